@@ -1,0 +1,43 @@
+//! What a back end reports while it works, and what this program's own children print:
+//! one JSON object a line.
+
+use crate::party::{Failure, Profile, Reply};
+use serde::{Deserialize, Serialize};
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Progress {
+    /// More of the reply. It is provisional until the call succeeds.
+    Text(String),
+    /// The text so far came from an attempt that failed.
+    Withdrawn,
+    /// The call failed, and is tried again after a wait.
+    Retrying {
+        attempt: u32,
+        of: u32,
+        wait_seconds: u64,
+        cause: String,
+    },
+    /// What is going on, for as long as it goes on: loading a model, running a tool.
+    Status(String),
+    /// Bytes of a model's file.
+    Download { name: String, done: u64, total: u64 },
+    /// Something for the user to read, once.
+    Notice(String),
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Frame {
+    Progress(Progress),
+    /// The embedded model has loaded, and takes one `Call` a line from now on.
+    Ready {
+        model: String,
+        profile: Profile,
+    },
+    Done(Reply),
+    Failed {
+        failure: Failure,
+        retry_after_seconds: Option<u64>,
+    },
+}

@@ -1,0 +1,81 @@
+//! The command line: arguments in, an exit code out. One file a subcommand.
+
+mod completions;
+mod output;
+
+use crate::error::{Exit, Result};
+use clap::{Args, Parser, Subcommand};
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+/// Think with a room of AI personas.
+#[derive(Debug, Parser)]
+#[command(name = "gaia-party", version)]
+struct Cli {
+    #[command(flatten)]
+    global: Global,
+    #[command(subcommand)]
+    command: Option<Command>,
+}
+
+/// The flags that every command takes.
+#[derive(Debug, Args)]
+#[command(next_help_heading = "Everywhere")]
+struct Global {
+    /// The project's folder
+    #[arg(
+        short = 'C',
+        long,
+        global = true,
+        value_name = "DIR",
+        default_value = "."
+    )]
+    project: PathBuf,
+    /// Who speaks: local[:MODEL], openai:MODEL, anthropic:MODEL, gemini:MODEL, ollama:MODEL,
+    /// claude, codex, opencode, gemini-cli or cmd:COMMAND
+    #[arg(long, global = true)]
+    backend: Option<String>,
+    /// The address of an HTTP back end, such as http://localhost:8000/v1
+    #[arg(long, global = true, value_name = "URL")]
+    base_url: Option<String>,
+    /// How long a turn may take
+    #[arg(long, global = true, value_name = "SECONDS", value_parser = clap::value_parser!(u64).range(1..=86_400))]
+    timeout: Option<u64>,
+    /// The agent manifest to use instead of the project's
+    #[arg(long, global = true, value_name = "FILE")]
+    manifest: Option<PathBuf>,
+}
+
+#[derive(Debug, Subcommand)]
+enum Command {
+    /// Print completions for a shell
+    Completions(completions::Args),
+}
+
+pub fn main() -> ExitCode {
+    let exit: Exit = dispatch(Cli::parse()).unwrap_or_else(|error| {
+        output::warn(&error);
+        error.exit
+    });
+    ExitCode::from(exit as u8)
+}
+
+fn dispatch(cli: Cli) -> Result<Exit> {
+    match cli.command {
+        Some(Command::Completions(args)) => completions::run(&args),
+        None => Ok(Exit::Usage),
+    }
+}
+
+/// Runs the asynchronous part of a command. One thread is enough: turns are sequential.
+fn block_on<T>(work: impl Future<Output = Result<T>>) -> Result<T> {
+    use crate::error::Context;
+    let runtime = tokio::runtime::Builder::new_current_thread()
+        .enable_all()
+        .build()
+        .context("Cannot start")?;
+    let result: Result<T> = runtime.block_on(work);
+    // A read of the terminal may still be waiting, and would keep us from exiting.
+    runtime.shutdown_background();
+    result
+}

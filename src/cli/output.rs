@@ -1,0 +1,33 @@
+//! Results on stdout, warnings on stderr. Whatever the text holds, it arrives as text,
+//! and a reader that has gone (`| head`) is no reason to panic.
+
+use crate::error::{Context, Result};
+use crate::text;
+use serde::Serialize;
+use std::fmt::Display;
+use std::io::{self, Write};
+
+/// Writes to stdout, with no line end added.
+pub fn write(text: impl Display) -> Result<()> {
+    let mut stdout = io::stdout().lock();
+    match stdout
+        .write_all(text::clean(&text.to_string()).as_bytes())
+        .and_then(|()| stdout.flush())
+    {
+        Err(cause) if cause.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        written => written.context("Cannot write the output"),
+    }
+}
+
+pub fn line(text: impl Display) -> Result<()> {
+    write(format_args!("{text}\n"))
+}
+
+pub fn json(value: &impl Serialize) -> Result<()> {
+    line(serde_json::to_string_pretty(value).context("Cannot write JSON")?)
+}
+
+pub fn warn(text: impl Display) {
+    // With stderr gone there is nobody left to tell.
+    let _ = writeln!(io::stderr(), "{}", text::clean(&text.to_string()));
+}

@@ -1,0 +1,28 @@
+//! Moderated discussions among AI personas, in a terminal.
+//!
+//! The command line is the interface; this library exposes only its entry point.
+//! `docs/architecture.md` says how the modules fit together.
+
+// Imports point down this list.
+mod cli;
+
+mod tui;
+
+mod runtime;
+
+mod backend;
+
+mod party;
+
+mod roster;
+
+mod transcript;
+
+mod error;
+mod templates;
+mod text;
+
+/// Runs `gaia-party` with this process's arguments and returns its exit code.
+pub fn main() -> std::process::ExitCode {
+    cli::main()
+}

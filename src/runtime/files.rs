@@ -1,0 +1,116 @@
+//! Reading with a limit, and writing without ever leaving half a file.
+
+use crate::error::{Context, Error, Result};
+use crate::text;
+use atomic_write_file::AtomicWriteFile;
+use std::fs::{self, File};
+use std::io::{self, Read, Write};
+use std::path::{Path, PathBuf};
+use tempfile::NamedTempFile;
+
+pub const KIB: u64 = 1024;
+pub const MIB: u64 = 1024 * KIB;
+
+/// The bytes of a regular file of at most `limit` bytes; `kind` is what the user calls it.
+pub fn read_bytes(path: &Path, kind: &str, limit: u64) -> Result<Vec<u8>> {
+    let cannot = |cause: &dyn std::fmt::Display| {
+        Error::new(format!(
+            "Cannot read the {kind} {}: {cause}",
+            path.display()
+        ))
+        .hint("Check the path, and that you may read the file.")
+    };
+    // Opening a pipe would wait for ever.
+    if !fs::metadata(path)
+        .map_err(|cause| cannot(&cause))?
+        .is_file()
+    {
+        return Err(cannot(&"it is not a file"));
+    }
+    let mut bytes: Vec<u8> = Vec::new();
+    File::open(path)
+        .and_then(|file| file.take(limit + 1).read_to_end(&mut bytes))
+        .map_err(|cause| cannot(&cause))?;
+    if bytes.len() as u64 > limit {
+        let size = indicatif::HumanBytes(limit).to_string().replace(".00", "");
+        return Err(Error::new(format!(
+            "The {kind} {} is over the limit of {size}",
+            path.display()
+        ))
+        .hint("Check that it is the right file, or make it shorter."));
+    }
+    Ok(bytes)
+}
+
+/// [`read_bytes`], decoded. Line ends stay as they are.
+pub fn read_text(path: &Path, kind: &str, limit: u64) -> Result<String> {
+    text::decode(&read_bytes(path, kind, limit)?)
+        .filter(|text| !text.contains('\0'))
+        .ok_or_else(|| {
+            Error::new(format!("The {kind} {} is not UTF-8 text", path.display()))
+                .hint("Save it as plain text with the encoding UTF-8.")
+        })
+}
+
+/// Writes or replaces a file, making its folder.
+pub fn replace(path: &Path, bytes: &[u8]) -> Result<()> {
+    let write = || -> io::Result<()> {
+        fs::create_dir_all(folder_of(path))?;
+        // Through a link, the file it points to is the one meant.
+        let mut file =
+            AtomicWriteFile::open(path.canonicalize().unwrap_or_else(|_| path.to_owned()))?;
+        file.write_all(bytes)?;
+        file.commit()
+    };
+    write().context(format_args!("Cannot write {}", path.display()))
+}
+
+/// Writes a file that must not exist yet, making its folder.
+pub fn create(path: &Path, bytes: &[u8]) -> Result<()> {
+    let staged =
+        stage(folder_of(path), bytes).context(format_args!("Cannot write {}", path.display()))?;
+    match staged.persist_noclobber(path) {
+        Ok(_) => Ok(()),
+        Err(refused) if refused.error.kind() == io::ErrorKind::AlreadyExists => {
+            Err(Error::new(format!("{} already exists", path.display()))
+                .hint("Choose another name."))
+        }
+        Err(refused) => Err(refused.error).context(format_args!("Cannot write {}", path.display())),
+    }
+}
+
+/// Writes `{stem}.md`, or `{stem}-2.md` and so on: the first name that is free, even in a race.
+pub fn create_numbered(folder: &Path, stem: &str, bytes: &[u8]) -> Result<PathBuf> {
+    let write = || -> io::Result<PathBuf> {
+        let mut staged: NamedTempFile = stage(folder, bytes)?;
+        let mut path: PathBuf = folder.join(format!("{stem}.md"));
+        for number in 2_u64.. {
+            match staged.persist_noclobber(&path) {
+                Ok(_) => break,
+                Err(taken) if taken.error.kind() == io::ErrorKind::AlreadyExists => {
+                    staged = taken.file
+                }
+                Err(refused) => return Err(refused.error),
+            }
+            path = folder.join(format!("{stem}-{number}.md"));
+        }
+        Ok(path)
+    };
+    write().context(format_args!("Cannot write in {}", folder.display()))
+}
+
+fn stage(folder: &Path, bytes: &[u8]) -> io::Result<NamedTempFile> {
+    fs::create_dir_all(folder)?;
+    // Made as any file is, so that it gets the user's usual permissions.
+    let mut staged: NamedTempFile =
+        tempfile::Builder::new().make_in(folder, |path| File::create_new(path))?;
+    staged.write_all(bytes)?;
+    staged.as_file().sync_all()?;
+    Ok(staged)
+}
+
+fn folder_of(path: &Path) -> &Path {
+    path.parent()
+        .filter(|folder| !folder.as_os_str().is_empty())
+        .unwrap_or(Path::new("."))
+}

@@ -1,0 +1,60 @@
+//! The templates under `assets/`, built into the binary: prompts and pages.
+
+use crate::error::{Context, Error, Result};
+use minijinja::syntax::SyntaxConfig;
+use minijinja::value::Serde;
+use minijinja::{Environment, UndefinedBehavior, Value};
+use rust_embed::Embed;
+use serde::Serialize;
+use std::sync::LazyLock;
+
+#[derive(Embed)]
+#[folder = "assets/"]
+struct Assets;
+
+static ENVIRONMENT: LazyLock<Environment<'static>> = LazyLock::new(|| {
+    let mut environment: Environment<'static> = Environment::new();
+    environment.set_undefined_behavior(UndefinedBehavior::Strict);
+    if let Ok(syntax) = SyntaxConfig::builder()
+        .trim_blocks(true)
+        .lstrip_blocks(true)
+        .build()
+    {
+        environment.set_syntax(syntax);
+    }
+    environment.set_loader(|name| Ok(source(name)));
+    environment.add_filter("quoted", quoted);
+    environment
+});
+
+/// The text of `assets/{name}`.
+pub fn source(name: &str) -> Option<String> {
+    Assets::get(name).map(|file| String::from_utf8_lossy(&file.data).into_owned())
+}
+
+/// Renders `assets/{name}`. Values are escaped where the name ends in `.html`.
+pub fn render(name: &str, values: impl Serialize) -> Result<String> {
+    ENVIRONMENT
+        .get_template(name)
+        .and_then(|template| template.render(Value::from(Serde(values))))
+        .context(format_args!("Cannot fill in the template {name}"))
+}
+
+/// Renders a template of the user's, read from the file `name`.
+pub fn render_text(name: &str, source: &str, values: impl Serialize) -> Result<String> {
+    ENVIRONMENT
+        .render_named_str(name, source, Value::from(Serde(values)))
+        .map_err(|cause| {
+            Error::new(format!("Cannot fill in the template {name}: {cause}"))
+                .hint("Mend that line, or remove the file to use the built-in template.")
+        })
+}
+
+/// Marks every line as a quotation, so that no line of it can pose as a part of the prompt.
+fn quoted(text: &str) -> String {
+    text.trim()
+        .lines()
+        .map(|line| format!("> {line}"))
+        .collect::<Vec<String>>()
+        .join("\n")
+}

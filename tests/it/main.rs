@@ -1,0 +1,4 @@
+//! Tests of the built program, in one binary so that it is linked once.
+#![allow(clippy::unwrap_used)]
+
+mod sandbox;
