@@ -1,5 +1,10 @@
 //! The record of a party, and its written forms.
 
+mod actions;
+mod escape;
 mod model;
+mod outline;
+mod read;
+mod write;
 
 pub use model::{ActionItem, Entry, Round, Section, Transcript};

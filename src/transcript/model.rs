@@ -1,5 +1,7 @@
 //! What a transcript holds, whichever way it is written.
 
+use crate::text;
+
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Transcript {
     /// The first topic, on one line. Later ones are notes within the rounds.
@@ -51,4 +53,36 @@ pub struct ActionItem {
     /// One line.
     pub action: String,
     pub done: bool,
+}
+
+impl Transcript {
+    /// Whether each of `words` occurs somewhere in the party, ignoring case.
+    pub fn mentions(&self, words: &str) -> bool {
+        let mut parts: Vec<&str> = vec![&self.topic, &self.date, &self.summary];
+        parts.extend(self.participants.iter().map(String::as_str));
+        for entry in self.entries() {
+            match entry {
+                Entry::Turn { speaker, text } => parts.extend([speaker.as_str(), text]),
+                Entry::Facilitator(text) | Entry::Note(text) | Entry::Summary(text) => {
+                    parts.push(text);
+                }
+            }
+        }
+        for section in &self.sections {
+            parts.extend([section.title.as_str(), &section.body]);
+        }
+        for item in &self.action_items {
+            parts.extend([item.owner.as_deref().unwrap_or_default(), &item.action]);
+        }
+        let all: String = text::fold(&parts.join("\n"));
+        text::fold(words).split(' ').all(|word| all.contains(word))
+    }
+
+    /// Everything said, in order, the follow-up included.
+    pub fn entries(&self) -> impl Iterator<Item = &Entry> {
+        self.rounds
+            .iter()
+            .flat_map(|round| &round.entries)
+            .chain(&self.follow_up)
+    }
 }

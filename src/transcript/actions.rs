@@ -1,0 +1,131 @@
+//! The list under `## Action Items`, as people keep it by hand.
+
+use super::ActionItem;
+use super::escape;
+use super::outline::{self, Line, UNASSIGNED};
+use crate::text;
+use std::ops::Range;
+
+/// More words than this before a colon are a sentence, unless they are a participant's label.
+const NAME_WORDS: usize = 3;
+
+/// An action item, and the edit to the file that ticks it.
+pub struct Listed {
+    pub item: ActionItem,
+    pub tick: (Range<usize>, &'static str),
+}
+
+pub fn read(lines: &[Line], participants: &[String]) -> Vec<Listed> {
+    let mut found: Vec<(Bullet, String)> = Vec::new();
+    let mut open: bool = false;
+    for line in lines.iter().filter(|line| !line.fenced) {
+        let words: &str = line.text.trim();
+        // A plain bullet under an item is a detail of it.
+        let bullet: Option<(Bullet, &str)> = Bullet::read(line).filter(|(bullet, _)| {
+            bullet.boxed
+                || found
+                    .last()
+                    .is_none_or(|(last, _)| bullet.indent <= last.indent)
+        });
+        match (bullet, found.last_mut()) {
+            (Some((bullet, words)), _) => {
+                found.push((bullet, words.to_owned()));
+                open = true;
+            }
+            _ if words.is_empty() || line.heading().is_some() || is_rule(words) => open = false,
+            (None, Some((_, action))) if open => {
+                action.push(' ');
+                action.push_str(words);
+            }
+            _ => {}
+        }
+    }
+    found
+        .into_iter()
+        .filter_map(|(bullet, words)| {
+            let words: String = text::clean(&words);
+            let words: &str = words.trim();
+            let struck: Option<&str> = words
+                .strip_prefix("~~")
+                .and_then(|rest| rest.strip_suffix("~~"));
+            let (owner, action) = split_owner(struck.unwrap_or(words), participants);
+            let says_nothing: bool =
+                words.is_empty() || words.trim_end_matches('.').eq_ignore_ascii_case("none");
+            (!says_nothing).then(|| Listed {
+                item: ActionItem {
+                    owner,
+                    action: escape::uninline(action),
+                    done: bullet.done || struck.is_some(),
+                },
+                tick: (bullet.mark, if bullet.boxed { "x" } else { "[x] " }),
+            })
+        })
+        .collect()
+}
+
+pub fn is_rule(line: &str) -> bool {
+    line.len() >= 3 && line.chars().all(|c| "-*_ ".contains(c))
+}
+
+struct Bullet {
+    indent: usize,
+    boxed: bool,
+    done: bool,
+    /// The inside of its box, or the place for one, in the file.
+    mark: Range<usize>,
+}
+
+impl Bullet {
+    fn read<'a>(line: &Line<'a>) -> Option<(Self, &'a str)> {
+        let item: &str = line.text.trim_start();
+        let numbered: &str = item.trim_start_matches(|c: char| c.is_ascii_digit());
+        let after: &str = match numbered.len() < item.len() {
+            true => numbered.strip_prefix(['.', ')'])?,
+            false => item.strip_prefix(['-', '*', '+', '•', '–'])?,
+        };
+        if is_rule(item) || !after.starts_with(|c: char| c.is_whitespace() || c == '[') {
+            return None;
+        }
+        let rest: &str = after.trim_start();
+        let at: usize = line.start + line.text.len() - rest.len();
+        let mut bullet: Self = Self {
+            indent: line.text.len() - item.len(),
+            boxed: false,
+            done: false,
+            mark: at..at,
+        };
+        match rest.strip_prefix('[').and_then(|rest| rest.split_once(']')) {
+            Some((mark, words)) if ["", "x", "X", "✓", "✔", "✅"].contains(&mark.trim()) => {
+                bullet.boxed = true;
+                bullet.done = !mark.trim().is_empty();
+                bullet.mark = at + 1..at + 1 + mark.len();
+                Some((bullet, words))
+            }
+            _ => Some((bullet, rest)),
+        }
+    }
+}
+
+fn split_owner<'a>(words: &'a str, participants: &[String]) -> (Option<String>, &'a str) {
+    if let Some((owner, action)) = outline::lead_in(words) {
+        return (Some(escape::unlabel(owner)), action);
+    }
+    // The colon of `https://` or `10:30` has no space after it.
+    match outline::split_unescaped(words, ':')
+        .filter(|(_, action)| action.is_empty() || action.starts_with(char::is_whitespace))
+    {
+        Some((owner, action)) if owner.trim().eq_ignore_ascii_case(UNASSIGNED) => (None, action),
+        Some((owner, action)) if reads_as_owner(owner, participants) => {
+            (Some(escape::unlabel(owner)), action)
+        }
+        _ => (None, words),
+    }
+}
+
+/// Whether these words, before a colon, name who owns an action.
+pub fn reads_as_owner(written: &str, participants: &[String]) -> bool {
+    let owner: String = escape::unlabel(written);
+    !owner.eq_ignore_ascii_case(UNASSIGNED)
+        && ((1..=NAME_WORDS).contains(&owner.split_whitespace().count())
+            || participants.contains(&owner))
+}

@@ -1,0 +1,258 @@
+//! How anyone's words go into the Markdown file and come back unchanged, without ever
+//! becoming a part of its structure.
+//!
+//! Ordinary Markdown is written as it is. What would pose as structure is disarmed in place, and
+//! the result is then checked with a real parser; the rare text that fails is fenced off whole.
+
+use super::outline::{self, Line};
+use pulldown_cmark::{Event, LinkType, Parser, Tag, TagEnd};
+use std::ops::Range;
+
+const VERBATIM: &str = "verbatim";
+const STAKEHOLDER: &str = "[Stakeholder] ";
+
+/// Where a text stands, which decides what it could be mistaken for.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Place {
+    /// Among turns and notes.
+    Round,
+    /// Among `###` sections.
+    Summary,
+}
+
+impl Place {
+    /// The deepest heading that is structure here.
+    fn depth(self) -> usize {
+        match self {
+            Self::Round => 2,
+            Self::Summary => 3,
+        }
+    }
+
+    fn claims(self, line: &str) -> bool {
+        outline::heading(line).is_some_and(|(level, _)| level <= self.depth())
+            || (self == Self::Round && (line.starts_with('>') || outline::lead_in(line).is_some()))
+    }
+}
+
+/// `text` as it is written in `place`; `frame` adds the label or the quotation marks.
+pub fn block(text: &str, place: Place, frame: impl Fn(&str) -> String) -> String {
+    let disarmed: String = rewrite(text, place, Way::In);
+    let framed: String = frame(&disarmed);
+    if unblock(&disarmed, place) == text && stays_put(&framed, place) {
+        return framed;
+    }
+    let longest: usize = text.split(|c| c != '`').map(str::len).max().unwrap_or(0);
+    let fence: String = "`".repeat(longest.max(2) + 1);
+    // Indented, so that not even a search by lines takes any of it for structure.
+    let lines: String = text
+        .split('\n')
+        .map(|line| match line {
+            "" => "\n".to_owned(),
+            _ => format!("  {line}\n"),
+        })
+        .collect();
+    frame(&format!("  {fence}{VERBATIM}\n{lines}  {fence}"))
+}
+
+/// The inverse of [`block`], for a text without its frame.
+pub fn unblock(written: &str, place: Place) -> String {
+    let written: &str = written.trim();
+    let rest: &str = written.trim_start_matches('`');
+    let fence: &str = &written[..written.len() - rest.len()];
+    let fenced: Option<&str> = rest
+        .strip_prefix(VERBATIM)
+        .and_then(|rest| rest.strip_prefix('\n'))
+        .and_then(|rest| rest.strip_suffix(fence))
+        .filter(|lines| !lines.contains(fence));
+    match fenced {
+        Some(lines) => lines
+            .trim_end()
+            .split('\n')
+            .map(|line| line.strip_prefix("  ").unwrap_or(line))
+            .collect::<Vec<&str>>()
+            .join("\n"),
+        None => rewrite(written, place, Way::Out),
+    }
+}
+
+/// Whether neither a viewer nor our reader finds structure in `framed` beyond its own frame,
+/// and whatever follows it is left alone.
+fn stays_put(framed: &str, place: Place) -> bool {
+    let probe: String = format!("{framed}\n\n# end");
+    let parser: Parser = outline::parser(&probe);
+    if parser.reference_definitions().iter().next().is_some() {
+        return false;
+    }
+    let first_structure: Option<usize> = parser.into_offset_iter().find_map(|(event, range)| {
+        let found: bool = match event {
+            Event::Html(_) | Event::InlineHtml(_) => true,
+            Event::Start(Tag::Heading { level, .. }) => level as usize <= place.depth(),
+            _ => false,
+        };
+        found.then_some(range.start)
+    });
+    let is_note: bool = place == Place::Round && framed.starts_with('>');
+    let claimed = |line: &Line| !line.fenced && place.claims(line.text);
+    first_structure == Some(framed.len() + 2)
+        && (is_note
+            || !outline::lines(framed)
+                .iter()
+                .skip(usize::from(place == Place::Round))
+                .any(claimed))
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Way {
+    In,
+    Out,
+}
+
+/// Disarms a text, or restores it. Code is left as it is both ways.
+fn rewrite(text: &str, place: Place, way: Way) -> String {
+    let code: Vec<Range<usize>> = code_in(text);
+    let is_code = |at: usize| {
+        let next: usize = code.partition_point(|range| range.end <= at);
+        code.get(next).is_some_and(|range| range.contains(&at))
+    };
+    let mut lines: Vec<String> = Vec::new();
+    let mut start: usize = 0;
+    let mut after_text: bool = false;
+    for line in text.split('\n') {
+        let indent: usize = line.len() - line.trim_start_matches(' ').len();
+        let mut written: String = tags(line, way, |at| !is_code(start + at));
+        if indent < 4 && !is_code(start + indent) {
+            let opened: String = opening(&written[indent..], place, way, after_text);
+            written.replace_range(indent.., &opened);
+        }
+        lines.push(written);
+        start += line.len() + 1;
+        after_text = !line.trim().is_empty();
+    }
+    lines.join("\n")
+}
+
+/// Code blocks, code spans and `<https://…>` links, in order.
+fn code_in(text: &str) -> Vec<Range<usize>> {
+    let mut depth: usize = 0;
+    let mut ranges: Vec<Range<usize>> = Vec::new();
+    for (event, range) in outline::parser(text).into_offset_iter() {
+        match event {
+            Event::Start(Tag::Item | Tag::BlockQuote(_)) => depth += 1,
+            Event::End(TagEnd::Item | TagEnd::BlockQuote(_)) => depth = depth.saturating_sub(1),
+            Event::Start(Tag::CodeBlock(kind))
+                if depth > 0 || kind.is_indented() || outline::is_closed(&text[range.clone()]) =>
+            {
+                ranges.push(range);
+            }
+            Event::Code(_)
+            | Event::Start(Tag::Link {
+                link_type: LinkType::Autolink | LinkType::Email,
+                ..
+            }) => ranges.push(range),
+            _ => {}
+        }
+    }
+    ranges
+}
+
+/// Rewrites the start of a line. One that already has backslashes gets one more, so that
+/// taking one away always gives the original.
+fn opening(line: &str, place: Place, way: Way, after_text: bool) -> String {
+    // A bold lead-in would look like the next speaker. In italics it is still a lead-in.
+    let (from, to) = match way {
+        Way::In => ("**", "_"),
+        Way::Out => ("_", "**"),
+    };
+    if place == Place::Round && is_lead_in(line, from) {
+        return line.replacen(from, to, 2);
+    }
+    let bare: &str = line.trim_start_matches('\\');
+    let escaped: bool = bare.len() < line.len();
+    let is_underline: bool = ['-', '=']
+        .iter()
+        .any(|mark| bare.starts_with(*mark) && bare.trim_end().chars().all(|c| c == *mark));
+    let is_armed: bool = place.claims(bare)
+        || (place == Place::Round && is_lead_in(bare, "_"))
+        || (is_underline && (after_text || escaped))
+        || (bare.starts_with('[') && bare.contains("]:"))
+        || bare.starts_with("```")
+        || bare.starts_with("~~~");
+    match way {
+        Way::In if is_armed => format!("\\{line}"),
+        Way::Out if is_armed && escaped => line[1..].to_owned(),
+        _ => line.to_owned(),
+    }
+}
+
+/// `{mark}Risk:{mark}` or `{mark}Risk{mark}:`, with no other emphasis between the marks.
+fn is_lead_in(line: &str, mark: &str) -> bool {
+    line.strip_prefix(mark)
+        .and_then(|rest| rest.split_once(mark))
+        .is_some_and(|(words, rest)| {
+            !words.is_empty()
+                && !words.contains(['*', '_', '\\'])
+                && (words.ends_with(':') || rest.starts_with(':'))
+        })
+}
+
+/// Rewrites each `<` that could open HTML, where `applies` at its offset. The backslashes before
+/// it are doubled, so that the one added is always the one that counts.
+fn tags(line: &str, way: Way, applies: impl Fn(usize) -> bool) -> String {
+    let mut written: String = String::with_capacity(line.len());
+    for (at, c) in line.char_indices() {
+        let opens = |next: char| next.is_ascii_alphabetic() || "/!?".contains(next);
+        if c == '<' && line[at + 1..].starts_with(opens) && applies(at) {
+            let kept: usize = written.trim_end_matches('\\').len();
+            let slashes: usize = written.len() - kept;
+            written.truncate(kept);
+            written.push_str(&"\\".repeat(match way {
+                Way::In => slashes * 2 + 1,
+                Way::Out => slashes / 2,
+            }));
+        }
+        written.push(c);
+    }
+    written
+}
+
+/// A topic, a title or an action: one line, whose Markdown stays and whose HTML is disarmed.
+pub fn inline(line: &str) -> String {
+    let has_html: bool =
+        outline::parser(&format!("a {line}")).any(|event| matches!(event, Event::InlineHtml(_)));
+    tags(line, Way::In, |_| has_html || line.contains("\\<"))
+}
+
+pub fn uninline(written: &str) -> String {
+    tags(written.trim(), Way::Out, |_| true)
+}
+
+/// A guest's label as plain text; `separators` are what would end it where it stands.
+pub fn label(label: &str, separators: &str) -> String {
+    let name: &str = label.strip_prefix(STAKEHOLDER).unwrap_or(label);
+    let mut written: String = label[..label.len() - name.len()].to_owned();
+    for (at, c) in name.char_indices() {
+        let within_word: bool = c == '_'
+            && name[..at].ends_with(char::is_alphanumeric)
+            && name[at + 1..].starts_with(char::is_alphanumeric);
+        if ("\\*_`<[]~".contains(c) && !within_word) || separators.contains(c) {
+            written.push('\\');
+        }
+        written.push(c);
+    }
+    written
+}
+
+pub fn unlabel(written: &str) -> String {
+    let mut label: String = String::new();
+    let mut chars = written.trim().chars().peekable();
+    while let Some(c) = chars.next() {
+        match c {
+            '\\' if chars.peek().is_none_or(char::is_ascii_punctuation) => {
+                label.extend(chars.next());
+            }
+            _ => label.push(c),
+        }
+    }
+    label
+}

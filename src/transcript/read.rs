@@ -1,0 +1,282 @@
+//! A Markdown file back into a transcript, allowing for what a person does to it in an editor.
+
+use super::actions::{self, Listed};
+use super::escape::{self, Place};
+use super::outline::{self, FACILITATOR, Line, MODERATOR};
+use super::{Entry, Round, Section, Transcript};
+use crate::error::{Error, Result};
+use crate::text;
+
+/// A file says `<!-- gaia-party transcript format N -->` above its first round when N is not 1.
+const FORMAT: u32 = 1;
+const MARKER: &str = "<!-- gaia-party transcript format ";
+
+impl Transcript {
+    pub fn parse(file: &str) -> Result<Self> {
+        read(file).map(|(transcript, _)| transcript)
+    }
+
+    /// `file` with the box of its action item `index` ticked, and every other byte as it was.
+    pub fn tick(file: &str, index: usize) -> Result<String> {
+        let (_, listed) = read(file)?;
+        let Listed { item, tick } = listed
+            .get(index)
+            .ok_or_else(|| Error::new("The transcript no longer has that action item"))?;
+        let mut ticked: String = file.to_owned();
+        if !item.done {
+            ticked.replace_range(tick.0.clone(), tick.1);
+        }
+        Ok(ticked)
+    }
+}
+
+fn read(file: &str) -> Result<(Transcript, Vec<Listed>)> {
+    // Both replacements keep every offset, for `tick`.
+    let mut file: String = file
+        .split("\r\n")
+        .map(|piece| piece.replace('\r', "\n"))
+        .collect::<Vec<String>>()
+        .join("\r\n");
+    if file.starts_with('\u{feff}') {
+        file.replace_range(..3, "\n\n\n");
+    }
+    let lines: Vec<Line> = outline::lines(&file);
+    let title: Option<usize> = lines.iter().position(|line| topic(line).is_some());
+    let start: usize = title.map_or(0, |title| title + 1);
+    let (head, parts) = split(&lines[start..], 2);
+    check_format(&lines[..start + head.len()])?;
+
+    let mut transcript: Transcript = Transcript::default();
+    let renamed = || {
+        head.iter()
+            .rev()
+            .find_map(Line::heading)
+            .map(|(_, words)| words)
+    };
+    let words: Option<&str> = title.and_then(|at| topic(&lines[at])).or_else(renamed);
+    transcript.topic = one_line(words.unwrap_or_default());
+    let has_participants: bool = read_head(head, &mut transcript);
+
+    let is_actions = |words: &str| matches!(&*key(words), "actionitems" | "actionitem" | "actions");
+    let has_actions: bool = parts.iter().any(|(words, _)| is_actions(words));
+    let mut listed: Vec<Listed> = Vec::new();
+    for (words, body) in parts {
+        if let Some((number, subtitle)) = round(words) {
+            let mut said: Vec<Entry> = entries(body);
+            if !subtitle.is_empty() {
+                said.insert(0, Entry::Note(one_line(subtitle)));
+            }
+            transcript.rounds.push(Round {
+                number,
+                entries: said,
+            });
+        } else if is_actions(words) {
+            listed.extend(actions::read(body, &transcript.participants));
+        } else if key(words) == "followup" {
+            transcript.follow_up.extend(entries(body));
+        } else if key(words) == "summary" && transcript.summary.is_empty() {
+            let (takeaways, sections) = split(body, 3);
+            transcript.summary = prose(takeaways);
+            for (words, body) in sections {
+                match !has_actions && is_actions(words) {
+                    true => listed.extend(actions::read(body, &transcript.participants)),
+                    false => transcript.sections.push(section(words, body)),
+                }
+            }
+        } else {
+            transcript.sections.push(section(words, body));
+        }
+    }
+    let signs: [bool; 3] = [
+        title.is_some(),
+        has_participants,
+        !transcript.rounds.is_empty(),
+    ];
+    if signs.iter().filter(|sign| **sign).count() < 2 {
+        return Err(Error::new("This is not a party transcript").hint(
+            "A transcript has the title `# Party Mode — topic`, a `**Participants:**` line and `## Round 1`.",
+        ));
+    }
+    transcript.action_items = listed.iter().map(|found| found.item.clone()).collect();
+    Ok((transcript, listed))
+}
+
+fn check_format(head: &[Line]) -> Result<()> {
+    let format: Option<u32> = head.iter().find_map(|line| {
+        let rest: &str = line.text.trim().strip_prefix(MARKER)?;
+        rest.trim_end_matches("-->").trim().parse().ok()
+    });
+    match format {
+        Some(format) if format > FORMAT => Err(Error::new(format!(
+            "This transcript is in format {format}, and this release reads format {FORMAT}"
+        ))
+        .hint("Update gaia-party to read it.")),
+        _ => Ok(()),
+    }
+}
+
+type Part<'a> = (&'a str, &'a [Line<'a>]);
+
+/// What stands before the first heading of this level, and each such heading with its lines.
+fn split<'a>(lines: &'a [Line<'a>], level: usize) -> (&'a [Line<'a>], Vec<Part<'a>>) {
+    let mut parts: Vec<Part> = Vec::new();
+    let mut end: usize = lines.len();
+    for (at, line) in lines.iter().enumerate().rev() {
+        if let Some((_, words)) = line.heading().filter(|(found, _)| *found == level) {
+            parts.push((words, &lines[at + 1..end]));
+            end = at;
+        }
+    }
+    parts.reverse();
+    (&lines[..end], parts)
+}
+
+/// A heading or a field's name without its case, punctuation and decoration.
+fn key(words: &str) -> String {
+    text::slug(words).replace('-', "")
+}
+
+/// What follows `word` at the start of a heading, decoration aside.
+fn after<'a>(words: &'a str, word: &str) -> Option<&'a str> {
+    let words: &str = words.trim_start_matches(|c: char| !c.is_alphanumeric());
+    let (first, rest) = words.split_at_checked(word.len())?;
+    first.eq_ignore_ascii_case(word).then_some(rest)
+}
+
+fn past_dash(words: &str) -> &str {
+    let words: &str = words.trim();
+    words
+        .strip_prefix("--")
+        .or_else(|| words.strip_prefix(['—', '–', '-', ':']))
+        .unwrap_or(words)
+}
+
+fn topic<'a>(line: &Line<'a>) -> Option<&'a str> {
+    let (_, words) = line.heading().filter(|(level, _)| *level == 1)?;
+    after(after(words, "party")?, "mode").map(past_dash)
+}
+
+/// The number of `Round 2`, and any title that it was given.
+fn round(words: &str) -> Option<(u32, &str)> {
+    let rest: &str = after(words, "round")?.trim_start_matches(|c: char| !c.is_alphanumeric());
+    let subtitle: &str = rest.trim_start_matches(|c: char| c.is_ascii_digit());
+    let number: u32 = rest[..rest.len() - subtitle.len()].parse().ok()?;
+    let subtitle: &str = past_dash(subtitle).trim_end_matches(['#', '*', '.']);
+    Some((number, subtitle.trim()))
+}
+
+/// Takes the date and the participants, and says whether the latter had their line.
+fn read_head(head: &[Line], transcript: &mut Transcript) -> bool {
+    let mut names: Option<String> = None;
+    let mut in_names: bool = false;
+    for line in head {
+        let cleaned: String = text::clean(line.text);
+        let words: &str = cleaned.trim();
+        let bullet: Option<&str> = words.strip_prefix("- ").or(words.strip_prefix("* "));
+        let words: &str = bullet.unwrap_or(words);
+        match outline::lead_in(words).or_else(|| words.split_once(':')) {
+            Some((name, value)) => {
+                in_names = key(name) == "participants";
+                if in_names {
+                    names = Some(value.to_owned());
+                } else if key(name) == "date" {
+                    transcript.date = one_line(value);
+                }
+            }
+            // The list may be wrapped, or one name a bullet.
+            None => match names.as_mut().filter(|_| in_names) {
+                Some(names) if words.is_empty() || actions::is_rule(words) => {
+                    in_names = names.trim().is_empty();
+                }
+                Some(names) => {
+                    names.push(if bullet.is_some() { ',' } else { ' ' });
+                    names.push_str(words);
+                }
+                None => {}
+            },
+        }
+    }
+    let mut rest: &str = names.as_deref().unwrap_or_default();
+    while !rest.is_empty() {
+        let (name, more) = outline::split_unescaped(rest, ',').unwrap_or((rest, ""));
+        if !name.trim().is_empty() {
+            transcript.participants.push(escape::unlabel(name));
+        }
+        rest = more;
+    }
+    names.is_some()
+}
+
+fn entries(lines: &[Line]) -> Vec<Entry> {
+    /// Who said it, or `None` for a quotation; and its lines.
+    type Block<'a> = (Option<&'a str>, Vec<&'a str>);
+    let mut blocks: Vec<Block> = Vec::new();
+    let mut reply: Option<usize> = None;
+    let mut quoting: bool = false;
+    for line in lines {
+        let quoted: bool = !line.fenced && line.text.starts_with('>');
+        if let Some((label, rest)) = line.lead_in() {
+            reply = Some(blocks.len());
+            blocks.push((Some(label), vec![rest]));
+        } else if blocks.is_empty() || (quoted && !quoting) {
+            blocks.push((None, vec![line.text]));
+        } else {
+            // Prose after a quotation shows that the quotation was a part of a reply.
+            let is_prose: bool = !quoted && !quoting && !line.text.trim().is_empty();
+            if let Some(reply) = reply.filter(|_| is_prose) {
+                let quotes: Vec<Block> = blocks.split_off(reply + 1);
+                blocks[reply]
+                    .1
+                    .extend(quotes.into_iter().flat_map(|(_, lines)| lines));
+            }
+            if let Some((_, lines)) = blocks.last_mut() {
+                lines.push(line.text);
+            }
+        }
+        quoting = quoted;
+    }
+    blocks
+        .into_iter()
+        .filter(|(label, lines)| {
+            label.is_some() || lines.iter().any(|line| !line.trim().is_empty())
+        })
+        .map(|(label, lines)| entry(label, lines))
+        .collect()
+}
+
+fn entry(label: Option<&str>, mut lines: Vec<&str>) -> Entry {
+    if label.is_none() {
+        for line in &mut lines {
+            *line = line
+                .strip_prefix("> ")
+                .or(line.strip_prefix('>'))
+                .unwrap_or(line);
+        }
+    }
+    let text: String = escape::unblock(&text::clean(&lines.join("\n")), Place::Round);
+    match label {
+        None => Entry::Note(text),
+        Some(label) if label.eq_ignore_ascii_case(FACILITATOR) => Entry::Facilitator(text),
+        Some(label) if label.eq_ignore_ascii_case(MODERATOR) => Entry::Summary(text),
+        Some(label) => Entry::Turn {
+            speaker: escape::unlabel(&text::clean(label)),
+            text,
+        },
+    }
+}
+
+fn section(words: &str, body: &[Line]) -> Section {
+    Section {
+        title: one_line(words),
+        body: prose(body),
+    }
+}
+
+fn prose(lines: &[Line]) -> String {
+    let lines: Vec<&str> = lines.iter().map(|line| line.text).collect();
+    escape::unblock(&text::clean(&lines.join("\n")), Place::Summary)
+}
+
+fn one_line(words: &str) -> String {
+    escape::uninline(&text::clean(words))
+}

@@ -1,0 +1,109 @@
+//! A transcript as the Markdown file that a party saves.
+
+use super::escape::{self, Place};
+use super::outline::{self, FACILITATOR, MODERATOR, UNASSIGNED};
+use super::{ActionItem, Entry, Transcript, actions};
+use crate::text;
+use pulldown_cmark::{Event, Tag};
+
+impl Transcript {
+    pub fn to_markdown(&self) -> String {
+        let participants: Vec<String> = self
+            .participants
+            .iter()
+            .map(|label| escape::label(label, ","))
+            .collect();
+        let mut blocks: Vec<String> = vec![
+            format!("# Party Mode — {}", one_line(&self.topic)),
+            format!(
+                "**Date:** {}\n**Participants:** {}",
+                one_line(&self.date),
+                participants.join(", ")
+            ),
+        ];
+        for round in &self.rounds {
+            blocks.push(format!("## Round {}", round.number));
+            blocks.extend(round.entries.iter().map(entry));
+        }
+        blocks.push("## Summary".to_owned());
+        blocks.push(escape::block(&self.summary, Place::Summary, str::to_owned));
+        for section in &self.sections {
+            blocks.push(format!("### {}", one_line(&section.title)));
+            blocks.push(escape::block(&section.body, Place::Summary, str::to_owned));
+        }
+        blocks.push("## Action Items".to_owned());
+        let items: Vec<String> = self
+            .action_items
+            .iter()
+            .map(|item| self.action_line(item))
+            .collect();
+        blocks.push(match items.is_empty() {
+            true => "None.".to_owned(),
+            false => items.join("\n"),
+        });
+        if !self.follow_up.is_empty() {
+            blocks.push("## Follow-up".to_owned());
+            blocks.extend(self.follow_up.iter().map(entry));
+        }
+        blocks.retain(|block| !block.is_empty());
+        blocks.join("\n\n") + "\n"
+    }
+
+    fn action_line(&self, item: &ActionItem) -> String {
+        let owner: String = match item.owner.as_deref() {
+            None => format!("{UNASSIGNED}:"),
+            Some(owner) => {
+                let written: String = escape::label(owner, ":");
+                match actions::reads_as_owner(&written, &self.participants) {
+                    true => format!("{written}:"),
+                    false => format!("**{written}:**"),
+                }
+            }
+        };
+        let mark: char = if item.done { 'x' } else { ' ' };
+        format!("- [{mark}] {owner} {}", one_line(&item.action))
+    }
+}
+
+fn one_line(words: &str) -> String {
+    escape::inline(text::clean(words).replace('\n', " ").trim())
+}
+
+fn entry(entry: &Entry) -> String {
+    match entry {
+        Entry::Turn { speaker, text } => {
+            let mut label: String = escape::label(speaker, "");
+            // A guest can be called Facilitator. An escaped colon looks the same, and tells them apart.
+            if [FACILITATOR, MODERATOR]
+                .iter()
+                .any(|role| role.eq_ignore_ascii_case(speaker))
+            {
+                label.push('\\');
+            }
+            labelled(&label, text)
+        }
+        Entry::Facilitator(text) => labelled(FACILITATOR, text),
+        Entry::Summary(text) => labelled(MODERATOR, text),
+        Entry::Note(text) => escape::block(text, Place::Round, |body| {
+            body.split('\n')
+                .map(|line| match line {
+                    "" => ">".to_owned(),
+                    _ => format!("> {line}"),
+                })
+                .collect::<Vec<String>>()
+                .join("\n")
+        }),
+    }
+}
+
+fn labelled(label: &str, text: &str) -> String {
+    escape::block(text, Place::Round, |body| {
+        // A list, a table or code only keeps its shape at the start of a line.
+        let gap: &str = match outline::parser(body).next() {
+            None if body.is_empty() => "",
+            Some(Event::Start(Tag::Paragraph)) => " ",
+            _ => "\n\n",
+        };
+        format!("**{label}:**{gap}{body}")
+    })
+}
