@@ -1,7 +1,10 @@
 //! The command line: arguments in, an exit code out. One file a subcommand.
 
+mod actions;
 mod completions;
+mod export;
 mod output;
+mod replay;
 
 use crate::error::{Exit, Result};
 use clap::{Args, Parser, Subcommand};
@@ -48,6 +51,12 @@ struct Global {
 
 #[derive(Debug, Subcommand)]
 enum Command {
+    /// Play a saved party again, with no back end
+    Replay(replay::Args),
+    /// Write a saved party as Markdown, JSON or one HTML page
+    Export(export::Args),
+    /// List the open action items of this project's parties, or tick them
+    Actions(actions::Args),
     /// Print completions for a shell
     Completions(completions::Args),
 }
@@ -62,6 +71,9 @@ pub fn main() -> ExitCode {
 
 fn dispatch(cli: Cli) -> Result<Exit> {
     match cli.command {
+        Some(Command::Replay(args)) => replay::run(&cli.global, &args),
+        Some(Command::Export(args)) => export::run(&cli.global, &args),
+        Some(Command::Actions(args)) => actions::run(&cli.global, &args),
         Some(Command::Completions(args)) => completions::run(&args),
         None => Ok(Exit::Usage),
     }

@@ -3,6 +3,7 @@
 use crate::error::{Context, Error, Result};
 use crate::text;
 use atomic_write_file::AtomicWriteFile;
+use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 use std::fs::{self, File};
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
@@ -44,12 +45,40 @@ pub fn read_bytes(path: &Path, kind: &str, limit: u64) -> Result<Vec<u8>> {
 
 /// [`read_bytes`], decoded. Line ends stay as they are.
 pub fn read_text(path: &Path, kind: &str, limit: u64) -> Result<String> {
-    text::decode(&read_bytes(path, kind, limit)?)
+    decoded(&read_bytes(path, kind, limit)?, path, kind)
+}
+
+fn decoded(bytes: &[u8], path: &Path, kind: &str) -> Result<String> {
+    text::decode(bytes)
         .filter(|text| !text.contains('\0'))
         .ok_or_else(|| {
             Error::new(format!("The {kind} {} is not UTF-8 text", path.display()))
                 .hint("Save it as plain text with the encoding UTF-8.")
         })
+}
+
+/// Changes someone's text file, which keeps its encoding and its byte order mark.
+pub fn edit(
+    path: &Path,
+    kind: &str,
+    limit: u64,
+    change: impl FnOnce(&str) -> Result<String>,
+) -> Result<()> {
+    let before: Vec<u8> = read_bytes(path, kind, limit)?;
+    let changed: String = change(&decoded(&before, path, kind)?)?;
+    let (encoding, mark) = Encoding::for_bom(&before).unwrap_or((UTF_8, 0));
+    let mut after: Vec<u8> = before[..mark].to_vec();
+    if encoding == UTF_16LE {
+        after.extend(changed.encode_utf16().flat_map(u16::to_le_bytes));
+    } else if encoding == UTF_16BE {
+        after.extend(changed.encode_utf16().flat_map(u16::to_be_bytes));
+    } else {
+        after.extend(changed.bytes());
+    }
+    match after == before {
+        true => Ok(()),
+        false => replace(path, &after),
+    }
 }
 
 /// Writes or replaces a file, making its folder.

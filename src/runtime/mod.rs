@@ -1,6 +1,9 @@
 //! Everything that touches the machine: files, the clock, the environment, the driver loop.
 
+pub mod actions;
+pub mod export;
 pub mod files;
 mod project;
+pub mod transcripts;
 
 pub use project::Project;

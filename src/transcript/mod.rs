@@ -2,6 +2,8 @@
 
 mod actions;
 mod escape;
+mod html;
+mod json;
 mod model;
 mod outline;
 mod read;

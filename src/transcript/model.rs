@@ -1,6 +1,7 @@
 //! What a transcript holds, whichever way it is written.
 
 use crate::text;
+use serde::Serialize;
 
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Transcript {
@@ -39,14 +40,14 @@ pub enum Entry {
     Summary(String),
 }
 
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
 pub struct Section {
     pub title: String,
     /// Markdown.
     pub body: String,
 }
 
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
 pub struct ActionItem {
     /// A participant's label; `None` for an item that nobody has taken on.
     pub owner: Option<String>,
@@ -56,6 +57,16 @@ pub struct ActionItem {
 }
 
 impl Transcript {
+    /// The short form: what came of the party, without the talk.
+    #[must_use]
+    pub fn minutes(self) -> Self {
+        Self {
+            rounds: Vec::new(),
+            follow_up: Vec::new(),
+            ..self
+        }
+    }
+
     /// Whether each of `words` occurs somewhere in the party, ignoring case.
     pub fn mentions(&self, words: &str) -> bool {
         let mut parts: Vec<&str> = vec![&self.topic, &self.date, &self.summary];

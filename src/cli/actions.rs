@@ -1,0 +1,109 @@
+//! `gaia-party actions`
+
+use super::{Global, output};
+use crate::error::{Error, Exit, Result};
+use crate::runtime::Project;
+use crate::runtime::actions::{self, Action};
+use crate::runtime::transcripts::{self, Saved};
+use crate::transcript::ActionItem;
+use serde::Serialize;
+
+#[derive(Debug, clap::Args)]
+pub struct Args {
+    /// Only this guest's items; `unassigned` for those that nobody has
+    #[arg(long, value_name = "NAME")]
+    owner: Option<String>,
+    /// List the items that are done too
+    #[arg(long)]
+    all: bool,
+    /// Tick the items with these numbers in their transcripts
+    #[arg(long, value_name = "N,…", value_delimiter = ',', conflicts_with_all = ["owner", "all"])]
+    done: Vec<usize>,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+}
+
+#[derive(Serialize)]
+struct Row<'a> {
+    number: usize,
+    #[serde(flatten)]
+    item: ActionItem,
+    topic: &'a str,
+    date: &'a str,
+    file: String,
+}
+
+pub fn run(global: &Global, args: &Args) -> Result<Exit> {
+    let project: Project = Project::open(&global.project)?;
+    let saved: Saved = transcripts::saved(&project);
+    saved.warnings.iter().for_each(output::warn);
+    let mut chosen: Vec<Action> = actions::all(&saved);
+    let ticking: bool = !args.done.is_empty();
+    if ticking {
+        if let Some(number) = args.done.iter().find(|n| !(1..=chosen.len()).contains(n)) {
+            return Err(Error::new(format!("There is no action item {number}"))
+                .hint("`gaia-party actions` lists them with their numbers."));
+        }
+        chosen.retain(|action| args.done.contains(&action.number));
+        chosen.iter().try_for_each(actions::tick)?;
+    } else {
+        if let Some(owner) = &args.owner {
+            chosen = actions::owned_by(&chosen, owner);
+        }
+        chosen.retain(|action| args.all || !action.item.done);
+    }
+    let rows: Vec<Row> = chosen
+        .iter()
+        .map(|action| Row {
+            number: action.number,
+            item: ActionItem {
+                done: action.item.done || ticking,
+                ..action.item.clone()
+            },
+            topic: &action.party.topic,
+            date: &action.party.date,
+            file: project.relative(action.path),
+        })
+        .collect();
+    if args.json {
+        output::json(&rows)?;
+    } else if rows.is_empty() {
+        output::line(match &args.owner {
+            _ if saved.transcripts.is_empty() => {
+                "No open action items: this project has no saved party yet.".to_owned()
+            }
+            Some(owner) => format!("No open action items for {owner}."),
+            None => "No open action items.".to_owned(),
+        })?;
+    } else {
+        output::write(list(&rows))?;
+        if let Some(open) = rows.iter().find(|row| !row.item.done) {
+            let number: usize = open.number;
+            output::warn(format_args!(
+                "\nTick one with: gaia-party actions --done {number}"
+            ));
+        }
+    }
+    Ok(Exit::Done)
+}
+
+fn list(rows: &[Row]) -> String {
+    let width: usize = rows.last().map_or(0, |row| row.number.to_string().len());
+    let parties: Vec<String> = rows
+        .chunk_by(|a, b| a.file == b.file)
+        .map(|party| {
+            let Row {
+                topic, date, file, ..
+            } = &party[0];
+            let mut text: String = format!("{date}  {topic}\n{file}\n");
+            for Row { number, item, .. } in party {
+                let mark: char = if item.done { 'x' } else { ' ' };
+                let owner: &str = item.owner.as_deref().unwrap_or("Unassigned");
+                text += &format!("  {number:>width$} [{mark}] {owner}: {}\n", item.action);
+            }
+            text
+        })
+        .collect();
+    parties.join("\n")
+}

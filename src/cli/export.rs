@@ -1,0 +1,47 @@
+//! `gaia-party export`
+
+use super::{Global, output};
+use crate::error::{Error, Exit, Result};
+use crate::runtime::export::{self, Format};
+use crate::runtime::{Project, transcripts};
+use crate::transcript::Transcript;
+use std::path::PathBuf;
+
+#[derive(Debug, clap::Args)]
+pub struct Args {
+    /// A saved transcript
+    file: PathBuf,
+    /// The form to write [default: by the extension of --output, or md]
+    #[arg(long, ignore_case = true)]
+    format: Option<Format>,
+    /// Write this file instead of printing
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+    /// Leave the rounds out: only the summary and the action items
+    #[arg(long)]
+    minutes: bool,
+}
+
+pub fn run(global: &Global, args: &Args) -> Result<Exit> {
+    let format: Format = match (args.format, &args.output) {
+        (Some(format), _) => format,
+        (None, None) => Format::Md,
+        (None, Some(target)) => Format::of(target).ok_or_else(|| {
+            Error::usage(format!("Cannot tell a format from {}", target.display()))
+                .hint("End the name in .md, .html or .json, or add --format.")
+        })?,
+    };
+    let source: PathBuf = transcripts::locate(&Project::open(&global.project)?, &args.file);
+    let mut transcript: Transcript = transcripts::read(&source)?;
+    if args.minutes {
+        transcript = transcript.minutes();
+    }
+    match &args.output {
+        None => output::write(export::render(&transcript, format)?)?,
+        Some(target) => {
+            export::save(&transcript, format, &source, target)?;
+            output::line(target.display())?;
+        }
+    }
+    Ok(Exit::Done)
+}

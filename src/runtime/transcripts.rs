@@ -1,0 +1,105 @@
+//! The transcripts on disk: one by its path, or all of a project's.
+
+use super::Project;
+use super::files::{self, MIB};
+use crate::error::{Error, Result};
+use crate::text;
+use crate::transcript::Transcript;
+use std::path::{Path, PathBuf};
+use std::{fs, io};
+
+pub const KIND: &str = "transcript";
+pub const LIMIT: u64 = 32 * MIB;
+const PREFIX: &str = "party-mode-";
+
+#[derive(Debug, Default)]
+pub struct Saved {
+    /// Oldest first.
+    pub transcripts: Vec<(PathBuf, Transcript)>,
+    /// About files that are named like a party's and cannot be read.
+    pub warnings: Vec<String>,
+}
+
+/// The file that a user means: from the current folder, the project, or among the saved parties.
+pub fn locate(project: &Project, given: &Path) -> PathBuf {
+    [
+        given.to_owned(),
+        project.root.join(given),
+        project.artifacts().join(given),
+    ]
+    .into_iter()
+    .find(|path| path.exists())
+    .unwrap_or_else(|| given.to_owned())
+}
+
+pub fn read(path: &Path) -> Result<Transcript> {
+    Transcript::parse(&files::read_text(path, KIND, LIMIT)?).map_err(|error| Error {
+        message: format!("{}: {}", path.display(), error.message),
+        ..error
+    })
+}
+
+/// Saves a party under the first name that is free for its date.
+pub fn save(project: &Project, transcript: &Transcript) -> Result<PathBuf> {
+    files::create_numbered(
+        &project.artifacts(),
+        &format!("{PREFIX}{}", text::slug(&transcript.date)),
+        transcript.to_markdown().as_bytes(),
+    )
+}
+
+pub fn saved(project: &Project) -> Saved {
+    let mut saved: Saved = Saved::default();
+    let folder: PathBuf = project.artifacts();
+    let mut paths: Vec<PathBuf> = match fs::read_dir(&folder) {
+        Ok(entries) => entries.flatten().map(|entry| entry.path()).collect(),
+        Err(cause) if cause.kind() == io::ErrorKind::NotFound => Vec::new(),
+        Err(cause) => {
+            let warning: String = format!("Cannot read {}: {cause}", folder.display());
+            saved.warnings.push(warning);
+            Vec::new()
+        }
+    };
+    paths.retain(|path| {
+        path.extension()
+            .is_some_and(|extension| extension.eq_ignore_ascii_case("md"))
+    });
+    paths.sort_by_cached_key(|path| (numbers(path), path.clone()));
+    for path in paths {
+        match read(&path) {
+            Ok(transcript) => saved.transcripts.push((path, transcript)),
+            Err(error) if numbers(&path).is_some() => saved.warnings.push(error.message),
+            Err(_) => {}
+        }
+    }
+    // An export saved beside its party would list every action twice.
+    let identity = |party: &Transcript| {
+        (
+            party.topic.clone(),
+            party.date.clone(),
+            party.summary.clone(),
+        )
+    };
+    let originals: Vec<(String, String, String)> = saved
+        .transcripts
+        .iter()
+        .filter(|(path, _)| numbers(path).is_some())
+        .map(|(_, party)| identity(party))
+        .collect();
+    saved
+        .transcripts
+        .retain(|(path, party)| numbers(path).is_some() || !originals.contains(&identity(party)));
+    saved.transcripts.sort_by(|a, b| a.1.date.cmp(&b.1.date));
+    saved
+}
+
+/// The date and the number in a name that a party gave its file; `None` for any other name.
+pub fn numbers(path: &Path) -> Option<Vec<u64>> {
+    path.file_name()?
+        .to_str()?
+        .strip_prefix(PREFIX)?
+        .strip_suffix(".md")?
+        .split('-')
+        .map(|number| number.parse().ok())
+        .collect()
+}
