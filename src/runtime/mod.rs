@@ -4,6 +4,8 @@ pub mod actions;
 pub mod export;
 pub mod files;
 mod project;
+mod signals;
 pub mod transcripts;
 
 pub use project::Project;
+pub use signals::Signals;

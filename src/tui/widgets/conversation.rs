@@ -1,0 +1,314 @@
+//! The conversation, live or replayed.
+//!
+//! The scroll position is a block and a line within it, never a count of lines from the top.
+//! So only the blocks in view are ever wrapped, a frame costs the same in round 300 as in
+//! round 3, and a resize keeps the reader's place.
+
+use super::{markdown, paint, wrap};
+use crate::text;
+use crate::transcript::{Entry, Section, Transcript};
+use crate::tui::keys::{Key, key, minor};
+use crate::tui::theme::{self, Cast, Look};
+use ratatui::buffer::Buffer;
+use ratatui::layout::Rect;
+use ratatui::style::Modifier;
+use ratatui::text::{Line, Span};
+use ratatui::widgets::Widget;
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Block {
+    /// A rule across the page: a round, the closing.
+    Divider(String),
+    Entry(Entry),
+    /// Gaia's words under a heading: the takeaways, the dissent.
+    Section(Section),
+}
+
+impl Block {
+    pub fn round(number: u32) -> Self {
+        Self::Divider(format!("Round {number}"))
+    }
+
+    pub fn section(title: &str, body: &str) -> Self {
+        Self::Section(Section {
+            title: title.to_owned(),
+            body: body.to_owned(),
+        })
+    }
+
+    pub fn rounds_of(transcript: &Transcript) -> Vec<Self> {
+        let mut blocks: Vec<Self> = Vec::new();
+        for round in &transcript.rounds {
+            blocks.push(Self::round(round.number));
+            blocks.extend(round.entries.iter().cloned().map(Self::Entry));
+        }
+        blocks
+    }
+
+    /// The takeaways and the sections under them.
+    pub fn closing_of(transcript: &Transcript) -> Vec<Self> {
+        let takeaways = (!transcript.summary.is_empty())
+            .then(|| Self::section("Takeaways", &transcript.summary));
+        let sections = transcript.sections.iter().cloned().map(Self::Section);
+        takeaways.into_iter().chain(sections).collect()
+    }
+
+    pub fn words(&self) -> &str {
+        match self {
+            Self::Divider(words)
+            | Self::Section(Section { body: words, .. })
+            | Self::Entry(
+                Entry::Turn { text: words, .. }
+                | Entry::Facilitator(words)
+                | Entry::Note(words)
+                | Entry::Summary(words),
+            ) => words,
+        }
+    }
+
+    pub fn words_mut(&mut self) -> &mut String {
+        match self {
+            Self::Divider(words)
+            | Self::Section(Section { body: words, .. })
+            | Self::Entry(
+                Entry::Turn { text: words, .. }
+                | Entry::Facilitator(words)
+                | Entry::Note(words)
+                | Entry::Summary(words),
+            ) => words,
+        }
+    }
+
+    /// The block's lines, after the blank one that sets it off from the last.
+    fn lines(&self, cast: &Cast, width: usize) -> Vec<Line<'static>> {
+        let speech = |look: Look, aside: &str| {
+            let aside: Span = Span::styled(format!("  {}", text::one_line(aside)), theme::QUIET);
+            let mut lines: Vec<Line> = vec![wrap::clip(&[look.badge(), aside], width)];
+            for mut line in markdown::render(self.words(), width.saturating_sub(3)) {
+                line.spans.insert(0, Span::styled("▎  ", look.style));
+                lines.push(line);
+            }
+            lines
+        };
+        let mut lines: Vec<Line> = match self {
+            Self::Divider(title) => vec![super::rule(title, width)],
+            Self::Section(section) => speech(
+                Look {
+                    label: text::one_line(&section.title),
+                    ..Look::gaia()
+                },
+                "",
+            ),
+            Self::Entry(Entry::Turn { speaker, .. }) => {
+                let look: Look = cast.look(speaker);
+                speech(look.clone(), &look.title)
+            }
+            Self::Entry(Entry::Facilitator(_)) => speech(Look::facilitator(), ""),
+            Self::Entry(Entry::Summary(_)) => speech(Look::gaia(), "sums up"),
+            Self::Entry(Entry::Note(note)) => wrap::hang(
+                Span::styled("·  ", theme::WARNING),
+                &[Span::styled(text::clean(note), theme::QUIET).patch_style(Modifier::ITALIC)],
+                width,
+            ),
+        };
+        lines.insert(0, Line::default());
+        lines
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Scroll {
+    Up,
+    Down,
+    PageUp,
+    PageDown,
+    Top,
+    End,
+}
+
+impl Scroll {
+    pub fn line_keys() -> [Key<Self>; 2] {
+        [key("↑", "scroll", Self::Up), key("↓", "scroll", Self::Down)]
+    }
+
+    pub fn page_keys() -> [Key<Self>; 2] {
+        [
+            minor("PgUp", "scroll a page", Self::PageUp),
+            minor("PgDn", "scroll a page", Self::PageDown),
+        ]
+    }
+
+    /// How far it goes, in a view of `height` lines.
+    pub fn lines(self, height: usize) -> isize {
+        let page: isize = height.saturating_sub(2).max(1).cast_signed();
+        match self {
+            Self::Up => -1,
+            Self::Down => 1,
+            Self::PageUp => -page,
+            Self::PageDown => page,
+            Self::Top => isize::MIN,
+            Self::End => isize::MAX,
+        }
+    }
+}
+
+/// A block, and a line within it.
+type Place = (usize, usize);
+
+#[derive(Default)]
+pub struct Conversation {
+    pub cast: Cast,
+    blocks: Vec<Block>,
+    /// Each block's lines, and the width they were wrapped to.
+    wrapped: Vec<Option<(usize, Vec<Line<'static>>)>>,
+    /// `None` while the view follows the newest words.
+    top: Option<Place>,
+    marked: Option<usize>,
+    sought: String,
+    width: usize,
+    height: usize,
+}
+
+impl Conversation {
+    pub fn blocks(&self) -> &[Block] {
+        &self.blocks
+    }
+
+    pub fn push(&mut self, block: Block) {
+        self.blocks.push(block);
+        self.wrapped.push(None);
+    }
+
+    pub fn truncate(&mut self, count: usize) {
+        self.blocks.truncate(count);
+        self.wrapped.truncate(count);
+    }
+
+    /// Replaces the blocks, keeping the lines of those that are as they were.
+    pub fn set(&mut self, blocks: Vec<Block>) {
+        let pairs = self.blocks.iter().zip(&blocks);
+        let same: usize = pairs.take_while(|(old, new)| old == new).count();
+        self.wrapped.truncate(same);
+        self.wrapped.resize(blocks.len(), None);
+        self.blocks = blocks;
+    }
+
+    pub fn is_following(&self) -> bool {
+        self.top.is_none()
+    }
+
+    /// Brings a block to the top of the view.
+    pub fn jump(&mut self, block: usize) {
+        self.top = Some((block, 0));
+    }
+
+    /// [`Self::jump`], with the block's heading lit.
+    pub fn point_at(&mut self, block: usize) {
+        self.jump(block);
+        self.marked = Some(block);
+    }
+
+    /// Lights these words wherever they are in view, whatever their case.
+    pub fn highlight(&mut self, words: &str) {
+        self.sought = words.to_lowercase();
+    }
+
+    /// Scrolls on from the top of a block until a highlighted line is in view.
+    pub fn seek_within(&mut self, block: usize) {
+        let sought: String = self.sought.clone();
+        let holds = |line: &Line| line.to_string().to_lowercase().contains(&sought);
+        let line: usize = self.lines(block).iter().position(holds).unwrap_or_default();
+        self.top = Some((block, line.saturating_sub(self.height / 2)));
+    }
+
+    pub fn scroll(&mut self, scroll: Scroll) {
+        let end: Place = self.end();
+        let from: Place = self.top.unwrap_or(end).min(end);
+        let by: isize = scroll.lines(self.height);
+        let to: Place = match scroll {
+            Scroll::Top => (0, 0),
+            Scroll::End => end,
+            _ if by < 0 => self.above(from, by.unsigned_abs()),
+            _ => self.below(from, by.unsigned_abs()),
+        };
+        self.top = (to < end).then_some(to);
+        self.marked = self.marked.filter(|_| self.top.is_some());
+    }
+
+    pub fn draw(&mut self, area: Rect, buffer: &mut Buffer) {
+        (self.width, self.height) = (area.width.into(), area.height.into());
+        let end: Place = self.end();
+        let (first, skipped) = self.top.unwrap_or(end).min(end);
+        let height: usize = self.height;
+        let mut shown: Vec<Line> = Vec::new();
+        for block in first..self.blocks.len() {
+            let marked: bool = self.marked == Some(block);
+            let lines: &[Line] = self.lines(block);
+            // After a resize the block may be shorter than it was.
+            let from: usize = if block == first { skipped } else { 0 }.min(lines.len() - 1);
+            let wanted = lines
+                .iter()
+                .enumerate()
+                .skip(from)
+                .take(height - shown.len());
+            let wanted: Vec<Line> = wanted
+                .map(|(number, line)| match number {
+                    1 if marked => line.clone().patch_style(Modifier::REVERSED),
+                    _ => line.clone(),
+                })
+                .collect();
+            shown.extend(wanted);
+            if shown.len() == height {
+                break;
+            }
+        }
+        if !self.sought.is_empty() {
+            for line in &mut shown {
+                *line = wrap::highlight(line, &self.sought, theme::FOUND);
+            }
+        }
+        paint(&shown, area, buffer);
+        if (first, skipped) < end
+            && let Some(last) = area.rows().next_back()
+        {
+            Line::from(Span::styled(" ↓ more below ", theme::CHOSEN))
+                .right_aligned()
+                .render(last, buffer);
+        }
+    }
+
+    fn lines(&mut self, block: usize) -> &[Line<'static>] {
+        let cached = &mut self.wrapped[block];
+        cached.take_if(|(width, _)| *width != self.width);
+        let fresh = || (self.width, self.blocks[block].lines(&self.cast, self.width));
+        &cached.get_or_insert_with(fresh).1
+    }
+
+    /// The top of the view when the last line is at its bottom.
+    fn end(&mut self) -> Place {
+        self.above((self.blocks.len(), 0), self.height)
+    }
+
+    fn above(&mut self, (mut block, mut line): Place, mut by: usize) -> Place {
+        while by > line && block > 0 {
+            by -= line;
+            block -= 1;
+            line = self.lines(block).len();
+        }
+        (block, line.saturating_sub(by))
+    }
+
+    fn below(&mut self, (mut block, mut line): Place, by: usize) -> Place {
+        line += by;
+        while block < self.blocks.len() && line >= self.lines(block).len() {
+            line -= self.lines(block).len();
+            block += 1;
+        }
+        (block, line)
+    }
+
+    #[cfg(test)]
+    pub fn wrapped_blocks(&self) -> usize {
+        self.wrapped.iter().flatten().count()
+    }
+}

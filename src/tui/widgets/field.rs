@@ -1,0 +1,165 @@
+//! A place to type. A paste is only ever text: its line ends never send anything.
+
+use super::wrap;
+use crate::text;
+use crate::tui::theme;
+use crossterm::event::{Event, KeyCode};
+use ratatui::buffer::Buffer;
+use ratatui::layout::{Position, Rect};
+use ratatui::text::Span;
+use ratatui::widgets::Widget;
+use tui_textarea::{CursorMove, DataCursor, TextArea, WrapMode};
+
+/// Characters. A longer text is a document, and better attached as one.
+pub const PASTE_LIMIT: usize = 20_000;
+
+pub struct Field {
+    area: TextArea<'static>,
+    many_lines: bool,
+    pub placeholder: String,
+    /// Why the last paste was not taken.
+    refusal: Option<String>,
+    cursor: Option<Position>,
+}
+
+impl Field {
+    /// A field of one line, which scrolls sideways.
+    pub fn line(placeholder: &str) -> Self {
+        let mut area: TextArea = TextArea::default();
+        area.set_cursor_line_style(theme::PLAIN);
+        // The terminal's own cursor is used, since input methods put their window beside it.
+        area.set_cursor_style(theme::PLAIN);
+        Self {
+            area,
+            many_lines: false,
+            placeholder: placeholder.to_owned(),
+            refusal: None,
+            cursor: None,
+        }
+    }
+
+    /// A field that wraps, and keeps the line ends of a paste.
+    pub fn paragraph(placeholder: &str) -> Self {
+        let mut field: Self = Self::line(placeholder);
+        field.area.set_wrap_mode(WrapMode::WordOrGlyph);
+        field.many_lines = true;
+        field
+    }
+
+    #[must_use]
+    pub fn holding(mut self, words: &str) -> Self {
+        self.set(words);
+        self
+    }
+
+    pub fn text(&self) -> String {
+        self.area.lines().join("\n")
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.area.is_empty()
+    }
+
+    pub fn set(&mut self, words: &str) {
+        self.area.clear();
+        self.insert(words);
+        self.area.move_cursor(CursorMove::End);
+    }
+
+    pub fn add_line(&mut self) {
+        self.area.insert_newline();
+    }
+
+    pub fn has_many_lines(&self) -> bool {
+        self.area.lines().len() > 1
+    }
+
+    pub fn is_at_end(&self) -> bool {
+        let DataCursor(row, column) = self.area.cursor();
+        let lines: &[String] = self.area.lines();
+        row + 1 == lines.len() && column == lines[row].chars().count()
+    }
+
+    /// Takes a key or a paste, and says whether the text changed.
+    pub fn edit(&mut self, event: &Event) -> bool {
+        self.refusal = None;
+        match event {
+            Event::Paste(words)
+                if words.chars().count() + self.text().chars().count() > PASTE_LIMIT =>
+            {
+                self.refusal = Some(format!(
+                    "Not pasted: over {PASTE_LIMIT} characters. Attach it as a document."
+                ));
+                false
+            }
+            Event::Paste(words) => self.insert(words),
+            Event::Key(key) => match crate::tui::keys::name(*key).as_str() {
+                // As in a shell; the textarea would undo.
+                "Ctrl-U" => self.area.delete_line_by_head(),
+                "Ctrl-J" | "Ctrl-M" | "Tab" | "Shift-Tab" => false,
+                _ if key.code == KeyCode::Enter => false,
+                _ => self.area.input(*key),
+            },
+            _ => false,
+        }
+    }
+
+    fn insert(&mut self, words: &str) -> bool {
+        let words: String = text::clean(words);
+        if self.many_lines {
+            self.area.insert_str(words)
+        } else {
+            self.area
+                .insert_str(words.trim_matches('\n').replace(['\n', '\t'], " "))
+        }
+    }
+
+    /// The rows it needs, up to `most`.
+    pub fn height(&self, width: u16, most: u16) -> u16 {
+        if !self.many_lines {
+            return 1;
+        }
+        // One more character, for the cursor.
+        let rows: usize = wrap::styled(&(self.text() + "_"), theme::PLAIN, width.into()).len();
+        u16::try_from(rows).unwrap_or(most).min(most)
+    }
+
+    /// Where the cursor was when the field was last drawn.
+    pub fn cursor(&self) -> Option<Position> {
+        self.cursor
+    }
+
+    pub fn draw(&mut self, area: Rect, buffer: &mut Buffer) {
+        self.cursor = None;
+        if area.is_empty() {
+            return;
+        }
+        // The textarea stays scrolled after its box has grown; from the top it finds the cursor.
+        if self.many_lines && self.area.scroll_offset().0 > 0 {
+            let DataCursor(row, column) = self.area.cursor();
+            let small = |number: usize| u16::try_from(number).unwrap_or(u16::MAX);
+            self.area.scroll((-i16::MAX, 0));
+            self.area
+                .move_cursor(CursorMove::Jump(small(row), small(column)));
+        }
+        self.area.render(area, buffer);
+        let overlay: Option<Span> = match &self.refusal {
+            Some(refusal) => Some(Span::styled(refusal, theme::BAD)),
+            None if self.is_empty() => Some(Span::styled(&self.placeholder, theme::QUIET)),
+            None => None,
+        };
+        if let Some(overlay) = overlay {
+            wrap::spread(&[overlay], &[], area.width.into()).render(area, buffer);
+        }
+        let (top, left) = self.area.scroll_offset();
+        let cursor = self.area.screen_cursor();
+        let within = |at: usize, scrolled: u16, size: u16| {
+            u16::try_from(at.saturating_sub(scrolled.into()))
+                .map_or(size - 1, |at| at.min(size - 1))
+        };
+        self.cursor = Some(Position::new(
+            area.x + within(cursor.col, left, area.width),
+            area.y + within(cursor.row, top, area.height),
+        ));
+    }
+}

@@ -1,0 +1,19 @@
+//! The parts that screens are made of. None of them knows what a party is doing.
+
+mod conversation;
+mod field;
+mod form;
+mod frame;
+mod list;
+pub mod markdown;
+mod menu;
+mod pager;
+pub mod wrap;
+
+pub use conversation::{Block, Conversation, Scroll};
+pub use field::Field;
+pub use form::{Form, Question};
+pub use frame::{bar, header, paint, panel, popup, popup_width, rows, rule};
+pub use list::{List, fuzzy};
+pub use menu::Menu;
+pub use pager::Pager;

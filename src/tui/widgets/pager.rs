@@ -1,0 +1,116 @@
+//! A popup to read: the help, a warning, the whole ledger.
+
+use super::{Scroll, markdown, paint, popup, popup_width};
+use crate::error::Error;
+use crate::tui::keys::{Key, key};
+use crate::tui::screen::{Screen, View};
+use crate::tui::theme;
+use ratatui::buffer::Buffer;
+use ratatui::layout::Rect;
+use ratatui::text::{Line, Span};
+use ratatui::widgets::Widget;
+
+/// Lays text out in a given number of columns.
+type Typeset = Box<dyn Fn(usize) -> Vec<Line<'static>>>;
+
+pub struct Pager {
+    title: String,
+    typeset: Typeset,
+    /// The lines, and the width they were set in.
+    lines: (usize, Vec<Line<'static>>),
+    top: usize,
+    height: usize,
+    /// What Enter does, where it does more than close.
+    offer: Option<&'static str>,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub enum Action {
+    Scroll(Scroll),
+    Close { accepted: bool },
+}
+
+impl Pager {
+    pub fn new(title: &str, typeset: impl Fn(usize) -> Vec<Line<'static>> + 'static) -> Self {
+        Self {
+            title: title.to_owned(),
+            typeset: Box::new(typeset),
+            lines: Default::default(),
+            top: 0,
+            height: 0,
+            offer: None,
+        }
+    }
+
+    pub fn markdown(title: &str, body: String) -> Self {
+        Self::new(title, move |width| markdown::render(&body, width))
+    }
+
+    pub fn text(title: &str, words: String) -> Self {
+        Self::new(title, move |width| {
+            super::wrap::styled(&words, theme::PLAIN, width)
+        })
+    }
+
+    pub fn error(error: &Error) -> Self {
+        Self::text("That did not work", error.to_string())
+    }
+
+    #[must_use]
+    pub fn offering(self, offer: &'static str) -> Self {
+        Self {
+            offer: Some(offer),
+            ..self
+        }
+    }
+}
+
+impl View for Pager {
+    fn draw(&mut self, area: Rect, buffer: &mut Buffer) {
+        let width: usize = popup_width(area);
+        if self.lines.0 != width {
+            self.lines = (width, (self.typeset)(width));
+        }
+        let lines: &[Line] = &self.lines.1;
+        let inner: Rect = popup(&self.title, lines.len(), area, buffer);
+        self.height = inner.height.into();
+        self.top = self.top.min(lines.len().saturating_sub(self.height));
+        paint(&lines[self.top..], inner, buffer);
+        if self.top + self.height < lines.len() {
+            let edge: Rect = Rect::new(inner.x, inner.bottom(), inner.width, 1);
+            Line::from(Span::styled(" ↓ more ", theme::TITLE))
+                .right_aligned()
+                .render(edge, buffer);
+        }
+    }
+}
+
+impl Screen for Pager {
+    type Action = Action;
+    /// Whether it was left with Enter.
+    type Outcome = bool;
+
+    fn keys(&self) -> Vec<Key<Action>> {
+        let mut keys: Vec<Key<Action>> = vec![
+            key(
+                "Enter",
+                self.offer.unwrap_or("close"),
+                Action::Close { accepted: true },
+            ),
+            key("Esc", "close", Action::Close { accepted: false }),
+        ];
+        let scrolling = Scroll::line_keys().into_iter().chain(Scroll::page_keys());
+        keys.extend(scrolling.map(|key| key.map(Action::Scroll)));
+        keys
+    }
+
+    fn act(&mut self, action: Action) -> Option<bool> {
+        match action {
+            Action::Close { accepted } => return Some(accepted),
+            Action::Scroll(scroll) => {
+                self.top = self.top.saturating_add_signed(scroll.lines(self.height));
+            }
+        }
+        None
+    }
+}
