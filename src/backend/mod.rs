@@ -1,5 +1,23 @@
 //! Where replies come from. Every call runs in a child process.
 
+mod agent;
+mod attempt;
+mod backends;
+mod command;
+mod fault;
+mod frames;
+mod http;
+mod offers;
+mod process;
+mod profile;
+mod secrets;
+mod spec;
 mod wire;
+mod worker;
 
+pub use backends::{Backends, MODE_B_FALLBACK, Options};
+pub use http::child::serve as serve_http;
+pub use offers::{Offer, offers};
+pub use process::keeper::keep;
+pub use spec::Spec;
 pub use wire::Progress;

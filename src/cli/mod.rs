@@ -1,6 +1,7 @@
 //! The command line: arguments in, an exit code out. One file a subcommand.
 
 mod actions;
+mod children;
 mod completions;
 mod export;
 mod output;
@@ -59,6 +60,8 @@ enum Command {
     Actions(actions::Args),
     /// Print completions for a shell
     Completions(completions::Args),
+    #[command(flatten)]
+    Child(children::Child),
 }
 
 pub fn main() -> ExitCode {
@@ -75,6 +78,7 @@ fn dispatch(cli: Cli) -> Result<Exit> {
         Some(Command::Export(args)) => export::run(&cli.global, &args),
         Some(Command::Actions(args)) => actions::run(&cli.global, &args),
         Some(Command::Completions(args)) => completions::run(&args),
+        Some(Command::Child(child)) => children::run(child),
         None => Ok(Exit::Usage),
     }
 }

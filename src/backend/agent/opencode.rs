@@ -1,0 +1,143 @@
+//! OpenCode: `opencode run`, as an agent that we define. Left to its default agent it would
+//! write files and run commands unasked.
+
+use super::reading::{Reading, number, string, sum};
+use super::{Dialect, Facts, Memory, Turn};
+use crate::backend::fault;
+use crate::party::{Access, Failure, FailureKind, Usage};
+use serde_json::{Value, json};
+use std::path::PathBuf;
+use tokio::process::Command;
+
+const AGENT: &str = "gaia-party";
+
+pub struct OpenCode;
+
+impl Dialect for OpenCode {
+    fn facts(&self) -> &'static Facts {
+        &Facts {
+            name: "opencode",
+            title: "OpenCode",
+            executable: "opencode",
+            package: "opencode-ai",
+            login: "Run `opencode auth login`, or check the provider's key in OpenCode's settings.",
+        }
+    }
+
+    fn arrange(&self, command: &mut Command, turn: &Turn) -> std::io::Result<()> {
+        let mut agent: Value = json!({"mode": "primary", "permission": permissions(turn.access)});
+        if let Some(persona) = turn.persona {
+            // By way of a file, since `{file:…}` and `{env:…}` in the settings themselves expand.
+            let path: PathBuf = turn.file("persona.md", persona)?;
+            agent["prompt"] = format!("{{file:{}}}", path.display()).into();
+            command.env("OPENCODE_DISABLE_PROJECT_CONFIG", "1");
+        }
+        let settings: Value =
+            json!({"snapshot": false, "share": "disabled", "agent": {AGENT: agent}});
+        command
+            .env("OPENCODE_CONFIG_CONTENT", settings.to_string())
+            .args(["run", "--format", "json", "--pure", "--agent", AGENT])
+            // Without a title it pays a model to make one up.
+            .args(["--title", AGENT]);
+        if let Some(model) = turn.model {
+            command.args(["-m", model]);
+        }
+        match turn.memory {
+            Memory::None => command.env("OPENCODE_DB", ":memory:"),
+            Memory::Start => command,
+            Memory::Continue(session) => command.args(["-s", session]),
+        };
+        Ok(())
+    }
+
+    fn read(&self, event: &Value, reading: &mut Reading) {
+        reading.note_session(&event["sessionID"]);
+        let part: &Value = &event["part"];
+        match string(&event["type"]) {
+            "step_start" => {
+                reading.withdraw();
+                reading.verdict = None;
+            }
+            "text" => reading.say(string(&part["text"])),
+            "tool_use" => reading.use_tool(string(&part["tool"]), &part["state"]["input"]),
+            "step_finish" => finish_step(part, reading),
+            "error" => error(&event["error"], reading),
+            _ => {}
+        }
+    }
+
+    fn read_stderr(&self, line: &str, reading: &mut Reading) {
+        if line.contains("Falling back to default agent") {
+            reading.give_up(
+                Failure::new(
+                    FailureKind::Setup,
+                    "OpenCode did not take our limits on its tools",
+                )
+                .remedy("Update it: `npm install -g opencode-ai`."),
+            );
+        }
+    }
+
+    fn delete(&self, session: &str) -> Option<Vec<String>> {
+        Some(["session", "delete", session].map(str::to_owned).into())
+    }
+}
+
+/// The last rule that matches wins, so `*` comes first.
+fn permissions(access: &Access) -> Value {
+    let mut rules: Value = json!({"*": "deny"});
+    if *access != Access::Discussion {
+        for tool in ["read", "glob", "grep"] {
+            rules[tool] = "allow".into();
+        }
+    }
+    if let Access::Coding { commands } = access {
+        rules["edit"] = "allow".into();
+        rules["bash"] = json!({"*": "deny"});
+        for command in commands {
+            rules["bash"][command] = "allow".into();
+            rules["bash"][format!("{command} *")] = "allow".into();
+        }
+    }
+    rules
+}
+
+fn finish_step(step: &Value, reading: &mut Reading) {
+    reading.usage += Usage {
+        input: sum(&step["tokens"], &["/input", "/cache/read", "/cache/write"]),
+        output: sum(&step["tokens"], &["/output", "/reasoning"]),
+        cost: step["cost"].as_f64(),
+        estimated: false,
+    };
+    match string(&step["reason"]) {
+        "stop" => reading.verdict = Some(Ok(())),
+        "length" => reading.fail(fault::token_limit()),
+        // It would ask again at once, and for ever.
+        "unknown" => reading.give_up(fault::unfinished_stream()),
+        // This stands only if no further step starts.
+        "tool-calls" => reading.fail(Failure::new(
+            FailureKind::Empty,
+            "OpenCode stopped at a tool that it may not use",
+        )),
+        reason => reading.fail(Failure::new(
+            FailureKind::Truncated,
+            format!("The provider stopped the reply: {reason}"),
+        )),
+    }
+}
+
+fn error(error: &Value, reading: &mut Reading) {
+    let data: &Value = &error["data"];
+    let said: &str = data["message"].as_str().unwrap_or(string(&error["name"]));
+    // It has used up its own retries by the time it tells us.
+    reading.retried = true;
+    // This is all it says of a model or a provider that it does not know.
+    let failure: Failure = if said.starts_with("Unexpected server error") {
+        Failure::new(FailureKind::Setup, said).remedy(
+            "Check that `opencode models` lists the model, and name it as opencode:PROVIDER/MODEL.",
+        )
+    } else {
+        reading.judge(number(&data["statusCode"]), said)
+    };
+    reading.fail(failure);
+}

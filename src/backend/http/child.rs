@@ -1,0 +1,292 @@
+//! The process that makes one HTTP request: a [`Request`] on stdin, [`Frame`]s on stdout.
+
+use super::{Provider, hosted, ollama};
+use crate::backend::wire::{Frame, Progress};
+use crate::backend::{fault, frames};
+use crate::error::{Context, Exit, Result};
+use crate::party::{Failure, FailureKind, Reply, Usage};
+use futures_util::{FutureExt, Stream, StreamExt};
+use reqwest::header::{HeaderMap, RETRY_AFTER};
+use reqwest::{Client, ClientBuilder, Url};
+use serde::{Deserialize, Serialize};
+use std::io::{self, Write};
+use std::net::IpAddr;
+use std::time::Duration;
+
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(20);
+/// Text is passed on at this size even while more is waiting.
+const BATCH_BYTES: usize = 16 << 10;
+
+#[derive(Debug, Serialize, Deserialize)]
+pub(super) struct Request {
+    pub provider: Provider,
+    pub model: String,
+    pub base: String,
+    /// The child reads the key from its own environment.
+    pub key_variable: Option<String>,
+    pub login: String,
+    pub system: String,
+    pub history: Vec<Exchange>,
+    pub prompt: String,
+    pub window: usize,
+    /// A limit of our own, at which a reply counts as whole.
+    pub length: Option<u32>,
+    pub temperature: Option<f64>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(super) struct Exchange {
+    pub prompt: String,
+    pub reply: String,
+}
+
+/// What every API's stream comes down to.
+pub(super) enum Event {
+    Text(String),
+    End(Stop, Usage),
+    Other,
+}
+
+pub(super) enum Stop {
+    Finished,
+    TokenLimit,
+    /// A filter, a refusal or anything else, by the provider's name for it.
+    Other(String),
+}
+
+pub(super) struct Refusal {
+    failure: Failure,
+    retry_after_seconds: Option<u64>,
+}
+
+impl From<Failure> for Refusal {
+    fn from(failure: Failure) -> Self {
+        Self {
+            failure,
+            retry_after_seconds: None,
+        }
+    }
+}
+
+pub async fn serve() -> Result<Exit> {
+    let line: String = io::read_to_string(io::stdin()).context("Cannot read the request")?;
+    let request: Request = serde_json::from_str(&line).context("Cannot read the request")?;
+    print(&match ask(&request).await {
+        Ok(reply) => Frame::Done(reply),
+        Err(refusal) => Frame::Failed {
+            failure: refusal.failure,
+            retry_after_seconds: refusal.retry_after_seconds,
+        },
+    });
+    Ok(Exit::Done)
+}
+
+async fn ask(request: &Request) -> Result<Reply, Refusal> {
+    let client: Client = request.client()?;
+    match request.provider {
+        Provider::Ollama => collect(request, ollama::open(request, &client).await?).await,
+        _ => collect(request, hosted::open(request, client).await?).await,
+    }
+}
+
+/// Passes text on as it comes. Deltas that arrive together go in one frame, with no waiting.
+async fn collect(
+    request: &Request,
+    events: impl Stream<Item = Result<Event, Refusal>>,
+) -> Result<Reply, Refusal> {
+    let mut events = std::pin::pin!(events);
+    let mut text: String = String::new();
+    let mut printed: usize = 0;
+    let mut flush = |text: &str, at_least: usize| {
+        if text.len() - printed >= at_least {
+            print(&Frame::Progress(Progress::Text(text[printed..].to_owned())));
+            printed = text.len();
+        }
+    };
+    let (stop, usage): (Stop, Usage) = loop {
+        let mut ready = events.next().now_or_never();
+        if ready.is_none() {
+            // The connection's task hands over one chunk each time it runs.
+            tokio::task::yield_now().await;
+            ready = events.next().now_or_never();
+        }
+        flush(&text, if ready.is_some() { BATCH_BYTES } else { 1 });
+        let event = match ready {
+            Some(event) => event,
+            None => events.next().await,
+        };
+        match event.ok_or_else(fault::unfinished_stream)?? {
+            Event::Text(more) => text.push_str(&more),
+            Event::End(stop, usage) => break (stop, usage),
+            Event::Other => {}
+        }
+    };
+    flush(&text, 1);
+    let said: &str = without_thoughts(&text);
+    let whole: Result<&str, Failure> = match stop {
+        Stop::Finished => Ok(said),
+        Stop::TokenLimit => request
+            .length
+            .and_then(|_| whole_sentences(said))
+            .ok_or_else(fault::token_limit),
+        Stop::Other(reason) => Err(Failure::new(
+            FailureKind::Truncated,
+            format!("The provider stopped the reply: {reason}"),
+        )),
+    };
+    Ok(Reply {
+        text: whole
+            .map_err(|failure| Failure { usage, ..failure })?
+            .to_owned(),
+        usage,
+        ..Reply::default()
+    })
+}
+
+/// Some servers leave a reasoning model's thoughts at the start of its reply.
+fn without_thoughts(text: &str) -> &str {
+    match text.trim_start().strip_prefix("<think>") {
+        Some(thoughts) => thoughts.split_once("</think>").map_or("", |(_, said)| said),
+        None => text,
+    }
+}
+
+/// The text up to the end of its last sentence.
+fn whole_sentences(text: &str) -> Option<&str> {
+    text.rmatch_indices(['.', '!', '?', '。', '！', '？'])
+        .find_map(|(at, mark)| {
+            let rest: &str = text[at + mark.len()..].trim_start_matches(['"', '”', '’', ')', '*']);
+            // `2.` opens an item of a list, and `2.5` is a number.
+            let line: &str = text[..at].rsplit('\n').next().unwrap_or_default();
+            let ends: bool = (!mark.is_ascii()
+                || rest.chars().next().is_none_or(char::is_whitespace))
+                && line.chars().any(char::is_alphabetic);
+            ends.then(|| &text[..text.len() - rest.len()])
+        })
+}
+
+fn print(frame: &Frame) {
+    // With nobody reading, our parent is already ending us.
+    if let Ok(line) = frames::line(frame) {
+        let _ = io::stdout().write_all(&line);
+    }
+}
+
+impl Request {
+    pub fn key(&self) -> Option<String> {
+        super::variable(self.key_variable.as_ref()?)
+    }
+
+    fn client(&self) -> Result<Client, Failure> {
+        let setup = |cause: String| Failure::new(FailureKind::Setup, cause);
+        if self
+            .key()
+            .is_some_and(|key| !key.bytes().all(|byte| byte.is_ascii_graphic()))
+        {
+            return Err(
+                setup("The key holds a space or a character that no key has".to_owned())
+                    .remedy(&self.login),
+            );
+        }
+        let url: Url = Url::parse(&self.base).map_err(|cause| setup(cause.to_string()))?;
+        let host: &str = url.host_str().unwrap_or_default().trim_matches(['[', ']']);
+        let this_machine: bool = host == "localhost"
+            || host
+                .parse()
+                .is_ok_and(|ip: IpAddr| ip.is_loopback() || ip.is_unspecified());
+        // A redirect would carry the key to a host that the user never named.
+        let mut builder: ClientBuilder = Client::builder()
+            .redirect(reqwest::redirect::Policy::none())
+            .connect_timeout(CONNECT_TIMEOUT);
+        if url.scheme() == "http" {
+            // Loading the system's certificates would cost more than the rest of the turn.
+            builder = builder.tls_certs_only([]);
+        }
+        if this_machine {
+            builder = builder.no_proxy();
+        }
+        builder
+            .build()
+            .map_err(|cause| setup(format!("Cannot set up HTTPS: {}", root_cause(&cause))))
+    }
+
+    pub fn refused(&self, status: u16, headers: &HeaderMap, body: &str) -> Refusal {
+        let mut failure: Failure = fault::judge(Some(status), body, &self.login);
+        if self.provider == Provider::Ollama && status == 404 {
+            failure = failure.remedy(format!("Run `ollama pull {}`.", self.model));
+        }
+        Refusal {
+            failure,
+            retry_after_seconds: headers
+                .get(RETRY_AFTER)
+                .and_then(|value| seconds_to_wait(value.to_str().ok()?.trim())),
+        }
+    }
+
+    /// An error that came in a stream which had begun well.
+    pub fn interrupted(&self, body: &str) -> Refusal {
+        fault::judge(None, body, &self.login).into()
+    }
+
+    pub fn disconnected(&self, error: &(dyn std::error::Error + 'static)) -> Refusal {
+        let cause: String = root_cause(error);
+        if !error.downcast_ref().is_some_and(reqwest::Error::is_connect) {
+            let cause: String = format!("The connection was lost: {cause}");
+            return Failure::new(FailureKind::Outage, cause).into();
+        }
+        let server: &str = self.base.split('?').next().unwrap_or_default();
+        Failure::new(
+            FailureKind::Outage,
+            format!("Cannot reach {server}: {cause}"),
+        )
+        .remedy("Check that the server is running, and its address.")
+        .into()
+    }
+}
+
+/// The outer errors only repeat the URL.
+fn root_cause(error: &(dyn std::error::Error + 'static)) -> String {
+    error.source().map_or_else(|| error.to_string(), root_cause)
+}
+
+/// `Retry-After` is a number of seconds, or a date.
+fn seconds_to_wait(value: &str) -> Option<u64> {
+    let seconds: f64 = value.parse().ok().or_else(|| {
+        let when = chrono::DateTime::parse_from_rfc2822(value).ok()?;
+        Some((when.to_utc() - chrono::Utc::now()).as_seconds_f64())
+    })?;
+    Some(seconds.ceil() as u64)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_reply_at_our_length_ends_with_its_last_sentence() {
+        for (text, kept) in [
+            ("One. Two! And thr", Some("One. Two!")),
+            ("She said \"no.\" It costs 2.5", Some("She said \"no.\"")),
+            ("Steps:\n1. Ask.\n2. Wai", Some("Steps:\n1. Ask.")),
+            ("好的。然后", Some("好的。")),
+            ("no end in sight", None),
+        ] {
+            assert_eq!(whole_sentences(text), kept);
+        }
+    }
+
+    #[test]
+    fn thoughts_are_not_part_of_a_reply() {
+        assert_eq!(without_thoughts("\n<think>hm</think>Yes."), "Yes.");
+        assert_eq!(without_thoughts("<think>hm, and"), "");
+        assert_eq!(without_thoughts("Use <think>."), "Use <think>.");
+    }
+
+    #[test]
+    fn retry_after_is_seconds_or_a_date() {
+        assert_eq!(seconds_to_wait("1.2"), Some(2));
+        assert_eq!(seconds_to_wait("Wed, 21 Oct 2015 07:28:00 GMT"), Some(0));
+        assert!(seconds_to_wait("Fri, 01 Jan 2500 00:00:00 GMT") > Some(86_400));
+        assert_eq!(seconds_to_wait("soon"), None);
+    }
+}

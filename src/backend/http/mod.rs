@@ -1,0 +1,178 @@
+//! Our side of the HTTP back ends: which server gets which key, and what a teammate remembers.
+//! The request itself is made by a [`child`] process.
+
+pub mod child;
+mod hosted;
+mod ollama;
+mod provider;
+
+pub use provider::{Address, Provider};
+
+use super::attempt::{Limit, Outcome, Reporter};
+use super::frames::{self, Listener};
+use super::process::{self, Ended};
+use super::spec::Kind;
+use super::{Options, profile};
+use crate::error::Error;
+use crate::party::{Call, Failure, FailureKind, Profile, Reply};
+use crate::text;
+use child::{Exchange, Request};
+use std::collections::HashMap;
+
+/// Tokens of a window that are kept for the reply.
+const REPLY_ROOM: usize = 1_024;
+
+#[derive(Debug)]
+pub struct Server {
+    provider: Provider,
+    model: String,
+    base: String,
+    key_variable: Option<String>,
+    /// How to give this server a key.
+    login: String,
+    pub profile: Profile,
+    /// Each teammate's conversation so far.
+    histories: HashMap<String, Vec<Exchange>>,
+}
+
+impl Server {
+    pub fn find(
+        provider: Provider,
+        model: &str,
+        own: Option<&Address>,
+        options: &Options,
+    ) -> Result<Self, Failure> {
+        let chosen: Option<Address> = match own {
+            Some(address) => Some(address.clone()),
+            None => configured_address(provider, options)?,
+        };
+        let hosted: Option<usize> = provider.hosted_window().filter(|_| chosen.is_none());
+        let address: Address = match chosen {
+            Some(address) => address,
+            None => provider.own_address().parse().map_err(setup)?,
+        };
+        // A guest's own server is not the provider, so it gets only a key that is named for it.
+        let variables: Vec<&str> = match (&address.key_variable, own) {
+            (Some(named), _) => vec![named],
+            (None, Some(_)) => Vec::new(),
+            (None, None) => provider.key_variables().to_vec(),
+        };
+        let key_variable: Option<&str> = variables.iter().copied().find(|v| variable(v).is_some());
+        let login: String = match key_variable.or(variables.first().copied()) {
+            Some(name) => format!("Set {name} to a valid key."),
+            None => "Put the key in a variable, and name it: MODEL@URL#MY_KEY.".to_owned(),
+        };
+        if key_variable.is_none() && (hosted.is_some() || address.key_variable.is_some()) {
+            let cause: String = format!("There is no key for {}:{model}", provider.name());
+            return Err(Failure::new(FailureKind::Setup, cause).remedy(login));
+        }
+        Ok(Self {
+            provider,
+            model: model.to_owned(),
+            base: address.base(provider).into(),
+            key_variable: key_variable.map(str::to_owned),
+            login,
+            profile: options.adjust(profile::over_http(model, hosted)),
+            histories: HashMap::new(),
+        })
+    }
+
+    pub fn key(&self) -> Option<String> {
+        variable(self.key_variable.as_ref()?)
+    }
+
+    pub async fn ask(
+        &mut self,
+        call: &Call,
+        reporter: &mut Reporter<'_>,
+        limit: Limit<'_>,
+    ) -> Outcome {
+        let small: bool = self.profile.small;
+        let request: Request = Request {
+            provider: self.provider,
+            model: self.model.clone(),
+            base: self.base.clone(),
+            key_variable: self.key_variable.clone(),
+            login: self.login.clone(),
+            system: call.system.clone(),
+            history: self.history(call),
+            prompt: call.prompt.clone(),
+            window: self.profile.window,
+            length: call.length.filter(|_| small),
+            // Larger models keep their own default: some refuse any other.
+            temperature: small.then_some(if call.precise { 0.2 } else { 0.6 }),
+        };
+        let mut listener: Listener = Listener::new(reporter);
+        let ended: Option<Ended> = process::run(
+            process::own("__http"),
+            &frames::line(&request)?,
+            limit,
+            &mut |pipe, bytes| listener.hear(pipe, bytes),
+        )
+        .await?;
+        let reply: Reply = frames::outcome(listener.last(ended, "The HTTP client")?)?;
+        if call.teammate && !reply.text.trim().is_empty() {
+            let mut history: Vec<Exchange> = request.history;
+            history.push(Exchange {
+                prompt: request.prompt,
+                reply: reply.text.clone(),
+            });
+            self.histories.insert(call.speaker.clone(), history);
+        }
+        Ok(reply)
+    }
+
+    /// As many of a teammate's latest exchanges as fit in the window beside this call.
+    fn history(&self, call: &Call) -> Vec<Exchange> {
+        let Some(history) = self.histories.get(&call.speaker).filter(|_| call.teammate) else {
+            return Vec::new();
+        };
+        let tokens =
+            |one: &str, other: &str| text::estimate_tokens(one) + text::estimate_tokens(other);
+        let mut used: usize = REPLY_ROOM + tokens(&call.system, &call.prompt);
+        let overflowing: Option<usize> = history.iter().rposition(|exchange| {
+            used += tokens(&exchange.prompt, &exchange.reply);
+            used > self.profile.window
+        });
+        history[overflowing.map_or(0, |index| index + 1)..].to_vec()
+    }
+}
+
+/// `--base-url` belongs to the default back end's provider, or to `openai:` when the default has
+/// none. Other providers in the room keep their own addresses, so no key goes astray.
+fn configured_address(provider: Provider, options: &Options) -> Result<Option<Address>, Failure> {
+    let owner: Provider = match options.default.0 {
+        Kind::Http { provider, .. } => provider,
+        _ => Provider::OpenAi,
+    };
+    if let Some(given) = options.base_url.as_ref().filter(|_| owner == provider) {
+        return given.parse().map(Some).map_err(setup);
+    }
+    let name: &str = provider.address_variable();
+    variable(name)
+        .map(|given| {
+            // Ollama takes a bare host to mean its usual port.
+            let bare: bool = provider == Provider::Ollama && !given.contains([':', '/']);
+            let port: &str = if bare { ":11434" } else { "" };
+            format!("{given}{port}").parse().map_err(|error: Error| {
+                setup(Error {
+                    message: format!("{name}: {}", error.message),
+                    ..error
+                })
+            })
+        })
+        .transpose()
+}
+
+/// A variable's value, unless it is blank. Keys are often pasted with a line end.
+pub fn variable(name: &str) -> Option<String> {
+    let value: String = std::env::var(name).ok()?.trim().to_owned();
+    (!value.is_empty()).then_some(value)
+}
+
+fn setup(error: Error) -> Failure {
+    Failure {
+        remedy: error.hint,
+        ..Failure::new(FailureKind::Setup, error.message)
+    }
+}

@@ -1,0 +1,75 @@
+//! What a back end's name tells of its model: how much it can read, and whether it is small.
+
+use crate::party::Profile;
+
+/// Agent programs and commands, whose model is their own business.
+pub const PROGRAM: Profile = Profile {
+    window: 200_000,
+    small: false,
+};
+
+/// Servers that people run themselves are seldom started with more.
+const OWN_SERVER_WINDOW: usize = 8_192;
+const SMALL_WINDOW: usize = 4_096;
+const SMALL_BILLIONS: f64 = 1.25;
+
+/// `hosted` is the provider's window, when the model is reached at the provider's own address.
+pub fn over_http(model: &str, hosted: Option<usize>) -> Profile {
+    let small: bool = billions(model).is_some_and(|size| size <= SMALL_BILLIONS);
+    Profile {
+        window: if small {
+            SMALL_WINDOW
+        } else {
+            hosted.unwrap_or(OWN_SERVER_WINDOW)
+        },
+        small,
+    }
+}
+
+/// The largest number of parameters that a name states.
+fn billions(model: &str) -> Option<f64> {
+    model
+        .to_lowercase()
+        .trim_end_matches(".gguf")
+        .split(|c: char| !c.is_ascii_alphanumeric() && c != '.')
+        .filter_map(|word| {
+            let (number, rest): (&str, &str) = word.split_at(word.find(['m', 'b'])?);
+            let number: f64 = number.parse().ok()?;
+            match rest.split('.').next()? {
+                "b" => Some(number),
+                // `1m` is a window of a million tokens, not a size.
+                "m" if number >= 14.0 => Some(number / 1000.0),
+                _ => None,
+            }
+        })
+        .reduce(f64::max)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_model_is_small_when_its_name_says_so() {
+        for name in [
+            "SmolLM2-135M-Instruct",
+            "models/smollm2-360m.Q8_0.gguf",
+            "qwen2.5:0.5b",
+            "llama3.2:1b",
+            "TinyLlama-1.1B-Chat",
+        ] {
+            assert!(over_http(name, None).small, "{name}");
+        }
+        for name in [
+            "gpt-5-mini",
+            "qwen2.5:1.5b",
+            "Qwen2.5-7B-Instruct-1M",
+            "glm-4-chat-1m",
+            "granite-3b-a800m",
+            "mixtral:8x7b",
+            "m1",
+        ] {
+            assert!(!over_http(name, None).small, "{name}");
+        }
+    }
+}

@@ -1,0 +1,187 @@
+//! The name of a back end, as `--backend` and the settings give it.
+
+use super::agent::Program;
+use super::http::{Address, Provider};
+use crate::error::{Error, Result};
+use crate::text;
+use std::str::FromStr;
+
+const FORMS: &str = "Use local[:MODEL], openai:MODEL, anthropic:MODEL, gemini:MODEL, \
+    ollama:MODEL, claude[:MODEL], codex[:MODEL], opencode[:MODEL], gemini-cli[:MODEL] \
+    or cmd:COMMAND.";
+
+/// Characters in a back end's name, a command included.
+const MAX_LENGTH: usize = 32_768;
+
+/// The default is the embedded model.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
+pub struct Spec(pub(super) Kind);
+
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub(super) enum Kind {
+    Local(Option<String>),
+    Http {
+        provider: Provider,
+        model: String,
+        address: Option<Address>,
+    },
+    Agent(Program, Option<String>),
+    Command(Vec<String>),
+}
+
+impl Default for Kind {
+    fn default() -> Self {
+        Self::Local(None)
+    }
+}
+
+impl Spec {
+    /// Safe to show and to store: it leaves out a command's words and a server's address.
+    pub fn name(&self) -> String {
+        let (kind, model): (&str, Option<&String>) = match &self.0 {
+            Kind::Local(model) => ("local", model.as_ref()),
+            Kind::Http {
+                provider, model, ..
+            } => (provider.name(), Some(model)),
+            Kind::Agent(program, model) => (program.name(), model.as_ref()),
+            Kind::Command(_) => ("cmd", None),
+        };
+        model.map_or_else(|| kind.to_owned(), |model| format!("{kind}:{model}"))
+    }
+
+    pub fn edits_files(&self) -> bool {
+        matches!(self.0, Kind::Agent(..) | Kind::Command(_))
+    }
+
+    pub fn is_local(&self) -> bool {
+        matches!(self.0, Kind::Local(_))
+    }
+}
+
+impl FromStr for Spec {
+    type Err = Error;
+
+    fn from_str(given: &str) -> Result<Self> {
+        if given.chars().nth(MAX_LENGTH).is_some() {
+            return Err(Error::usage(format!(
+                "The back end is longer than {MAX_LENGTH} characters"
+            ))
+            .hint("Put a long command in a script, and name the script."));
+        }
+        let (kind, rest): (&str, &str) = given.split_once(':').unwrap_or((given, ""));
+        let (kind, rest): (String, &str) = (text::fold(kind), rest.trim());
+        if kind == "cmd" {
+            return command(rest).map(Self);
+        }
+        if kind == "local" {
+            return Ok(Self(Kind::Local(model(rest)?)));
+        }
+        if let Some(program) = Program::ALL.into_iter().find(|one| one.name() == kind) {
+            return Ok(Self(Kind::Agent(program, model(rest)?)));
+        }
+        match Provider::ALL.into_iter().find(|one| one.name() == kind) {
+            Some(provider) => http(provider, rest).map(Self),
+            None => Err(Error::usage(format!(
+                "There is no back end called '{}'",
+                text::shorten(&kind, 40)
+            ))
+            .hint(FORMS)),
+        }
+    }
+}
+
+fn command(line: &str) -> Result<Kind> {
+    let words: Vec<String> = shell_words::split(line).map_err(|_| {
+        Error::usage("The command after cmd: has a quote that is never closed")
+            .hint("Close the quote, or put a backslash before it.")
+    })?;
+    if words.first().is_none_or(String::is_empty) {
+        return Err(Error::usage("cmd: needs a command").hint("For example: cmd:./speak.sh"));
+    }
+    Ok(Kind::Command(words))
+}
+
+/// A model's name goes on a program's command line, where a leading hyphen would be an option.
+fn model(name: &str) -> Result<Option<String>> {
+    if name.starts_with('-') || name.chars().any(char::is_control) {
+        return Err(Error::usage(format!(
+            "'{}' is not the name of a model",
+            text::shorten(&text::one_line(name), 40)
+        ))
+        .hint(FORMS));
+    }
+    Ok((!name.is_empty()).then(|| name.to_owned()))
+}
+
+fn http(provider: Provider, rest: &str) -> Result<Kind> {
+    // A model's own name may hold an `@`, so only one that a URL follows starts an address.
+    let at: Option<usize> = rest
+        .find("://")
+        .and_then(|scheme| rest[..scheme].rfind('@'));
+    let (name, address): (&str, Option<Address>) = match at {
+        Some(at) => (rest[..at].trim(), Some(rest[at + 1..].parse()?)),
+        None => (rest, None),
+    };
+    let kind: &str = provider.name();
+    let example: &str = provider.example_model();
+    let model: String = model(name)?
+        .filter(|name| !name.contains("://"))
+        .ok_or_else(|| {
+            Error::usage(format!("The {kind} back end needs a model")).hint(format!(
+                "For example {kind}:{example}, or {kind}:MODEL@URL for a server of your own."
+            ))
+        })?;
+    Ok(Kind::Http {
+        provider,
+        model,
+        address,
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::error::Exit;
+
+    #[test]
+    fn every_form_has_a_name_with_nothing_secret() {
+        for (given, name, edits) in [
+            ("local", "local", false),
+            (" Local: tiny ", "local:tiny", false),
+            ("OpenAI:gpt-5", "openai:gpt-5", false),
+            ("ollama:qwen3:8b", "ollama:qwen3:8b", false),
+            ("openai:@cf/llama@v2", "openai:@cf/llama@v2", false),
+            ("openai:a@b@http://host/v1?k=1#KEY", "openai:a@b", false),
+            ("claude", "claude", true),
+            ("opencode:mock/m1", "opencode:mock/m1", true),
+            ("gemini-cli:", "gemini-cli", true),
+            ("cmd:speak --token 'a b'", "cmd", true),
+        ] {
+            let spec: Spec = given.parse().unwrap();
+            assert_eq!((spec.name().as_str(), spec.edits_files()), (name, edits));
+        }
+    }
+
+    #[test]
+    fn a_wrong_form_is_a_usage_error_that_says_what_to_type() {
+        let long = format!("cmd:{}", "x".repeat(MAX_LENGTH));
+        for (given, message) in [
+            ("", "no back end called ''"),
+            ("gpt-5", "no back end called 'gpt-5'"),
+            ("openai", "needs a model"),
+            ("openai:http://localhost:8000", "needs a model"),
+            ("openai:m@ftp://host", "http://"),
+            ("openai:m@http://me:hunter2@host", "password"),
+            ("claude:--dangerously-skip-permissions", "not the name"),
+            ("cmd: ", "needs a command"),
+            ("cmd:say 'hello", "never closed"),
+            (&long, "longer than"),
+        ] {
+            let error = given.parse::<Spec>().unwrap_err();
+            assert_eq!(error.exit, Exit::Usage);
+            assert!(error.hint.is_some());
+            assert!(error.to_string().contains(message), "{given}: {error}");
+            assert!(!error.to_string().contains("hunter2"));
+        }
+    }
+}

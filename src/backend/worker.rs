@@ -1,0 +1,91 @@
+//! Our side of the embedded model: one worker process that keeps it loaded for the whole party.
+
+use super::attempt::{Limit, Outcome, Reporter};
+use super::frames::{self, Listener};
+use super::process::{self, Ended, Process};
+use super::wire::Frame;
+use crate::party::{Call, Failure, FailureKind, Profile};
+use std::path::{Path, PathBuf};
+use tokio::process::Command;
+
+const WHO: &str = "The embedded model";
+
+pub struct Worker {
+    model: Option<String>,
+    cache: PathBuf,
+    /// Only ever an idle worker: one that is interrupted is not put back.
+    loaded: Option<(Process, Profile)>,
+}
+
+impl Worker {
+    pub fn new(model: Option<String>, cache: &Path) -> Result<Self, Failure> {
+        if !cfg!(feature = "local") {
+            return Err(Failure::new(
+                FailureKind::Setup,
+                "This gaia-party was built without the embedded model",
+            )
+            .remedy("Choose another --backend, or build it with the cargo feature `local`."));
+        }
+        Ok(Self {
+            model,
+            cache: cache.to_owned(),
+            loaded: None,
+        })
+    }
+
+    /// Starts the worker, unless it is running, and waits while it downloads and loads.
+    pub async fn load(
+        &mut self,
+        reporter: &mut Reporter<'_>,
+        limit: Limit<'_>,
+    ) -> Result<Profile, Failure> {
+        if let Some((process, profile)) = &mut self.loaded
+            && process.is_running()
+        {
+            return Ok(*profile);
+        }
+        self.loaded = None;
+        let mut command: Command = process::own("__local");
+        command.arg("--").arg(&self.cache).args(&self.model);
+        let mut process: Process = Process::start(command)?;
+        match exchange(&mut process, b"", reporter, limit).await? {
+            Frame::Ready { profile, .. } => {
+                self.loaded = Some((process, profile));
+                Ok(profile)
+            }
+            Frame::Failed { failure, .. } => Err(failure),
+            Frame::Done(_) | Frame::Progress(_) => Err(frames::out_of_step()),
+        }
+    }
+
+    pub async fn ask(
+        &mut self,
+        call: &Call,
+        reporter: &mut Reporter<'_>,
+        limit: Limit<'_>,
+    ) -> Outcome {
+        let (mut process, profile) = self.loaded.take().ok_or_else(frames::out_of_step)?;
+        let last: Frame = exchange(&mut process, &frames::line(call)?, reporter, limit).await?;
+        self.loaded = Some((process, profile));
+        frames::outcome(last)
+    }
+
+    pub async fn close(self) {
+        if let Some((process, _)) = self.loaded {
+            process.stop().await;
+        }
+    }
+}
+
+async fn exchange(
+    process: &mut Process,
+    input: &[u8],
+    reporter: &mut Reporter<'_>,
+    limit: Limit<'_>,
+) -> Result<Frame, Failure> {
+    let mut listener: Listener = Listener::new(reporter);
+    let ended: Option<Ended> = process
+        .exchange(input, limit, &mut |pipe, bytes| listener.hear(pipe, bytes))
+        .await?;
+    listener.last(ended, WHO)
+}

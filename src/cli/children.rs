@@ -1,0 +1,26 @@
+//! The hidden subcommands under which this program runs as its own child.
+
+use crate::backend;
+use crate::error::{Exit, Result};
+use std::ffi::OsString;
+
+#[derive(Debug, clap::Subcommand)]
+pub enum Child {
+    #[command(name = "__http", hide = true)]
+    Http,
+    #[command(name = "__keep", hide = true)]
+    Keep {
+        program: OsString,
+        arguments: Vec<OsString>,
+    },
+}
+
+pub fn run(child: Child) -> Result<Exit> {
+    match child {
+        Child::Http => super::block_on(backend::serve_http()),
+        // The exit code is the kept program's, not one of ours.
+        Child::Keep { program, arguments } => {
+            std::process::exit(backend::keep(&program, &arguments).into())
+        }
+    }
+}
