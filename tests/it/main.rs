@@ -1,4 +1,5 @@
 //! Tests of the built program, in one binary so that it is linked once.
 #![allow(clippy::unwrap_used)]
 
+mod mock;
 mod sandbox;
