@@ -12,6 +12,8 @@ mod runtime;
 
 mod backend;
 
+mod epic;
+
 mod party;
 
 mod roster;

@@ -3,6 +3,8 @@
 mod actions;
 mod children;
 mod completions;
+mod epic;
+mod epic_status;
 mod export;
 mod output;
 mod replay;
@@ -58,6 +60,8 @@ enum Command {
     Export(export::Args),
     /// List the open action items of this project's parties, or tick them
     Actions(actions::Args),
+    /// Follow a BMAD or GAIA board
+    Epic(epic::Args),
     /// Print completions for a shell
     Completions(completions::Args),
     #[command(flatten)]
@@ -77,6 +81,7 @@ fn dispatch(cli: Cli) -> Result<Exit> {
         Some(Command::Replay(args)) => replay::run(&cli.global, &args),
         Some(Command::Export(args)) => export::run(&cli.global, &args),
         Some(Command::Actions(args)) => actions::run(&cli.global, &args),
+        Some(Command::Epic(args)) => epic::run(&cli.global, &args),
         Some(Command::Completions(args)) => completions::run(&args),
         Some(Command::Child(child)) => children::run(child),
         None => Ok(Exit::Usage),

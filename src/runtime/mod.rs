@@ -3,6 +3,8 @@
 pub mod actions;
 pub mod export;
 pub mod files;
+pub mod git;
+pub mod layout;
 mod project;
 mod signals;
 pub mod transcripts;

@@ -1,5 +1,6 @@
 //! Tests of the built program, in one binary so that it is linked once.
 #![allow(clippy::unwrap_used)]
 
+mod epic_status;
 mod mock;
 mod sandbox;

@@ -1,0 +1,139 @@
+//! `gaia-party epic status`
+
+use super::output;
+use crate::epic::{Board, Entry, Epic, Status};
+use crate::error::{Exit, Result};
+use crate::runtime::layout::Layout;
+use crate::text::{count, one_line};
+use serde::Serialize;
+
+const BAR: usize = 20;
+
+#[derive(Debug, clap::Args)]
+pub struct Args {
+    /// Print the board as JSON
+    #[arg(long)]
+    json: bool,
+}
+
+#[derive(Serialize)]
+struct BoardJson<'a> {
+    epics: Vec<EpicJson<'a>>,
+    unclassified: Vec<&'a str>,
+    next: Option<&'a str>,
+}
+
+#[derive(Serialize)]
+struct EpicJson<'a> {
+    id: &'a str,
+    status: String,
+    stories: Vec<StoryJson<'a>>,
+    retrospective: Option<&'a str>,
+}
+
+#[derive(Serialize)]
+struct StoryJson<'a> {
+    key: &'a str,
+    status: &'a str,
+}
+
+pub fn run(args: &Args, layout: &Layout) -> Result<Exit> {
+    let board: Board = layout.board()?;
+    if args.json {
+        output::json(&json(&board))?;
+    } else {
+        output::line(overview(&board).join("\n"))?;
+    }
+    Ok(Exit::Done)
+}
+
+fn json(board: &Board) -> BoardJson<'_> {
+    let epics = board.epics.iter().map(|epic| EpicJson {
+        id: &epic.id,
+        status: epic.written(),
+        stories: (epic.stories.iter())
+            .map(|story| StoryJson {
+                key: &story.key,
+                status: &story.written,
+            })
+            .collect(),
+        retrospective: epic
+            .retrospective
+            .as_ref()
+            .map(|entry| entry.written.as_str()),
+    });
+    BoardJson {
+        epics: epics.collect(),
+        unclassified: board
+            .unclassified
+            .iter()
+            .map(|entry| entry.key.as_str())
+            .collect(),
+        next: board.next().map(|story| story.key.as_str()),
+    }
+}
+
+/// A bar an epic, and under it the stories that are not done.
+fn overview(board: &Board) -> Vec<String> {
+    let width: usize = board
+        .epics
+        .iter()
+        .map(|epic| epic.id.chars().count())
+        .max()
+        .unwrap_or(0);
+    let next: Option<&Entry> = board.next();
+    let row = |entry: &Entry| -> String {
+        let mark: char = if next == Some(entry) { '>' } else { ' ' };
+        format!(
+            "  {mark} {:<14} {}",
+            one_line(&entry.written),
+            one_line(&entry.key)
+        )
+    };
+    let mut lines: Vec<String> = Vec::new();
+    for epic in &board.epics {
+        let tally: String = format!("{}/{}", epic.done(), epic.stories.len());
+        lines.push(format!(
+            "Epic {:<width$}  {} {tally:>5}  {}",
+            one_line(&epic.id),
+            bar(epic),
+            one_line(&epic.written())
+        ));
+        lines.extend(
+            epic.stories
+                .iter()
+                .filter(|story| story.status() != Status::Done)
+                .map(row),
+        );
+    }
+    if !board.unclassified.is_empty() {
+        lines.push("Unclassified (in no epic, so never run)".to_owned());
+        lines.extend(board.unclassified.iter().map(row));
+    }
+    let total: usize = board.stories().count();
+    let done: usize = board.epics.iter().map(Epic::done).sum();
+    let open: usize = board
+        .stories()
+        .filter(|(_, story)| story.status().is_open())
+        .count();
+    let other: String = match total - done - open {
+        0 => String::new(),
+        other => format!(", {other} neither"),
+    };
+    lines.push(format!(
+        "\n{}, {}: {done} done, {open} open{other}",
+        count(board.epics.len(), "epic"),
+        count(total, "story")
+    ));
+    lines.push(next.map_or("Nothing is next.".to_owned(), |story| {
+        format!("Next: {}", one_line(&story.key))
+    }));
+    lines
+}
+
+fn bar(epic: &Epic) -> String {
+    let filled: usize = (epic.done() * BAR)
+        .checked_div(epic.stories.len())
+        .unwrap_or(0);
+    format!("{}{}", "█".repeat(filled), "░".repeat(BAR - filled))
+}

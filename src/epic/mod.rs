@@ -1,0 +1,12 @@
+//! Stories, epics and their board. Like the party, this decides and does no I/O.
+
+mod board;
+pub mod id;
+pub mod plan;
+mod scan;
+mod status;
+pub mod story;
+
+pub use board::{Board, Entry, Epic};
+pub use scan::header;
+pub use status::Status;

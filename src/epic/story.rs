@@ -1,0 +1,176 @@
+//! The status in a story's file: in its frontmatter, on a `Status:` line, or under a
+//! `## Status` heading. GAIA writes the first two, and both are kept in step.
+
+use super::Status;
+use std::ops::Range;
+
+/// The status as written.
+pub fn status(text: &str) -> Option<&str> {
+    spans(text).into_iter().next().map(|span| &text[span])
+}
+
+/// `text` with its status changed and every other byte kept. A story that has no status gets
+/// a line for it, below its title.
+pub fn set_status(text: &str, status: Status) -> String {
+    let spans: Vec<Range<usize>> = spans(text);
+    let mut changed: String = text.to_owned();
+    if spans.is_empty() {
+        let end: &str = if text.contains("\r\n") { "\r\n" } else { "\n" };
+        let body: usize = body_start(text);
+        let title = lines(text).find(|(start, line)| *start >= body && !line.trim().is_empty());
+        match title.filter(|(_, line)| line.starts_with("# ")) {
+            Some((start, line)) => {
+                changed.insert_str(start + line.len(), &format!("{end}{end}Status: {status}"))
+            }
+            None => changed.insert_str(body, &format!("Status: {status}{end}{end}")),
+        }
+    }
+    for span in spans.into_iter().rev() {
+        if Status::of(&text[span.clone()]) != status {
+            let gap: &str = if span.is_empty() && !text[..span.start].ends_with([' ', '"', '\'']) {
+                " "
+            } else {
+                ""
+            };
+            changed.replace_range(span, &format!("{gap}{status}"));
+        }
+    }
+    changed
+}
+
+/// Each line without its end, and its offset.
+fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
+    text.split_inclusive('\n').scan(0, |next, whole| {
+        *next += whole.len();
+        Some((*next - whole.len(), whole.trim_end_matches(['\r', '\n'])))
+    })
+}
+
+/// Where the text after the frontmatter starts.
+fn body_start(text: &str) -> usize {
+    let is_fence = |(_, line): &(usize, &str)| line.trim_end() == "---";
+    let mut lines = lines(text);
+    if lines.next().filter(is_fence).is_none() || lines.find(is_fence).is_none() {
+        return 0;
+    }
+    lines.next().map_or(text.len(), |(start, _)| start)
+}
+
+fn spans(text: &str) -> Vec<Range<usize>> {
+    let body: usize = body_start(text);
+    let front: Option<Range<usize>> = lines(&text[..body])
+        .filter(|(_, line)| !line.starts_with(char::is_whitespace))
+        .find_map(|(start, line)| labelled(line).map(|at| value(start + at, &line[at..])));
+    let mut found: Vec<Range<usize>> = front.into_iter().collect();
+    let (mut fenced, mut headed, mut in_section) = (false, false, false);
+    for (start, line) in
+        lines(text).filter(|(start, line)| *start >= body && !line.trim().is_empty())
+    {
+        fenced ^= line.starts_with("```") || line.starts_with("~~~");
+        if fenced {
+            continue;
+        }
+        // Below the first section a `Status:` line is a task's or a review's, not the story's.
+        let label: Option<usize> =
+            labelled(line).filter(|_| !in_section || headed || line.starts_with("## "));
+        if let Some(at) =
+            label.filter(|at| !line.starts_with('#') || !value(0, &line[*at..]).is_empty())
+        {
+            found.push(value(start + at, &line[at..]));
+            break;
+        }
+        if line.starts_with('#') {
+            let words: &str = line.trim_matches(['#', ' ', ':', '*']);
+            headed =
+                words.eq_ignore_ascii_case("status") && (!in_section || line.starts_with("## "));
+            in_section |= line.starts_with("##") && !words.to_lowercase().starts_with("story ");
+        } else if headed {
+            found.push(value(start, line));
+            break;
+        }
+    }
+    found
+}
+
+/// Where the value starts in `Status: x`, `**Status:** x`, `> **Status**: x` or `| Status | x |`.
+fn labelled(line: &str) -> Option<usize> {
+    let label: &str = line.trim_start_matches([' ', '\t', '>', '-', '*', '_', '#', '|']);
+    let rest: &str = label
+        .get(6..)
+        .filter(|_| label[..6].eq_ignore_ascii_case("status"))?;
+    let rest: &str = rest.trim_start_matches(['*', '_', ' ']);
+    let rest: &str = rest
+        .strip_prefix([':', '：'])
+        .or(rest.strip_prefix('|').filter(|_| line.starts_with('|')))?;
+    Some(line.len() - rest.len())
+}
+
+/// The words of a status, without the emphasis, the tick or the note around them.
+fn value(start: usize, text: &str) -> Range<usize> {
+    let words: &str =
+        text.trim_start_matches(|c: char| !c.is_alphanumeric() && !matches!(c, '#' | '<' | '|'));
+    let from: usize = start + text.len() - words.len();
+    let end: usize = words
+        .find(|c: char| !c.is_alphanumeric() && !matches!(c, ' ' | '-' | '_' | '.' | '?'))
+        .into_iter()
+        .chain(words.find(" - "))
+        .min()
+        .unwrap_or(words.len());
+    from..from + words[..end].trim_end_matches([' ', '_', '.', '-']).len()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// `@` stands for the status.
+    const FORMS: [&str; 10] = [
+        "# Story 1.1: Status page\n\nStatus: @\n",
+        "# Story\n**Status:** @ (since May)\n",
+        "# Story\n- **Status**: ✅ `@` - see below\n",
+        "# Story\n\n## Status\n\n@\n",
+        "# Story\n\n## Status: @\n",
+        "# Story\n\n## Goal\nStatus: 200\n## Status\n**@**\n",
+        "| Field | Value |\n|---|---|\n| Status | @ |\n",
+        "---\nkey: E1-S1\ngate:\n  status: open\nstatus: \"@\" # note\n---\n# Story\n> **Status:** @\n",
+        "```\nStatus: example\n```\nSTATUS:@ <!-- note -->\n",
+        "## Story 1.1: Sign in\nStatus: @\n",
+    ];
+
+    #[test]
+    fn a_status_change_alters_no_other_byte() {
+        let mut random = fastrand::Rng::with_seed(1);
+        for _ in 0..500 {
+            let mut pick = |choices: &[&'static str]| choices[random.usize(..choices.len())];
+            let old = pick(&["review", "Ready for Dev", "in_progress", "下書き"]);
+            let tail = pick(&[
+                "",
+                "\n## Tasks\nStatus: open",
+                "\n\n### Status\nlate  \n",
+                "Status: x\n",
+            ]);
+            let form = format!("{}{tail}", pick(&FORMS)).replace('\n', pick(&["\n", "\r\n"]));
+            let before = form.replace('@', old);
+            assert_eq!(status(&before), Some(old), "{before}");
+            assert_eq!(set_status(&before, Status::Done), form.replace('@', "done"));
+        }
+    }
+
+    #[test]
+    fn a_story_without_a_status_gets_a_line() {
+        for (before, after) in [
+            (
+                "# A\r\n\r\n## Tasks\r\nStatus: x",
+                "# A\r\n\r\nStatus: done\r\n\r\n## Tasks\r\nStatus: x",
+            ),
+            (
+                "---\na: b\n---\nText",
+                "---\na: b\n---\nStatus: done\n\nText",
+            ),
+            ("Status:\n", "Status: done\n"),
+            ("Status: Completed\n", "Status: Completed\n"),
+        ] {
+            assert_eq!(set_status(before, Status::Done), after);
+        }
+    }
+}
