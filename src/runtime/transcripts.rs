@@ -103,3 +103,46 @@ pub fn numbers(path: &Path) -> Option<Vec<u64>> {
         .map(|number| number.parse().ok())
         .collect()
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use std::sync::Barrier;
+
+    #[test]
+    fn parties_that_save_at_once_keep_a_file_each_and_are_listed_in_order() {
+        let folder = tempfile::tempdir().unwrap();
+        let project = Project {
+            root: folder.path().to_owned(),
+            config: PathBuf::new(),
+            state: PathBuf::new(),
+            cache: PathBuf::new(),
+        };
+        let start = Barrier::new(12);
+        let mut written: Vec<(PathBuf, Transcript)> = std::thread::scope(|scope| {
+            let (start, project) = (&start, &project);
+            let savers: Vec<_> = (0..12)
+                .map(|number| {
+                    scope.spawn(move || {
+                        let party = Transcript {
+                            topic: format!("Topic {number}"),
+                            date: "2026-01-02".into(),
+                            ..Transcript::default()
+                        };
+                        start.wait();
+                        (save(project, &party).unwrap(), party)
+                    })
+                })
+                .collect();
+            savers
+                .into_iter()
+                .map(|saver| saver.join().unwrap())
+                .collect()
+        });
+        written.sort_by_key(|(path, _)| (path.as_os_str().len(), path.clone()));
+        assert_eq!(saved(&project).transcripts, written);
+        assert!(written[0].0.ends_with("party-mode-2026-01-02.md"));
+        assert!(written[11].0.ends_with("party-mode-2026-01-02-12.md"));
+        assert_eq!(fs::read_dir(project.artifacts()).unwrap().count(), 12);
+    }
+}

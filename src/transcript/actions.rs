@@ -3,7 +3,6 @@
 use super::ActionItem;
 use super::escape;
 use super::outline::{self, Line, UNASSIGNED};
-use crate::text;
 use std::ops::Range;
 
 /// More words than this before a colon are a sentence, unless they are a participant's label.
@@ -43,7 +42,6 @@ pub fn read(lines: &[Line], participants: &[String]) -> Vec<Listed> {
     found
         .into_iter()
         .filter_map(|(bullet, words)| {
-            let words: String = text::clean(&words);
             let words: &str = words.trim();
             let struck: Option<&str> = words
                 .strip_prefix("~~")

@@ -95,6 +95,7 @@ fn stays_put(framed: &str, place: Place) -> bool {
     let is_note: bool = place == Place::Round && framed.starts_with('>');
     let claimed = |line: &Line| !line.fenced && place.claims(line.text);
     first_structure == Some(framed.len() + 2)
+        && !framed.lines().next_back().is_some_and(outline::is_divider)
         && (is_note
             || !outline::lines(framed)
                 .iter()
@@ -122,7 +123,8 @@ fn rewrite(text: &str, place: Place, way: Way) -> String {
         let indent: usize = line.len() - line.trim_start_matches(' ').len();
         let mut written: String = tags(line, way, |at| !is_code(start + at));
         if indent < 4 && !is_code(start + indent) {
-            let opened: String = opening(&written[indent..], place, way, after_text);
+            let is_last: bool = start + line.len() == text.len();
+            let opened: String = opening(&written[indent..], place, way, after_text || is_last);
             written.replace_range(indent.., &opened);
         }
         lines.push(written);
@@ -157,8 +159,9 @@ fn code_in(text: &str) -> Vec<Range<usize>> {
 }
 
 /// Rewrites the start of a line. One that already has backslashes gets one more, so that
-/// taking one away always gives the original.
-fn opening(line: &str, place: Place, way: Way, after_text: bool) -> String {
+/// taking one away always gives the original. `no_rule` is where dashes would underline the line
+/// above, or pass for a divider that someone drew between two parts.
+fn opening(line: &str, place: Place, way: Way, no_rule: bool) -> String {
     // A bold lead-in would look like the next speaker. In italics it is still a lead-in.
     let (from, to) = match way {
         Way::In => ("**", "_"),
@@ -174,7 +177,7 @@ fn opening(line: &str, place: Place, way: Way, after_text: bool) -> String {
         .any(|mark| bare.starts_with(*mark) && bare.trim_end().chars().all(|c| c == *mark));
     let is_armed: bool = place.claims(bare)
         || (place == Place::Round && is_lead_in(bare, "_"))
-        || (is_underline && (after_text || escaped))
+        || (is_underline && (no_rule || escaped))
         || (bare.starts_with('[') && bare.contains("]:"))
         || bare.starts_with("```")
         || bare.starts_with("~~~");

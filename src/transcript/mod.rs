@@ -7,6 +7,8 @@ mod json;
 mod model;
 mod outline;
 mod read;
+#[cfg(test)]
+mod tests;
 mod write;
 
 pub use model::{ActionItem, Entry, Round, Section, Transcript};

@@ -77,6 +77,11 @@ pub fn is_closed(block: &str) -> bool {
     })
 }
 
+/// What people draw between two parts.
+pub fn is_divider(line: &str) -> bool {
+    line.starts_with("---") && line.trim_end().chars().all(|c| c == '-')
+}
+
 /// The level and words of `## words`.
 pub fn heading(line: &str) -> Option<(usize, &str)> {
     let words: &str = line.trim_start_matches('#');
@@ -93,7 +98,7 @@ pub fn lead_in(line: &str) -> Option<(&str, &str)> {
         Some(label) => (label, rest),
         None => (label, rest.strip_prefix(':')?),
     };
-    (!label.trim().is_empty()).then(|| (label.trim(), rest))
+    (!matches!(label.trim(), "" | "\\")).then(|| (label.trim(), rest))
 }
 
 /// Splits at the first `separator` that no backslash protects.

@@ -13,33 +13,39 @@ const MARKER: &str = "<!-- gaia-party transcript format ";
 
 impl Transcript {
     pub fn parse(file: &str) -> Result<Self> {
-        read(file).map(|(transcript, _)| transcript)
+        read(&text::clean(file)).map(|(transcript, _)| transcript)
     }
 
-    /// `file` with the box of its action item `index` ticked, and every other byte as it was.
+    /// `file` with the box of its action item `index` ticked, and every other line as it was.
     pub fn tick(file: &str, index: usize) -> Result<String> {
-        let (_, listed) = read(file)?;
+        let mut cleaned: String = text::clean(file);
+        let (_, listed) = read(&cleaned)?;
         let Listed { item, tick } = listed
             .get(index)
             .ok_or_else(|| Error::new("The transcript no longer has that action item"))?;
-        let mut ticked: String = file.to_owned();
-        if !item.done {
-            ticked.replace_range(tick.0.clone(), tick.1);
+        if item.done {
+            return Ok(file.to_owned());
         }
-        Ok(ticked)
+        // Cleaning moves offsets, and keeps the number of each line.
+        let number: usize = cleaned[..tick.0.start].matches('\n').count();
+        cleaned.replace_range(tick.0.clone(), tick.1);
+        let line: &str = cleaned.split('\n').nth(number).unwrap_or_default();
+        let start: usize = std::iter::once(0)
+            .chain(file.match_indices(['\r', '\n']).map(|(at, _)| at + 1))
+            .filter(|at| !(file[..*at].ends_with('\r') && file[*at..].starts_with('\n')))
+            .nth(number)
+            .unwrap_or_default();
+        let rest: &str = file[start..].trim_start_matches(|c| c != '\r' && c != '\n');
+        Ok(format!("{}{line}{rest}", &file[..start]))
     }
 }
 
 fn read(file: &str) -> Result<(Transcript, Vec<Listed>)> {
-    // Both replacements keep every offset, for `tick`.
-    let mut file: String = file
-        .split("\r\n")
-        .map(|piece| piece.replace('\r', "\n"))
-        .collect::<Vec<String>>()
-        .join("\r\n");
-    if file.starts_with('\u{feff}') {
-        file.replace_range(..3, "\n\n\n");
-    }
+    // As long as the byte order mark, which keeps every offset for `tick`.
+    let file: String = match file.strip_prefix('\u{feff}') {
+        Some(rest) => format!("\n\n\n{rest}"),
+        None => file.to_owned(),
+    };
     let lines: Vec<Line> = outline::lines(&file);
     let title: Option<usize> = lines.iter().position(|line| topic(line).is_some());
     let start: usize = title.map_or(0, |title| title + 1);
@@ -54,7 +60,7 @@ fn read(file: &str) -> Result<(Transcript, Vec<Listed>)> {
             .map(|(_, words)| words)
     };
     let words: Option<&str> = title.and_then(|at| topic(&lines[at])).or_else(renamed);
-    transcript.topic = one_line(words.unwrap_or_default());
+    transcript.topic = escape::uninline(words.unwrap_or_default());
     let has_participants: bool = read_head(head, &mut transcript);
 
     let is_actions = |words: &str| matches!(&*key(words), "actionitems" | "actionitem" | "actions");
@@ -64,7 +70,7 @@ fn read(file: &str) -> Result<(Transcript, Vec<Listed>)> {
         if let Some((number, subtitle)) = round(words) {
             let mut said: Vec<Entry> = entries(body);
             if !subtitle.is_empty() {
-                said.insert(0, Entry::Note(one_line(subtitle)));
+                said.insert(0, Entry::Note(escape::uninline(subtitle)));
             }
             transcript.rounds.push(Round {
                 number,
@@ -123,12 +129,20 @@ fn split<'a>(lines: &'a [Line<'a>], level: usize) -> (&'a [Line<'a>], Vec<Part<'
     let mut end: usize = lines.len();
     for (at, line) in lines.iter().enumerate().rev() {
         if let Some((_, words)) = line.heading().filter(|(found, _)| *found == level) {
-            parts.push((words, &lines[at + 1..end]));
+            parts.push((words, undivided(&lines[at + 1..end])));
             end = at;
         }
     }
     parts.reverse();
-    (&lines[..end], parts)
+    (undivided(&lines[..end]), parts)
+}
+
+/// Without a divider at the end.
+fn undivided<'a>(lines: &'a [Line<'a>]) -> &'a [Line<'a>] {
+    match lines.iter().rposition(|line| !line.text.trim().is_empty()) {
+        Some(last) if outline::is_divider(lines[last].text) => &lines[..last],
+        _ => lines,
+    }
 }
 
 /// A heading or a field's name without its case, punctuation and decoration.
@@ -170,8 +184,7 @@ fn read_head(head: &[Line], transcript: &mut Transcript) -> bool {
     let mut names: Option<String> = None;
     let mut in_names: bool = false;
     for line in head {
-        let cleaned: String = text::clean(line.text);
-        let words: &str = cleaned.trim();
+        let words: &str = line.text.trim();
         let bullet: Option<&str> = words.strip_prefix("- ").or(words.strip_prefix("* "));
         let words: &str = bullet.unwrap_or(words);
         match outline::lead_in(words).or_else(|| words.split_once(':')) {
@@ -180,7 +193,7 @@ fn read_head(head: &[Line], transcript: &mut Transcript) -> bool {
                 if in_names {
                     names = Some(value.to_owned());
                 } else if key(name) == "date" {
-                    transcript.date = one_line(value);
+                    transcript.date = escape::uninline(value);
                 }
             }
             // The list may be wrapped, or one name a bullet.
@@ -213,7 +226,8 @@ fn entries(lines: &[Line]) -> Vec<Entry> {
     let mut blocks: Vec<Block> = Vec::new();
     let mut reply: Option<usize> = None;
     let mut quoting: bool = false;
-    for line in lines {
+    let turns = lines.chunk_by(|_, next| next.lead_in().is_none());
+    for line in turns.flat_map(undivided) {
         let quoted: bool = !line.fenced && line.text.starts_with('>');
         if let Some((label, rest)) = line.lead_in() {
             reply = Some(blocks.len());
@@ -253,13 +267,13 @@ fn entry(label: Option<&str>, mut lines: Vec<&str>) -> Entry {
                 .unwrap_or(line);
         }
     }
-    let text: String = escape::unblock(&text::clean(&lines.join("\n")), Place::Round);
+    let text: String = escape::unblock(&lines.join("\n"), Place::Round);
     match label {
         None => Entry::Note(text),
         Some(label) if label.eq_ignore_ascii_case(FACILITATOR) => Entry::Facilitator(text),
         Some(label) if label.eq_ignore_ascii_case(MODERATOR) => Entry::Summary(text),
         Some(label) => Entry::Turn {
-            speaker: escape::unlabel(&text::clean(label)),
+            speaker: escape::unlabel(label),
             text,
         },
     }
@@ -267,16 +281,12 @@ fn entry(label: Option<&str>, mut lines: Vec<&str>) -> Entry {
 
 fn section(words: &str, body: &[Line]) -> Section {
     Section {
-        title: one_line(words),
+        title: escape::uninline(words),
         body: prose(body),
     }
 }
 
 fn prose(lines: &[Line]) -> String {
     let lines: Vec<&str> = lines.iter().map(|line| line.text).collect();
-    escape::unblock(&text::clean(&lines.join("\n")), Place::Summary)
-}
-
-fn one_line(words: &str) -> String {
-    escape::uninline(&text::clean(words))
+    escape::unblock(&lines.join("\n"), Place::Summary)
 }

@@ -4,3 +4,4 @@
 mod epic_status;
 mod mock;
 mod sandbox;
+mod sharing;
