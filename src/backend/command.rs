@@ -38,10 +38,15 @@ impl UserCommand {
         })
     }
 
-    pub async fn ask(&self, call: &Call, reporter: &mut Reporter<'_>, limit: Limit<'_>) -> Outcome {
+    pub fn start(&self) -> Command {
         let mut command: Command = process::foreign(&self.program, &self.project);
+        command.args(&self.arguments);
         command
-            .args(&self.arguments)
+    }
+
+    pub async fn ask(&self, call: &Call, reporter: &mut Reporter<'_>, limit: Limit<'_>) -> Outcome {
+        let mut command: Command = self.start();
+        command
             .env("GAIA_PARTY_SPEAKER", &call.speaker)
             .env("GAIA_PARTY_TASK", &call.task)
             .env("GAIA_PARTY_ROUND", call.round.to_string());

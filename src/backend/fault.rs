@@ -112,6 +112,14 @@ pub fn token_limit() -> Failure {
     )
 }
 
+/// A filter, a refusal or anything else, by the provider's name for it.
+pub fn stopped(reason: &str) -> Failure {
+    Failure::new(
+        FailureKind::Truncated,
+        format!("The provider stopped the reply: {reason}"),
+    )
+}
+
 pub fn unfinished_stream() -> Failure {
     Failure::new(FailureKind::Outage, "The stream ended before the reply did")
 }

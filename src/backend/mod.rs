@@ -12,6 +12,7 @@ mod process;
 mod profile;
 mod secrets;
 mod spec;
+mod test_command;
 mod wire;
 mod worker;
 
@@ -20,4 +21,5 @@ pub use http::child::serve as serve_http;
 pub use offers::{Offer, offers};
 pub use process::keeper::keep;
 pub use spec::Spec;
+pub use test_command::{TestRun, run_tests};
 pub use wire::Progress;

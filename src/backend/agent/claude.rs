@@ -67,6 +67,13 @@ impl Dialect for Claude {
             ("system", "init") => reading.note_session(&event["session_id"]),
             ("system", "api_retry") => retry(event, reading),
             ("stream_event", _) if event["event"]["type"] == "message_start" => reading.withdraw(),
+            // It would ask for the rest, and then give only that rest as the result.
+            ("stream_event", _)
+                if event["event"]["delta"]["stop_reason"] == "max_tokens"
+                    && !reading.used_tools =>
+            {
+                reading.give_up(fault::token_limit());
+            }
             ("stream_event", _) => reading.say(string(&event["event"]["delta"]["text"])),
             ("assistant", _) => {
                 let blocks = event["message"]["content"].as_array().into_iter().flatten();
@@ -80,9 +87,7 @@ impl Dialect for Claude {
     }
 
     fn delete(&self, session: &str) -> Option<Vec<String>> {
-        let home: Option<PathBuf> = std::env::var_os("CLAUDE_CONFIG_DIR")
-            .map(PathBuf::from)
-            .or_else(|| Some(std::env::home_dir()?.join(".claude")));
+        let home: Option<PathBuf> = super::home("CLAUDE_CONFIG_DIR", ".claude");
         let projects: Option<PathBuf> = home.map(|home| home.join("projects"));
         let stored: Vec<PathBuf> = super::stored_under(projects, &format!("*/{session}*"));
         stored.into_iter().for_each(super::remove);

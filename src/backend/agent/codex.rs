@@ -7,6 +7,16 @@ use serde_json::Value;
 use std::path::PathBuf;
 use tokio::process::Command;
 
+/// Features that act outside the sandbox, or cost money of their own.
+const OUTSIDE_THE_SANDBOX: [&str; 6] = [
+    "apps",
+    "browser_use",
+    "computer_use",
+    "hooks",
+    "image_generation",
+    "plugins",
+];
+
 pub struct Codex;
 
 impl Dialect for Codex {
@@ -27,10 +37,18 @@ impl Dialect for Codex {
             .args(["-c", r#"web_search="disabled""#])
             .args(["-c", "agents.enabled=false"])
             .args(["--disable", "unbounded_connection_retries"]);
+        for feature in OUTSIDE_THE_SANDBOX {
+            // Unlike `--disable`, this form is no error to a version that lacks the feature.
+            command.args(["-c", &format!("features.{feature}=false")]);
+        }
+        command.args(["-c", &format!("mcp_servers={}", servers_turned_off())]);
         // Not every tool can be removed: it is the sandbox that refuses a write.
         match turn.access {
-            Access::Discussion => command.args(["-s", "read-only", "--disable", "shell_tool"]),
-            Access::ReadOnly => command.args(["-s", "read-only"]),
+            Access::Discussion => command
+                .args(["-s", "read-only", "--disable", "shell_tool"])
+                .args(["-c", "features.view_image=false"]),
+            // A command that one of the user's rules allows would run outside the sandbox.
+            Access::ReadOnly => command.args(["-s", "read-only", "--ignore-rules"]),
             Access::Coding { .. } => command.args(["-s", "workspace-write"]),
         };
         if let Some(persona) = turn.persona {
@@ -49,6 +67,24 @@ impl Dialect for Codex {
         };
         command.arg("-");
         Ok(())
+    }
+
+    /// `$name` would send the model the skill of that name. The joiner has no width.
+    fn defuse(&self, prompt: String, turn: &Turn) -> String {
+        if *turn.access != Access::Discussion {
+            return prompt;
+        }
+        let mut pieces = prompt.split('$');
+        let mut defused: String = pieces.next().unwrap_or_default().to_owned();
+        for piece in pieces {
+            defused += if piece.starts_with(char::is_alphabetic) {
+                "$\u{2060}"
+            } else {
+                "$"
+            };
+            defused += piece;
+        }
+        defused
     }
 
     fn read(&self, event: &Value, reading: &mut Reading) {
@@ -81,6 +117,24 @@ impl Dialect for Codex {
     fn delete(&self, session: &str) -> Option<Vec<String>> {
         Some(["delete", "--force", session].map(str::to_owned).into())
     }
+}
+
+/// The user's MCP servers can only be turned off by name.
+fn servers_turned_off() -> toml::Value {
+    let settings: toml::Table = super::home("CODEX_HOME", ".codex")
+        .and_then(|home| {
+            std::fs::read_to_string(home.join("config.toml"))
+                .ok()?
+                .parse()
+                .ok()
+        })
+        .unwrap_or_default();
+    let servers: Option<&toml::Table> = settings.get("mcp_servers").and_then(toml::Value::as_table);
+    let names = servers.into_iter().flat_map(toml::Table::keys);
+    let off: toml::Table = names
+        .map(|name| (name.clone(), toml::toml! { enabled = false }.into()))
+        .collect();
+    off.into()
 }
 
 /// `Reconnecting... 2/5 (cause)`. Any other `error` event comes again in `turn.failed`.

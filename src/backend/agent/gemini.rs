@@ -3,15 +3,24 @@
 
 use super::reading::{Reading, number_after, string, sum};
 use super::{Dialect, Facts, Memory, Turn};
-use crate::backend::attempt::ATTEMPTS;
+use crate::backend::fault;
 use crate::backend::process::Ended;
 use crate::party::{Access, Failure, FailureKind};
 use serde_json::Value;
-use std::path::PathBuf;
+use std::fs::File;
+use std::io::BufReader;
+use std::path::{Path, PathBuf};
 use tokio::process::Command;
 
 const READING_TOOLS: &str =
     r#"["read_file", "read_many_files", "list_directory", "glob", "grep_search"]"#;
+
+const TELEMETRY: &str = "telemetry.json";
+const SYSTEM_SETTINGS: &str = if cfg!(target_os = "macos") {
+    "/Library/Application Support/GeminiCli/settings.json"
+} else {
+    "/etc/gemini-cli/settings.json"
+};
 
 pub struct Gemini;
 
@@ -44,6 +53,16 @@ impl Dialect for Gemini {
                 "--policy",
             ])
             .arg(turn.file("policy.toml", &policy(turn.access))?);
+        // A list that names no real server keeps the user's own from starting.
+        command.args(["--allowed-mcp-server-names", "gaia-party"]);
+        // It calls a reply that was cut off a success. Only its telemetry knows better.
+        if !telemetry_is_taken(turn.project) {
+            command
+                .env("GEMINI_TELEMETRY_ENABLED", "true")
+                .env("GEMINI_TELEMETRY_TARGET", "local")
+                .env("GEMINI_TELEMETRY_LOG_PROMPTS", "false")
+                .env("GEMINI_TELEMETRY_OUTFILE", turn.scratch.join(TELEMETRY));
+        }
         if *turn.access == Access::ReadOnly {
             command.arg("--include-directories").arg(turn.project);
         }
@@ -63,6 +82,9 @@ impl Dialect for Gemini {
     fn defuse(&self, mut prompt: String, turn: &Turn) -> String {
         if *turn.access == Access::ReadOnly {
             prompt += &format!("\n\nThe project's files are in {}.", turn.project.display());
+        }
+        if prompt.contains('@') {
+            prompt += "\n\nA backslash before an at sign is not part of the text.";
         }
         prompt.replace('@', "\\@")
     }
@@ -97,31 +119,30 @@ impl Dialect for Gemini {
 
     /// `Attempt 1 failed with status 429. Retrying with backoff...`, ten times in three minutes.
     fn read_stderr(&self, line: &str, reading: &mut Reading) {
-        let Some(failed) =
-            number_after::<u32>(line, "Attempt ").filter(|_| line.contains("Retrying"))
-        else {
+        if !(line.starts_with("Attempt ") && line.contains("Retrying")) {
             return;
-        };
+        }
         let said: &str = line.find('{').map_or(line, |json| &line[json..]);
         let failure: Failure = Failure {
             kind: FailureKind::Outage,
             ..reading.judge(number_after(line, "status"), said)
         };
-        if failed < ATTEMPTS {
-            reading.retrying(failed + 1, ATTEMPTS, 0, failure.cause);
-        } else {
-            reading.give_up(failure);
-        }
+        let wait_ms: u64 = number_after(line, "Retrying after").unwrap_or(0);
+        reading.stumble(failure, wait_ms.div_ceil(1000));
     }
 
-    /// Its exit code is the HTTP status, modulo 256.
-    fn conclude(&self, ended: &Ended, reading: &mut Reading) {
-        let status: Option<u16> = match ended.status.code() {
-            Some(code @ (144..=148 | 173 | 244..=248)) => Some(code as u16 + 256),
-            _ => None,
-        };
-        if let (Some(_), Some(Err(failure))) = (status, &reading.verdict) {
-            reading.fail(reading.judge(status, &failure.cause));
+    fn conclude(&self, ended: &Ended, scratch: &Path, reading: &mut Reading) {
+        match (&reading.verdict, ended.status.code()) {
+            // Its exit code is the HTTP status, modulo 256.
+            (Some(Err(failure)), Some(code @ (144..=148 | 173 | 244..=248))) => {
+                reading.fail(reading.judge(Some(code as u16 + 256), &failure.cause));
+            }
+            (Some(Ok(())), _) => match last_finish(&scratch.join(TELEMETRY)).as_deref() {
+                Some("length") => reading.fail(fault::token_limit()),
+                Some(reason @ ("content_filter" | "error")) => reading.fail(fault::stopped(reason)),
+                _ => drop_false_starts(reading),
+            },
+            _ => {}
         }
     }
 
@@ -136,14 +157,71 @@ impl Dialect for Gemini {
     }
 }
 
+fn home() -> Option<PathBuf> {
+    Some(super::home("GEMINI_CLI_HOME", "")?.join(".gemini"))
+}
+
+/// Telemetry that the user or their company has set up must keep going where it goes.
+fn telemetry_is_taken(project: &Path) -> bool {
+    let system: PathBuf = std::env::var_os("GEMINI_CLI_SYSTEM_SETTINGS_PATH")
+        .map_or_else(|| SYSTEM_SETTINGS.into(), PathBuf::from);
+    let folders = home().into_iter().chain([project.join(".gemini")]);
+    let mut files = folders
+        .map(|folder| folder.join("settings.json"))
+        .chain([system]);
+    std::env::var_os("GEMINI_TELEMETRY_ENABLED").is_some()
+        || files.any(|file| {
+            std::fs::read_to_string(file).is_ok_and(|text| text.contains("\"telemetry\""))
+        })
+}
+
+/// Why the model's last answer ended.
+fn last_finish(telemetry: &Path) -> Option<String> {
+    let last: Value = records(telemetry)
+        .filter(|record| record["attributes"]["event.name"] == "gemini_cli.api_response")
+        .last()?;
+    let reasons: &[Value] = last["attributes"]["finish_reasons"].as_array()?;
+    // Each piece of the stream has one, and it is `stop` where the piece gave none.
+    reasons
+        .iter()
+        .map(string)
+        .find(|reason| *reason != "stop")
+        .map(str::to_owned)
+}
+
+/// When a stream breaks it starts over, with no mark on stdout. Its stored chat has only the
+/// answer that was whole.
+fn drop_false_starts(reading: &mut Reading) {
+    let chats: Vec<PathBuf> = reading.session.as_deref().map(stored).unwrap_or_default();
+    let answer: Option<Value> = chats
+        .iter()
+        .flat_map(|chat| records(chat))
+        .filter(|record| record["type"] == "gemini")
+        .max_by(|one, other| string(&one["timestamp"]).cmp(string(&other["timestamp"])));
+    if let Some(whole) = answer
+        .as_ref()
+        .map(|answer| string(&answer["content"]).trim())
+        && !whole.is_empty()
+        && reading.text.trim_end().ends_with(whole)
+    {
+        reading.text = whole.to_owned();
+    }
+}
+
+/// The JSON values that follow each other in a file.
+fn records(file: &Path) -> impl Iterator<Item = Value> + use<> {
+    File::open(file).into_iter().flat_map(|file| {
+        serde_json::Deserializer::from_reader(BufReader::new(file))
+            .into_iter()
+            .map_while(Result::ok)
+    })
+}
+
 /// A file's name holds only the start of the id, so its content is checked for the rest.
 fn stored(session: &str) -> Vec<PathBuf> {
-    let home: Option<PathBuf> = std::env::var_os("GEMINI_CLI_HOME")
-        .map(PathBuf::from)
-        .or_else(std::env::home_dir);
     let pattern: String = format!("*/chats/session-*-{}.json*", &session[..8]);
     let mut files: Vec<PathBuf> =
-        super::stored_under(home.map(|home| home.join(".gemini/tmp")), &pattern);
+        super::stored_under(home().map(|home| home.join("tmp")), &pattern);
     files.retain(|file| std::fs::read_to_string(file).is_ok_and(|chat| chat.contains(session)));
     files
 }

@@ -91,7 +91,7 @@ trait Dialect {
     fn read_stderr(&self, _line: &str, _reading: &mut Reading) {}
 
     /// Has the last word, once the program has ended by itself.
-    fn conclude(&self, _ended: &Ended, _reading: &mut Reading) {}
+    fn conclude(&self, _ended: &Ended, _scratch: &Path, _reading: &mut Reading) {}
 
     /// Whether it stores a conversation even when it is not asked to.
     fn always_stores(&self) -> bool {
@@ -192,7 +192,7 @@ impl Agent {
         };
         let key: (String, PathBuf) = (call.speaker.clone(), folder);
         let session: Option<Session> = self.sessions.get(&key).filter(|_| call.teammate).cloned();
-        let (command, prompt, _scratch): (Command, String, TempDir) = self
+        let (command, prompt, scratch): (Command, String, TempDir) = self
             .arrange(call, &key.1, session.as_ref())
             .map_err(|cause| {
                 let cause: String = format!("Cannot write the files of a turn: {cause}");
@@ -221,7 +221,7 @@ impl Agent {
         let ended = process::run(command, prompt.as_bytes(), limit, &mut sink).await;
 
         if let Ok(Some(ended)) = &ended {
-            dialect.conclude(ended, &mut reading);
+            dialect.conclude(ended, scratch.path(), &mut reading);
         }
         let mut outcome: Outcome = reading.outcome(ended);
         if let Err(setback) = &mut outcome
@@ -323,6 +323,13 @@ impl Agent {
             let _ = process::run(command, b"", limit, &mut |_, _| ControlFlow::Continue(())).await;
         }
     }
+}
+
+/// A program's own folder: where `variable` says, or else `usual` in the home folder.
+fn home(variable: &str, usual: &str) -> Option<PathBuf> {
+    std::env::var_os(variable)
+        .map(PathBuf::from)
+        .or_else(|| Some(std::env::home_dir()?.join(usual)))
 }
 
 /// The paths that `pattern` matches under `root`, where a program keeps its sessions.

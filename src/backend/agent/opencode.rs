@@ -10,6 +10,7 @@ use std::path::PathBuf;
 use tokio::process::Command;
 
 const AGENT: &str = "gaia-party";
+const SETTINGS: &str = "OPENCODE_CONFIG_CONTENT";
 
 pub struct OpenCode;
 
@@ -32,11 +33,21 @@ impl Dialect for OpenCode {
             agent["prompt"] = format!("{{file:{}}}", path.display()).into();
             command.env("OPENCODE_DISABLE_PROJECT_CONFIG", "1");
         }
-        let settings: Value =
-            json!({"snapshot": false, "share": "disabled", "agent": {AGENT: agent}});
+        // The user may keep a provider in the same variable.
+        let mut settings: Value = Value::Object(
+            std::env::var(SETTINGS)
+                .ok()
+                .and_then(|theirs| serde_json::from_str(&theirs).ok())
+                .unwrap_or_default(),
+        );
+        settings["snapshot"] = false.into();
+        settings["share"] = "disabled".into();
+        settings["agent"] = json!({AGENT: agent});
         command
-            .env("OPENCODE_CONFIG_CONTENT", settings.to_string())
+            .env(SETTINGS, settings.to_string())
             .args(["run", "--format", "json", "--pure", "--agent", AGENT])
+            // Only its log tells of a retry.
+            .args(["--print-logs", "--log-level", "ERROR"])
             // Without a title it pays a model to make one up.
             .args(["--title", AGENT]);
         if let Some(model) = turn.model {
@@ -75,6 +86,17 @@ impl Dialect for OpenCode {
                 )
                 .remedy("Update it: `npm install -g opencode-ai`."),
             );
+        } else if line.contains(r#"message="stream error""#)
+            && let Some((_, said)) = line.split_once("error.error=")
+        {
+            let said: &str = said
+                .trim_matches('"')
+                .trim_start_matches("AI_APICallError: ");
+            let failure: Failure = reading.judge(None, said);
+            // The log has no status. Any other error is about to come as an event, which has.
+            if failure.kind == FailureKind::Outage {
+                reading.stumble(failure, 0);
+            }
         }
     }
 
@@ -119,10 +141,7 @@ fn finish_step(step: &Value, reading: &mut Reading) {
             FailureKind::Empty,
             "OpenCode stopped at a tool that it may not use",
         )),
-        reason => reading.fail(Failure::new(
-            FailureKind::Truncated,
-            format!("The provider stopped the reply: {reason}"),
-        )),
+        reason => reading.fail(fault::stopped(reason)),
     }
 }
 

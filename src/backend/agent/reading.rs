@@ -4,7 +4,7 @@
 //! program's own word of success, exit status 0, and no failure after it.
 
 use super::Facts;
-use crate::backend::attempt::{self, Outcome, Reporter, Retry, Setback};
+use crate::backend::attempt::{self, ATTEMPTS, Outcome, Reporter, Retry, Setback};
 use crate::backend::fault;
 use crate::backend::process::Ended;
 use crate::backend::wire::Progress;
@@ -23,6 +23,8 @@ pub(super) struct Reading {
     /// Whether the program has already tried again by itself, so that we need not.
     pub retried: bool,
     pub used_tools: bool,
+    /// The requests in a row that have failed.
+    stumbles: u32,
     given_up: bool,
     progress: Vec<Progress>,
 }
@@ -38,6 +40,7 @@ impl Reading {
             verdict: None,
             retried: false,
             used_tools: false,
+            stumbles: 0,
             given_up: false,
             progress: Vec::new(),
         }
@@ -71,6 +74,7 @@ impl Reading {
     pub fn use_tool(&mut self, name: &str, input: &Value) {
         self.withdraw();
         self.used_tools = true;
+        self.stumbles = 0;
         let subject: &str = ["command", "file_path", "filePath", "path", "pattern"]
             .into_iter()
             .find_map(|field| input[field].as_str())
@@ -89,6 +93,16 @@ impl Reading {
             wait_seconds,
             cause,
         });
+    }
+
+    /// A request failed in a program that cannot be told how often to try: it gets our number.
+    pub fn stumble(&mut self, failure: Failure, wait_seconds: u64) {
+        self.stumbles += 1;
+        if self.stumbles < ATTEMPTS {
+            self.retrying(self.stumbles + 1, ATTEMPTS, wait_seconds, failure.cause);
+        } else {
+            self.give_up(failure);
+        }
     }
 
     pub fn judge(&self, status: Option<u16>, said: &str) -> Failure {

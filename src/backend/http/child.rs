@@ -1,5 +1,6 @@
 //! The process that makes one HTTP request: a [`Request`] on stdin, [`Frame`]s on stdout.
 
+use super::speech::Speech;
 use super::{Provider, hosted, ollama};
 use crate::backend::wire::{Frame, Progress};
 use crate::backend::{fault, frames};
@@ -95,12 +96,12 @@ async fn collect(
     events: impl Stream<Item = Result<Event, Refusal>>,
 ) -> Result<Reply, Refusal> {
     let mut events = std::pin::pin!(events);
-    let mut text: String = String::new();
+    let mut speech: Speech = Speech::default();
     let mut printed: usize = 0;
-    let mut flush = |text: &str, at_least: usize| {
-        if text.len() - printed >= at_least {
-            print(&Frame::Progress(Progress::Text(text[printed..].to_owned())));
-            printed = text.len();
+    let mut flush = |said: &str, at_least: usize| {
+        if said.len() - printed >= at_least {
+            print(&Frame::Progress(Progress::Text(said[printed..].to_owned())));
+            printed = said.len();
         }
     };
     let (stop, usage): (Stop, Usage) = loop {
@@ -110,30 +111,27 @@ async fn collect(
             tokio::task::yield_now().await;
             ready = events.next().now_or_never();
         }
-        flush(&text, if ready.is_some() { BATCH_BYTES } else { 1 });
+        flush(speech.said(), if ready.is_some() { BATCH_BYTES } else { 1 });
         let event = match ready {
             Some(event) => event,
             None => events.next().await,
         };
         match event.ok_or_else(fault::unfinished_stream)?? {
-            Event::Text(more) => text.push_str(&more),
+            Event::Text(more) => speech.push(&more)?,
             Event::End(stop, usage) => break (stop, usage),
             Event::Other => {}
         }
     };
-    flush(&text, 1);
-    let said: &str = without_thoughts(&text);
+    let said: &str = speech.said();
     let whole: Result<&str, Failure> = match stop {
         Stop::Finished => Ok(said),
         Stop::TokenLimit => request
             .length
-            .and_then(|_| whole_sentences(said))
+            .and_then(|_| speech.whole_sentences())
             .ok_or_else(fault::token_limit),
-        Stop::Other(reason) => Err(Failure::new(
-            FailureKind::Truncated,
-            format!("The provider stopped the reply: {reason}"),
-        )),
+        Stop::Other(reason) => Err(fault::stopped(&reason)),
     };
+    flush(said, 1);
     Ok(Reply {
         text: whole
             .map_err(|failure| Failure { usage, ..failure })?
@@ -141,28 +139,6 @@ async fn collect(
         usage,
         ..Reply::default()
     })
-}
-
-/// Some servers leave a reasoning model's thoughts at the start of its reply.
-fn without_thoughts(text: &str) -> &str {
-    match text.trim_start().strip_prefix("<think>") {
-        Some(thoughts) => thoughts.split_once("</think>").map_or("", |(_, said)| said),
-        None => text,
-    }
-}
-
-/// The text up to the end of its last sentence.
-fn whole_sentences(text: &str) -> Option<&str> {
-    text.rmatch_indices(['.', '!', '?', '。', '！', '？'])
-        .find_map(|(at, mark)| {
-            let rest: &str = text[at + mark.len()..].trim_start_matches(['"', '”', '’', ')', '*']);
-            // `2.` opens an item of a list, and `2.5` is a number.
-            let line: &str = text[..at].rsplit('\n').next().unwrap_or_default();
-            let ends: bool = (!mark.is_ascii()
-                || rest.chars().next().is_none_or(char::is_whitespace))
-                && line.chars().any(char::is_alphabetic);
-            ends.then(|| &text[..text.len() - rest.len()])
-        })
 }
 
 fn print(frame: &Frame) {
@@ -219,7 +195,8 @@ impl Request {
             failure,
             retry_after_seconds: headers
                 .get(RETRY_AFTER)
-                .and_then(|value| seconds_to_wait(value.to_str().ok()?.trim())),
+                .and_then(|value| seconds_to_wait(value.to_str().ok()?.trim()))
+                .or_else(|| retry_delay(body)),
         }
     }
 
@@ -258,29 +235,16 @@ fn seconds_to_wait(value: &str) -> Option<u64> {
     Some(seconds.ceil() as u64)
 }
 
+/// Gemini puts the wait in the body: `"retryDelay": "37s"`.
+fn retry_delay(body: &str) -> Option<u64> {
+    let body: serde_json::Value = serde_json::from_str(body).ok()?;
+    let mut details = body["error"]["details"].as_array()?.iter();
+    details.find_map(|detail| seconds_to_wait(detail["retryDelay"].as_str()?.strip_suffix('s')?))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn a_reply_at_our_length_ends_with_its_last_sentence() {
-        for (text, kept) in [
-            ("One. Two! And thr", Some("One. Two!")),
-            ("She said \"no.\" It costs 2.5", Some("She said \"no.\"")),
-            ("Steps:\n1. Ask.\n2. Wai", Some("Steps:\n1. Ask.")),
-            ("好的。然后", Some("好的。")),
-            ("no end in sight", None),
-        ] {
-            assert_eq!(whole_sentences(text), kept);
-        }
-    }
-
-    #[test]
-    fn thoughts_are_not_part_of_a_reply() {
-        assert_eq!(without_thoughts("\n<think>hm</think>Yes."), "Yes.");
-        assert_eq!(without_thoughts("<think>hm, and"), "");
-        assert_eq!(without_thoughts("Use <think>."), "Use <think>.");
-    }
 
     #[test]
     fn retry_after_is_seconds_or_a_date() {
@@ -288,5 +252,9 @@ mod tests {
         assert_eq!(seconds_to_wait("Wed, 21 Oct 2015 07:28:00 GMT"), Some(0));
         assert!(seconds_to_wait("Fri, 01 Jan 2500 00:00:00 GMT") > Some(86_400));
         assert_eq!(seconds_to_wait("soon"), None);
+        assert_eq!(
+            retry_delay(r#"{"error":{"details":[{},{"retryDelay":"36.2s"}]}}"#),
+            Some(37)
+        );
     }
 }

@@ -5,6 +5,7 @@ pub mod child;
 mod hosted;
 mod ollama;
 mod provider;
+mod speech;
 
 pub use provider::{Address, Provider};
 

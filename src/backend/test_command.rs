@@ -1,0 +1,46 @@
+//! A project's own test command, supervised as a participant is.
+
+use super::attempt::Limit;
+use super::command::UserCommand;
+use super::process::{self, Ended};
+use super::secrets::Secrets;
+use crate::party::Failure;
+use crate::text;
+use std::ops::ControlFlow;
+use std::path::Path;
+use std::time::Duration;
+use tokio_util::sync::CancellationToken;
+
+/// A test runner says what failed at the end of its output.
+const TAIL_BYTES: usize = 16 << 10;
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct TestRun {
+    pub passed: bool,
+    /// The end of stdout and stderr together, with no escape code and no key.
+    pub output: String,
+}
+
+/// Runs `words` in `project`, without a shell and with an empty stdin.
+pub async fn run_tests(
+    words: &[String],
+    project: &Path,
+    timeout: Duration,
+    cancel: &CancellationToken,
+) -> Result<TestRun, Failure> {
+    let command: UserCommand = UserCommand::find(words, project).map_err(|failure| {
+        failure.remedy("The test command runs without a shell. Name an executable on PATH, or a script of the project.")
+    })?;
+    let mut tail: Vec<u8> = Vec::new();
+    let limit: Limit = Limit::new(cancel, Some(timeout));
+    let ended: Option<Ended> = process::run(command.start(), b"", limit, &mut |_, bytes| {
+        tail.extend_from_slice(bytes);
+        tail.drain(..tail.len().saturating_sub(TAIL_BYTES));
+        ControlFlow::Continue(())
+    })
+    .await?;
+    Ok(TestRun {
+        passed: ended.is_some_and(|ended| ended.status.success()),
+        output: Secrets::from_environment().hide(text::clean(&String::from_utf8_lossy(&tail))),
+    })
+}
