@@ -7,6 +7,8 @@ mod command;
 mod fault;
 mod frames;
 mod http;
+#[cfg(feature = "local")]
+mod local;
 mod offers;
 mod process;
 mod profile;
@@ -18,6 +20,8 @@ mod worker;
 
 pub use backends::{Backends, MODE_B_FALLBACK, Options};
 pub use http::child::serve as serve_http;
+#[cfg(feature = "local")]
+pub use local::serve as serve_local;
 pub use offers::{Offer, offers};
 pub use process::keeper::keep;
 pub use spec::Spec;

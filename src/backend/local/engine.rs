@@ -1,0 +1,233 @@
+//! Answering one call: the prompt is read, from where a recent one left off, and the reply is
+//! streamed until the model stops or its budget is spent.
+
+use super::chat::Chat;
+use super::gguf::Gguf;
+use super::model::{Context, Model};
+use super::vocabulary::Vocabulary;
+use super::{Report, sampler, sentence};
+use crate::backend::wire::Progress;
+use crate::error::Error;
+use crate::party::{Call, Failure, FailureKind, Profile, Reply, Usage};
+use crate::text;
+use fastrand::Rng;
+use std::path::Path;
+
+/// Below this many weights, a model needs the short prompts of [`Profile::small`].
+const SMALL: f64 = 3e9;
+const DEFAULT_LENGTH: u32 = 220;
+/// Tokens past its budget in which a reply may finish its sentence.
+const MARGIN: usize = 32;
+/// Recent prompts kept, and the memory that they may take: speakers alternate with Gaia.
+const KEPT_CONTEXTS: usize = 16;
+const KEPT_BYTES: usize = 512 << 20;
+/// No token is near this long, so a prompt with more bytes a token of the window cannot fit.
+const MAX_TOKEN_BYTES: usize = 256;
+
+pub struct Engine {
+    /// `local:smollm2-360m`.
+    backend: String,
+    pub profile: Profile,
+    model: Model,
+    chat: Chat,
+    random: Rng,
+    /// The latest is last.
+    recent: Vec<Context>,
+}
+
+/// The text that the listener has been sent.
+struct Stream<'a> {
+    shown: String,
+    report: Report<'a>,
+}
+
+impl Stream<'_> {
+    fn show(&mut self, text: &str) {
+        let more: &str = text.strip_prefix(&self.shown).unwrap_or_else(|| {
+            (self.report)(Progress::Withdrawn);
+            text
+        });
+        if !more.is_empty() {
+            (self.report)(Progress::Text(more.to_owned()));
+        }
+        text.clone_into(&mut self.shown);
+    }
+}
+
+// The engine's errors cost one call, and no more.
+impl From<Error> for Failure {
+    fn from(error: Error) -> Self {
+        Self {
+            remedy: error.hint,
+            ..Self::new(FailureKind::Crashed, error.message)
+        }
+    }
+}
+
+impl Engine {
+    /// Errors are clauses about the file.
+    pub fn load(name: &str, path: &Path, random: Rng) -> Result<Self, Error> {
+        let mut file: Gguf = Gguf::open(path)?;
+        let small: bool = file.parameters() < SMALL;
+        let model: Model = Model::load(&mut file)?;
+        Ok(Self {
+            backend: format!("local:{name}"),
+            profile: Profile {
+                window: model.window,
+                small,
+            },
+            chat: Chat::new(Vocabulary::read(&file, model.vocabulary())?)?,
+            model,
+            random,
+            recent: Vec::new(),
+        })
+    }
+
+    fn window(&self) -> usize {
+        self.profile.window
+    }
+
+    pub fn answer(&mut self, call: &Call, report: Report) -> Result<Reply, Failure> {
+        // A space belongs to the token after it, which is the model's to choose.
+        let opening: String = text::clean(call.opening.as_deref().unwrap_or_default())
+            .trim()
+            .to_owned();
+        let prompt: Vec<u32> = self.prompt(call, &opening)?;
+        let mut stream: Stream = Stream {
+            shown: String::new(),
+            report,
+        };
+        stream.show(&opening);
+        let mut context: Context = self.recall(&prompt);
+        let unread: &[u32] = &prompt[context.prompt().len()..];
+        let scores: Vec<f32> = self.model.read(&mut context, unread)?;
+        let mut usage: Usage = Usage {
+            input: prompt.len() as u64,
+            ..Usage::default()
+        };
+        let written: Result<(), Failure> =
+            self.write(call, &mut context, scores, &mut stream, &mut usage);
+        self.keep(context);
+        written.map_err(|failure| Failure { usage, ..failure })?;
+        Ok(Reply {
+            text: stream.shown,
+            usage,
+            backend: self.backend.clone(),
+            ..Reply::default()
+        })
+    }
+
+    fn prompt(&self, call: &Call, opening: &str) -> Result<Vec<u32>, Error> {
+        let too_long = |size: String| {
+            Error::new(format!(
+                "The prompt has {size}, which leaves no room for a reply in the embedded model's window of {} tokens",
+                self.window()
+            ))
+            .hint("Shorten the topic, the persona or the documents, or choose a larger model with --backend.")
+        };
+        let bytes: usize = call.system.len() + call.prompt.len() + opening.len();
+        if bytes > self.window() * MAX_TOKEN_BYTES {
+            return Err(too_long(format!("{bytes} bytes")));
+        }
+        let tokens: Vec<u32> = self.chat.prompt(&call.system, &call.prompt, opening)?;
+        if tokens.len() + MARGIN >= self.window() {
+            return Err(too_long(format!("{} tokens", tokens.len())));
+        }
+        Ok(tokens)
+    }
+
+    /// Continues the opening that `stream` has shown, and leaves the whole reply shown.
+    fn write(
+        &mut self,
+        call: &Call,
+        context: &mut Context,
+        mut scores: Vec<f32>,
+        stream: &mut Stream,
+        usage: &mut Usage,
+    ) -> Result<(), Failure> {
+        let opening: String = stream.shown.clone();
+        let room: usize = self.window() - context.prompt().len() - MARGIN;
+        let budget: usize = room.min(call.length.unwrap_or(DEFAULT_LENGTH) as usize);
+        let mut tokens: Vec<u32> = self.chat.encode(&opening)?;
+        let given: usize = tokens.len();
+        loop {
+            let token: u32 = sampler::sample(
+                scores,
+                &tokens,
+                &self.chat.banned,
+                call.precise,
+                &mut self.random,
+            )
+            .ok_or_else(|| {
+                Error::new("The model's scores are not numbers")
+                    .hint("Its file may be damaged: delete it, and fetch it again.")
+            })?;
+            usage.output += 1;
+            if self.chat.stops_at(token) {
+                break;
+            }
+            tokens.push(token);
+            let so_far: String =
+                text::clean(&format!("{opening}{}", self.chat.decode(&tokens[given..])?));
+            let so_far: &str = so_far.trim_start();
+            let count: usize = tokens.len() - given;
+            let last_chance: bool = count >= budget + MARGIN;
+            // Within the margin, only an end that takes back nothing will do.
+            let end: Option<usize> = (count > budget)
+                .then(|| sentence::last_end(so_far))
+                .flatten()
+                .filter(|end| *end > opening.len() && (last_chance || *end >= stream.shown.len()));
+            if let Some(end) = end {
+                stream.show(&so_far[..end]);
+                break;
+            }
+            if last_chance {
+                let cause: String =
+                    format!("The model wrote {count} tokens without finishing a sentence");
+                return Err(Failure::new(FailureKind::Truncated, cause));
+            }
+            stream.show(so_far.trim_end());
+            scores = self.model.step(context, token)?;
+        }
+        match stream
+            .shown
+            .get(opening.len()..)
+            .is_some_and(|added| added.contains(char::is_alphanumeric))
+        {
+            true => Ok(()),
+            false => Err(Failure::new(FailureKind::Empty, "The model said nothing")),
+        }
+    }
+
+    /// A context that has read as much of `prompt` as any recent one, short of its last token,
+    /// which has to be read for its scores.
+    fn recall(&self, prompt: &[u32]) -> Context {
+        let shared = |context: &Context| {
+            context
+                .prompt()
+                .iter()
+                .zip(&prompt[..prompt.len() - 1])
+                .take_while(|(a, b)| a == b)
+                .count()
+        };
+        self.recent
+            .iter()
+            .max_by_key(|context| shared(context))
+            .map_or_else(
+                || self.model.context(),
+                |context| context.prefix(shared(context)),
+            )
+    }
+
+    fn keep(&mut self, context: Context) {
+        self.recent
+            .retain(|older| !context.prompt().starts_with(older.prompt()));
+        self.recent.push(context.prefix(context.prompt().len()));
+        while self.recent.len() > KEPT_CONTEXTS
+            || (self.recent.len() > 1
+                && self.recent.iter().map(Context::bytes).sum::<usize>() > KEPT_BYTES)
+        {
+            self.recent.remove(0);
+        }
+    }
+}

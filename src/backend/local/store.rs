@@ -1,0 +1,236 @@
+//! The cache in which any model is made ready to load, as one GGUF file. That file takes its
+//! name only when it is whole, and one process at a time works in a model's folder.
+
+use super::Report;
+use super::catalogue::{self, DEFAULT, FALLBACK, Named};
+use super::convert::{self, Converted};
+use super::hub::{Hub, Trouble};
+use super::source::{self, Source};
+use crate::backend::wire::Progress;
+use crate::error::{Error, Result};
+use crate::text;
+use std::fs::{self, File, TryLockError};
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::io;
+use std::path::{Path, PathBuf};
+
+const WEIGHTS: &str = "model.gguf";
+const SAFETENSORS: &str = "model.safetensors";
+/// Marks that the hub refused the default model, so that later launches do not ask again.
+const REFUSED: &str = "refused";
+/// Marks that the user has been told what to expect of this model.
+const INTRODUCED: &str = "introduced";
+
+pub struct Store {
+    /// A folder for each model. A change of their layout takes a new `v`.
+    root: PathBuf,
+    hub: Hub,
+}
+
+#[derive(Debug)]
+pub struct Stored {
+    pub name: String,
+    pub weights: PathBuf,
+    /// Its folder in the cache.
+    folder: PathBuf,
+}
+
+impl Stored {
+    /// Whether this is the first time of asking. A cache that cannot be written to never
+    /// remembers, so there it always is.
+    pub fn is_new(&self) -> bool {
+        let mark: PathBuf = self.folder.join(INTRODUCED);
+        let new: bool = !mark.exists();
+        let _ = fs::create_dir_all(&self.folder).and_then(|()| File::create(mark));
+        new
+    }
+
+    /// Why `path`, which is of this model, is of no use, and what to do.
+    pub fn unusable(&self, path: &Path, why: &Error) -> Error {
+        let error: Error = Error::new(format!("Cannot load {}: {}", path.display(), why.message));
+        if path.starts_with(&self.folder) {
+            let folder = self.folder.display();
+            return error.hint(format!("Delete {folder}, and run the command again."));
+        }
+        error.hint(
+            "Give a whole Llama or Qwen3 model that speaks ChatML. To use any other, serve it \
+             with llama-server or Ollama and name that with --backend.",
+        )
+    }
+
+    fn explain(&self, trouble: impl Into<Trouble>) -> Error {
+        trouble.into().explain(&self.name, &self.folder)
+    }
+
+    /// Keeps other processes out of the folder until the file is dropped.
+    fn lock(&self, report: Report) -> io::Result<File> {
+        fs::create_dir_all(&self.folder)?;
+        let lock: File = File::create(self.folder.join("lock"))?;
+        match lock.try_lock() {
+            Ok(()) => {}
+            Err(TryLockError::WouldBlock) => {
+                let waiting: String =
+                    format!("Waiting for another gaia-party to fetch {}", self.name);
+                report(Progress::Status(waiting));
+                lock.lock()?;
+            }
+            Err(TryLockError::Error(cause)) => return Err(cause),
+        }
+        Ok(lock)
+    }
+
+    fn convert(&self, source: &Path, report: Report) -> Result<()> {
+        report(Progress::Status(format!(
+            "Preparing {} (only this once)",
+            self.name
+        )));
+        let converted: Converted =
+            Converted::read(source).map_err(|why| self.unusable(source, &why))?;
+        let partial: PathBuf = self.weights.with_added_extension("part");
+        converted
+            .write(&partial)
+            .and_then(|()| fs::rename(&partial, &self.weights))
+            .map_err(|cause| {
+                // Half a conversion cannot be continued, and the disk may be full.
+                let _ = fs::remove_file(&partial);
+                self.explain(cause)
+            })
+    }
+}
+
+impl Store {
+    pub fn new(cache: &Path, hub: Hub) -> Self {
+        Self {
+            root: cache.join("models").join("v1"),
+            hub,
+        }
+    }
+
+    /// The model with this name or path, or the default.
+    pub fn get(&self, model: Option<&str>, report: Report) -> Result<Stored> {
+        let Some(model) = model else {
+            return self.default(report);
+        };
+        match catalogue::find(model) {
+            Some(named) => self.named(named, report),
+            None => self.on_disk(&Source::find(model)?, report),
+        }
+    }
+
+    fn place(&self, name: &str, folder: &str) -> Stored {
+        let folder: PathBuf = self.root.join(folder);
+        Stored {
+            name: name.to_owned(),
+            weights: folder.join(WEIGHTS),
+            folder,
+        }
+    }
+
+    fn default(&self, report: Report) -> Result<Stored> {
+        let [stored, fallback] = [DEFAULT.name, FALLBACK.name].map(|name| self.place(name, name));
+        let refused: PathBuf = stored.folder.join(REFUSED);
+        if stored.weights.is_file() {
+            return Ok(stored);
+        }
+        if refused.exists() {
+            return self.named(&FALLBACK, report);
+        }
+        match self.download(&DEFAULT, &stored, report) {
+            Ok(_lock) => Ok(stored),
+            Err(Trouble::Refused(status)) => {
+                report(Progress::Notice(format!(
+                    "The download of {0} was refused ({status}), so the smaller {1} is used from \
+                     now on. To try again, pass --backend local:{0}.",
+                    stored.name, fallback.name
+                )));
+                let fallback: Stored = self.named(&FALLBACK, report)?;
+                // Only now: a hub that refuses everything says nothing about the default.
+                // Without the mark, the next launch merely asks again.
+                let _ = File::create(refused);
+                Ok(fallback)
+            }
+            Err(trouble) if fallback.weights.is_file() => {
+                report(Progress::Notice(format!(
+                    "{}. The smaller {} is used this time.",
+                    stored.explain(trouble).message,
+                    fallback.name
+                )));
+                Ok(fallback)
+            }
+            Err(trouble) => Err(stored.explain(trouble)),
+        }
+    }
+
+    fn named(&self, named: &Named, report: Report) -> Result<Stored> {
+        let stored: Stored = self.place(named.name, named.name);
+        if stored.weights.is_file() {
+            return Ok(stored);
+        }
+        let _lock: File = self
+            .download(named, &stored, report)
+            .map_err(|trouble| stored.explain(trouble))?;
+        if !stored.weights.is_file() {
+            stored.convert(&stored.folder, report)?;
+            for file in [SAFETENSORS, convert::CONFIG, convert::TOKENIZER] {
+                // Left behind, they only take up room.
+                let _ = fs::remove_file(stored.folder.join(file));
+            }
+        }
+        Ok(stored)
+    }
+
+    /// Fetches what the folder lacks, and returns its lock.
+    fn download(&self, named: &Named, stored: &Stored, report: Report) -> Result<File, Trouble> {
+        let lock: File = stored.lock(report)?;
+        if stored.weights.is_file() {
+            return Ok(lock);
+        }
+        report(Progress::Status(format!(
+            "Downloading {} ({}, only this once)",
+            named.name, named.size
+        )));
+        let fetch = |file: &str, target: &str, report: Report| {
+            let target: PathBuf = stored.folder.join(target);
+            self.hub
+                .fetch(named.repository, file, &target, named.name, report)
+        };
+        if let Some(file) = named.gguf {
+            fetch(file, WEIGHTS, report)?;
+        } else {
+            // The small files come first, and without a bar of their own.
+            for file in [convert::CONFIG, convert::TOKENIZER] {
+                fetch(file, file, &mut |_| ())?;
+            }
+            fetch(SAFETENSORS, SAFETENSORS, report)?;
+        }
+        Ok(lock)
+    }
+
+    fn on_disk(&self, source: &Source, report: Report) -> Result<Stored> {
+        let path: &Path = source.path();
+        let name: String = text::one_line(&path.file_name().unwrap_or_default().to_string_lossy());
+        let mut hasher: DefaultHasher = DefaultHasher::new();
+        path.hash(&mut hasher);
+        let stored: Stored = self.place(&name, &format!("path-{:016x}", hasher.finish()));
+        if let Source::Gguf(file) = source {
+            return Ok(Stored {
+                weights: file.clone(),
+                ..stored
+            });
+        }
+        let _lock: File = stored.lock(report).map_err(|cause| stored.explain(cause))?;
+        // A folder that has changed is converted again.
+        let stamp: String = source::files(path, "safetensors")
+            .into_iter()
+            .chain([convert::CONFIG, convert::TOKENIZER].map(|file| path.join(file)))
+            .filter_map(|file| fs::metadata(file).ok())
+            .map(|file| format!("{} {:?}\n", file.len(), file.modified().ok()))
+            .collect();
+        let record: PathBuf = stored.folder.join("source");
+        if !stored.weights.is_file() || !fs::read_to_string(&record).is_ok_and(|was| was == stamp) {
+            stored.convert(path, report)?;
+            fs::write(record, stamp).map_err(|cause| stored.explain(cause))?;
+        }
+        Ok(stored)
+    }
+}

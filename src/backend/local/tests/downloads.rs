@@ -1,0 +1,248 @@
+//! Fetching a model from a stand-in for the hub, on loopback.
+
+use super::tiny::Tiny;
+use super::{failure, notices, ready, store, talk};
+use crate::backend::wire::{Frame, Progress};
+use std::fs;
+use std::io::{BufRead, BufReader, Write};
+use std::net::{TcpListener, TcpStream};
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex, MutexGuard};
+use tempfile::TempDir;
+
+const GGUF: &str = "Qwen3-1.7B-Q4_K_M.gguf";
+
+#[derive(Default)]
+struct Behaviour {
+    /// Files whose name ends so are refused.
+    refuses: Option<&'static str>,
+    /// The most that one answer brings before the line drops.
+    piece: Option<usize>,
+    /// Requests that are answered before the server starts to fail.
+    lasts: Option<usize>,
+    ignores_ranges: bool,
+    shows_a_page: bool,
+    tag: u32,
+    /// Each file asked for, and from which byte.
+    asked: Vec<(String, usize)>,
+}
+
+struct Hub {
+    folder: TempDir,
+    endpoint: String,
+    behaviour: Arc<Mutex<Behaviour>>,
+}
+
+impl Hub {
+    fn new(behaviour: Behaviour) -> Self {
+        let folder = tempfile::tempdir().unwrap();
+        let files = Tiny::new("llama", 64).save(&folder.path().join("hub"));
+        fs::rename(Tiny::new("qwen3", 64).gguf(&files), files.join(GGUF)).unwrap();
+        let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+        let endpoint = format!("http://{}", listener.local_addr().unwrap());
+        let behaviour = Arc::new(Mutex::new(behaviour));
+        let shared = Arc::clone(&behaviour);
+        std::thread::spawn(move || {
+            for stream in listener.incoming().flatten() {
+                shared.lock().unwrap().answer(stream, files.clone());
+            }
+        });
+        Self {
+            folder,
+            endpoint,
+            behaviour,
+        }
+    }
+
+    fn behaviour(&self) -> MutexGuard<'_, Behaviour> {
+        self.behaviour.lock().unwrap()
+    }
+
+    fn launch(&self, model: Option<&str>) -> Vec<Frame> {
+        talk(&store(self.folder.path(), &self.endpoint), model, &[])
+    }
+
+    fn cached(&self, path: &str) -> PathBuf {
+        self.folder.path().join("models/v1").join(path)
+    }
+
+    fn has_the_default_whole(&self) -> bool {
+        fs::read(self.cached("qwen3-1.7b/model.gguf")).ok()
+            == fs::read(self.folder.path().join("hub").join(GGUF)).ok()
+    }
+}
+
+impl Behaviour {
+    fn answer(&mut self, mut stream: TcpStream, files: PathBuf) {
+        let head: Vec<String> = BufReader::new(&stream)
+            .lines()
+            .map_while(Result::ok)
+            .take_while(|line| !line.is_empty())
+            .collect();
+        let name = head[0]
+            .split(' ')
+            .nth(1)
+            .unwrap()
+            .rsplit('/')
+            .next()
+            .unwrap();
+        let from = head
+            .iter()
+            .find_map(|line| {
+                line.strip_prefix("range: bytes=")?
+                    .trim_end_matches('-')
+                    .parse()
+                    .ok()
+            })
+            .filter(|_| !self.ignores_ranges);
+        self.asked.push((name.to_owned(), from.unwrap_or(0)));
+        let file = fs::read(files.join(name)).unwrap();
+        let (status, body) = match from {
+            _ if self.refuses.is_some_and(|ending| name.ends_with(ending)) => (403, &file[..0]),
+            _ if self.lasts.is_some_and(|lasts| self.asked.len() > lasts) => (503, &file[..0]),
+            Some(from) if from >= file.len() => (416, &file[..0]),
+            Some(from) => (206, &file[from..]),
+            None => (200, &file[..]),
+        };
+        let kind = if self.shows_a_page {
+            "text/html"
+        } else {
+            "application/octet-stream"
+        };
+        let head = format!(
+            "HTTP/1.1 {status} -\r\ncontent-length: {}\r\ncontent-type: {kind}\r\netag: {}\r\nconnection: close\r\n\r\n",
+            body.len(),
+            self.tag
+        );
+        let sent = &body[..self.piece.unwrap_or(usize::MAX).min(body.len())];
+        // The client may hang up on an answer that it does not want.
+        let _ = stream.write_all(&[head.as_bytes(), sent].concat());
+    }
+}
+
+#[test]
+fn the_default_is_fetched_once_with_its_size_and_progress() {
+    let hub = Hub::new(Behaviour::default());
+    let frames = hub.launch(None);
+    let size = fs::metadata(hub.cached("qwen3-1.7b/model.gguf"))
+        .unwrap()
+        .len();
+    let bar = |done| Progress::Download {
+        name: "qwen3-1.7b".to_owned(),
+        done,
+        total: size,
+    };
+    let status = Progress::Status("Downloading qwen3-1.7b (1.1 GB, only this once)".to_owned());
+    for progress in [status, bar(0), bar(size)] {
+        assert!(frames.contains(&Frame::Progress(progress)), "{frames:?}");
+    }
+    assert_eq!(ready(&hub.launch(Some("Qwen3-1.7B"))), "qwen3-1.7b");
+    assert_eq!(hub.behaviour().asked.len(), 1);
+}
+
+#[test]
+fn a_refused_default_gives_way_to_the_smaller_model_until_it_is_asked_for() {
+    let hub = Hub::new(Behaviour {
+        refuses: Some(".gguf"),
+        ..Behaviour::default()
+    });
+    let frames = hub.launch(None);
+    assert_eq!(ready(&frames), "smollm2-360m");
+    assert!(notices(&frames)[0].contains("refused (403 Forbidden), so the smaller smollm2-360m"));
+    assert!(!hub.cached("smollm2-360m/model.safetensors").exists());
+
+    *hub.behaviour() = Behaviour::default();
+    for name in [
+        None,
+        Some("HuggingFaceTB/SmolLM2-360M-Instruct"),
+        Some("smollm2-360m-instruct"),
+    ] {
+        assert_eq!(ready(&hub.launch(name)), "smollm2-360m");
+    }
+    assert!(hub.behaviour().asked.is_empty());
+    hub.launch(Some("qwen3-1.7b"));
+    assert_eq!(ready(&hub.launch(None)), "qwen3-1.7b");
+}
+
+#[test]
+fn a_hub_that_refuses_everything_is_asked_for_the_default_again() {
+    let hub = Hub::new(Behaviour {
+        refuses: Some(""),
+        ..Behaviour::default()
+    });
+    failure(
+        hub.launch(None).last(),
+        "The download of smollm2-360m was refused",
+    );
+    hub.behaviour().refuses = None;
+    assert_eq!(ready(&hub.launch(None)), "qwen3-1.7b");
+}
+
+#[test]
+fn a_line_that_keeps_dropping_still_brings_the_file() {
+    let hub = Hub::new(Behaviour {
+        piece: Some(30_000),
+        ..Behaviour::default()
+    });
+    hub.launch(None);
+    assert!(hub.has_the_default_whole() && hub.behaviour().asked.len() > 4);
+}
+
+#[test]
+fn an_interrupted_download_goes_on_only_if_the_file_is_the_same() {
+    for (tag, ignores_ranges, continues) in [(0, false, true), (1, false, false), (0, true, false)]
+    {
+        let hub = Hub::new(Behaviour {
+            piece: Some(30_000),
+            lasts: Some(1),
+            ..Behaviour::default()
+        });
+        failure(
+            hub.launch(None).last(),
+            "Cannot download qwen3-1.7b: the server answered 503",
+        );
+        assert!(!hub.cached("qwen3-1.7b/model.gguf").exists());
+        *hub.behaviour() = Behaviour {
+            tag,
+            ignores_ranges,
+            ..Behaviour::default()
+        };
+        hub.launch(None);
+        assert!(hub.has_the_default_whole());
+        assert_eq!(hub.behaviour().asked.last().unwrap().1 > 0, continues);
+    }
+}
+
+#[test]
+fn a_sign_in_page_is_not_kept_and_a_model_at_hand_stands_in() {
+    let hub = Hub::new(Behaviour::default());
+    hub.launch(Some("smollm2-360m"));
+    hub.behaviour().shows_a_page = true;
+    let frames = hub.launch(None);
+    assert_eq!(ready(&frames), "smollm2-360m");
+    assert!(notices(&frames)[0].contains("a web page came instead of the file"));
+    hub.behaviour().shows_a_page = false;
+    assert_eq!(ready(&hub.launch(None)), "qwen3-1.7b");
+}
+
+#[test]
+fn parties_that_start_together_share_one_download() {
+    let hub = Hub::new(Behaviour::default());
+    std::thread::scope(|scope| {
+        for _ in 0..3 {
+            scope.spawn(|| assert_eq!(ready(&hub.launch(Some("smollm2-135m"))), "smollm2-135m"));
+        }
+    });
+    assert_eq!(
+        hub.behaviour().asked.len(),
+        3,
+        "the weights, their settings and the tokenizer"
+    );
+}
+
+#[test]
+fn a_cache_that_cannot_be_written_is_named() {
+    let hub = Hub::new(Behaviour::default());
+    fs::write(hub.folder.path().join("models"), "in the way").unwrap();
+    failure(hub.launch(None).last(), "Cannot save qwen3-1.7b in");
+}
