@@ -150,7 +150,7 @@ pub fn attend(heads: &[Head], queries: &mut [f32], per_token: usize) {
 
 fn weigh(factors: [&[f32]; QUERIES], rows: &[Row]) -> [[f32; LANES]; QUERIES] {
     #[cfg(target_arch = "x86_64")]
-    if let Some(avx2) = super::avx2::Avx2::detect() {
+    if let Some(avx2) = super::x86::Avx2::detect() {
         return avx2.weigh(factors, rows);
     }
     weigh_portably(factors, rows)

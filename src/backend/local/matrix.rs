@@ -1,9 +1,9 @@
 //! A matrix of weights, multiplied by our own kernels where the processor and the format allow,
 //! and by candle's everywhere else.
 
-#[cfg(target_arch = "x86_64")]
-use super::avx2::{Avx2, Kernel};
 use super::gguf::Weights;
+#[cfg(target_arch = "x86_64")]
+use super::x86::{Avx2, Kernel};
 use crate::error::{Context, Result};
 use candle_core::quantized::QMatMul;
 use candle_core::{Device, Module, Tensor};

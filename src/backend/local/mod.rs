@@ -2,8 +2,6 @@
 //! a line, and prints `Frame`s.
 
 mod attention;
-#[cfg(target_arch = "x86_64")]
-mod avx2;
 mod catalogue;
 mod chat;
 mod convert;
@@ -20,6 +18,8 @@ mod store;
 #[cfg(test)]
 mod tests;
 mod vocabulary;
+#[cfg(target_arch = "x86_64")]
+mod x86;
 
 use super::wire::{Frame, Progress};
 use crate::error::{Context, Error, Exit, Result};

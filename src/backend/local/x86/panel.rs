@@ -15,7 +15,9 @@ const TILE: usize = 4;
 const RANGE: f32 = 2047.0;
 
 /// Two neighbouring weights of each of the sixteen rows.
-type Step = [__m256i; 2];
+#[derive(Clone, Copy)]
+#[repr(align(64))]
+struct Step([__m256i; 2]);
 
 /// Sixteen rows, as runs of steps with a scale a row for each run. A Q4_K block is two runs:
 /// its weights, then its minimums, which meet the sums of the inputs they apply to.
@@ -27,7 +29,7 @@ struct Panel {
 
 /// [`TILE`] inputs, rounded: for each step a pair of numbers from each, and their blocks' scales.
 struct Tile {
-    pairs: Vec<[[i16; 2]; TILE]>,
+    pairs: Vec<[i32; TILE]>,
     scales: Vec<[f32; TILE]>,
 }
 
@@ -46,6 +48,7 @@ pub fn multiply(format: Format, weights: &[u8], inputs: &[f32], columns: usize) 
         .map(|inputs| Tile::new(format, inputs, columns))
         .collect();
     let mut products: Vec<f32> = vec![0.0; tiles.len() * TILE * rows];
+    let vnni: bool = is_x86_feature_detected!("avx512f") && is_x86_feature_detected!("avx512vnni");
     let output: &Output = &Output(products.as_mut_ptr());
     weights
         .par_chunks_exact(ROWS * row_bytes)
@@ -54,17 +57,35 @@ pub fn multiply(format: Format, weights: &[u8], inputs: &[f32], columns: usize) 
         .for_each_init(Panel::default, move |panel, (index, weights)| {
             let output: &Output = output;
             panel.unpack(format, weights);
-            for (number, tile) in tiles.iter().enumerate() {
-                let sums: [[__m256; 2]; TILE] = match format {
+            let mut at: usize = index * ROWS;
+            let mut store = |sums: &[[__m256; 2]]| {
+                for sum in sums {
+                    // SAFETY: `products` has `rows` places for every input of every tile.
+                    unsafe { output.0.add(at).cast::<[__m256; 2]>().write_unaligned(*sum) };
+                    at += rows;
+                }
+            };
+            let (twos, rest) = if vnni {
+                tiles.as_chunks::<2>()
+            } else {
+                (&[][..], &tiles[..])
+            };
+            for two in twos {
+                // SAFETY: `vnni` proves the instructions.
+                store(&unsafe {
+                    match format {
+                        Format::Q8 => panel.times_two::<16, 0>(two),
+                        Format::Q4K => panel.times_two::<128, 8>(two),
+                        Format::Q6K => panel.times_two::<128, 0>(two),
+                    }
+                });
+            }
+            for tile in rest {
+                store(&match format {
                     Format::Q8 => panel.times::<16, 0>(tile),
                     Format::Q4K => panel.times::<128, 8>(tile),
                     Format::Q6K => panel.times::<128, 0>(tile),
-                };
-                for (input, sum) in sums.into_iter().enumerate() {
-                    let at: usize = (number * TILE + input) * rows + index * ROWS;
-                    // SAFETY: `products` has `rows` places for every input of every tile.
-                    unsafe { output.0.add(at).cast::<[__m256; 2]>().write_unaligned(sum) };
-                }
+                });
             }
         });
     products.truncate(inputs.len() / columns * rows);
@@ -80,7 +101,7 @@ impl Tile {
     #[target_feature(enable = "avx2,fma")]
     fn new(format: Format, inputs: &[f32], columns: usize) -> Self {
         let (count, steps) = (columns / format.len(), width(format) / 2);
-        let mut pairs: Vec<[[i16; 2]; TILE]> = vec![[[0; 2]; TILE]; count * steps];
+        let mut pairs: Vec<[i32; TILE]> = vec![[0; TILE]; count * steps];
         let mut scales: Vec<[f32; TILE]> = vec![[0.0; TILE]; count];
         let mut whole: [i16; 272] = [0; 272];
         for (place, input) in inputs.chunks(columns).enumerate() {
@@ -95,7 +116,8 @@ impl Tile {
                     .iter_mut()
                     .zip(whole.as_chunks().0)
                 {
-                    step[place] = *pair;
+                    // SAFETY: both are four bytes of plain integers.
+                    step[place] = unsafe { std::mem::transmute::<[i16; 2], i32>(*pair) };
                 }
             }
         }
@@ -110,7 +132,7 @@ impl Panel {
         let (count, vectors) = (row_bytes / format.bytes(), width(format) / 16);
         let runs: usize = if format == Format::Q4K { 2 } else { 1 };
         self.steps
-            .resize(count * vectors * 8, [_mm256_setzero_si256(); 2]);
+            .resize(count * vectors * 8, Step([_mm256_setzero_si256(); 2]));
         self.scales.resize(count * runs, [0.0; ROWS]);
         let mut wide: [[__m256i; 17]; 8] = [[_mm256_setzero_si256(); 17]; 8];
         for index in 0..count {
@@ -134,7 +156,7 @@ impl Panel {
                     let turned: [__m256i; 8] =
                         transpose(std::array::from_fn(|row| wide[row][vector]));
                     for (step, pairs) in steps.iter_mut().zip(turned) {
-                        step[half] = pairs;
+                        step.0[half] = pairs;
                     }
                 }
             }
@@ -164,6 +186,74 @@ impl Panel {
         }
         sums
     }
+
+    /// [`Self::times`] for two tiles, with the same results in half the time: AVX-512 has a whole
+    /// step in one register, and multiplies and adds at once.
+    #[target_feature(enable = "avx512f,avx512vnni")]
+    fn times_two<const MAIN: usize, const EXTRA: usize>(
+        &self,
+        tiles: &[Tile; 2],
+    ) -> [[__m256; 2]; 2 * TILE] {
+        let mut sums: [__m512; 2 * TILE] = [_mm512_setzero_ps(); 2 * TILE];
+        let scales = self.scales.chunks_exact(1 + EXTRA.min(1));
+        for (block, (steps, scales)) in self
+            .steps
+            .chunks_exact(MAIN + EXTRA)
+            .zip(scales)
+            .enumerate()
+        {
+            let first: usize = block * (MAIN + EXTRA);
+            add_wide_run(&mut sums, &steps[..MAIN], &scales[0], tiles, block, first);
+            if EXTRA > 0 {
+                add_wide_run(
+                    &mut sums,
+                    &steps[MAIN..],
+                    &scales[1],
+                    tiles,
+                    block,
+                    first + MAIN,
+                );
+            }
+        }
+        // SAFETY: the same floats, in the same order.
+        unsafe { std::mem::transmute(sums) }
+    }
+}
+
+/// `steps` are of `block`, and meet the tiles' pairs from `first` on.
+#[inline]
+#[target_feature(enable = "avx512f,avx512vnni")]
+fn add_wide_run(
+    sums: &mut [__m512; 2 * TILE],
+    steps: &[Step],
+    scales: &[f32; ROWS],
+    tiles: &[Tile; 2],
+    block: usize,
+    first: usize,
+) {
+    let mut whole: [__m512i; 2 * TILE] = [_mm512_setzero_si512(); 2 * TILE];
+    let (left, right) = (
+        &tiles[0].pairs[first..][..steps.len()],
+        &tiles[1].pairs[first..][..steps.len()],
+    );
+    for (step, (left, right)) in steps.iter().zip(left.iter().zip(right)) {
+        // SAFETY: the same integers, in the same order.
+        let step: __m512i = unsafe { std::mem::transmute(*step) };
+        for input in 0..TILE {
+            whole[input] = _mm512_dpwssd_epi32(whole[input], step, _mm512_set1_epi32(left[input]));
+            whole[TILE + input] =
+                _mm512_dpwssd_epi32(whole[TILE + input], step, _mm512_set1_epi32(right[input]));
+        }
+    }
+    // SAFETY: the same floats, in the same order.
+    let scales: __m512 = unsafe { std::mem::transmute(*scales) };
+    for input in 0..2 * TILE {
+        let scale: __m512 = _mm512_mul_ps(
+            scales,
+            _mm512_set1_ps(tiles[input / TILE].scales[block][input % TILE]),
+        );
+        sums[input] = _mm512_fmadd_ps(_mm512_cvtepi32_ps(whole[input]), scale, sums[input]);
+    }
 }
 
 #[inline]
@@ -172,17 +262,15 @@ fn add_run(
     sums: &mut [[__m256; 2]; TILE],
     steps: &[Step],
     scales: &[f32; ROWS],
-    pairs: &[[[i16; 2]; TILE]],
+    pairs: &[[i32; TILE]],
     input_scales: &[f32; TILE],
 ) {
-    let mut whole: [Step; TILE] = [[_mm256_setzero_si256(); 2]; TILE];
+    let mut whole: [[__m256i; 2]; TILE] = [[_mm256_setzero_si256(); 2]; TILE];
     for (step, pairs) in steps.iter().zip(pairs) {
         for (whole, pair) in whole.iter_mut().zip(pairs) {
-            // SAFETY: both are four bytes of plain integers.
-            let pair: __m256i =
-                _mm256_set1_epi32(unsafe { std::mem::transmute::<[i16; 2], i32>(*pair) });
-            whole[0] = _mm256_add_epi32(whole[0], _mm256_madd_epi16(step[0], pair));
-            whole[1] = _mm256_add_epi32(whole[1], _mm256_madd_epi16(step[1], pair));
+            let pair: __m256i = _mm256_set1_epi32(*pair);
+            whole[0] = _mm256_add_epi32(whole[0], _mm256_madd_epi16(step.0[0], pair));
+            whole[1] = _mm256_add_epi32(whole[1], _mm256_madd_epi16(step.0[1], pair));
         }
     }
     // SAFETY: the same floats, in the same order.
