@@ -2,6 +2,7 @@
 
 mod board;
 pub mod id;
+pub mod parties;
 pub mod plan;
 mod scan;
 mod status;
