@@ -1,15 +1,20 @@
 //! The command line: arguments in, an exit code out. One file a subcommand.
 
 mod actions;
+mod ask;
 mod children;
 mod completions;
 mod epic;
 mod epic_status;
 mod export;
+mod invitation;
 mod output;
 mod replay;
+mod roster;
+mod trust;
 
 use crate::error::{Exit, Result};
+use crate::runtime::{Project, Workspace};
 use clap::{Args, Parser, Subcommand};
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -52,8 +57,30 @@ struct Global {
     manifest: Option<PathBuf>,
 }
 
+impl Global {
+    /// The project with its settings, these flags on top. Warnings about them go to stderr.
+    fn workspace(&self) -> Result<Workspace> {
+        let project: Project = Project::open(&self.project)?;
+        let variable = |name: &str| std::env::var(name).ok();
+        let mut workspace: Workspace = Workspace::open(project, self.manifest.clone(), variable)?;
+        workspace.warnings.iter().for_each(output::warn);
+        for (name, flag) in [
+            ("backend", self.backend.clone()),
+            ("base_url", self.base_url.clone()),
+            ("timeout", self.timeout.map(|seconds| seconds.to_string())),
+        ] {
+            flag.map_or(Ok(()), |value| workspace.set(name, value))?;
+        }
+        Ok(workspace)
+    }
+}
+
 #[derive(Debug, Subcommand)]
 enum Command {
+    /// List who can be invited, or whom some invitation flags would invite
+    Roster(roster::Args),
+    /// Review and allow what this project's files ask to run or reach
+    Trust(trust::Args),
     /// Play a saved party again, with no back end
     Replay(replay::Args),
     /// Write a saved party as Markdown, JSON or one HTML page
@@ -82,6 +109,8 @@ fn dispatch(cli: Cli) -> Result<Exit> {
         Some(Command::Export(args)) => export::run(&cli.global, &args),
         Some(Command::Actions(args)) => actions::run(&cli.global, &args),
         Some(Command::Epic(args)) => epic::run(&cli.global, &args),
+        Some(Command::Roster(args)) => roster::run(&cli.global, &args),
+        Some(Command::Trust(args)) => trust::run(&cli.global, &args),
         Some(Command::Completions(args)) => completions::run(&args),
         Some(Command::Child(child)) => children::run(child),
         None => Ok(Exit::Usage),

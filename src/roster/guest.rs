@@ -1,6 +1,14 @@
 //! One guest. Journals store this shape, so a new field needs a default.
 
+use crate::text;
 use serde::{Deserialize, Serialize};
+
+/// Characters of a name or an id; past it a guest is skipped.
+pub const NAME_LIMIT: usize = 100;
+/// Characters of a title or a role; the rest is left off.
+const TITLE_LIMIT: usize = 200;
+/// Starts the label of a stakeholder who shares an agent's name.
+pub const STAKEHOLDER_MARK: &str = "[Stakeholder]";
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Guest {
@@ -18,9 +26,68 @@ pub struct Guest {
     pub kind: Kind,
     #[serde(default)]
     pub persona: Persona,
-    /// A back end of this guest's own, written as for `--backend`.
+    /// A back end of this guest's own, written as for `--backend`. It came with the project, so
+    /// it is used only through `Workspace::backend_of`, which checks the user's consent.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub backend: Option<String>,
+}
+
+impl Guest {
+    /// A guest labelled by name, with no persona yet.
+    pub fn new(id: &str, name: &str, title: &str, kind: Kind) -> Self {
+        let name: String = text::one_line(name);
+        Self {
+            id: text::one_line(id),
+            label: name.clone(),
+            name,
+            title: text::shorten(&text::one_line(title), TITLE_LIMIT),
+            icon: None,
+            kind,
+            persona: Persona::default(),
+            backend: None,
+        }
+    }
+
+    /// This guest's line in the invite list.
+    pub fn listing(&self) -> String {
+        let mut line: String = self.label.clone();
+        if self.is_stakeholder() && !line.starts_with(STAKEHOLDER_MARK) {
+            line.insert_str(0, "[S] ");
+        }
+        if !self.title.is_empty() {
+            line = format!("{line} — {}", self.title);
+        }
+        match self.module() {
+            Some(module) if !module.is_empty() => format!("{line} ({module})"),
+            _ => line,
+        }
+    }
+
+    pub fn is_stakeholder(&self) -> bool {
+        matches!(self.kind, Kind::Stakeholder { .. })
+    }
+
+    pub fn module(&self) -> Option<&str> {
+        match &self.kind {
+            Kind::Agent { module } => Some(module),
+            Kind::Stakeholder { .. } => None,
+        }
+    }
+
+    pub fn tags(&self) -> &[String] {
+        match &self.kind {
+            Kind::Agent { .. } => &[],
+            Kind::Stakeholder { tags, .. } => tags,
+        }
+    }
+
+    /// A stakeholder's file.
+    pub fn file(&self) -> Option<&str> {
+        match &self.kind {
+            Kind::Agent { .. } => None,
+            Kind::Stakeholder { file, .. } => Some(file),
+        }
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]

@@ -47,6 +47,12 @@ impl Project {
         self.root.join(".gaia/artifacts/creative-artifacts")
     }
 
+    /// A path that the user typed: from the project's folder, or else from the current one.
+    pub fn locate(&self, typed: &Path) -> PathBuf {
+        let inside: PathBuf = self.root.join(typed);
+        (inside.canonicalize().or_else(|_| typed.canonicalize())).unwrap_or(inside)
+    }
+
     /// A path as the user is shown it: relative where it lies inside the project.
     pub fn relative(&self, path: &Path) -> String {
         path.strip_prefix(&self.root)

@@ -1,0 +1,60 @@
+//! A Markdown file's two parts: the YAML between the `---` lines, and the body.
+
+use super::yaml::{self, Node};
+use crate::text;
+use gray_matter::engine::Engine;
+use gray_matter::{Matter, ParsedEntity, Pod};
+
+pub struct Parts {
+    /// `None` where the file has no frontmatter, or never closes it.
+    pub matter: Option<String>,
+    pub body: String,
+    /// Lines of the file above the frontmatter's first.
+    above: usize,
+}
+
+/// Leaves the YAML unread, so that its size can be weighed first and [`yaml`] can bound its cost.
+struct Unread;
+
+impl Engine for Unread {
+    fn parse(_: &str) -> gray_matter::Result<Pod> {
+        Ok(Pod::Null)
+    }
+}
+
+pub fn split(source: &str) -> Parts {
+    let source: String = text::clean(source);
+    let start: &str = source.trim_start();
+    let parsed: Option<ParsedEntity> = Matter::<Unread>::new().parse(start).ok();
+    match parsed.filter(|parsed| !parsed.matter.is_empty()) {
+        Some(parsed) => Parts {
+            above: (source.find(parsed.matter.lines().next().unwrap_or_default()))
+                .map_or(1, |at| source[..at].matches('\n').count()),
+            matter: Some(parsed.matter),
+            body: parsed.content,
+        },
+        None => Parts {
+            matter: None,
+            body: start.to_owned(),
+            above: 0,
+        },
+    }
+}
+
+impl Parts {
+    /// The frontmatter's fields. The error counts lines as the file does.
+    pub fn fields(&self) -> Result<Node, String> {
+        let Some(matter) = &self.matter else {
+            return Err(if self.body.starts_with("---") {
+                "The fields must stand between two `---` lines; the second is missing, or nothing is between them."
+            } else {
+                "The file must start with a `---` line, then `name:` and `role:`, then another `---` line."
+            }
+            .to_owned());
+        };
+        match yaml::parse(&format!("{}{matter}\n", "\n".repeat(self.above)))? {
+            fields @ (Node::Table(_) | Node::Empty) => Ok(fields),
+            _ => Err("Write each field as `name: value`, with a space after the colon.".to_owned()),
+        }
+    }
+}

@@ -1,0 +1,142 @@
+//! Which guest a typed name means, and what a mistyped word may have meant.
+
+use super::guest::{Guest, STAKEHOLDER_MARK};
+use crate::error::{Error, Result};
+use crate::text::{self, fold};
+use unicode_normalization::UnicodeNormalization;
+use unicode_normalization::char::is_combining_mark;
+
+/// The guest whom `typed` names: by label, name or id, or else by one word of a name.
+pub fn find<'a>(guests: impl IntoIterator<Item = &'a Guest>, typed: &str) -> Result<&'a Guest> {
+    let guests: Vec<&Guest> = guests.into_iter().collect();
+    let shown: String = text::shorten(&text::one_line(typed), 80);
+    match matching(&guests, typed).as_slice() {
+        [guest] => Ok(guest),
+        [] => {
+            let spellings = guests.iter().flat_map(|guest| {
+                [guest.label.as_str(), &guest.id]
+                    .into_iter()
+                    .chain(guest.name.split(' '))
+                    .map(|spelling| (spelling, guest.label.as_str()))
+            });
+            let hint: String = question(&nearest(typed, spellings)).unwrap_or_else(|| {
+                let labels: Vec<&str> = guests.iter().map(|guest| guest.label.as_str()).collect();
+                format!("Choose from: {}", text::shorten(&labels.join(", "), 400))
+            });
+            Err(Error::new(format!("Nobody is called '{shown}'")).hint(hint))
+        }
+        several => {
+            let labels: Vec<&str> = several.iter().map(|guest| guest.label.as_str()).collect();
+            Err(Error::new(format!(
+                "'{shown}' fits more than one guest. Which do you mean: {}?",
+                alternatives(&labels)
+            ))
+            .hint(format!("Give the whole label, as in \"{}\".", labels[0])))
+        }
+    }
+}
+
+/// Everyone whom `typed` fits equally well.
+pub(super) fn matching<'a>(guests: &[&'a Guest], typed: &str) -> Vec<&'a Guest> {
+    let whole: String = fold(typed);
+    let bare: &str = whole.trim_start_matches('@');
+    let marked: Option<&str> = [fold(STAKEHOLDER_MARK).as_str(), "[s]"]
+        .iter()
+        .find_map(|mark| bare.strip_prefix(mark));
+    let name: &str = marked.unwrap_or(bare).trim();
+    let plain: String = loose(name);
+    let eligible = |guest: &Guest| marked.is_none() || guest.is_stakeholder();
+    let rules: [&dyn Fn(&Guest) -> bool; 5] = [
+        &|guest| [whole.as_str(), bare].contains(&fold(&guest.label).as_str()),
+        &|guest| eligible(guest) && [&guest.name, &guest.label].iter().any(|n| fold(n) == name),
+        &|guest| eligible(guest) && fold(&guest.id) == name,
+        &|guest| {
+            eligible(guest)
+                && !plain.is_empty()
+                && [&guest.label, &guest.name, &guest.id]
+                    .iter()
+                    .any(|spelling| loose(spelling) == plain)
+        },
+        &|guest| {
+            eligible(guest)
+                && !plain.is_empty()
+                && guest.name.split(' ').any(|word| loose(word) == plain)
+        },
+    ];
+    for fits in rules {
+        let mut found: Vec<&Guest> = guests.iter().copied().filter(|guest| fits(guest)).collect();
+        // The bare name means the agent.
+        if found.iter().any(|guest| !guest.is_stakeholder()) {
+            found.retain(|guest| !guest.is_stakeholder());
+        }
+        if !found.is_empty() {
+            return found;
+        }
+    }
+    Vec::new()
+}
+
+/// `Did you mean …?`, where some of `known` are a slip of the hand away from `typed`.
+pub fn suggest<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>) -> Option<String> {
+    question(&nearest(typed, known.into_iter().map(|word| (word, word))))
+}
+
+/// Letters and digits alone, without accents: a name as typed on another keyboard.
+fn loose(name: &str) -> String {
+    let accent = |c: &char| ('\u{300}'..='\u{36f}').contains(c);
+    fold(name)
+        .nfd()
+        .filter(|c| !accent(c) && (c.is_alphanumeric() || is_combining_mark(*c)))
+        .collect()
+}
+
+/// The answers of the (spelling, answer) pairs whose spelling is closest to `typed`.
+fn nearest<'a>(typed: &str, known: impl Iterator<Item = (&'a str, &'a str)>) -> Vec<&'a str> {
+    let typed: String = loose(&text::shorten(typed, 200));
+    let length: usize = typed.chars().count();
+    let allowed: usize = length.div_ceil(4).min(3);
+    let scored: Vec<(usize, &str)> = known
+        .map(|(spelling, answer)| {
+            let spelling: String = loose(spelling);
+            let part: bool = length >= 3 && spelling.contains(&typed);
+            let edits: usize = distance(&typed, &spelling);
+            (if part { edits.min(allowed) } else { edits }, answer)
+        })
+        .filter(|(edits, _)| *edits <= allowed)
+        .collect();
+    let best: Option<usize> = scored.iter().map(|(edits, _)| *edits).min();
+    let closest = scored.iter().filter(|(edits, _)| Some(*edits) == best);
+    let mut answers: Vec<&str> = super::distinct(closest.map(|(_, answer)| *answer));
+    answers.truncate(3);
+    answers
+}
+
+/// Letters to add, drop, change or swap.
+fn distance(from: &str, to: &str) -> usize {
+    let (from, to): (Vec<char>, Vec<char>) = (from.chars().collect(), to.chars().collect());
+    let mut rows: Vec<Vec<usize>> = vec![(0..=to.len()).collect()];
+    for (i, a) in from.iter().enumerate() {
+        let mut row: Vec<usize> = vec![i + 1];
+        for (j, b) in to.iter().enumerate() {
+            let changed: usize = rows[i][j] + usize::from(a != b);
+            let mut edits: usize = changed.min(rows[i][j + 1] + 1).min(row[j] + 1);
+            if i > 0 && j > 0 && *a == to[j - 1] && from[i - 1] == *b {
+                edits = edits.min(rows[i - 1][j - 1] + 1);
+            }
+            row.push(edits);
+        }
+        rows.push(row);
+    }
+    rows[from.len()][to.len()]
+}
+
+fn question(near: &[&str]) -> Option<String> {
+    (!near.is_empty()).then(|| format!("Did you mean {}?", alternatives(near)))
+}
+
+fn alternatives(words: &[&str]) -> String {
+    match words {
+        [first @ .., last] if !first.is_empty() => format!("{} or {last}", first.join(", ")),
+        _ => words.concat(),
+    }
+}

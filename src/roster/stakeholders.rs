@@ -1,0 +1,225 @@
+//! Stakeholder files: which are taken within the cap and the token budget, what their
+//! frontmatter says, and how a new one is written.
+
+use super::guest::NAME_LIMIT;
+use super::yaml::{self, Node};
+use super::{Guest, Kind, Persona, frontmatter, manifest, names, persona};
+use crate::error::{Error, Result};
+use crate::text;
+
+pub const CAP: usize = 50;
+/// Tokens of frontmatter that discovery never passes.
+const BUDGET: usize = 5_000;
+/// Tokens at which it stops looking at further files.
+const ENOUGH: usize = 4_000;
+const LONG_LINES: usize = 100;
+const FIELDS: [&str; 9] = [
+    "name",
+    "role",
+    "tags",
+    "expertise",
+    "personality",
+    "perspective",
+    "blind_spot",
+    "icon",
+    "backend",
+];
+
+#[derive(Debug, Default, PartialEq, Eq)]
+pub struct Discovery {
+    pub stakeholders: Vec<Guest>,
+    pub warnings: Vec<String>,
+}
+
+/// A stakeholder's own words about themselves, read when they first speak.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Body {
+    pub text: String,
+    /// For a file that is longer than is good for a prompt.
+    pub warning: Option<String>,
+}
+
+/// What is asked for a new stakeholder, as typed.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct NewStakeholder {
+    pub name: String,
+    pub role: String,
+    pub expertise: String,
+    pub personality: String,
+    /// Optional.
+    pub perspective: String,
+    /// Optional; between commas.
+    pub tags: String,
+}
+
+/// The last part of a path from the project.
+pub fn file_name(file: &str) -> &str {
+    file.rsplit('/').next().unwrap_or(file)
+}
+
+/// Goes through `files` in order of name. `head` gives the start of a file, or why it cannot,
+/// and is asked only for files that are still in the running.
+pub fn discover(
+    mut files: Vec<String>,
+    mut head: impl FnMut(&str) -> Result<String, String>,
+) -> Discovery {
+    let mut found: Discovery = Discovery::default();
+    files.sort_by_cached_key(|file| (text::fold(file_name(file)), file.clone()));
+    if files.len() > CAP {
+        found.warnings.push(format!(
+            "Stakeholder cap exceeded: {} files found, using first {CAP} alphabetically",
+            files.len()
+        ));
+        files.truncate(CAP);
+    }
+    let mut spent: usize = 0;
+    let mut left_out: Vec<&str> = Vec::new();
+    for file in &files {
+        let name: &str = file_name(file);
+        if spent >= ENOUGH {
+            left_out.push(name);
+            continue;
+        }
+        let read = head(file).and_then(|head| {
+            let parts: frontmatter::Parts = frontmatter::split(&head);
+            let cost: usize = text::estimate_tokens(parts.matter.as_deref().unwrap_or_default());
+            if spent + cost > BUDGET {
+                left_out.push(name);
+            } else {
+                let guest: Guest = read(file, &parts, &mut found.warnings)?;
+                found.stakeholders.push(guest);
+                spent += cost;
+            }
+            Ok(())
+        });
+        if let Err(fault) = read {
+            found.warnings.push(format!("Skipping {name}: {fault}"));
+        }
+    }
+    if !left_out.is_empty() {
+        found.warnings.push(format!(
+            "Stakeholder token budget reached ({spent} of {BUDGET} tokens used): {} left out\n\
+             Move long text from the frontmatter into the body to make room for {}",
+            text::count(left_out.len(), "file"),
+            text::shorten(&left_out.join(", "), 200)
+        ));
+    }
+    found
+}
+
+fn read(
+    file: &str,
+    parts: &frontmatter::Parts,
+    warnings: &mut Vec<String>,
+) -> Result<Guest, String> {
+    if (parts.matter.as_deref()).is_some_and(|matter| matter.contains(char::REPLACEMENT_CHARACTER))
+    {
+        return Err(
+            "it is not UTF-8 text\nSave it as plain text with the encoding UTF-8.".to_owned(),
+        );
+    }
+    let fields: Node =
+        (parts.fields()).map_err(|fault| format!("invalid YAML frontmatter\n{fault}"))?;
+    let field = |name: &str| fields.get(name).map(Node::prose).unwrap_or_default();
+    let missing: Vec<&str> = (["name", "role"].into_iter())
+        .filter(|name| field(name).is_empty())
+        .collect();
+    if let Some(first) = missing.first() {
+        return Err(format!(
+            "its frontmatter has no `{}`\nAdd a line `{first}: …` between the `---` lines.",
+            missing.join("` and no `")
+        ));
+    }
+    if field("name").chars().count() > NAME_LIMIT {
+        return Err(format!("its `name` is over {NAME_LIMIT} characters"));
+    }
+    let name: &str = file_name(file);
+    warnings.extend(misspelt(&fields).map(|slip| format!("Stakeholder file {name} has {slip}")));
+
+    let tags: Vec<String> = fields.get("tags").map(Node::items).unwrap_or_default();
+    let kind: Kind = Kind::Stakeholder {
+        tags: (super::distinct(tags.iter().map(|tag| tag.trim_start_matches('#'))).into_iter())
+            .map(str::to_owned)
+            .collect(),
+        file: file.to_owned(),
+    };
+    let id: &str = name.rsplit_once('.').map_or(name, |(stem, _)| stem);
+    let mut guest: Guest = Guest::new(id, &field("name"), &field("role"), kind);
+    guest.icon = manifest::icon(&field("icon"));
+    guest.backend = Some(field("backend")).filter(|backend| !backend.is_empty());
+    guest.persona = Persona {
+        background: field("expertise"),
+        style: field("personality"),
+        convictions: match fields.get("perspective") {
+            Some(list @ Node::List(_)) => list.items(),
+            _ => persona::sentences(&field("perspective")),
+        },
+        blind_spot: field("blind_spot"),
+    };
+    Ok(guest)
+}
+
+/// Other tools keep fields of their own here, so only a near miss of one of ours is remarked on.
+fn misspelt(fields: &Node) -> impl Iterator<Item = String> {
+    let entries: &[(String, Node)] = match fields {
+        Node::Table(entries) => entries,
+        _ => &[],
+    };
+    (entries.iter())
+        .filter(|(name, _)| !FIELDS.map(yaml::key).contains(&yaml::key(name)))
+        .filter_map(|(name, _)| {
+            let absent = FIELDS
+                .into_iter()
+                .filter(|field| fields.get(field).is_none());
+            let suggestion: String = names::suggest(name, absent)?;
+            Some(format!("an unknown field `{name}`\n{suggestion}"))
+        })
+}
+
+/// The body of the stakeholder file whose whole text is `source`.
+pub fn body(file: &str, source: &str) -> Body {
+    Body {
+        text: frontmatter::split(source).body.trim().to_owned(),
+        warning: (text::clean(source).lines().count() > LONG_LINES).then(|| {
+            format!(
+                "Stakeholder file {} exceeds {LONG_LINES} lines — consider trimming for optimal context usage.",
+                file_name(file)
+            )
+        }),
+    }
+}
+
+impl NewStakeholder {
+    /// The text of the file.
+    pub fn to_markdown(&self) -> Result<String> {
+        let mut file: String = "---\n".to_owned();
+        for (field, value, required, limit) in [
+            ("name", &self.name, true, NAME_LIMIT),
+            ("role", &self.role, true, 200),
+            ("expertise", &self.expertise, true, 1_000),
+            ("personality", &self.personality, true, 1_000),
+            ("perspective", &self.perspective, false, 1_000),
+            ("tags", &self.tags, false, 500),
+        ] {
+            let value: String = text::one_line(value);
+            if value.chars().count() > limit {
+                return Err(
+                    Error::usage(format!("The {field} is over {limit} characters"))
+                        .hint("Keep it short, and write the rest in the file's body afterwards."),
+                );
+            }
+            match (value.is_empty(), required) {
+                (true, true) => {
+                    return Err(
+                        Error::usage(format!("The stakeholder's {field} is missing")).hint(
+                            "A stakeholder needs a name, a role, expertise and a personality.",
+                        ),
+                    );
+                }
+                (true, false) => {}
+                (false, _) => file.push_str(&format!("{field}: {}\n", yaml::scalar(&value))),
+            }
+        }
+        Ok(file + "---\n")
+    }
+}

@@ -1,0 +1,242 @@
+//! YAML as people type it, read into plain text, lists and tables at a bounded cost.
+
+use super::invitation::COMMAS;
+use crate::text;
+use serde::de::{self, DeserializeSeed, MapAccess, SeqAccess, Visitor};
+use std::cell::Cell;
+use std::fmt;
+
+/// Bytes that a document may take up once its aliases are expanded.
+const EXPANDED_LIMIT: usize = 1024 * 1024;
+/// What a value is taken to cost beside its text.
+const NODE_COST: usize = 32;
+/// The parser's time grows with the square of the brackets left open.
+const BRACKET_LIMIT: usize = 100;
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Node {
+    Empty,
+    /// Any scalar: what it means is for the key to say.
+    Text(String),
+    List(Vec<Node>),
+    /// In the file's order, with keys as written.
+    Table(Vec<(String, Node)>),
+}
+
+impl Node {
+    /// The value of `wanted`, however the table spells that [`key`].
+    pub fn get(&self, wanted: &str) -> Option<&Node> {
+        let Self::Table(entries) = self else {
+            return None;
+        };
+        let entry = entries.iter().find(|(name, _)| key(name) == key(wanted));
+        entry.map(|(_, value)| value)
+    }
+
+    /// The value as running text on one line, whatever its shape.
+    pub fn prose(&self) -> String {
+        match self {
+            Self::Empty => String::new(),
+            Self::Text(words) => text::one_line(words),
+            Self::List(items) => {
+                let parts: Vec<String> = items.iter().map(Self::prose).collect();
+                parts.join(", ")
+            }
+            // `- Rule one: be on time` is a sentence to the person who typed it.
+            Self::Table(entries) => {
+                let parts: Vec<String> = (entries.iter())
+                    .map(|(name, value)| format!("{name}: {}", value.prose()))
+                    .collect();
+                text::one_line(&parts.join(", "))
+            }
+        }
+    }
+
+    /// A list's items, or the parts of one text between commas or semicolons.
+    pub fn items(&self) -> Vec<String> {
+        let mut items: Vec<String> = match self {
+            Self::List(items) => items.iter().map(Self::prose).collect(),
+            other => (other.prose().split(COMMAS))
+                .flat_map(|part| part.split(';'))
+                .map(text::one_line)
+                .collect(),
+        };
+        items.retain(|item| !item.is_empty());
+        items
+    }
+}
+
+/// The form in which keys and column names are compared: `Base-URL` is `base_url`.
+pub fn key(name: &str) -> String {
+    text::fold(name).replace([' ', '_', '-'], "")
+}
+
+/// `value` as it is written after a key, on one line.
+pub fn scalar(value: &str) -> String {
+    match serde_yaml::to_string(value) {
+        Ok(written) if written.lines().count() == 1 => written.trim_end().to_owned(),
+        // JSON's strings are YAML too, and stay on one line.
+        _ => serde_json::Value::from(value).to_string(),
+    }
+}
+
+/// Reads one document. The error says what is wrong, and on which line.
+pub fn parse(source: &str) -> Result<Node, String> {
+    let mut depth: usize = 0;
+    for byte in source.bytes() {
+        match byte {
+            b'[' | b'{' => depth += 1,
+            b']' | b'}' => depth = depth.saturating_sub(1),
+            _ => {}
+        }
+        if depth > BRACKET_LIMIT {
+            return Err(format!("brackets nest past the limit of {BRACKET_LIMIT}"));
+        }
+    }
+    strict(source).or_else(|fault| {
+        let mended: String = mend(source);
+        if mended == source {
+            return Err(fault);
+        }
+        strict(&mended)
+    })
+}
+
+fn strict(source: &str) -> Result<Node, String> {
+    let left: Cell<usize> = Cell::new(EXPANDED_LIMIT);
+    Reader { left: &left }
+        .deserialize(serde_yaml::Deserializer::from_str(source))
+        .map_err(|fault| text::shorten(&fault.to_string(), 300))
+}
+
+/// Rewrites what is ordinary typing but not YAML, line for line: tabs as indentation, and a
+/// value with a colon in it (`role: Lead: Nights`).
+fn mend(source: &str) -> String {
+    let mut mended: String = String::with_capacity(source.len());
+    // Within `key: |`, every line that is indented further is text already.
+    let mut block: Option<usize> = None;
+    for line in source.lines() {
+        let content: &str = line.trim_start();
+        let indent: String = line[..line.len() - content.len()]
+            .replace('\t', "  ")
+            .replace('\u{a0}', " ");
+        block = block.filter(|depth| content.is_empty() || indent.len() > *depth);
+        mended.push_str(&indent);
+        match content.split_once(": ") {
+            Some((name, value)) if block.is_none() && !name.starts_with(['#', '"', '\'']) => {
+                let value: &str = value.split(" #").next().unwrap_or_default().trim();
+                if value.starts_with(['|', '>']) {
+                    block = Some(indent.len());
+                }
+                if needs_quotes(value) {
+                    mended.push_str(&format!("{name}: '{}'", value.replace('\'', "''")));
+                } else {
+                    mended.push_str(content);
+                }
+            }
+            _ => mended.push_str(content),
+        }
+        mended.push('\n');
+    }
+    mended
+}
+
+fn needs_quotes(value: &str) -> bool {
+    match value.chars().next() {
+        None | Some('[' | '{' | '|' | '>' | '&' | '!' | '#') => false,
+        // `"Doc" Holliday` only starts with a quotation.
+        Some(quote @ ('"' | '\'')) => value.matches(quote).count() == 2 && !value.ends_with(quote),
+        Some('@' | '`' | '%') => true,
+        Some('*') => value.contains(' '),
+        Some(_) => value.contains(": ") || value.ends_with(':'),
+    }
+}
+
+/// Builds nodes, and stops once they would take up more than is `left`.
+#[derive(Clone, Copy)]
+struct Reader<'a> {
+    left: &'a Cell<usize>,
+}
+
+impl Reader<'_> {
+    fn spend<E: de::Error>(self, bytes: usize) -> Result<(), E> {
+        let left: Option<usize> = self.left.get().checked_sub(bytes);
+        self.left.set(left.ok_or_else(|| {
+            E::custom("with its aliases expanded, it is over the limit of 1 MiB")
+        })?);
+        Ok(())
+    }
+}
+
+impl<'de> DeserializeSeed<'de> for Reader<'_> {
+    type Value = Node;
+
+    fn deserialize<D: de::Deserializer<'de>>(self, source: D) -> Result<Node, D::Error> {
+        self.spend(NODE_COST)?;
+        source.deserialize_any(self)
+    }
+}
+
+impl<'de> Visitor<'de> for Reader<'_> {
+    type Value = Node;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("text, a list or a table (put a value that starts with ! in quotes)")
+    }
+
+    fn visit_none<E: de::Error>(self) -> Result<Node, E> {
+        Ok(Node::Empty)
+    }
+
+    fn visit_unit<E: de::Error>(self) -> Result<Node, E> {
+        Ok(Node::Empty)
+    }
+
+    fn visit_bool<E: de::Error>(self, value: bool) -> Result<Node, E> {
+        self.visit_str(&value.to_string())
+    }
+
+    fn visit_i64<E: de::Error>(self, value: i64) -> Result<Node, E> {
+        self.visit_str(&value.to_string())
+    }
+
+    fn visit_u64<E: de::Error>(self, value: u64) -> Result<Node, E> {
+        self.visit_str(&value.to_string())
+    }
+
+    fn visit_f64<E: de::Error>(self, value: f64) -> Result<Node, E> {
+        self.visit_str(&format!("{value:?}"))
+    }
+
+    fn visit_str<E: de::Error>(self, value: &str) -> Result<Node, E> {
+        self.spend(value.len())?;
+        Ok(Node::Text(value.to_owned()))
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, mut source: A) -> Result<Node, A::Error> {
+        let mut items: Vec<Node> = Vec::new();
+        while let Some(item) = source.next_element_seed(self)? {
+            items.push(item);
+        }
+        Ok(Node::List(items))
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut source: A) -> Result<Node, A::Error> {
+        let mut entries: Vec<(String, Node)> = Vec::new();
+        let mut merged: Vec<(String, Node)> = Vec::new();
+        let mut seen: std::collections::HashSet<String> = std::collections::HashSet::new();
+        while let Some((name, value)) = source.next_entry_seed(self, self)? {
+            match (name.prose(), value) {
+                (name, Node::Table(shared)) if name == "<<" => merged.extend(shared),
+                (name, value) if seen.insert(key(&name)) => entries.push((name, value)),
+                (name, _) => return Err(de::Error::custom(format!("`{name}` is given twice"))),
+            }
+        }
+        entries.extend(
+            merged
+                .into_iter()
+                .filter(|(name, _)| seen.insert(key(name))),
+        );
+        Ok(Node::Table(entries))
+    }
+}

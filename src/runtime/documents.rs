@@ -1,0 +1,158 @@
+//! Attaching documents: files, folders or globs in, their text out.
+
+use super::Project;
+use super::files::{self, MIB};
+use crate::error::{Error, Result};
+use crate::party::Document;
+use crate::text;
+use globset::{GlobBuilder, GlobMatcher};
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+use walkdir::{DirEntry, WalkDir};
+
+const FILE_LIMIT: u64 = 4 * MIB;
+const TOTAL_LIMIT: u64 = 16 * MIB;
+const COUNT_LIMIT: usize = 500;
+/// Files and folders that one glob may be tried on.
+const WALK_LIMIT: usize = 200_000;
+const WILDCARDS: [char; 4] = ['*', '?', '[', '{'];
+
+#[derive(Debug, Clone, Default)]
+pub struct Attached {
+    /// In the order asked for, each once.
+    pub documents: Vec<Document>,
+    /// About files that a glob caught and that are not text.
+    pub warnings: Vec<String>,
+}
+
+/// A file asked for by name must be readable, and a glob must catch at least one that is.
+pub fn attach(project: &Project, patterns: &[String]) -> Result<Attached> {
+    let mut attached: Attached = Attached::default();
+    let mut seen: HashSet<PathBuf> = HashSet::new();
+    let mut total: u64 = 0;
+    for pattern in patterns {
+        let named: PathBuf = project.locate(Path::new(pattern));
+        let by_name: bool = !named.is_dir() && (named.exists() || !pattern.contains(WILDCARDS));
+        let paths: Vec<PathBuf> = if by_name {
+            vec![named]
+        } else {
+            expand(project, pattern, &named)?
+        };
+        let mut usable: bool = false;
+        for path in paths {
+            let text: String = match read(project, &path) {
+                Ok(text) => text,
+                Err(fault) if by_name => return Err(fault),
+                Err(fault) => {
+                    attached
+                        .warnings
+                        .push(format!("Not attached: {}", fault.message));
+                    continue;
+                }
+            };
+            usable = true;
+            if !seen.insert(path.canonicalize().unwrap_or_else(|_| path.clone())) {
+                continue;
+            }
+            total += text.len() as u64;
+            if total > TOTAL_LIMIT || seen.len() > COUNT_LIMIT {
+                return Err(too_much(pattern));
+            }
+            let name: String = text::one_line(&project.relative(&path));
+            attached.documents.push(Document { name, text });
+        }
+        if !usable {
+            return Err(Error::new(format!("No text file matches {pattern}")).hint(
+                "Check the pattern: `docs/*.md` looks in one folder, `docs/**/*.md` below it too.",
+            ));
+        }
+    }
+    Ok(attached)
+}
+
+fn read(project: &Project, path: &Path) -> Result<String> {
+    let name: String = project.relative(path);
+    let extension: String = path
+        .extension()
+        .unwrap_or_default()
+        .to_string_lossy()
+        .to_lowercase();
+    if [
+        "pdf", "doc", "docx", "odt", "rtf", "pages", "ppt", "pptx", "xls", "xlsx",
+    ]
+    .contains(&extension.as_str())
+    {
+        return Err(Error::new(format!("The document {name} is not plain text"))
+            .hint("Export it as Markdown or plain text, and attach that."));
+    }
+    let text: String = text::clean(&files::read_text(path, "document", FILE_LIMIT)?);
+    if text.trim().is_empty() {
+        return Err(Error::new(format!("The document {name} is empty"))
+            .hint("Check that it is the right file."));
+    }
+    Ok(text)
+}
+
+/// The files in a folder, or those that a glob matches, by name. As in a shell, a wildcard
+/// passes over hidden files, which is where secrets are kept.
+fn expand(project: &Project, pattern: &str, named: &Path) -> Result<Vec<PathBuf>> {
+    let (base, glob): (PathBuf, &str) = if named.is_dir() {
+        (named.to_owned(), "**")
+    } else {
+        let wildcard: usize = pattern.find(WILDCARDS).unwrap_or_default();
+        let (folder, glob): (&str, &str) =
+            pattern.split_at(pattern[..wildcard].rfind('/').map_or(0, |at| at + 1));
+        (project.locate(Path::new(folder)), glob)
+    };
+    let matcher: GlobMatcher = (GlobBuilder::new(glob)
+        .literal_separator(true)
+        .case_insensitive(true))
+    .build()
+    .map_err(|fault| {
+        Error::usage(format!(
+            "{pattern} is not a valid pattern: {}",
+            fault.kind()
+        ))
+        .hint("Write it like docs/*.md, in quotation marks.")
+    })?
+    .compile_matcher();
+    let depth: usize = if glob.contains("**") {
+        usize::MAX
+    } else {
+        glob.split('/').count()
+    };
+    let hidden_too: bool = glob.split('/').any(|part| part.starts_with('.'));
+    let shown = |entry: &DirEntry| {
+        hidden_too || entry.depth() == 0 || !entry.file_name().to_string_lossy().starts_with('.')
+    };
+    let mut paths: Vec<PathBuf> = Vec::new();
+    let walk = WalkDir::new(&base)
+        .max_depth(depth)
+        .sort_by_file_name()
+        .into_iter();
+    for (visited, entry) in walk.filter_entry(shown).flatten().enumerate() {
+        // Links are not followed: one in a clone could lead anywhere on this machine.
+        let below: &Path = entry.path().strip_prefix(&base).unwrap_or(entry.path());
+        if entry.file_type().is_file() && matcher.is_match(below) {
+            paths.push(entry.into_path());
+        }
+        if paths.len() > COUNT_LIMIT {
+            return Err(too_much(pattern));
+        }
+        if visited > WALK_LIMIT {
+            return Err(Error::new(format!(
+                "{pattern} would search more than {WALK_LIMIT} files"
+            ))
+            .hint("Start the pattern with the folder that holds the documents."));
+        }
+    }
+    Ok(paths)
+}
+
+fn too_much(pattern: &str) -> Error {
+    Error::new(format!(
+        "With {pattern} the documents are over the limit of {COUNT_LIMIT} files or {} MiB",
+        TOTAL_LIMIT / MIB
+    ))
+    .hint("Attach only what the discussion is about.")
+}

@@ -1,0 +1,208 @@
+//! A project with its settings merged: what every command starts from.
+//!
+//! A value that came with the project and needs consent is held back until it has it, so code
+//! that forgets to ask can at worst miss a setting.
+
+use super::consent::{Consents, Request};
+use super::settings::entries::{self, Entry, Layer, Origin};
+use super::settings::{keys, remember};
+use super::{Project, Settings, files};
+use crate::error::{Error, Result};
+use crate::roster::yaml::Node;
+use crate::roster::{self, Roster};
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+const PROJECT_FILE: &str = "custom/party.yaml";
+const USER_FILE: &str = "config.yaml";
+/// What is said of one back end, and would be wrong for another.
+const OF_THE_BACKEND: [&str; 3] = ["base_url", "window", "small_model"];
+
+#[derive(Debug, Clone)]
+pub struct Workspace {
+    pub project: Project,
+    pub settings: Settings,
+    /// About the settings; the roster has its own.
+    pub warnings: Vec<String>,
+    manifest: Option<PathBuf>,
+    /// Everything given, weakest first.
+    entries: Vec<Entry>,
+    /// What is in force, by name.
+    pub(super) in_force: BTreeMap<String, Entry>,
+    /// What would be in force, with consent.
+    pub(super) withheld: Vec<Request>,
+    pub(super) consents: Consents,
+}
+
+impl Workspace {
+    /// Reads the user's and the project's settings, and the variables that `variable` looks up.
+    pub fn open(
+        project: Project,
+        manifest: Option<PathBuf>,
+        variable: impl Fn(&str) -> Option<String>,
+    ) -> Result<Self> {
+        let mut workspace: Self = Self {
+            consents: Consents::load(&project),
+            project,
+            settings: Settings::default(),
+            warnings: Vec::new(),
+            manifest,
+            entries: Vec::new(),
+            in_force: BTreeMap::new(),
+            withheld: Vec::new(),
+        };
+        let (user, own): (PathBuf, PathBuf) = (
+            workspace.user_file(),
+            workspace.project.root.join(PROJECT_FILE),
+        );
+        let mut given: Vec<Entry> = workspace.read(&user, Layer::User)?;
+        given.extend(workspace.read(&own, Layer::Project)?);
+        given.extend(entries::from_variables(variable)?);
+        workspace.add(given)?;
+        Ok(workspace)
+    }
+
+    /// A workspace with its project and the user's folders all under `folder`.
+    #[cfg(test)]
+    pub fn for_test(folder: &Path) -> Self {
+        let folder = folder.canonicalize().unwrap();
+        let project = Project {
+            config: folder.join(".home/config"),
+            state: folder.join(".home/state"),
+            cache: folder.join(".home/cache"),
+            root: folder,
+        };
+        Self::open(project, None, |_| None).unwrap()
+    }
+
+    /// Reads the roster as it is on disk now.
+    pub fn roster(&self) -> Result<Roster> {
+        let mut roster: Roster = super::roster::load(&self.project, self.manifest.as_deref())?;
+        // The user's own table serves many projects, so its strangers are no mistake.
+        for entry in self
+            .entries
+            .iter()
+            .filter(|entry| entry.origin.layer != Layer::User)
+        {
+            let named = |guest| super::consent::is_named(guest, &entry.guest);
+            if !entry.guest.is_empty() && !roster.guests().any(named) {
+                let advice: String = match roster::find(roster.guests(), &entry.guest) {
+                    Ok(guest) => format!("Did you mean {}?", guest.label),
+                    Err(fault) => fault.hint.unwrap_or_default(),
+                };
+                let (name, place): (String, &str) = (entry.name(), &entry.origin.place);
+                let warning: String =
+                    format!("`{name}` in {place} is no guest's label or id\n{advice}");
+                roster.warnings.push(warning);
+            }
+        }
+        Ok(roster)
+    }
+
+    /// Sets what a flag says, over every other source. `name` is as in a file: `epic.webhook`.
+    pub fn set(&mut self, name: &str, value: impl ToString) -> Result<()> {
+        let key =
+            keys::find(name).ok_or_else(|| Error::usage(format!("Unknown setting `{name}`")))?;
+        let origin: Origin = Origin {
+            layer: Layer::Flag,
+            place: "the command line".to_owned(),
+            foreign: false,
+        };
+        self.add(vec![Entry::new(
+            key,
+            "",
+            Node::Text(value.to_string()),
+            &origin,
+        )?])
+    }
+
+    /// Uses this back end now, and writes it to the user's settings for next time.
+    pub fn remember_backend(&mut self, backend: &str, base_url: Option<&str>) -> Result<()> {
+        self.set("backend", backend)?;
+        base_url.map_or(Ok(()), |url| self.set("base_url", url))?;
+        let path: PathBuf = self.user_file();
+        let source: String = if path.exists() {
+            entries::read(&path)?
+        } else {
+            String::new()
+        };
+        let edited: String = remember::with_setting(&source, "backend", Some(backend))
+            .and_then(|edited| remember::with_setting(&edited, "base_url", base_url))
+            .ok_or_else(|| {
+                Error::new(format!(
+                    "Cannot add to {} without harming it",
+                    path.display()
+                ))
+                .hint(format!("Set `backend: {backend}` there yourself."))
+            })?;
+        files::replace(&path, edited.as_bytes())
+    }
+
+    pub fn user_file(&self) -> PathBuf {
+        self.project.config.join(USER_FILE)
+    }
+
+    fn read(&mut self, path: &Path, layer: Layer) -> Result<Vec<Entry>> {
+        let spellings: [PathBuf; 2] = [path.to_owned(), path.with_extension("yml")];
+        let Some(path) = spellings.iter().find(|path| path.exists()) else {
+            return Ok(Vec::new());
+        };
+        let origin: Origin = Origin {
+            layer,
+            place: self.project.relative(path),
+            foreign: layer == Layer::Project,
+        };
+        let table: Vec<(String, Node)> = entries::table(&origin.place, &entries::read(path)?)?;
+        entries::collect(table, "", &origin, &mut self.warnings)
+    }
+
+    /// Replaces the settings of any earlier room.
+    pub(super) fn set_room(&mut self, entries: Vec<Entry>) -> Result<()> {
+        self.entries
+            .retain(|entry| entry.origin.layer != Layer::Room);
+        self.add(entries)
+    }
+
+    /// Adds entries, and works the settings out afresh.
+    pub(super) fn add(&mut self, entries: Vec<Entry>) -> Result<()> {
+        self.entries.extend(entries);
+        self.entries.sort_by_key(|entry| entry.origin.layer);
+        let mut settings: Settings = Settings::default();
+        let mut own: Settings = Settings::default();
+        let mut withheld: BTreeMap<String, Request> = BTreeMap::new();
+        let mut in_force: BTreeMap<String, Entry> = BTreeMap::new();
+        for entry in self.entries.iter().filter(|entry| !self.outdated(entry)) {
+            withheld.remove(&entry.name());
+            match Request::for_entry(entry, &own).filter(|request| !self.consents.covers(request)) {
+                Some(request) => drop(withheld.insert(entry.name(), request)),
+                None => {
+                    entry.store(&mut settings)?;
+                    if !entry.origin.foreign {
+                        entry.store(&mut own)?;
+                    }
+                    in_force.insert(entry.name(), entry.clone());
+                }
+            }
+        }
+        (self.settings, self.in_force) = (settings, in_force);
+        self.withheld = withheld.into_values().collect();
+        Ok(())
+    }
+
+    /// Whether `entry` describes a back end that a stronger source has swapped for another kind.
+    /// The address of a local server must not receive a key meant for `--backend anthropic:…`.
+    fn outdated(&self, entry: &Entry) -> bool {
+        if !OF_THE_BACKEND.contains(&entry.key.name) {
+            return false;
+        }
+        let backends = || {
+            self.entries
+                .iter()
+                .filter(|other| other.key.name == "backend")
+        };
+        let provider = |backend: &Entry| keys::provider(&backend.value.prose());
+        let beside: Option<&Entry> =
+            backends().rfind(|other| other.origin.layer == entry.origin.layer);
+        beside.is_some_and(|beside| Some(provider(beside)) != backends().next_back().map(provider))
+    }
+}
