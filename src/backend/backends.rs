@@ -4,6 +4,7 @@
 use super::agent::Agent;
 use super::attempt::{self, ATTEMPTS, Limit, MAX_REPLY_BYTES, Outcome, Reporter, Retry};
 use super::command::UserCommand;
+use super::health::Health;
 use super::http::Server;
 use super::profile;
 use super::secrets::Secrets;
@@ -97,6 +98,20 @@ impl Backends {
             Err(failure) => Err(failure),
         };
         profile.map_err(|failure| presentable(failure, &self.secrets))
+    }
+
+    /// Goes further than [`Self::prepare`] with a server or a program, and still spends nothing.
+    pub async fn examine(&mut self, spec: &Spec) -> Result<Health, Failure> {
+        let health: Result<Health, Failure> = match self.backend(spec) {
+            Ok(Backend::Local(_)) => Ok(Health::new(
+                "built in; its model is fetched when it is first needed",
+            )),
+            Ok(Backend::Http(server)) => server.examine().await,
+            Ok(Backend::Agent(agent)) => agent.examine().await,
+            Ok(Backend::Command(command)) => Ok(Health::new(command.program.display().to_string())),
+            Err(failure) => Err(failure),
+        };
+        health.map_err(|failure| presentable(failure, &self.secrets))
     }
 
     /// Text that was streamed by a call that fails is withdrawn before it returns.

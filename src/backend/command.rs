@@ -10,7 +10,7 @@ use tokio::process::Command;
 
 #[derive(Debug)]
 pub struct UserCommand {
-    program: PathBuf,
+    pub program: PathBuf,
     arguments: Vec<String>,
     project: PathBuf,
 }

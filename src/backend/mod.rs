@@ -6,6 +6,7 @@ mod backends;
 mod command;
 mod fault;
 mod frames;
+mod health;
 mod http;
 #[cfg(feature = "local")]
 mod local;
@@ -19,6 +20,7 @@ mod wire;
 mod worker;
 
 pub use backends::{Backends, MODE_B_FALLBACK, Options};
+pub use health::Health;
 pub use http::child::serve as serve_http;
 #[cfg(feature = "local")]
 pub use local::serve as serve_local;

@@ -1,7 +1,8 @@
 //! Claude Code: `claude -p`, with events as `stream-json`.
 
+use super::dialect::{Dialect, Facts, Memory, Turn};
 use super::reading::{Reading, number, string, sum};
-use super::{Dialect, Facts, Memory, Turn};
+use super::storage;
 use crate::backend::attempt::ATTEMPTS;
 use crate::backend::fault;
 use crate::party::{Access, Failure, FailureKind};
@@ -18,6 +19,7 @@ impl Dialect for Claude {
             title: "Claude Code",
             executable: "claude",
             package: "@anthropic-ai/claude-code",
+            tested: "2.1.358",
             login: "Run `claude` and log in with /login, or set ANTHROPIC_API_KEY to a valid key.",
         }
     }
@@ -87,10 +89,10 @@ impl Dialect for Claude {
     }
 
     fn delete(&self, session: &str) -> Option<Vec<String>> {
-        let home: Option<PathBuf> = super::home("CLAUDE_CONFIG_DIR", ".claude");
+        let home: Option<PathBuf> = storage::home("CLAUDE_CONFIG_DIR", ".claude");
         let projects: Option<PathBuf> = home.map(|home| home.join("projects"));
-        let stored: Vec<PathBuf> = super::stored_under(projects, &format!("*/{session}*"));
-        stored.into_iter().for_each(super::remove);
+        let stored: Vec<PathBuf> = storage::under(projects, &format!("*/{session}*"));
+        stored.into_iter().for_each(storage::remove);
         None
     }
 }

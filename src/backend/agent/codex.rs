@@ -1,7 +1,8 @@
 //! Codex: `codex exec --json`. It gives whole messages, not deltas.
 
+use super::dialect::{Dialect, Facts, Memory, Turn};
 use super::reading::{Reading, number_after, string, sum};
-use super::{Dialect, Facts, Memory, Turn};
+use super::storage;
 use crate::party::{Access, Failure, FailureKind, Usage};
 use serde_json::Value;
 use std::path::PathBuf;
@@ -26,6 +27,7 @@ impl Dialect for Codex {
             title: "Codex",
             executable: "codex",
             package: "@openai/codex",
+            tested: "0.177.3",
             login: "Run `codex login`, or check the key of the provider in Codex's config.toml.",
         }
     }
@@ -121,7 +123,7 @@ impl Dialect for Codex {
 
 /// The user's MCP servers can only be turned off by name.
 fn servers_turned_off() -> toml::Value {
-    let settings: toml::Table = super::home("CODEX_HOME", ".codex")
+    let settings: toml::Table = storage::home("CODEX_HOME", ".codex")
         .and_then(|home| {
             std::fs::read_to_string(home.join("config.toml"))
                 .ok()?

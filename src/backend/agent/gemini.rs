@@ -1,8 +1,9 @@
 //! Gemini CLI, with events as `stream-json`. Only a policy keeps it from running commands: its
 //! plan mode does not.
 
+use super::dialect::{Dialect, Facts, Memory, Turn};
 use super::reading::{Reading, number_after, string, sum};
-use super::{Dialect, Facts, Memory, Turn};
+use super::storage;
 use crate::backend::fault;
 use crate::backend::process::Ended;
 use crate::party::{Access, Failure, FailureKind};
@@ -31,6 +32,7 @@ impl Dialect for Gemini {
             title: "Gemini CLI",
             executable: "gemini",
             package: "@google/gemini-cli",
+            tested: "0.72.0",
             login: "Run `gemini` and sign in, or set GEMINI_API_KEY to a valid key.",
         }
     }
@@ -152,13 +154,13 @@ impl Dialect for Gemini {
 
     /// Its own command for this takes seconds a session, and every turn leaves one.
     fn delete(&self, session: &str) -> Option<Vec<String>> {
-        stored(session).into_iter().for_each(super::remove);
+        stored(session).into_iter().for_each(storage::remove);
         None
     }
 }
 
 fn home() -> Option<PathBuf> {
-    Some(super::home("GEMINI_CLI_HOME", "")?.join(".gemini"))
+    Some(storage::home("GEMINI_CLI_HOME", "")?.join(".gemini"))
 }
 
 /// Telemetry that the user or their company has set up must keep going where it goes.
@@ -220,8 +222,7 @@ fn records(file: &Path) -> impl Iterator<Item = Value> + use<> {
 /// A file's name holds only the start of the id, so its content is checked for the rest.
 fn stored(session: &str) -> Vec<PathBuf> {
     let pattern: String = format!("*/chats/session-*-{}.json*", &session[..8]);
-    let mut files: Vec<PathBuf> =
-        super::stored_under(home().map(|home| home.join("tmp")), &pattern);
+    let mut files: Vec<PathBuf> = storage::under(home().map(|home| home.join("tmp")), &pattern);
     files.retain(|file| std::fs::read_to_string(file).is_ok_and(|chat| chat.contains(session)));
     files
 }

@@ -3,16 +3,21 @@
 
 mod claude;
 mod codex;
+mod dialect;
 mod gemini;
 mod opencode;
 mod reading;
+mod storage;
+
+pub use dialect::Program;
 
 use super::Options;
 use super::attempt::{Limit, Outcome, Reporter, Retry};
+use super::health::Health;
 use super::process::{self, Ended, Lines, Pipe};
 use crate::party::{Access, Call, Failure, FailureKind, Usage};
+use dialect::{Dialect, Facts, Memory, Turn};
 use reading::Reading;
-use serde_json::Value;
 use std::collections::HashMap;
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
@@ -23,111 +28,7 @@ use tokio_util::sync::CancellationToken;
 
 /// A prompt that began with a guest's or a user's words could begin with a `/command`.
 const LABEL: &str = "Message from gaia-party:";
-const DELETE_TIMEOUT: Duration = Duration::from_secs(30);
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Program {
-    Claude,
-    Codex,
-    OpenCode,
-    Gemini,
-}
-
-impl Program {
-    pub const ALL: [Self; 4] = [Self::Claude, Self::Codex, Self::OpenCode, Self::Gemini];
-
-    fn dialect(self) -> &'static dyn Dialect {
-        match self {
-            Self::Claude => &claude::Claude,
-            Self::Codex => &codex::Codex,
-            Self::OpenCode => &opencode::OpenCode,
-            Self::Gemini => &gemini::Gemini,
-        }
-    }
-
-    pub fn name(self) -> &'static str {
-        self.dialect().facts().name
-    }
-
-    pub fn title(self) -> &'static str {
-        self.dialect().facts().title
-    }
-
-    pub fn executable(self) -> &'static str {
-        self.dialect().facts().executable
-    }
-}
-
-struct Facts {
-    /// In `--backend`.
-    name: &'static str,
-    title: &'static str,
-    executable: &'static str,
-    /// On npm.
-    package: &'static str,
-    login: &'static str,
-}
-
-/// How one program is spoken to, and understood.
-trait Dialect {
-    fn facts(&self) -> &'static Facts;
-
-    /// Adds the arguments and variables of a turn.
-    fn arrange(&self, command: &mut Command, turn: &Turn) -> std::io::Result<()>;
-
-    /// Whether a turn with this access runs in the project rather than in an empty folder.
-    fn enters_project(&self, access: &Access) -> bool {
-        *access != Access::Discussion
-    }
-
-    /// Keeps the program from acting on what is only text.
-    fn defuse(&self, prompt: String, _turn: &Turn) -> String {
-        prompt
-    }
-
-    /// Takes in one line of stdout.
-    fn read(&self, event: &Value, reading: &mut Reading);
-
-    fn read_stderr(&self, _line: &str, _reading: &mut Reading) {}
-
-    /// Has the last word, once the program has ended by itself.
-    fn conclude(&self, _ended: &Ended, _scratch: &Path, _reading: &mut Reading) {}
-
-    /// Whether it stores a conversation even when it is not asked to.
-    fn always_stores(&self) -> bool {
-        false
-    }
-
-    /// Deletes a stored session, or gives the arguments that do.
-    fn delete(&self, session: &str) -> Option<Vec<String>>;
-}
-
-struct Turn<'a> {
-    model: Option<&'a str>,
-    access: &'a Access,
-    project: &'a Path,
-    /// Replaces the program's system prompt. A coding turn keeps the program's own, which
-    /// teaches the use of its tools.
-    persona: Option<&'a str>,
-    /// A private folder for this turn's files.
-    scratch: &'a Path,
-    memory: Memory<'a>,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Memory<'a> {
-    None,
-    Start,
-    Continue(&'a str),
-}
-
-impl Turn<'_> {
-    fn file(&self, name: &str, content: &str) -> std::io::Result<PathBuf> {
-        let path: PathBuf = self.scratch.join(name);
-        std::fs::write(&path, content)?;
-        Ok(path)
-    }
-}
+const ERRAND_TIMEOUT: Duration = Duration::from_secs(60);
 
 #[derive(Debug, Clone, Default)]
 struct Session {
@@ -194,11 +95,7 @@ impl Agent {
         let session: Option<Session> = self.sessions.get(&key).filter(|_| call.teammate).cloned();
         let (command, prompt, scratch): (Command, String, TempDir) = self
             .arrange(call, &key.1, session.as_ref())
-            .map_err(|cause| {
-                let cause: String = format!("Cannot write the files of a turn: {cause}");
-                Failure::new(FailureKind::Setup, cause)
-                    .remedy("Check that the temporary and cache folders can be written.")
-            })?;
+            .map_err(unwritable)?;
 
         let mut reading: Reading =
             Reading::new(dialect.facts(), session.unwrap_or_default().totals);
@@ -314,43 +211,79 @@ impl Agent {
     }
 
     pub async fn close(self) {
-        let never: CancellationToken = CancellationToken::new();
         for arguments in self.stored.iter().filter_map(|id| self.dialect.delete(id)) {
-            let mut command: Command = process::foreign(&self.executable, &self.empty_folder);
-            command.args(arguments);
-            let limit: Limit = Limit::new(&never, Some(DELETE_TIMEOUT));
             // A session that stays is only clutter, and no reason to fail a finished party.
-            let _ = process::run(command, b"", limit, &mut |_, _| ControlFlow::Continue(())).await;
+            let _ = self.errand(&arguments).await;
+        }
+    }
+
+    pub async fn examine(&self) -> Result<Health, Failure> {
+        let facts: &Facts = self.dialect.facts();
+        let update: String = format!("Run `npm install -g {}`.", facts.package);
+        let said: String = self
+            .errand(&["--version".to_owned()])
+            .await
+            .map_err(|failure| failure.remedy(&update))?;
+        let version: &str = said
+            .split_whitespace()
+            .find(|word| numbers(word).len() > 1)
+            .unwrap_or("of no known version");
+        let mut health: Health = Health::new(format!(
+            "{} {version}, at {}",
+            facts.title,
+            self.executable.display()
+        ));
+        if numbers(version) < numbers(facts.tested) {
+            health.doubt(
+                format!(
+                    "It may lack options that we use: {} is known to work",
+                    facts.tested
+                ),
+                update,
+            );
+        }
+        Ok(health)
+    }
+
+    /// Runs one of the program's commands that asks no model, and gives its stdout.
+    async fn errand(&self, arguments: &[String]) -> Result<String, Failure> {
+        std::fs::create_dir_all(&self.empty_folder).map_err(unwritable)?;
+        let mut command: Command = process::foreign(&self.executable, &self.empty_folder);
+        command.args(arguments);
+        let never: CancellationToken = CancellationToken::new();
+        let mut stdout: Vec<u8> = Vec::new();
+        let mut sink = |pipe: Pipe, bytes: &[u8]| {
+            if pipe == Pipe::Stdout {
+                stdout.extend_from_slice(bytes);
+            }
+            ControlFlow::Continue(())
+        };
+        match process::run(
+            command,
+            b"",
+            Limit::new(&never, Some(ERRAND_TIMEOUT)),
+            &mut sink,
+        )
+        .await?
+        {
+            Some(ended) if !ended.status.success() => Err(ended.crash(self.dialect.facts().title)),
+            _ => Ok(String::from_utf8_lossy(&stdout).into_owned()),
         }
     }
 }
 
-/// A program's own folder: where `variable` says, or else `usual` in the home folder.
-fn home(variable: &str, usual: &str) -> Option<PathBuf> {
-    std::env::var_os(variable)
-        .map(PathBuf::from)
-        .or_else(|| Some(std::env::home_dir()?.join(usual)))
-}
-
-/// The paths that `pattern` matches under `root`, where a program keeps its sessions.
-fn stored_under(root: Option<PathBuf>, pattern: &str) -> Vec<PathBuf> {
-    let (Some(root), Ok(glob)) = (root, globset::Glob::new(pattern)) else {
-        return Vec::new();
-    };
-    let matcher: globset::GlobMatcher = glob.compile_matcher();
-    let depth: usize = pattern.split('/').count();
-    walkdir::WalkDir::new(&root)
-        .min_depth(depth)
-        .max_depth(depth)
-        .into_iter()
-        .filter_map(|entry| Some(entry.ok()?.into_path()))
-        .filter(|path| {
-            path.strip_prefix(&root)
-                .is_ok_and(|inside| matcher.is_match(inside))
-        })
+/// The parts of a version such as `2.1.358`.
+fn numbers(version: &str) -> Vec<u32> {
+    version
+        .split(['.', '-'])
+        .map_while(|part| part.parse().ok())
         .collect()
 }
 
-fn remove(path: PathBuf) {
-    let _ = std::fs::remove_file(&path).or_else(|_| std::fs::remove_dir_all(&path));
+fn unwritable(cause: std::io::Error) -> Failure {
+    Failure::new(
+        FailureKind::Setup,
+        format!("Cannot write the files of a turn: {cause}"),
+    )
+    .remedy("Check that the temporary and cache folders can be written.")
 }

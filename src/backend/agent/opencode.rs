@@ -1,8 +1,8 @@
 //! OpenCode: `opencode run`, as an agent that we define. Left to its default agent it would
 //! write files and run commands unasked.
 
+use super::dialect::{Dialect, Facts, Memory, Turn};
 use super::reading::{Reading, number, string, sum};
-use super::{Dialect, Facts, Memory, Turn};
 use crate::backend::fault;
 use crate::party::{Access, Failure, FailureKind, Usage};
 use serde_json::{Value, json};
@@ -21,6 +21,7 @@ impl Dialect for OpenCode {
             title: "OpenCode",
             executable: "opencode",
             package: "opencode-ai",
+            tested: "1.19.5",
             login: "Run `opencode auth login`, or check the provider's key in OpenCode's settings.",
         }
     }

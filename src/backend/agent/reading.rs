@@ -3,7 +3,7 @@
 //! These programs print errors as answers and exit 0 on failure, so a reply needs all of: the
 //! program's own word of success, exit status 0, and no failure after it.
 
-use super::Facts;
+use super::dialect::Facts;
 use crate::backend::attempt::{self, ATTEMPTS, Outcome, Reporter, Retry, Setback};
 use crate::backend::fault;
 use crate::backend::process::Ended;

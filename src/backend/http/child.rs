@@ -56,7 +56,7 @@ pub(super) enum Stop {
 }
 
 pub(super) struct Refusal {
-    failure: Failure,
+    pub failure: Failure,
     retry_after_seconds: Option<u64>,
 }
 
@@ -153,7 +153,12 @@ impl Request {
         super::variable(self.key_variable.as_ref()?)
     }
 
-    fn client(&self) -> Result<Client, Failure> {
+    /// The address without its query, which may hold a secret.
+    pub fn server(&self) -> &str {
+        self.base.split('?').next().unwrap_or_default()
+    }
+
+    pub fn client(&self) -> Result<Client, Failure> {
         let setup = |cause: String| Failure::new(FailureKind::Setup, cause);
         if self
             .key()
@@ -211,7 +216,7 @@ impl Request {
             let cause: String = format!("The connection was lost: {cause}");
             return Failure::new(FailureKind::Outage, cause).into();
         }
-        let server: &str = self.base.split('?').next().unwrap_or_default();
+        let server: &str = self.server();
         Failure::new(
             FailureKind::Outage,
             format!("Cannot reach {server}: {cause}"),

@@ -3,6 +3,7 @@
 
 pub mod child;
 mod hosted;
+mod models;
 mod ollama;
 mod provider;
 mod speech;
@@ -11,6 +12,7 @@ pub use provider::{Address, Provider};
 
 use super::attempt::{Limit, Outcome, Reporter};
 use super::frames::{self, Listener};
+use super::health::Health;
 use super::process::{self, Ended};
 use super::spec::Kind;
 use super::{Options, profile};
@@ -88,21 +90,7 @@ impl Server {
         reporter: &mut Reporter<'_>,
         limit: Limit<'_>,
     ) -> Outcome {
-        let small: bool = self.profile.small;
-        let request: Request = Request {
-            provider: self.provider,
-            model: self.model.clone(),
-            base: self.base.clone(),
-            key_variable: self.key_variable.clone(),
-            login: self.login.clone(),
-            system: call.system.clone(),
-            history: self.history(call),
-            prompt: call.prompt.clone(),
-            window: self.profile.window,
-            length: call.length.filter(|_| small),
-            // Larger models keep their own default: some refuse any other.
-            temperature: small.then_some(if call.precise { 0.2 } else { 0.6 }),
-        };
+        let request: Request = self.request(call);
         let mut listener: Listener = Listener::new(reporter);
         let ended: Option<Ended> = process::run(
             process::own("__http"),
@@ -121,6 +109,28 @@ impl Server {
             self.histories.insert(call.speaker.clone(), history);
         }
         Ok(reply)
+    }
+
+    pub async fn examine(&self) -> Result<Health, Failure> {
+        models::examine(&self.request(&Call::default())).await
+    }
+
+    fn request(&self, call: &Call) -> Request {
+        let small: bool = self.profile.small;
+        Request {
+            provider: self.provider,
+            model: self.model.clone(),
+            base: self.base.clone(),
+            key_variable: self.key_variable.clone(),
+            login: self.login.clone(),
+            system: call.system.clone(),
+            history: self.history(call),
+            prompt: call.prompt.clone(),
+            window: self.profile.window,
+            length: call.length.filter(|_| small),
+            // Larger models keep their own default: some refuse any other.
+            temperature: small.then_some(if call.precise { 0.2 } else { 0.6 }),
+        }
     }
 
     /// As many of a teammate's latest exchanges as fit in the window beside this call.
