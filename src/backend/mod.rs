@@ -4,6 +4,7 @@ mod agent;
 mod attempt;
 mod backends;
 mod command;
+mod errand;
 mod fault;
 mod frames;
 mod health;
@@ -15,11 +16,12 @@ mod process;
 mod profile;
 mod secrets;
 mod spec;
-mod test_command;
+
 mod wire;
 mod worker;
 
 pub use backends::{Backends, MODE_B_FALLBACK, Options};
+pub use errand::{TestRun, run_command, run_tests};
 pub use health::Health;
 pub use http::child::serve as serve_http;
 #[cfg(feature = "local")]
@@ -27,5 +29,4 @@ pub use local::serve as serve_local;
 pub use offers::{Offer, offers};
 pub use process::keeper::keep;
 pub use spec::Spec;
-pub use test_command::{TestRun, run_tests};
 pub use wire::Progress;

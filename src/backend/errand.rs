@@ -1,4 +1,4 @@
-//! A project's own test command, supervised as a participant is.
+//! Commands from the settings, such as a project's tests, supervised as a participant is.
 
 use super::attempt::Limit;
 use super::command::UserCommand;
@@ -28,17 +28,29 @@ pub async fn run_tests(
     timeout: Duration,
     cancel: &CancellationToken,
 ) -> Result<TestRun, Failure> {
+    run_command(words, "", project, timeout, cancel).await
+}
+
+/// Runs `words` in `project`, without a shell and with `input` as its stdin.
+pub async fn run_command(
+    words: &[String],
+    input: &str,
+    project: &Path,
+    timeout: Duration,
+    cancel: &CancellationToken,
+) -> Result<TestRun, Failure> {
     let command: UserCommand = UserCommand::find(words, project).map_err(|failure| {
-        failure.remedy("The test command runs without a shell. Name an executable on PATH, or a script of the project.")
+        failure.remedy("The command runs without a shell. Name an executable on PATH, or a script of the project.")
     })?;
     let mut tail: Vec<u8> = Vec::new();
     let limit: Limit = Limit::new(cancel, Some(timeout));
-    let ended: Option<Ended> = process::run(command.start(), b"", limit, &mut |_, bytes| {
-        tail.extend_from_slice(bytes);
-        tail.drain(..tail.len().saturating_sub(TAIL_BYTES));
-        ControlFlow::Continue(())
-    })
-    .await?;
+    let ended: Option<Ended> =
+        process::run(command.start(), input.as_bytes(), limit, &mut |_, bytes| {
+            tail.extend_from_slice(bytes);
+            tail.drain(..tail.len().saturating_sub(TAIL_BYTES));
+            ControlFlow::Continue(())
+        })
+        .await?;
     Ok(TestRun {
         passed: ended.is_some_and(|ended| ended.status.success()),
         output: Secrets::from_environment().hide(text::clean(&String::from_utf8_lossy(&tail))),
