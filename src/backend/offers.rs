@@ -3,7 +3,7 @@
 use super::agent::Program;
 use super::http::{self, Provider};
 
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, serde::Serialize)]
 pub struct Offer {
     /// A value for `--backend`.
     pub spec: String,

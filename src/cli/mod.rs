@@ -4,6 +4,7 @@ mod actions;
 mod ask;
 mod children;
 mod completions;
+mod doctor;
 mod epic;
 mod epic_status;
 mod export;
@@ -60,10 +61,16 @@ struct Global {
 impl Global {
     /// The project with its settings, these flags on top. Warnings about them go to stderr.
     fn workspace(&self) -> Result<Workspace> {
+        let workspace: Workspace = self.quiet_workspace()?;
+        workspace.warnings.iter().for_each(output::warn);
+        Ok(workspace)
+    }
+
+    fn quiet_workspace(&self) -> Result<Workspace> {
         let project: Project = Project::open(&self.project)?;
         let variable = |name: &str| std::env::var(name).ok();
         let mut workspace: Workspace = Workspace::open(project, self.manifest.clone(), variable)?;
-        workspace.warnings.iter().for_each(output::warn);
+
         for (name, flag) in [
             ("backend", self.backend.clone()),
             ("base_url", self.base_url.clone()),
@@ -89,6 +96,8 @@ enum Command {
     Actions(actions::Args),
     /// Follow a BMAD or GAIA board
     Epic(epic::Args),
+    /// Check the guests, the settings and the back ends, and say how to mend each fault
+    Doctor(doctor::Args),
     /// Print completions for a shell
     Completions(completions::Args),
     #[command(flatten)]
@@ -111,6 +120,7 @@ fn dispatch(cli: Cli) -> Result<Exit> {
         Some(Command::Epic(args)) => epic::run(&cli.global, &args),
         Some(Command::Roster(args)) => roster::run(&cli.global, &args),
         Some(Command::Trust(args)) => trust::run(&cli.global, &args),
+        Some(Command::Doctor(args)) => doctor::run(&cli.global, &args),
         Some(Command::Completions(args)) => completions::run(&args),
         Some(Command::Child(child)) => children::run(child),
         None => Ok(Exit::Usage),

@@ -1,6 +1,7 @@
 //! Everything that touches the machine: files, the clock, the environment, the driver loop.
 
 pub mod actions;
+mod backends;
 mod consent;
 pub mod documents;
 pub mod export;

@@ -45,6 +45,8 @@ pub(super) struct Exchange {
 pub(super) enum Event {
     Text(String),
     End(Stop, Usage),
+    /// The stream ended with no reason given.
+    Cut,
     Other,
 }
 
@@ -116,9 +118,20 @@ async fn collect(
             Some(event) => event,
             None => events.next().await,
         };
-        match event.ok_or_else(fault::unfinished_stream)?? {
+        match event.unwrap_or(Ok(Event::Cut))? {
             Event::Text(more) => speech.push(&more)?,
             Event::End(stop, usage) => break (stop, usage),
+            // A web page, or a whole reply where a stream was asked for, looks like this too.
+            Event::Cut if speech.said().is_empty() => {
+                return Err(
+                    Failure::new(FailureKind::Outage, "The server's answer held no reply")
+                        .remedy(
+                            "If this keeps happening, check the address with `gaia-party doctor`.",
+                        )
+                        .into(),
+                );
+            }
+            Event::Cut => return Err(fault::unfinished_stream().into()),
             Event::Other => {}
         }
     };

@@ -45,18 +45,18 @@ pub async fn open(
         .map_err(|error| refusal(request, &error))?;
     Ok(response.stream.map(|event| match event {
         Ok(ChatStreamEvent::Chunk(chunk)) => Ok(Event::Text(chunk.content)),
-        Ok(ChatStreamEvent::End(end)) => ending(end),
+        Ok(ChatStreamEvent::End(end)) => Ok(ending(end)),
         Ok(_) => Ok(Event::Other),
         Err(error) => Err(refusal(request, &error)),
     }))
 }
 
-fn ending(end: StreamEnd) -> Result<Event, Refusal> {
+fn ending(end: StreamEnd) -> Event {
     // genai ends a cut stream like any other, but with no reason.
-    let stop: Stop = match end
-        .captured_stop_reason
-        .ok_or_else(fault::unfinished_stream)?
-    {
+    let Some(reason) = end.captured_stop_reason else {
+        return Event::Cut;
+    };
+    let stop: Stop = match reason {
         StopReason::Completed(_) | StopReason::StopSequence(_) => Stop::Finished,
         StopReason::Other(reason) if reason.starts_with("eos") => Stop::Finished,
         StopReason::MaxTokens(_) => Stop::TokenLimit,
@@ -71,7 +71,7 @@ fn ending(end: StreamEnd) -> Result<Event, Refusal> {
         output: tokens(counted.completion_tokens),
         ..Usage::default()
     };
-    Ok(Event::End(stop, usage))
+    Event::End(stop, usage)
 }
 
 fn refusal(request: &Request, error: &genai::Error) -> Refusal {

@@ -6,7 +6,7 @@ mod request;
 mod wire;
 
 pub use request::{Api, Request};
-pub use wire::{INPUT_TOKENS, OUTPUT_TOKENS};
+pub use wire::{INPUT_TOKENS, OUTPUT_TOKENS, REVOKED_KEY};
 
 use serde_json::Value;
 use std::io::{self, Write};
@@ -112,8 +112,12 @@ impl Drop for Mock {
 
 fn serve(mut socket: TcpStream, state: &State) -> io::Result<()> {
     socket.set_nodelay(true)?;
-    let Some(mut request) = Request::read(&socket)? else {
-        return whole(&mut socket, 404, "", &Value::Null);
+    let mut request = match Request::read(&socket)? {
+        Ok(request) => request,
+        Err(other) => {
+            let (status, body) = wire::models(&other);
+            return whole(&mut socket, status, "", &body);
+        }
     };
     {
         let mut requests = state.requests.lock().unwrap();

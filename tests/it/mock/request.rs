@@ -26,8 +26,8 @@ pub struct Request {
 }
 
 impl Request {
-    /// `None` for anything but a request for a reply.
-    pub(super) fn read(socket: &TcpStream) -> io::Result<Option<Self>> {
+    /// Anything but a request for a reply is given back as its path and headers, in one text.
+    pub(super) fn read(socket: &TcpStream) -> io::Result<Result<Self, String>> {
         let mut reader = BufReader::new(socket);
         let first = line(&mut reader)?;
         let path = first.split(' ').nth(1).unwrap_or_default().to_owned();
@@ -58,7 +58,10 @@ impl Request {
         .into_iter()
         .find_map(|(ending, api)| endpoint.ends_with(ending).then_some(api));
         let body = serde_json::from_slice(&body).ok();
-        Ok(api.zip(body).map(|(api, body)| Self {
+        let Some((api, body)) = api.zip(body) else {
+            return Ok(Err(format!("{endpoint} {headers:?}")));
+        };
+        Ok(Ok(Self {
             number: 0,
             api,
             path,

@@ -7,6 +7,8 @@ use serde_json::{Value, json};
 pub const INPUT_TOKENS: u64 = 120;
 pub const OUTPUT_TOKENS: u64 = 7;
 
+pub const REVOKED_KEY: &str = "sk-revoked-0123456789";
+
 #[derive(Clone, Copy)]
 pub enum Finish<'a> {
     Stop,
@@ -207,6 +209,24 @@ impl Stream {
             (_, None) => format!("data: {event}\n\n"),
         };
         events.iter().map(spell).collect()
+    }
+}
+
+/// The answer to a request for no reply: the list of models, which is `m1` alone. Any key
+/// will do but [`REVOKED_KEY`].
+pub fn models(request: &str) -> (u16, Value) {
+    match request.split(' ').next().unwrap_or_default() {
+        _ if request.contains(REVOKED_KEY) => (
+            401,
+            json!({"error": {"message": format!("Bad key {REVOKED_KEY}")}}),
+        ),
+        "/v1/models" => (
+            200,
+            json!({"data": [{"id": "m1", "max_model_len": 16_384}]}),
+        ),
+        "/v1beta/models" => (200, json!({"models": [{"name": "models/m1"}]})),
+        "/api/tags" => (200, json!({"models": [{"name": "m1:latest"}]})),
+        _ => (404, Value::Null),
     }
 }
 

@@ -1,0 +1,137 @@
+//! The checks of every back end that the settings or a guest name.
+
+use super::{Level, Report};
+use crate::backend::{Backends, Progress, Spec};
+use crate::cli::output;
+use crate::error::Result;
+use crate::party::{Call, Failure, Reply};
+use crate::roster::Guest;
+use crate::runtime::{Settings, Signals, Workspace};
+use crate::text;
+use tokio_util::sync::CancellationToken;
+
+const AREA: &str = "Back ends";
+
+pub async fn check(
+    workspace: &Workspace,
+    guests: &[Guest],
+    call: bool,
+    report: &mut Report,
+) -> Result<()> {
+    let chosen: Vec<(Spec, Vec<String>)> = chosen(workspace, guests, report);
+    let mut backends: Backends = workspace.backends()?;
+    let mut signals: Signals = Signals::new()?;
+    let checks = async {
+        for (spec, users) in &chosen {
+            let who: String = format!("{} for {}", spec.name(), users.join(", "));
+            if let Err(failure) = check_one(&mut backends, spec, &who, call, report).await {
+                report.add(AREA, Level::Fault, explained(&who, &failure));
+            }
+        }
+    };
+    let outcome: Result<()> = tokio::select! {
+        () = checks => Ok(()),
+        _ = signals.recv() => Err(crate::error::Error { exit: crate::error::Exit::Interrupted, ..crate::error::Error::new("Interrupted") }),
+    };
+    backends.close().await;
+    outcome
+}
+
+/// Each back end once, with who uses it. One that still needs consent is not among them.
+fn chosen(
+    workspace: &Workspace,
+    guests: &[Guest],
+    report: &mut Report,
+) -> Vec<(Spec, Vec<String>)> {
+    let settings: &Settings = &workspace.settings;
+    let default: String = settings
+        .backend
+        .clone()
+        .unwrap_or_else(|| Spec::default().name());
+    let parts = [
+        ("the party", Some(default)),
+        ("Gaia", settings.moderator_backend.clone()),
+        ("the dev worker", settings.epic.dev_backend.clone()),
+        ("the QA worker", settings.epic.qa_backend.clone()),
+    ];
+    let own = guests.iter().map(|guest| {
+        (
+            guest.label.as_str(),
+            workspace.backend_of(guest).ok().flatten(),
+        )
+    });
+    let mut chosen: Vec<(Spec, Vec<String>)> = Vec::new();
+    for (user, given) in parts.into_iter().chain(own) {
+        match given.map(|given| given.parse::<Spec>()) {
+            None => {}
+            Some(Err(error)) => report.add(AREA, Level::Fault, format!("For {user}: {error}")),
+            Some(Ok(spec)) => match chosen.iter_mut().find(|(known, _)| *known == spec) {
+                Some((_, users)) => users.push(user.to_owned()),
+                None => chosen.push((spec, vec![user.to_owned()])),
+            },
+        }
+    }
+    chosen
+}
+
+async fn check_one(
+    backends: &mut Backends,
+    spec: &Spec,
+    who: &str,
+    call: bool,
+    report: &mut Report,
+) -> Result<(), Failure> {
+    let health = backends.examine(spec).await?;
+    let advice: &str = if call {
+        ""
+    } else {
+        "\nNo model was asked. To try one, and any login, add --call."
+    };
+    report.add(AREA, Level::Ok, format!("{who}: {}{advice}", health.found));
+    for doubt in &health.doubts {
+        report.add(AREA, Level::Warning, explained(who, doubt));
+    }
+    if call {
+        let reply: Reply = greet(backends, spec).await?;
+        let said: String = text::shorten(&text::one_line(&reply.text), 60);
+        report.add(
+            AREA,
+            Level::Ok,
+            format!("{who} replied “{said}” ({} tokens)", reply.usage.total()),
+        );
+    }
+    Ok(())
+}
+
+async fn greet(backends: &mut Backends, spec: &Spec) -> Result<Reply, Failure> {
+    let call: Call = Call {
+        speaker: "Gaia".to_owned(),
+        task: "doctor".to_owned(),
+        prompt: "Say hello in one short sentence.".to_owned(),
+        length: Some(32),
+        ..Call::default()
+    };
+    let mut fetching: String = String::new();
+    let mut show = |progress: Progress| match progress {
+        Progress::Download { name, total, .. } if name != fetching => {
+            output::warn(format_args!(
+                "Downloading {name} ({})",
+                indicatif::DecimalBytes(total)
+            ));
+            fetching = name;
+        }
+        Progress::Notice(words) | Progress::Status(words) => output::warn(words),
+        _ => {}
+    };
+    backends
+        .call(spec, &call, &mut show, &CancellationToken::new())
+        .await
+}
+
+fn explained(who: &str, failure: &Failure) -> String {
+    let remedy: &str = failure
+        .remedy
+        .as_deref()
+        .unwrap_or("Try again later, or choose another --backend.");
+    format!("{who}: {}\n{remedy}", failure.cause)
+}

@@ -1,0 +1,113 @@
+//! The checks of files and folders.
+
+use super::{Level, Report};
+use crate::roster::{Guest, Roster};
+use crate::runtime::{self, Project, Request, Workspace, rooms};
+use crate::text;
+use std::path::Path;
+
+pub const SETTINGS: &str = "Settings";
+const GUESTS: &str = "Guests";
+const FOLDERS: &str = "Folders";
+
+pub fn settings(workspace: &Workspace, report: &mut Report) {
+    let own = workspace.user_file();
+    report.add(
+        SETTINGS,
+        Level::Ok,
+        format!("Read; your own go in {}", own.display()),
+    );
+    for warning in &workspace.warnings {
+        report.add(SETTINGS, Level::Warning, warning);
+    }
+    consent(SETTINGS, &workspace.pending_consent(&[]), report);
+}
+
+/// Gives everyone who could be invited.
+pub fn guests(workspace: &Workspace, report: &mut Report) -> Vec<Guest> {
+    let roster: Roster = match workspace.roster() {
+        Ok(roster) => roster,
+        Err(error) => {
+            report.add(GUESTS, Level::Fault, error);
+            return Vec::new();
+        }
+    };
+    let (agents, stakeholders): (String, String) = (
+        text::count(roster.agents.len(), "agent"),
+        text::count(roster.stakeholders.len(), "stakeholder"),
+    );
+    report.add(
+        GUESTS,
+        Level::Ok,
+        format!("{agents} from {}, and {stakeholders}", roster.source),
+    );
+    let (rooms, unreadable): (Vec<rooms::Room>, Vec<String>) = rooms::list(&workspace.project);
+    for warning in roster.warnings.iter().chain(&unreadable) {
+        report.add(GUESTS, Level::Fault, warning);
+    }
+    for warning in rooms.iter().flat_map(|room| &room.warnings) {
+        report.add(GUESTS, Level::Warning, warning);
+    }
+    // A party reads a body only when its stakeholder first speaks, which is late to find a fault.
+    for guest in &roster.stakeholders {
+        match runtime::read_body(&workspace.project, guest) {
+            Ok(body) => body
+                .warning
+                .iter()
+                .for_each(|long| report.add(GUESTS, Level::Warning, long)),
+            Err(error) => report.add(GUESTS, Level::Fault, error),
+        }
+    }
+    let guests: Vec<Guest> = roster.guests().cloned().collect();
+    let of_settings: Vec<Request> = workspace.pending_consent(&[]);
+    let mut pending: Vec<Request> = workspace.pending_consent(&guests);
+    pending.retain(|request| !of_settings.contains(request));
+    consent(GUESTS, &pending, report);
+    guests
+}
+
+fn consent(area: &'static str, pending: &[Request], report: &mut Report) {
+    for request in pending {
+        let words: String =
+            format!("Needs your consent: {request}\nIf you trust it, run `gaia-party trust`.");
+        report.add(area, Level::Fault, words);
+    }
+}
+
+pub fn folders(project: &Project, report: &mut Report) {
+    for (content, folder, remedy) in [
+        (
+            "Transcripts",
+            project.artifacts(),
+            "Make it writable, or work in another --project.",
+        ),
+        (
+            "Journals",
+            project.state.clone(),
+            "Make it writable, or set XDG_STATE_HOME.",
+        ),
+        (
+            "Models",
+            project.cache.clone(),
+            "Make it writable, or set XDG_CACHE_HOME.",
+        ),
+    ] {
+        let words: String = format!("{content} go in {}", project.relative(&folder));
+        // The file has no name, and folders that are not there yet are not made.
+        let nearest: &Path = folder
+            .ancestors()
+            .find(|path| path.exists())
+            .unwrap_or(&folder);
+        match tempfile::tempfile_in(nearest) {
+            Ok(_) => report.add(FOLDERS, Level::Ok, words),
+            Err(cause) => report.add(
+                FOLDERS,
+                Level::Fault,
+                format!(
+                    "{words}, and {} cannot be written: {cause}\n{remedy}",
+                    nearest.display()
+                ),
+            ),
+        }
+    }
+}

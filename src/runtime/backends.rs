@@ -1,0 +1,25 @@
+//! The back ends as the settings describe them.
+
+use super::Workspace;
+use crate::backend::{Backends, Options, Spec};
+use crate::error::Result;
+use std::time::Duration;
+
+impl Workspace {
+    /// The chosen back end, or else the embedded model.
+    pub fn default_backend(&self) -> Result<Spec> {
+        (self.settings.backend.as_deref()).map_or_else(|| Ok(Spec::default()), str::parse)
+    }
+
+    pub fn backends(&self) -> Result<Backends> {
+        Ok(Backends::new(Options {
+            project: self.project.root.clone(),
+            cache: self.project.cache.clone(),
+            default: self.default_backend()?,
+            base_url: self.settings.base_url.clone(),
+            timeout: self.settings.timeout.map(Duration::from_secs),
+            window: self.settings.window,
+            small_model: self.settings.small_model,
+        }))
+    }
+}
