@@ -76,6 +76,13 @@ pub fn estimate_tokens(text: &str) -> usize {
     text.chars().count().div_ceil(CHARS_PER_TOKEN)
 }
 
+/// FNV-1a: the same in every version, so it can be stored. It is no defence against forgery.
+pub fn digest(bytes: &[u8]) -> u64 {
+    bytes.iter().fold(0xcbf2_9ce4_8422_2325, |hash, byte| {
+        (hash ^ u64::from(*byte)).wrapping_mul(0x0100_0000_01b3)
+    })
+}
+
 /// `1 round`, `2 rounds`.
 pub fn count(number: usize, noun: &str) -> String {
     match (number, noun.strip_suffix("ry")) {

@@ -1,7 +1,41 @@
 //! The party as a state machine: it decides, and does no I/O.
+//!
+//! [`Party::decide`] and [`Party::conclude`] turn a command or a finished call into events,
+//! [`Party::apply`] folds an event into the state, and [`Party::next`] names the one step to take.
 
+mod actions;
+mod agenda;
+mod apply;
 mod call;
+mod command;
+mod conclude;
 mod document;
+mod event;
+mod ledger;
+pub mod messages;
+mod minutes;
+mod next;
+mod plan;
+mod prompts;
+mod record;
+mod rotation;
+mod screening;
+mod state;
+mod task;
+mod vote;
+mod words;
 
+pub use actions::Action;
+pub use agenda::{Agenda, Focus};
 pub use call::{Access, Call, Dispatch, Failure, FailureKind, Profile, Reply, Story, Usage};
+pub use command::{Command, checked};
+pub use conclude::Finished;
 pub use document::Document;
+pub use event::Event;
+pub use ledger::{Ledger, Point, PointKind};
+pub use next::Step;
+pub use plan::{Act, Conditions, Cue, Plan, Script};
+pub use prompts::Prompt;
+pub use state::{Closing, Draft, Line, Party, Round, Turn, Waiting};
+pub use task::{GAIA, Task, Workflow};
+pub use vote::{Standing, Tally};

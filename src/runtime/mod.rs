@@ -2,24 +2,31 @@
 
 pub mod actions;
 mod backends;
+pub mod caller;
 mod consent;
 pub mod documents;
+pub mod driver;
 pub mod export;
 pub mod files;
 pub mod git;
+pub mod journal;
 pub mod layout;
+pub mod library;
 mod project;
 pub mod rooms;
 mod roster;
+mod session;
 pub mod settings;
 mod signals;
 mod stakeholders;
+pub mod steering;
 pub mod transcripts;
 mod workspace;
 
 pub use crate::roster::stakeholders::{Body, NewStakeholder};
 pub use consent::Request;
 pub use project::Project;
+pub use session::{Session, Update};
 pub use settings::Settings;
 pub use signals::Signals;
 pub use stakeholders::{check_stakeholder_name, create_stakeholder, read_body};

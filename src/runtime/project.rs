@@ -1,6 +1,7 @@
 //! The project's folder, and the user's own folders beside it.
 
 use crate::error::{Context, Error, Result};
+use crate::text;
 use etcetera::BaseStrategy;
 use std::path::{Path, PathBuf};
 
@@ -40,6 +41,14 @@ impl Project {
                 .join(APP),
             cache: base.cache_dir().join(APP),
         })
+    }
+
+    /// This project's folder in the user's state directory.
+    pub fn own_state(&self) -> PathBuf {
+        let name: String = text::slug(&self.root.file_name().unwrap_or_default().to_string_lossy());
+        let digest: u64 = text::digest(self.root.as_os_str().as_encoded_bytes());
+        let name: &str = &name[..name.floor_char_boundary(64)];
+        self.state.join(format!("projects/{name}-{digest:016x}"))
     }
 
     /// Where transcripts and drafts are saved.

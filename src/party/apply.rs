@@ -1,0 +1,486 @@
+//! Folding an event into the party. Whatever a journal holds, this never fails.
+
+use super::rotation::Seat;
+use super::state::Status;
+use super::vote::Vote;
+use super::{
+    Act, Agenda, Conditions, Event, Failure, FailureKind, GAIA, Line, Party, Plan, Point, Round,
+    Task, Turn, Usage, Waiting, messages,
+};
+use crate::roster::Guest;
+use std::mem;
+
+impl Party {
+    pub fn apply(&mut self, event: &Event) {
+        self.count_tokens(event);
+        match event {
+            Event::Started(plan) => self.start(plan),
+            Event::TakenUp(conditions) => self.take_up(*conditions),
+            Event::RoundStarted { round, agenda } => self.start_round(*round, agenda),
+            Event::ActStarted { round, act } => self.start_act(*round, act),
+            Event::BodyRead { speaker, body } => {
+                self.with_seat(speaker, |seat| seat.body = Some(body.clone()))
+            }
+            Event::Turn {
+                task,
+                text,
+                note,
+                copy,
+                ..
+            } => self.hear(task, text, note.as_ref(), *copy),
+            Event::SetAside { task, reason, .. } => {
+                self.set_aside = Some((task.clone(), reason.clone()))
+            }
+            Event::Failed {
+                task,
+                failure,
+                halts,
+            } => self.fail(task, failure, *halts, event.note()),
+            Event::Part { task, text, .. } => self.parts.push((task.clone(), Ok(text.clone()))),
+            Event::Summary {
+                round,
+                text,
+                points,
+                settled,
+                question,
+                stale,
+                ..
+            } => {
+                self.sum_up(*round, points.as_deref().unwrap_or_default(), settled);
+                self.finish(&Task::Summary { round: *round });
+                if let Some(round) = self.rounds.iter_mut().rfind(|one| one.number == *round) {
+                    round.lines.push(Line::Summary(text.clone()));
+                    round.next_question.clone_from(question);
+                    round.stale = *stale;
+                }
+            }
+            Event::CheckIn { round, message } => {
+                self.checked_in = *round;
+                self.hold = Some(Waiting::CheckIn(message.clone()));
+            }
+            Event::Stopped { message } => self.hold = Some(Waiting::Stopped(message.clone())),
+            Event::Said { text } => self.lines().push(Line::Said(text.clone())),
+            Event::Asked { speaker, question } => {
+                let (speaker, question): (String, String) = (speaker.clone(), question.clone());
+                self.lines().push(Line::Asked {
+                    speaker: speaker.clone(),
+                    question: question.clone(),
+                });
+                self.hold = Some(Waiting::Answered(speaker.clone()));
+                self.asides.push_back(Task::Answer { speaker, question });
+            }
+            Event::Paused => self.hold = self.hold.take().or(Some(Waiting::Paused)),
+            Event::Continued => self.go_on(),
+            Event::Retried { tasks } => self.take_again(tasks),
+            Event::TakenBack { turn } => self.take_back(*turn),
+            Event::TopicChanged { topic } => {
+                self.end_round_early();
+                self.go_on();
+                self.course.retain(|task| *task != Task::Closing);
+                self.wrapping_up = false;
+                self.topic.clone_from(topic);
+                (self.topic_after, self.checked_in) = (self.round(), self.round());
+                self.early.extend(event.note().map(Line::Note));
+            }
+            Event::Joined { guest } => {
+                self.seat_guest(guest);
+                self.lines().extend(event.note().map(Line::Note));
+            }
+            Event::Dismissed { label } => {
+                self.with_seat(label, |seat| seat.present = false);
+                self.course.retain(|task| task.speaker() != label);
+                self.asides.retain(|task| task.speaker() != label);
+                self.failures.retain(|(task, _)| task.speaker() != label);
+                self.lines().extend(event.note().map(Line::Note));
+            }
+            Event::Attached { document } => {
+                self.plan
+                    .documents
+                    .retain(|earlier| earlier.name != document.name);
+                self.plan.documents.push(document.clone());
+                self.lines().extend(event.note().map(Line::Note));
+            }
+            Event::VoteOpened { ideas } => self.open_vote(ideas),
+            Event::Ballot {
+                speaker, ranking, ..
+            } => {
+                self.finish(&Task::Vote {
+                    speaker: speaker.clone(),
+                });
+                self.vote
+                    .get_or_insert_default()
+                    .ballots
+                    .push((speaker.clone(), ranking.clone()));
+            }
+            Event::VoteClosed => self.vote.get_or_insert_default().open = false,
+            Event::WrappingUp { out_of_tokens } => {
+                self.end_round_early();
+                if *out_of_tokens {
+                    self.course.clear();
+                    self.parts.clear();
+                }
+                self.lines().extend(event.note().map(Line::Note));
+                self.course.push_back(Task::Closing);
+                (self.wrapping_up, self.hold) = (true, None);
+            }
+            Event::Closed {
+                closing, points, ..
+            } => {
+                self.sum_up(self.round(), points, &[]);
+                self.finish(&Task::Closing);
+                self.failures.clear();
+                self.closing = Some(closing.clone());
+            }
+            Event::ActionsChanged { actions } => self
+                .closing
+                .get_or_insert_default()
+                .actions
+                .clone_from(actions),
+            Event::DraftAsked { task } => {
+                self.asides.push_back(task.clone());
+                self.hold = self.hold.take().or(Some(Waiting::Paused));
+            }
+            Event::Drafted { draft, .. } => {
+                self.finish(&Task::Draft {
+                    workflow: draft.workflow,
+                    idea: draft.idea.clone(),
+                });
+                self.draft = Some(draft.clone());
+            }
+            Event::Saved { path, digest } => self.saved = Some((path.clone(), *digest)),
+            Event::Ended => {
+                self.asides.clear();
+                self.ended = true;
+            }
+        }
+        // A round in which nobody spoke has nothing to sum up.
+        if matches!(self.course.front(), Some(Task::Summary { .. }))
+            && !self.rounds.last().is_some_and(Round::has_turn)
+        {
+            self.course.pop_front();
+        }
+    }
+
+    fn count_tokens(&mut self, event: &Event) {
+        let (speaker, usage): (&str, Usage) = match event {
+            Event::Turn { task, reply, .. }
+            | Event::SetAside { task, reply, .. }
+            | Event::Part { task, reply, .. } => (task.speaker(), reply.usage),
+            Event::Failed { task, failure, .. } => (task.speaker(), failure.usage),
+            Event::Ballot { speaker, reply, .. } => (speaker, reply.usage),
+            Event::Summary {
+                reply: Some(reply), ..
+            }
+            | Event::Closed {
+                reply: Some(reply), ..
+            }
+            | Event::Drafted {
+                reply: Some(reply), ..
+            } => (GAIA, reply.usage),
+            _ => return,
+        };
+        match self.spent.iter_mut().find(|(label, _)| label == speaker) {
+            Some((_, total)) => *total += usage,
+            None => self.spent.push((speaker.to_owned(), usage)),
+        }
+    }
+
+    fn start(&mut self, plan: &Plan) {
+        *self = Self {
+            plan: plan.clone(),
+            topic: plan.topic.clone(),
+            ..Self::default()
+        };
+        for guest in &plan.guests {
+            self.seat_guest(guest);
+        }
+        self.go_on_from_earlier();
+    }
+
+    fn take_up(&mut self, conditions: Conditions) {
+        self.conditions = conditions;
+        self.forgiven = match self.hold {
+            Some(Waiting::Stopped(_)) => self.round(),
+            _ => self.forgiven,
+        };
+        if !conditions.attended || matches!(self.hold, Some(Waiting::Stopped(_))) {
+            self.hold = None;
+        }
+        self.ended &= !conditions.attended;
+        if self.closing_failure().is_some() && !self.ended {
+            self.take_again(&[Task::Closing]);
+        }
+    }
+
+    fn seat_guest(&mut self, guest: &Guest) {
+        let turns: u32 = self.present().map(|seat| seat.turns).min().unwrap_or(0);
+        let seat: Seat = Seat {
+            guest: guest.clone(),
+            present: true,
+            turns,
+            body: None,
+            copies: false,
+        };
+        match self
+            .seats
+            .iter_mut()
+            .find(|seat| seat.guest.label == guest.label)
+        {
+            Some(old) => *old = seat,
+            None => self.seats.push(seat),
+        }
+    }
+
+    fn with_seat(&mut self, label: &str, change: impl FnOnce(&mut Seat)) {
+        if let Some(seat) = self.seats.iter_mut().find(|seat| seat.guest.label == label) {
+            change(seat);
+        }
+    }
+
+    fn start_round(&mut self, number: u32, agenda: &Agenda) {
+        for speaker in &agenda.speakers {
+            self.with_seat(speaker, |seat| seat.turns += 1);
+            self.course.push_back(Task::Turn {
+                speaker: speaker.clone(),
+            });
+        }
+        self.course.push_back(Task::Summary { round: number });
+        self.failures
+            .retain(|(task, _)| matches!(task, Task::Summary { .. }));
+        self.push_round(number, agenda.clone());
+    }
+
+    fn start_act(&mut self, number: u32, act: &Act) {
+        let speakers: Vec<String> = act.cues.iter().map(|cue| cue.speaker.clone()).collect();
+        let cues = speakers.iter().cloned().enumerate();
+        self.course = cues
+            .map(|(index, speaker)| Task::Cue { speaker, index })
+            .collect();
+        self.act = act.clone();
+        self.failures.clear();
+        self.push_round(
+            number,
+            Agenda {
+                speakers,
+                question: act.title.clone(),
+                ..Agenda::default()
+            },
+        );
+    }
+
+    fn push_round(&mut self, number: u32, agenda: Agenda) {
+        let lines: Vec<Line> = mem::take(&mut self.early);
+        self.rounds.push(Round {
+            number,
+            topic: self.topic.clone(),
+            agenda,
+            lines,
+            ..Round::default()
+        });
+    }
+
+    /// Where what is said now belongs.
+    fn lines(&mut self) -> &mut Vec<Line> {
+        let closed: bool = self.is_closed();
+        match self.rounds.last_mut() {
+            _ if closed => &mut self.follow_up,
+            Some(round) if self.early.is_empty() => &mut round.lines,
+            _ => &mut self.early,
+        }
+    }
+
+    fn hear(&mut self, task: &Task, text: &str, note: Option<&String>, copy: bool) {
+        let number: usize = self.turns.len() + 1;
+        self.turns.push(Turn {
+            number,
+            round: self.round(),
+            speaker: task.speaker().to_owned(),
+            text: text.to_owned(),
+            task: task.clone(),
+            status: match copy {
+                _ if self.is_closed() => Status::Apart,
+                true => Status::Copy,
+                false => Status::Fresh,
+            },
+        });
+        self.with_seat(task.speaker(), |seat| seat.copies |= copy);
+        // A retried turn takes its own place in the round, after the note of its failure.
+        let lines: &mut Vec<Line> = self.lines();
+        let failed =
+            |line: &Line| matches!(line, Line::Failed { task: failed, .. } if failed == task);
+        let retried: bool = matches!(task, Task::Turn { .. });
+        let place: usize = lines
+            .iter()
+            .rposition(failed)
+            .filter(|_| retried)
+            .map_or(lines.len(), |at| at + 1);
+        lines.splice(
+            place..place,
+            [Line::Turn(number)]
+                .into_iter()
+                .chain(note.cloned().map(Line::Note)),
+        );
+        self.finish(task);
+    }
+
+    fn fail(&mut self, task: &Task, failure: &Failure, halts: bool, note: Option<String>) {
+        if let Some(message) = note {
+            let line: Line = Line::Failed {
+                task: task.clone(),
+                message,
+                skipped: failure.kind == FailureKind::Cancelled,
+            };
+            match (
+                task,
+                self.rounds.iter_mut().rfind(|round| {
+                    *task
+                        == Task::Summary {
+                            round: round.number,
+                        }
+                }),
+            ) {
+                (Task::Summary { .. }, Some(round)) => round.lines.push(line),
+                _ => self.lines().push(line),
+            }
+        }
+        // The party's own course keeps its place, so that it goes on from here once the cause is mended.
+        if halts && self.asides.is_empty() {
+            let message: String = format!(
+                "The back end cannot be used.\n{}",
+                messages::explained(failure)
+            );
+            self.hold = Some(match self.conditions.attended {
+                true => Waiting::CheckIn(message),
+                false => Waiting::Stopped(message),
+            });
+        } else if task.is_part() {
+            self.parts.push((task.clone(), Err(failure.clone())));
+        } else {
+            self.finish(task);
+            let skipped: bool = failure.kind == FailureKind::Cancelled && *task != Task::Closing;
+            if !skipped && !matches!(task, Task::Vote { .. }) {
+                self.failures.push((task.clone(), failure.clone()));
+            }
+        }
+    }
+
+    /// Takes a task off its queue, with all that was kept for it.
+    fn finish(&mut self, task: &Task) {
+        match self.asides.iter().position(|one| one == task) {
+            Some(at) => drop(self.asides.remove(at)),
+            None => self.course.retain(|one| one != task),
+        }
+        self.failures.retain(|(failed, _)| failed != task);
+        self.set_aside = None;
+        self.parts.retain(|(part, _)| {
+            !matches!(
+                (task, part),
+                (Task::Summary { .. }, Task::Gist { .. })
+                    | (Task::Closing, Task::Takeaway | Task::Action { .. })
+                    | (Task::Draft { .. }, Task::Section { .. })
+            )
+        });
+    }
+
+    fn sum_up(&mut self, round: u32, points: &[Point], settled: &[usize]) {
+        let covered: Vec<usize> = self
+            .to_sum_up(round)
+            .iter()
+            .map(|turn| turn.number)
+            .collect();
+        for turn in self
+            .turns
+            .iter_mut()
+            .filter(|turn| turn.status == Status::Fresh && covered.contains(&turn.number))
+        {
+            turn.status = Status::Summed;
+        }
+        // A later summary has covered the turns of one that failed.
+        self.failures.retain(
+            |(task, _)| !matches!(task, Task::Summary { round: failed } if *failed < round),
+        );
+        self.ledger.record(points, settled);
+    }
+
+    fn go_on(&mut self) {
+        if self.is_closed() {
+            self.failures.clear();
+            self.checked_in = self.round();
+            (self.closing, self.wrapping_up, self.ended) = (None, false, false);
+        }
+        self.hold = None;
+    }
+
+    fn take_again(&mut self, tasks: &[Task]) {
+        self.failures.retain(|(failed, _)| !tasks.contains(failed));
+        for task in tasks {
+            match task {
+                Task::Closing => self.course.push_back(Task::Closing),
+                _ => self.asides.push_back(task.clone()),
+            }
+        }
+        let summary: Task = Task::Summary {
+            round: self.round(),
+        };
+        let lost: bool = self
+            .rounds
+            .last()
+            .is_some_and(|round| round.lost().is_some());
+        if lost && self.course.is_empty() {
+            // Its turns go back on the course, so that Gaia checks in again if they fail again.
+            self.course = mem::take(&mut self.asides);
+            self.course.push_back(summary);
+            self.checked_in = self.checked_in.min(self.round().saturating_sub(1));
+            self.hold = None;
+        }
+        if tasks.contains(&Task::Closing) {
+            self.hold = None;
+        }
+    }
+
+    fn take_back(&mut self, number: usize) {
+        let Some(turn) = self.turns.iter_mut().find(|turn| turn.number == number) else {
+            return;
+        };
+        turn.status = Status::Apart;
+        self.asides.push_back(turn.task.clone());
+        for lines in [&mut self.early]
+            .into_iter()
+            .chain(self.rounds.last_mut().map(|round| &mut round.lines))
+        {
+            lines.retain(|line| *line != Line::Turn(number));
+        }
+    }
+
+    /// Those who have not spoken yet keep their claim to a turn.
+    fn end_round_early(&mut self) {
+        for task in mem::take(&mut self.course) {
+            match task {
+                Task::Turn { speaker } => {
+                    self.with_seat(&speaker, |seat| seat.turns = seat.turns.saturating_sub(1))
+                }
+                other => self.course.push_back(other),
+            }
+        }
+        self.failures
+            .retain(|(task, _)| !matches!(task, Task::Turn { .. }));
+    }
+
+    fn open_vote(&mut self, ideas: &[usize]) {
+        let open: bool = ideas.len() > 1;
+        self.vote = Some(Vote {
+            ideas: ideas.to_vec(),
+            ballots: Vec::new(),
+            open,
+        });
+        let voters = self
+            .guests()
+            .filter(|guest| open && !self.ballot(&guest.label).is_empty());
+        let votes: Vec<Task> = voters
+            .map(|guest| Task::Vote {
+                speaker: guest.label.clone(),
+            })
+            .collect();
+        self.asides.extend(votes);
+    }
+}

@@ -1,0 +1,276 @@
+//! What a facilitator can do, and the events that it comes to.
+
+use super::ledger::POINT_LENGTH;
+use super::state::Status;
+use super::{
+    Act, Action, Document, Event, Failure, FailureKind, Party, Task, Turn, Waiting, Workflow,
+};
+use crate::error::{Error, Result};
+use crate::roster::Guest;
+use crate::text;
+
+/// Characters in a topic or a remark. Anything longer is a document.
+pub const LONGEST_TEXT: usize = 20_000;
+
+/// Guests are named by their labels, and action items by their place from 0.
+#[derive(Debug, Clone, PartialEq)]
+pub enum Command {
+    /// To the room. At a check-in, or after an answer, the party then goes on.
+    Say(String),
+    /// One answer from one guest, and then the party waits. After the closing it is one to one.
+    /// With no question, the guest is asked to elaborate.
+    Ask {
+        speaker: String,
+        question: String,
+    },
+    Pause,
+    /// After the closing, this opens the discussion again.
+    Continue,
+    Skip,
+    /// What failed; or else the turn in hand, or the last one.
+    Retry,
+    Invite(Vec<Guest>),
+    Dismiss(String),
+    Attach(Vec<Document>),
+    ChangeTopic(String),
+    Vote,
+    WrapUp,
+    EditAction {
+        index: usize,
+        text: String,
+    },
+    Reassign {
+        index: usize,
+        owner: Option<String>,
+    },
+    DropAction(usize),
+    AddAction {
+        owner: Option<String>,
+        text: String,
+    },
+    /// With no idea given, the draft is of the topic.
+    Draft {
+        workflow: Workflow,
+        idea: String,
+    },
+    /// The next round of a scripted party.
+    Perform(Act),
+    /// Gaia thanks the guests, and the party is finished.
+    End,
+}
+
+impl Party {
+    pub fn decide(&self, command: &Command) -> Result<Vec<Event>> {
+        Ok(match command {
+            Command::Perform(act) => vec![Event::ActStarted {
+                round: self.round() + 1,
+                act: act.clone(),
+            }],
+            Command::End => vec![Event::Ended],
+            Command::Pause => vec![Event::Paused],
+            Command::Continue if self.is_closed() && self.is_out_of_tokens() => {
+                return Err(Error::new("The party has used all its tokens")
+                    .hint("Save it, and continue from the transcript."));
+            }
+            Command::Continue => vec![Event::Continued],
+            Command::Skip => vec![self.skip()?],
+            _ if self.plan.script.is_some() => {
+                return Err(Error::new("A story party follows its own course")
+                    .hint("You can pause it, or skip a turn."));
+            }
+            Command::Retry => vec![self.retry()?],
+            Command::Ask { speaker, question } => vec![Event::Asked {
+                speaker: self.in_the_room(speaker)?,
+                question: match question.trim() {
+                    "" => "Please elaborate on your view.".to_owned(),
+                    question => checked(question, "question")?,
+                },
+            }],
+            Command::Draft { workflow, idea } => {
+                self.needs_a_turn("draft from")?;
+                let idea: String = checked(
+                    if idea.trim().is_empty() {
+                        &self.topic
+                    } else {
+                        idea
+                    },
+                    "idea",
+                )?;
+                vec![Event::DraftAsked {
+                    task: Task::Draft {
+                        workflow: *workflow,
+                        idea,
+                    },
+                }]
+            }
+            Command::EditAction { .. }
+            | Command::Reassign { .. }
+            | Command::DropAction(_)
+            | Command::AddAction { .. } => {
+                vec![Event::ActionsChanged {
+                    actions: self.changed_actions(command)?,
+                }]
+            }
+            _ if self.is_closed() => {
+                return Err(Error::new("The discussion has closed")
+                    .hint("Follow up with one guest by @name, or /continue to open it again."));
+            }
+            Command::Say(words) => {
+                let goes_on: bool =
+                    matches!(self.hold, Some(Waiting::CheckIn(_) | Waiting::Answered(_)));
+                let said: Event = Event::Said {
+                    text: checked(words, "remark")?,
+                };
+                [said]
+                    .into_iter()
+                    .chain(goes_on.then_some(Event::Continued))
+                    .collect()
+            }
+            Command::ChangeTopic(topic) => vec![Event::TopicChanged {
+                topic: checked(topic, "topic")?,
+            }],
+            Command::Invite(guests) => self.invite(guests)?,
+            Command::Dismiss(_) if self.guests().count() == 1 => {
+                return Err(Error::new("A party needs at least one guest")
+                    .hint("Invite another first, or /wrap up."));
+            }
+            Command::Dismiss(label) => vec![Event::Dismissed {
+                label: self.in_the_room(label)?,
+            }],
+            Command::Attach(documents) => documents
+                .iter()
+                .map(|document| Event::Attached {
+                    document: document.clone(),
+                })
+                .collect(),
+            Command::Vote => match self.candidates() {
+                ideas if ideas.len() > 1 && self.guests().count() > 1 => {
+                    vec![Event::VoteOpened { ideas }]
+                }
+                _ => {
+                    return Err(
+                        Error::new("A vote needs two guests, and two ideas in the ledger")
+                            .hint("Let the party go on for a round."),
+                    );
+                }
+            },
+            Command::WrapUp if self.wrapping_up => vec![Event::Continued],
+            Command::WrapUp => {
+                self.needs_a_turn("wrap up")?;
+                vec![Event::WrappingUp {
+                    out_of_tokens: false,
+                }]
+            }
+        })
+    }
+
+    fn needs_a_turn(&self, to: &str) -> Result<()> {
+        match self.has_spoken() {
+            true => Ok(()),
+            false => Err(Error::new(format!(
+                "Nobody has spoken yet, so there is nothing to {to}"
+            ))
+            .hint("Let a guest speak first, or /quit.")),
+        }
+    }
+
+    fn in_the_room(&self, label: &str) -> Result<String> {
+        match self.guests().any(|guest| guest.label == label) {
+            true => Ok(label.to_owned()),
+            false => Err(Error::new(format!("{label} is not in the room"))
+                .hint(format!("Type /invite {label} first."))),
+        }
+    }
+
+    fn invite(&self, guests: &[Guest]) -> Result<Vec<Event>> {
+        let new = guests
+            .iter()
+            .filter(|guest| self.guests().all(|here| here.label != guest.label));
+        let events: Vec<Event> = new
+            .map(|guest| Event::Joined {
+                guest: Box::new(guest.clone()),
+            })
+            .collect();
+        match events.is_empty() {
+            true => Err(Error::new("Everyone you named is already in the room")),
+            false => Ok(events),
+        }
+    }
+
+    fn skip(&self) -> Result<Event> {
+        let task: &Task = self
+            .in_hand()
+            .ok_or_else(|| Error::new("There is no turn to skip"))?;
+        Ok(Event::Failed {
+            task: task.clone(),
+            failure: Failure::new(FailureKind::Cancelled, "The facilitator skipped it"),
+            halts: false,
+        })
+    }
+
+    fn retry(&self) -> Result<Event> {
+        if !self.failures.is_empty() {
+            return Ok(Event::Retried {
+                tasks: self.failures.iter().map(|(task, _)| task.clone()).collect(),
+            });
+        }
+        let last: Option<&Turn> = self.turns.last().filter(|turn| {
+            turn.round == self.round()
+                && turn.status == Status::Fresh
+                && self.in_the_room(&turn.speaker).is_ok()
+        });
+        last.map(|turn| Event::TakenBack { turn: turn.number })
+            .ok_or_else(|| {
+                Error::new("There is nothing to retry")
+                    .hint("To hear more from a guest, type @name and a question.")
+            })
+    }
+
+    fn changed_actions(&self, command: &Command) -> Result<Vec<Action>> {
+        if self.closing.is_none() {
+            return Err(Error::new("There are no action items before the closing")
+                .hint("Type /wrap first."));
+        }
+        let mut actions: Vec<Action> = self.actions().to_vec();
+        let place = |index: usize| match index < self.actions().len() {
+            true => Ok(index),
+            false => Err(Error::new(format!("There is no action item {}", index + 1))),
+        };
+        let line = |words: &str| {
+            checked(words, "action")
+                .map(|words| text::shorten(&text::one_line(&words), POINT_LENGTH * 4))
+        };
+        let known = |owner: &Option<String>| match owner {
+            Some(label) if self.guest(label).is_none() => {
+                Err(Error::new(format!("{label} was not at this party")))
+            }
+            _ => Ok(owner.clone()),
+        };
+        match command {
+            Command::EditAction { index, text } => actions[place(*index)?].text = line(text)?,
+            Command::Reassign { index, owner } => actions[place(*index)?].owner = known(owner)?,
+            Command::DropAction(index) => drop(actions.remove(place(*index)?)),
+            Command::AddAction { owner, text } => actions.push(Action {
+                owner: known(owner)?,
+                text: line(text)?,
+                turn: None,
+            }),
+            _ => {}
+        }
+        Ok(actions)
+    }
+}
+
+/// What a facilitator typed, cleaned; `kind` is what it is called in an error.
+pub fn checked(typed: &str, kind: &str) -> Result<String> {
+    if typed.chars().nth(LONGEST_TEXT).is_some() {
+        return Err(Error::usage(format!(
+            "The {kind} is over the limit of {LONGEST_TEXT} characters"
+        ))
+        .hint("Put the detail in a file, and attach it with --context or /attach."));
+    }
+    match text::clean(typed).trim() {
+        "" => Err(Error::usage(format!("The {kind} is empty")).hint("Type a few words.")),
+        words => Ok(words.to_owned()),
+    }
+}

@@ -1,0 +1,366 @@
+//! What a finished call means: the one event that records it.
+
+use super::minutes::{self, Claim, Minutes};
+use super::state::Status;
+use super::{
+    Closing, Draft, Event, Failure, FailureKind, GAIA, Party, Point, Reply, Task, Turn, Workflow,
+    screening, words,
+};
+use crate::roster::Guest;
+use crate::text;
+
+const TURN_PARAGRAPHS: usize = 3;
+const SUMMARY_PARAGRAPHS: usize = 2;
+/// How far back a copy is looked for: a speaker has seen no more.
+const RECENT_TURNS: usize = 9;
+
+#[derive(Debug, Clone)]
+pub struct Finished {
+    pub task: Task,
+    pub outcome: Result<Reply, Failure>,
+    /// Whether the speaker has a back end of their own, whose troubles need not stop the rest.
+    pub own_backend: bool,
+}
+
+impl Party {
+    pub fn conclude(&self, finished: Finished) -> Event {
+        let Finished {
+            task,
+            outcome,
+            own_backend,
+        } = finished;
+        let read = |reply: Reply| {
+            let usage = reply.usage;
+            self.read(&task, reply)
+                .map_err(|failure| Failure { usage, ..failure })
+        };
+        outcome
+            .and_then(read)
+            .unwrap_or_else(|failure| Event::Failed {
+                halts: failure.kind == FailureKind::Setup
+                    && !own_backend
+                    && self.plan.script.is_none(),
+                task,
+                failure,
+            })
+    }
+
+    /// What can be shown of a reply that is still coming in.
+    pub fn visible(&self, task: &Task, streamed: &str) -> String {
+        let said: &str = self.unwrapped(task, streamed);
+        match task {
+            Task::Turn { speaker } | Task::Answer { speaker, .. } => {
+                let (own, _) = screening::own_part(said, &self.others(speaker));
+                screening::paragraphs(own, TURN_PARAGRAPHS).to_owned()
+            }
+            Task::Summary { .. } | Task::Closing => minutes::read(said, &[]).prose,
+            // A ballot is secret.
+            Task::Vote { .. } => String::new(),
+            _ => said.to_owned(),
+        }
+    }
+
+    fn unwrapped<'a>(&self, task: &Task, reply: &'a str) -> &'a str {
+        match self.guest(task.speaker()) {
+            Some(guest) => screening::unwrapped(reply, &[&guest.label, &guest.name]),
+            None => screening::unwrapped(reply, &[GAIA, "Moderator summary"]),
+        }
+    }
+
+    fn read(&self, task: &Task, reply: Reply) -> Result<Event, Failure> {
+        let said: String = self.unwrapped(task, &reply.text).to_owned();
+        if said.is_empty() {
+            return Err(Failure::new(
+                FailureKind::Empty,
+                "The reply held only the model's own notes",
+            ));
+        }
+        Ok(match task {
+            Task::Turn { .. } | Task::Answer { .. } => self.speech(task, &said, reply)?,
+            Task::Cue { .. } => self.turn_event(task, said, None, false, reply),
+            Task::Summary { round } => {
+                let minutes: Minutes = minutes::read(&said, &self.to_sum_up(*round));
+                self.summary(*round, minutes, Some(reply))?
+            }
+            Task::Vote { speaker } => match self.ranking(speaker, &said) {
+                ranking if ranking.is_empty() => {
+                    return Err(Failure::new(
+                        FailureKind::Rejected,
+                        "The reply held no ranking",
+                    ));
+                }
+                ranking => Event::Ballot {
+                    speaker: speaker.clone(),
+                    ranking,
+                    reply,
+                },
+            },
+            Task::Closing => self.closed(
+                minutes::read(&said, &self.to_sum_up(self.round())),
+                Some(reply),
+            ),
+            Task::Draft { workflow, idea } => drafted(*workflow, idea, said, Some(reply)),
+            Task::Gist { .. } | Task::Action { .. } => Event::Part {
+                task: task.clone(),
+                text: words::sentences(&said).next().unwrap_or(&said).to_owned(),
+                reply,
+            },
+            Task::Takeaway | Task::Section { .. } => Event::Part {
+                task: task.clone(),
+                text: screening::paragraphs(&said, SUMMARY_PARAGRAPHS).to_owned(),
+                reply,
+            },
+        })
+    }
+
+    fn speech(&self, task: &Task, said: &str, reply: Reply) -> Result<Event, Failure> {
+        let speaker: &str = task.speaker();
+        let others: Vec<&Guest> = self.others(speaker);
+        let (own, played): (&str, Option<String>) = screening::own_part(said, &others);
+        let kept: &str = screening::paragraphs(own, TURN_PARAGRAPHS);
+        let asked_again: bool = self
+            .set_aside
+            .as_ref()
+            .is_some_and(|(earlier, _)| earlier == task);
+        let set_aside = |reason: String, reply: Reply| Event::SetAside {
+            task: task.clone(),
+            reason,
+            reply,
+        };
+        if let Some(other) = played.as_ref().filter(|_| own.is_empty()) {
+            return match asked_again {
+                false => Ok(set_aside(format!("spoke as {other}"), reply)),
+                true => Err(Failure::new(
+                    FailureKind::Rejected,
+                    format!("The reply spoke as {other}, twice"),
+                )),
+            };
+        }
+        let original: Option<&Turn> =
+            screening::original(kept, self.counted().rev().take(RECENT_TURNS));
+        let note: Option<String> = match original {
+            Some(original) => {
+                let reason: String = format!(
+                    "repeats what {} said in round {}",
+                    original.speaker, original.round
+                );
+                if !asked_again && !self.seat(speaker).is_some_and(|seat| seat.copies) {
+                    return Ok(set_aside(reason, reply));
+                }
+                Some(format!(
+                    "{speaker}'s reply {reason}, and is not counted as a view of its own"
+                ))
+            }
+            None => {
+                played.map(|other| format!("Words that {speaker} wrote for {other} are left out"))
+            }
+        };
+        Ok(self.turn_event(task, kept.to_owned(), note, original.is_some(), reply))
+    }
+
+    pub(super) fn others(&self, speaker: &str) -> Vec<&Guest> {
+        self.guests()
+            .filter(|guest| guest.label != speaker)
+            .collect()
+    }
+
+    fn turn_event(
+        &self,
+        task: &Task,
+        text: String,
+        note: Option<String>,
+        copy: bool,
+        reply: Reply,
+    ) -> Event {
+        Event::Turn {
+            round: self.round(),
+            number: self.turns.len() + 1,
+            speaker: task.speaker().to_owned(),
+            task: task.clone(),
+            text,
+            note,
+            copy,
+            reply,
+        }
+    }
+
+    fn summary(
+        &self,
+        round: u32,
+        minutes: Minutes,
+        reply: Option<Reply>,
+    ) -> Result<Event, Failure> {
+        if minutes.prose.is_empty() && minutes.points.is_none() {
+            return Err(Failure::new(
+                FailureKind::Empty,
+                "The reply held no summary",
+            ));
+        }
+        let turns: Vec<&Turn> = self.to_sum_up(round);
+        // With a list and no prose, the list is the summary.
+        let text: String = match minutes.prose.as_str() {
+            "" => {
+                let lines = minutes
+                    .points
+                    .iter()
+                    .flatten()
+                    .map(|point| format!("- {}: {}", point.speaker, point.text));
+                Some(lines.collect::<Vec<String>>().join("\n"))
+                    .filter(|list| !list.is_empty())
+                    .unwrap_or("Nothing new.".to_owned())
+            }
+            prose => screening::paragraphs(prose, SUMMARY_PARAGRAPHS).to_owned(),
+        };
+        let points: Option<Vec<Point>> = minutes.points.map(|points| self.admitted(points));
+        // Only its own speaker can give an objection up.
+        let settled = minutes.settled.into_iter().filter(|(turn, objection)| {
+            let speaker: Option<&String> = turns
+                .iter()
+                .find(|one| one.number == *turn)
+                .map(|turn| &turn.speaker);
+            self.ledger
+                .dissent()
+                .any(|point| point.number == *objection && Some(&point.speaker) == speaker)
+        });
+        let settled: Vec<usize> = settled.map(|(_, objection)| objection).collect();
+        Ok(Event::Summary {
+            stale: settled.is_empty()
+                && (points.as_ref().is_some_and(Vec::is_empty) || self.go_over_old_ground(&turns)),
+            question: minutes.question,
+            round,
+            text,
+            points,
+            settled,
+            reply,
+        })
+    }
+
+    fn admitted(&self, mut points: Vec<Point>) -> Vec<Point> {
+        points.retain(|point| {
+            self.turn(point.turn)
+                .is_some_and(|turn| turn.status != Status::Copy)
+        });
+        self.ledger.new_among(points)
+    }
+
+    fn closed(&self, minutes: Minutes, reply: Option<Reply>) -> Event {
+        Event::Closed {
+            closing: Closing {
+                takeaways: minutes.prose,
+                actions: self.grounded(&minutes.actions),
+            },
+            points: self.admitted(minutes.points.unwrap_or_default()),
+            reply,
+        }
+    }
+
+    /// The event for a task whose parts are all in.
+    pub(super) fn assemble(&self, task: &Task) -> Event {
+        let parts: Vec<(&Task, &str)> = self
+            .parts
+            .iter()
+            .filter_map(|(part, text)| Some((part, text.as_deref().ok()?)))
+            .collect();
+        let quoted = |round: u32| {
+            Some(
+                self.to_sum_up(round)
+                    .into_iter()
+                    .flat_map(|turn| self.quoted_points(turn))
+                    .collect(),
+            )
+        };
+        let prose = |gap: &str| {
+            let prose = parts
+                .iter()
+                .filter(|(part, _)| !matches!(part, Task::Action { .. }));
+            prose
+                .map(|(_, text)| *text)
+                .collect::<Vec<&str>>()
+                .join(gap)
+        };
+        let assembled: Result<Event, Failure> = match (self.parts.last(), task) {
+            // Each part has been counted already.
+            (Some((_, Err(failure))), _) if parts.is_empty() => Err(Failure {
+                usage: Default::default(),
+                ..failure.clone()
+            }),
+            (_, Task::Summary { round }) => {
+                let minutes: Minutes = Minutes {
+                    prose: prose(" "),
+                    points: quoted(*round),
+                    ..Minutes::default()
+                };
+                self.summary(*round, minutes, None)
+            }
+            (_, Task::Draft { workflow, idea }) => {
+                let sections = parts.iter().filter_map(|(part, text)| match part {
+                    Task::Section { index } => Some(format!(
+                        "## {}\n\n{text}",
+                        workflow.sections().get(*index)?.0
+                    )),
+                    _ => None,
+                });
+                Ok(drafted(
+                    *workflow,
+                    idea,
+                    sections.collect::<Vec<String>>().join("\n\n"),
+                    None,
+                ))
+            }
+            _ => {
+                let actions: Vec<Claim> = parts
+                    .iter()
+                    .filter_map(|(part, text)| self.promise(part, text))
+                    .collect();
+                let minutes: Minutes = Minutes {
+                    prose: prose("\n\n"),
+                    points: quoted(self.round()),
+                    actions,
+                    ..Minutes::default()
+                };
+                Ok(self.closed(minutes, None))
+            }
+        };
+        assembled.unwrap_or_else(|failure| Event::Failed {
+            task: task.clone(),
+            failure,
+            halts: false,
+        })
+    }
+
+    /// "Mary will ask the guests." as an item of Mary's: "Ask the guests."
+    fn promise(&self, part: &Task, sentence: &str) -> Option<Claim> {
+        let Task::Action { owner } = part else {
+            return None;
+        };
+        let deed: &str = sentence
+            .strip_prefix(owner.as_str())
+            .and_then(|rest| rest.strip_prefix(" will "))
+            .unwrap_or(sentence);
+        let mut letters = deed.chars();
+        Some(Claim {
+            turn: None,
+            owner: owner.clone(),
+            text: letters.next()?.to_uppercase().chain(letters).collect(),
+        })
+    }
+}
+
+fn drafted(workflow: Workflow, idea: &str, body: String, reply: Option<Reply>) -> Event {
+    let text: String = match body.starts_with("# ") {
+        true => format!("{body}\n"),
+        false => format!(
+            "# {} — {}\n\n{body}\n",
+            workflow.title(),
+            text::one_line(idea)
+        ),
+    };
+    Event::Drafted {
+        draft: Draft {
+            workflow,
+            idea: idea.to_owned(),
+            text,
+        },
+        reply,
+    }
+}

@@ -1,0 +1,213 @@
+//! What happens in a party: the lines of its journal, and of `run --json`.
+//!
+//! An event holds what was made of a reply as well as the reply, so that a journal folds to the
+//! same party however a later version reads replies.
+
+use super::{
+    Act, Action, Agenda, Closing, Conditions, Document, Draft, Failure, Plan, Point, Reply, Task,
+    messages,
+};
+use crate::roster::Guest;
+use crate::text;
+use serde::{Deserialize, Serialize};
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "event", rename_all = "snake_case")]
+pub enum Event {
+    Started(Box<Plan>),
+    /// A session has its back end ready: at the start, and at each resume.
+    TakenUp(Conditions),
+    RoundStarted {
+        round: u32,
+        #[serde(flatten)]
+        agenda: Agenda,
+    },
+    ActStarted {
+        round: u32,
+        act: Act,
+    },
+    /// The body of a stakeholder's file, read as they first speak.
+    BodyRead {
+        speaker: String,
+        body: String,
+    },
+    Turn {
+        round: u32,
+        /// From 1, through the whole party.
+        number: usize,
+        speaker: String,
+        /// What the room hears. `reply` has all of it.
+        text: String,
+        /// What is amiss with it, where something is.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        note: Option<String>,
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        copy: bool,
+        task: Task,
+        reply: Reply,
+    },
+    /// A reply that was not the speaker's own. They are asked once more.
+    SetAside {
+        task: Task,
+        reason: String,
+        reply: Reply,
+    },
+    Failed {
+        task: Task,
+        failure: Failure,
+        /// Whether nothing can succeed until the user acts.
+        #[serde(default)]
+        halts: bool,
+    },
+    /// A piece of a summary, a closing or a draft.
+    Part {
+        task: Task,
+        text: String,
+        reply: Reply,
+    },
+    Summary {
+        round: u32,
+        text: String,
+        /// New to the ledger. `None` where the moderator gave no list.
+        points: Option<Vec<Point>>,
+        /// The numbers of objections that their speakers have given up.
+        #[serde(default)]
+        settled: Vec<usize>,
+        /// Gaia's question for the next round.
+        #[serde(default)]
+        question: Option<String>,
+        /// Whether the round added nothing new.
+        #[serde(default)]
+        stale: bool,
+        /// `None` where the summary was made of parts.
+        reply: Option<Reply>,
+    },
+    CheckIn {
+        round: u32,
+        message: String,
+    },
+    /// An unattended party cannot go on.
+    Stopped {
+        message: String,
+    },
+    Said {
+        text: String,
+    },
+    Asked {
+        speaker: String,
+        question: String,
+    },
+    Paused,
+    Continued,
+    Retried {
+        tasks: Vec<Task>,
+    },
+    /// The last turn is taken back, to be spoken again.
+    TakenBack {
+        turn: usize,
+    },
+    TopicChanged {
+        topic: String,
+    },
+    Joined {
+        guest: Box<Guest>,
+    },
+    Dismissed {
+        label: String,
+    },
+    Attached {
+        document: Document,
+    },
+    VoteOpened {
+        /// Numbers in the ledger. With fewer than two, nobody votes.
+        ideas: Vec<usize>,
+    },
+    Ballot {
+        speaker: String,
+        /// Numbers in the ledger, the best first.
+        ranking: Vec<usize>,
+        reply: Reply,
+    },
+    VoteClosed,
+    WrappingUp {
+        /// Whether the limit on tokens is the reason.
+        #[serde(default)]
+        out_of_tokens: bool,
+    },
+    Closed {
+        #[serde(flatten)]
+        closing: Closing,
+        /// From turns that no summary had covered.
+        #[serde(default)]
+        points: Vec<Point>,
+        reply: Option<Reply>,
+    },
+    ActionsChanged {
+        actions: Vec<Action>,
+    },
+    DraftAsked {
+        task: Task,
+    },
+    Drafted {
+        #[serde(flatten)]
+        draft: Draft,
+        reply: Option<Reply>,
+    },
+    Saved {
+        path: String,
+        /// Tells whether the file has since been edited by hand.
+        digest: u64,
+    },
+    Ended,
+}
+
+impl Event {
+    /// The `>` line that this event leaves in the transcript.
+    pub fn note(&self) -> Option<String> {
+        match self {
+            Self::Turn { note, .. } => note.clone(),
+            Self::Failed { task, failure, .. } => (task.is_speech()
+                || matches!(task, Task::Summary { .. }))
+            .then(|| messages::failed(task, failure)),
+            Self::TopicChanged { topic } => Some(format!(
+                "{}{}",
+                messages::TOPIC_CHANGED,
+                text::one_line(topic)
+            )),
+            Self::Joined { guest } => Some(format!("{} joins the party", guest.label)),
+            Self::Dismissed { label } => Some(format!("{label} leaves the party")),
+            Self::Attached { document } => Some(format!("Attached: {}", document.name)),
+            Self::WrappingUp {
+                out_of_tokens: true,
+            } => Some("The limit on tokens is reached, so the party wraps up".to_owned()),
+            _ => None,
+        }
+    }
+
+    /// What the facilitator should know of this event, beyond what the transcript keeps.
+    pub fn remark(&self) -> Option<String> {
+        match self {
+            Self::Failed { task, failure, .. } if self.note().is_none() => {
+                Some(messages::failed(task, failure))
+            }
+            Self::SetAside { task, reason, .. } => Some(format!(
+                "{}'s reply {reason}, so Gaia asks once more",
+                task.speaker()
+            )),
+            Self::Summary {
+                round,
+                points: None,
+                ..
+            } => Some(format!(
+                "The summary listed no points, so the ledger has nothing from round {round}"
+            )),
+            Self::VoteOpened { ideas } if ideas.len() < 2 => {
+                Some("No vote: the ledger holds fewer than two ideas".to_owned())
+            }
+            Self::Closed { closing, .. } if closing.actions.is_empty() => {
+                Some("No action items: the closing listed none".to_owned())
+            }
+            _ => None,
+        }
+    }
+}

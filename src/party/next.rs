@@ -1,0 +1,189 @@
+//! The one step to take now. There is never a second, so turns cannot run side by side.
+
+use super::{Event, Party, Round, Task, Waiting};
+use crate::roster::Kind;
+
+/// An unattended party stops after this many rounds running in which nobody could speak.
+const LOST_ROUNDS: usize = 2;
+
+#[derive(Debug, Clone, PartialEq)]
+pub enum Step {
+    /// Something that follows from the state alone.
+    Record(Box<Event>),
+    /// Read this stakeholder's body, and record [`Event::BodyRead`].
+    ReadBody(String),
+    Call(Task),
+    Wait(Waiting),
+}
+
+impl Party {
+    pub fn next(&self) -> Step {
+        if let Some(task) = self.asides.front() {
+            return self.work_on(task);
+        }
+        if self.vote.as_ref().is_some_and(|vote| vote.open) {
+            return record(Event::VoteClosed);
+        }
+        if self.ended {
+            return Step::Wait(Waiting::Ended);
+        }
+        if self.is_closed() {
+            return Step::Wait(Waiting::Closed);
+        }
+        if let Some(waiting) = &self.hold {
+            return Step::Wait(waiting.clone());
+        }
+        if self.plan.script.is_some() {
+            return self
+                .course
+                .front()
+                .map_or(Step::Wait(Waiting::Act), |task| self.work_on(task));
+        }
+        if self.is_out_of_tokens() && !self.wrapping_up && self.has_spoken() {
+            return record(Event::WrappingUp {
+                out_of_tokens: true,
+            });
+        }
+        match self.course.front() {
+            Some(Task::Closing) if self.wants_vote() => record(Event::VoteOpened {
+                ideas: self.candidates(),
+            }),
+            Some(task) => self.work_on(task),
+            None => record(self.after_round()),
+        }
+    }
+
+    /// Why the party is at rest, if it is.
+    pub fn waiting(&self) -> Option<Waiting> {
+        match self.next() {
+            Step::Wait(waiting) => Some(waiting),
+            _ => None,
+        }
+    }
+
+    /// Who is lined up to speak, starting with the one whose turn it is.
+    pub fn upcoming(&self) -> Vec<String> {
+        let tasks = self.asides.iter().chain(&self.course);
+        let mut speakers: Vec<String> = tasks.map(|task| task.speaker().to_owned()).collect();
+        let goes_on: bool = !self.wrapping_up && self.plan.script.is_none();
+        if goes_on {
+            speakers.extend(self.next_speakers());
+        }
+        speakers
+    }
+
+    pub(super) fn has_spoken(&self) -> bool {
+        self.rounds.iter().any(Round::has_turn)
+    }
+
+    pub(super) fn is_out_of_tokens(&self) -> bool {
+        self.plan
+            .max_tokens
+            .is_some_and(|most| self.total_spent().total() >= most)
+    }
+
+    fn wants_vote(&self) -> bool {
+        self.plan.vote
+            && !self.is_out_of_tokens()
+            && self
+                .vote
+                .as_ref()
+                .is_none_or(|vote| vote.ideas != self.candidates())
+    }
+
+    fn after_round(&self) -> Event {
+        if self.conditions.attended {
+            if let Some(message) = self.check_in() {
+                return Event::CheckIn {
+                    round: self.round(),
+                    message,
+                };
+            }
+        } else {
+            let running = self
+                .rounds
+                .iter()
+                .rev()
+                .take_while(|round| round.number > self.forgiven);
+            let lost: Vec<&str> = running.map_while(Round::lost).collect();
+            let done: bool = self
+                .planned_rounds()
+                .is_some_and(|last| self.round() >= last);
+            match lost.first() {
+                Some(message) if lost.len() >= LOST_ROUNDS || (done && !self.has_spoken()) => {
+                    let cause: &str = message.split_once('\n').map_or(message, |(_, cause)| cause);
+                    return Event::Stopped {
+                        message: format!("The party stopped: nobody could speak.\n{cause}"),
+                    };
+                }
+                _ if done && self.has_spoken() => {
+                    return Event::WrappingUp {
+                        out_of_tokens: false,
+                    };
+                }
+                _ => {}
+            }
+        }
+        Event::RoundStarted {
+            round: self.round() + 1,
+            agenda: self.next_agenda(),
+        }
+    }
+
+    fn work_on(&self, task: &Task) -> Step {
+        if let Some(seat) = self.seat(task.speaker())
+            && matches!(seat.guest.kind, Kind::Stakeholder { .. })
+            && seat.body.is_none()
+        {
+            return Step::ReadBody(seat.guest.label.clone());
+        }
+        let Some(parts) = self
+            .parts_of(task)
+            .filter(|_| self.conditions.small_moderator)
+        else {
+            return Step::Call(task.clone());
+        };
+        match parts
+            .into_iter()
+            .find(|part| self.parts.iter().all(|(done, _)| done != part))
+        {
+            Some(part) => Step::Call(part),
+            None => record(self.assemble(task)),
+        }
+    }
+
+    fn parts_of(&self, task: &Task) -> Option<Vec<Task>> {
+        match task {
+            Task::Summary { round } => Some(
+                self.to_sum_up(*round)
+                    .iter()
+                    .map(|turn| Task::Gist { turn: turn.number })
+                    .collect(),
+            ),
+            Task::Closing => {
+                let owners = self
+                    .participants()
+                    .filter(|guest| self.counted().any(|turn| turn.speaker == guest.label));
+                let actions = owners.map(|guest| Task::Action {
+                    owner: guest.label.clone(),
+                });
+                Some([Task::Takeaway].into_iter().chain(actions).collect())
+            }
+            Task::Draft { workflow, .. } => Some(
+                (0..workflow.sections().len())
+                    .map(|index| Task::Section { index })
+                    .collect(),
+            ),
+            _ => None,
+        }
+    }
+
+    /// The task in hand: for a part, the task that it is a part of.
+    pub(super) fn in_hand(&self) -> Option<&Task> {
+        self.asides.front().or(self.course.front())
+    }
+}
+
+fn record(event: Event) -> Step {
+    Step::Record(Box::new(event))
+}

@@ -1,0 +1,93 @@
+//! What is settled before a party starts. Journals store these shapes, so a new field needs a
+//! default.
+
+use super::{Access, Document, Profile, Story};
+use crate::roster::Guest;
+use serde::{Deserialize, Serialize};
+use std::collections::BTreeMap;
+
+pub const DEFAULT_ROUNDS: u32 = 3;
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Plan {
+    pub topic: String,
+    /// In invitation order.
+    pub guests: Vec<Guest>,
+    pub documents: Vec<Document>,
+    /// Where the guests are to imagine themselves, from a saved room.
+    pub scene: Option<String>,
+    pub language: Option<String>,
+    /// Where an unattended party wraps up, and an attended one checks in.
+    pub rounds: Option<u32>,
+    pub teammates: bool,
+    /// Whether the guests rank the ideas before the closing.
+    pub vote: bool,
+    pub max_tokens: Option<u64>,
+    /// Whether guests on an agent program may read the project's files.
+    pub read_project: bool,
+    /// `YYYY-MM-DD`. The session fills it in.
+    pub date: String,
+    /// Shuffles the ballots. The session fills it in.
+    pub seed: u64,
+    /// The back end's settings that were given for this run alone, for a resume to use again.
+    pub flags: BTreeMap<String, String>,
+    /// The Markdown of a saved party that this one goes on from.
+    pub earlier: Option<String>,
+    /// Present for a story party.
+    pub script: Option<Script>,
+}
+
+/// A party whose rounds are [`Act`]s, given one by one, instead of Gaia's own. Its replies are
+/// kept whole, and it has no summaries, check-ins or closing.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Script {
+    pub story: Option<Story>,
+    /// Seconds allowed for each call.
+    pub timeout: Option<u64>,
+}
+
+/// One round of a [`Script`].
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Act {
+    /// Shown as the round's question.
+    pub title: String,
+    pub cues: Vec<Cue>,
+}
+
+/// One call of an [`Act`]. The party adds the speaker's persona.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Cue {
+    /// A guest's label, or [`GAIA`](super::GAIA).
+    pub speaker: String,
+    pub task: String,
+    pub prompt: String,
+    pub opening: Option<String>,
+    pub length: Option<u32>,
+    pub precise: bool,
+    pub access: Access,
+    /// Whether the earlier turns of this act are put before the prompt.
+    pub hears: bool,
+}
+
+/// What can differ each time a party is taken up.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Conditions {
+    /// Whether a facilitator is there to answer.
+    pub attended: bool,
+    /// Whether Gaia speaks through a model that is [`Profile::small`].
+    pub small_moderator: bool,
+}
+
+impl Conditions {
+    pub fn new(attended: bool, moderator: Profile) -> Self {
+        Self {
+            attended,
+            small_moderator: moderator.small,
+        }
+    }
+}

@@ -1,0 +1,94 @@
+//! Keeping a prompt inside a window, and saying what that cost.
+
+use super::passages::{self, Excerpt};
+use crate::error::Result;
+use crate::party::{Call, Document, Profile};
+use crate::templates;
+use serde_json::{Value, json};
+
+/// Measured in bytes, a token is about the same size in any script, and seldom smaller than this.
+const BYTES_PER_TOKEN: usize = 3;
+/// A small model loses the thread long before its window is full.
+const SMALL_DOCUMENTS: usize = 4_000;
+
+pub struct Fit {
+    /// Bytes for the whole prompt. A quarter of the window is left for the reply.
+    room: usize,
+    small: bool,
+    pub left_out: Vec<String>,
+}
+
+impl Fit {
+    pub fn new(profile: Profile) -> Self {
+        let reply: usize = (profile.window / 4).min(8_192);
+        Self {
+            room: (profile.window - reply).saturating_mul(BYTES_PER_TOKEN),
+            small: profile.small,
+            left_out: Vec::new(),
+        }
+    }
+
+    /// One `parts`th of the room.
+    pub fn share(&self, parts: usize) -> usize {
+        self.room / parts.max(1)
+    }
+
+    /// The user's own words, within a share of the room. They are told of a cut.
+    pub fn clip(&mut self, name: &str, text: &str, parts: usize) -> String {
+        let kept: String = within(text, self.share(parts));
+        if kept != text {
+            self.left_out.push(format!(
+                "Only the first {}% of {name} fits the model's window",
+                kept.len() * 100 / text.len()
+            ));
+        }
+        kept
+    }
+
+    /// Renders a template whose `documents` get all the room that the rest leaves.
+    pub fn with_documents(
+        &mut self,
+        template: &str,
+        mut values: Value,
+        documents: &[Document],
+        about: &str,
+        call: &mut Call,
+    ) -> Result<()> {
+        values["documents"] = json!([]);
+        call.prompt = templates::render(template, &values)?;
+        if documents.is_empty() {
+            return Ok(());
+        }
+        let left: usize = self
+            .room
+            .saturating_sub(call.system.len() + call.prompt.len());
+        let left: usize = if self.small {
+            left.min(SMALL_DOCUMENTS)
+        } else {
+            left
+        };
+        let excerpts: Vec<Excerpt> = passages::select(documents, about, left);
+        self.left_out.extend(
+            excerpts
+                .iter()
+                .filter_map(|excerpt| excerpt.left_out.clone()),
+        );
+        let sent = excerpts.iter().filter(|excerpt| !excerpt.text.is_empty());
+        values["documents"] = sent
+            .map(|excerpt| json!({ "name": excerpt.name, "text": excerpt.text }))
+            .collect();
+        call.prompt = templates::render(template, &values)?;
+        Ok(())
+    }
+}
+
+/// At most `bytes` of a text, ending in `…` where there was more.
+pub fn within(text: &str, bytes: usize) -> String {
+    match text.len() <= bytes {
+        true => text.to_owned(),
+        false => format!(
+            "{}…",
+            &text[..text.floor_char_boundary(bytes.saturating_sub('…'.len_utf8()))]
+        ),
+    }
+}

@@ -1,0 +1,164 @@
+//! What of a reply is the speaker's own. Words are only ever left out, never changed, and the
+//! journal keeps them all.
+
+use super::{GAIA, Turn, words};
+use crate::roster::Guest;
+use crate::text;
+use pulldown_cmark::{Event, Options, Parser, Tag};
+use std::collections::HashSet;
+
+/// Fewer runs of three words than this can match by chance: "I agree with that plan."
+const SHORTEST_COPY: usize = 12;
+const COPIED_SHARE: f64 = 0.85;
+const THINKING: [&str; 3] = ["think", "thinking", "reasoning"];
+const END_MARKS: [&str; 6] = [
+    "<|im_end|>",
+    "<|im_start|>",
+    "<|eot_id|>",
+    "<|endoftext|>",
+    "<|end|>",
+    "<end_of_turn>",
+];
+
+/// A reply without the model's thinking, its chat marks, or a label or preamble at its head.
+pub fn unwrapped<'a>(reply: &'a str, names: &[&str]) -> &'a str {
+    let mut rest: &str = reply.trim();
+    for tag in THINKING {
+        let (open, close): (String, String) = (format!("<{tag}>"), format!("</{tag}>"));
+        rest = match rest.split_once(&close) {
+            // Some servers drop the opening tag; a closing one in mid-sentence is only talk of tags.
+            Some((thought, said)) if rest.starts_with(&open) || thought.ends_with('\n') => {
+                said.trim_start()
+            }
+            None if rest.starts_with(&open) => "",
+            _ => rest,
+        };
+    }
+    rest = rest.strip_prefix("<|im_start|>assistant").unwrap_or(rest);
+    for mark in END_MARKS {
+        rest = match rest.split_once(mark) {
+            Some((said, _)) if !said.ends_with('`') => said,
+            _ => rest,
+        };
+    }
+    rest = rest.trim();
+    if let Some((first, after)) = rest.split_once('\n')
+        && is_preamble(first)
+    {
+        rest = after.trim_start();
+    }
+    if let Some(inside) = rest
+        .strip_prefix("```markdown\n")
+        .and_then(|rest| rest.strip_suffix("```"))
+    {
+        rest = inside.trim();
+    }
+    match labelled(rest) {
+        Some((label, said))
+            if label == "assistant" || names.iter().any(|name| text::fold(name) == label) =>
+        {
+            said.trim_start()
+        }
+        _ => rest,
+    }
+}
+
+fn is_preamble(line: &str) -> bool {
+    let line: String = text::fold(line).replace('’', "'");
+    line.ends_with(':')
+        && line.len() < 120
+        && (line.contains("here is") || line.contains("here's"))
+        && ["response", "reply", "in character"]
+            .iter()
+            .any(|word| line.contains(word))
+}
+
+/// The folded name at the head of `**Name:** words`, `Name (title): words` and the like, and the words.
+fn labelled(line: &str) -> Option<(String, &str)> {
+    let (head, said) = line.split_once([':', '：'])?;
+    if head.len() > 120 || head.contains('\n') {
+        return None;
+    }
+    let bold: bool = head.matches("**").count() == 1;
+    let said: &str = if bold { said.strip_prefix("**")? } else { said };
+    let head: &str = head.trim_start_matches(|c: char| !c.is_alphanumeric() && c != '[');
+    Some((text::fold(&head.replace("**", "")), said))
+}
+
+/// The reply up to where it starts to speak another's part, and whose part that is.
+pub fn own_part<'a>(reply: &'a str, others: &[&Guest]) -> (&'a str, Option<String>) {
+    let mut at: usize = 0;
+    let mut fenced: bool = false;
+    for line in reply.split_inclusive('\n') {
+        fenced ^= line.trim_start().starts_with("```");
+        // A list or a quotation that names people reports them, and does not play them.
+        let reported: bool =
+            fenced || line.trim_start().starts_with(['-', '>', '|', '@']) || line.starts_with("* ");
+        if let Some((label, said)) = labelled(line).filter(|_| !reported)
+            && let Some(other) = whose(&label, others)
+            && !addresses(said)
+        {
+            return (reply[..at].trim_end(), Some(other));
+        }
+        at += line.len();
+    }
+    (reply, None)
+}
+
+fn whose(label: &str, others: &[&Guest]) -> Option<String> {
+    let bare: &str = label.split(" (").next().unwrap_or(label);
+    let guest = others
+        .iter()
+        .find(|guest| text::fold(&guest.label) == label || text::fold(&guest.name) == bare);
+    let host = [GAIA, "Facilitator", "Moderator", "Moderator summary"]
+        .into_iter()
+        .find(|name| text::fold(name) == bare);
+    guest
+        .map(|guest| guest.label.clone())
+        .or(host.map(str::to_owned))
+}
+
+/// "Amelia: your test would miss this" speaks to Amelia, not for her.
+fn addresses(said: &str) -> bool {
+    let said: String = text::fold(said);
+    said.split(' ').take(4).any(|word| word.starts_with("you"))
+}
+
+/// The first `most` paragraphs. A list, a table or code belongs to the paragraph before it, and
+/// a heading to the one after.
+pub fn paragraphs(reply: &str, most: usize) -> &str {
+    let mut depth: usize = 0;
+    let mut seen: usize = 0;
+    let mut heading: Option<usize> = None;
+    for (event, range) in Parser::new_ext(reply, Options::ENABLE_TABLES).into_offset_iter() {
+        match event {
+            Event::Start(tag) => {
+                match tag {
+                    _ if depth > 0 => {}
+                    Tag::Heading { .. } => heading = heading.or(Some(range.start)),
+                    Tag::Paragraph if seen == most => {
+                        return reply[..heading.unwrap_or(range.start)].trim_end();
+                    }
+                    Tag::Paragraph => (seen, heading) = (seen + 1, None),
+                    _ => heading = None,
+                }
+                depth += 1;
+            }
+            Event::End(_) => depth -= 1,
+            _ => {}
+        }
+    }
+    reply
+}
+
+/// The earlier turn of which this reply is a copy, almost word for word.
+pub fn original<'a>(reply: &str, mut earlier: impl Iterator<Item = &'a Turn>) -> Option<&'a Turn> {
+    let runs: HashSet<u64> = words::trigrams(reply);
+    if runs.len() < SHORTEST_COPY {
+        return None;
+    }
+    earlier.find(|turn| {
+        runs.intersection(&words::trigrams(&turn.text)).count() as f64
+            >= COPIED_SHARE * runs.len() as f64
+    })
+}

@@ -1,0 +1,173 @@
+//! The vote: which ideas stand, each voter's anonymous ballot, and the tally.
+
+use super::{Party, Point, PointKind};
+use crate::text;
+use fastrand::Rng;
+
+/// More than this cannot be ranked with care.
+const MOST_IDEAS: usize = 8;
+const BAR_CELLS: usize = 10;
+
+#[derive(Debug, Clone, Default)]
+pub(super) struct Vote {
+    pub ideas: Vec<usize>,
+    pub ballots: Vec<(String, Vec<usize>)>,
+    pub open: bool,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Tally {
+    pub voters: usize,
+    /// The best first.
+    pub standings: Vec<Standing>,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Standing {
+    pub idea: Point,
+    /// Of the points that it could have had: 100 is first on every ballot that held it.
+    pub percent: u32,
+}
+
+impl Standing {
+    pub fn bar(&self) -> String {
+        let full: usize = (self.percent as usize * BAR_CELLS + 50) / 100;
+        "█".repeat(full) + &"░".repeat(BAR_CELLS.saturating_sub(full))
+    }
+}
+
+impl Party {
+    /// The ideas on this topic that would go to a vote. Speakers take turns, newest first, so
+    /// that the most talkative does not fill the ballot.
+    pub(super) fn candidates(&self) -> Vec<usize> {
+        let mut ranked: Vec<(usize, &Point)> = Vec::new();
+        for idea in self
+            .ledger
+            .standing(PointKind::Idea)
+            .rev()
+            .filter(|idea| idea.round > self.topic_after)
+        {
+            let before: usize = ranked
+                .iter()
+                .filter(|(_, other)| other.speaker == idea.speaker)
+                .count();
+            ranked.push((before, idea));
+        }
+        ranked.sort_by_key(|(before, _)| *before);
+        let mut numbers: Vec<usize> = ranked
+            .iter()
+            .take(MOST_IDEAS)
+            .map(|(_, idea)| idea.number)
+            .collect();
+        numbers.sort_unstable();
+        numbers
+    }
+
+    /// The ideas that `voter` ranks, in their own order: none of them theirs.
+    pub(super) fn ballot(&self, voter: &str) -> Vec<&Point> {
+        let numbers = self.vote.iter().flat_map(|vote| &vote.ideas);
+        let ideas = numbers.filter_map(|number| self.ledger.point(*number));
+        let mut ideas: Vec<&Point> = ideas.filter(|idea| idea.speaker != voter).collect();
+        Rng::with_seed(self.plan.seed ^ text::digest(voter.as_bytes())).shuffle(&mut ideas);
+        ideas
+    }
+
+    /// An idea's words, with no guest's name in them.
+    pub(super) fn anonymous(&self, idea: &Point) -> String {
+        let names = self.participants().flat_map(|guest| {
+            let first: Option<&str> = guest.name.split(' ').find(|word| !word.ends_with('.'));
+            [guest.label.as_str(), &guest.name].into_iter().chain(first)
+        });
+        names.fold(idea.text.clone(), |words, name| without(&words, name))
+    }
+
+    /// The ledger's numbers for the places on the ballot that a reply names.
+    pub(super) fn ranking(&self, voter: &str, reply: &str) -> Vec<usize> {
+        let ballot: Vec<&Point> = self.ballot(voter);
+        let tagged: Option<String> = reply.lines().rev().find_map(|line| {
+            let line: String = text::fold(line);
+            line.trim_start_matches(['*', '#', '`', ' '])
+                .strip_prefix("ranking")
+                .map(str::to_owned)
+        });
+        // Without the tag, only a short reply is safely a ranking and not prose with figures in it.
+        let line: String = tagged.unwrap_or_else(|| {
+            let first: &str = reply.lines().next().unwrap_or_default();
+            let short: bool = first
+                .split_whitespace()
+                .filter(|word| word.contains(char::is_alphabetic))
+                .count()
+                <= 12;
+            if short {
+                first.to_owned()
+            } else {
+                String::new()
+            }
+        });
+        let mut ranking: Vec<usize> = Vec::new();
+        for digits in line.split(|c: char| !c.is_ascii_digit()) {
+            let idea = digits
+                .parse::<usize>()
+                .ok()
+                .and_then(|place| ballot.get(place.checked_sub(1)?));
+            if let Some(idea) = idea.filter(|idea| !ranking.contains(&idea.number)) {
+                ranking.push(idea.number);
+            }
+        }
+        ranking
+    }
+
+    /// The latest vote's result, once anyone has voted.
+    ///
+    /// First of `n` is worth all, and each place after it an `n`th less; an idea left unranked gets
+    /// nothing. Nobody ranks their own, so an idea's score is the mean over the ballots that held it.
+    pub fn tally(&self) -> Option<Tally> {
+        let vote: &Vote = self.vote.as_ref().filter(|vote| !vote.ballots.is_empty())?;
+        let ideas = vote
+            .ideas
+            .iter()
+            .filter_map(|number| self.ledger.point(*number));
+        let mut standings: Vec<Standing> = ideas
+            .map(|idea| {
+                let ballots = vote
+                    .ballots
+                    .iter()
+                    .filter(|(voter, _)| *voter != idea.speaker);
+                let scores: Vec<f64> = ballots
+                    .map(|(voter, ranking)| {
+                        let place: Option<usize> =
+                            ranking.iter().position(|number| *number == idea.number);
+                        place.map_or(0.0, |place| {
+                            1.0 - place as f64 / self.ballot(voter).len() as f64
+                        })
+                    })
+                    .collect();
+                let mean: f64 = scores.iter().sum::<f64>() / scores.len().max(1) as f64;
+                Standing {
+                    idea: idea.clone(),
+                    percent: (mean * 100.0).round() as u32,
+                }
+            })
+            .collect();
+        standings.sort_by_key(|standing| std::cmp::Reverse(standing.percent));
+        Some(Tally {
+            voters: vote.ballots.len(),
+            standings,
+        })
+    }
+}
+
+/// `words` with "a guest" for `name`, except inside a longer word.
+fn without(words: &str, name: &str) -> String {
+    let mut kept: String = String::new();
+    let mut from: usize = 0;
+    for (at, _) in words.match_indices(name).filter(|_| !name.is_empty()) {
+        let joined = |c: char| c.is_lowercase() || c.is_uppercase();
+        if !words[..at].ends_with(joined) && !words[at + name.len()..].starts_with(joined) {
+            kept.push_str(&words[from..at]);
+            kept.push_str("a guest");
+            from = at + name.len();
+        }
+    }
+    kept + &words[from..]
+}

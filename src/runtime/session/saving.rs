@@ -1,0 +1,87 @@
+//! Saving a party's transcript and its drafts. No file is ever replaced, except the party's own
+//! transcript while nobody has edited it.
+
+use super::Session;
+use crate::error::{Error, Result};
+use crate::party::{Draft, Event};
+use crate::runtime::{files, transcripts};
+use crate::text;
+use std::path::{Path, PathBuf};
+
+const NAME_CHARS: usize = 48;
+
+impl Session {
+    /// Whether there is anything that the saved transcript lacks.
+    pub fn is_unsaved(&self) -> bool {
+        let digest: u64 = text::digest(self.party().transcript().to_markdown().as_bytes());
+        !self.party().rounds().is_empty()
+            && self
+                .party()
+                .saved()
+                .is_none_or(|(_, saved)| saved != digest)
+    }
+
+    /// Saves in the usual place or, given one, in another folder or new file.
+    pub fn save(&mut self, place: Option<&Path>) -> Result<PathBuf> {
+        let markdown: String = self.party().transcript().to_markdown();
+        let place: Option<PathBuf> = place.map(|typed| self.resolve(typed));
+        let own: Option<PathBuf> = self
+            .own_file()
+            .filter(|own| place.as_ref().is_none_or(|place| place == own));
+        let stem: String = format!("party-mode-{}", self.party().plan().date);
+        let path: PathBuf = match (own, place) {
+            (Some(own), _) => files::replace(&own, markdown.as_bytes()).map(|()| own)?,
+            (None, Some(place)) => create(place, &stem, &markdown)?,
+            (None, None) => transcripts::save(&self.workspace.project, &self.party().transcript())?,
+        };
+        self.record(Event::Saved {
+            path: path.display().to_string(),
+            digest: text::digest(markdown.as_bytes()),
+        });
+        Ok(path)
+    }
+
+    /// Where the latest draft would go, from the project's folder.
+    pub fn draft_path(&self) -> Option<PathBuf> {
+        let file: PathBuf = self
+            .workspace
+            .project
+            .artifacts()
+            .join(format!("{}.md", stem(self.party().draft()?)));
+        Some(self.workspace.project.relative(&file).into())
+    }
+
+    pub fn save_draft(&self, place: &Path) -> Result<PathBuf> {
+        let draft: &Draft = self.party().draft().ok_or_else(|| {
+            Error::new("There is no draft yet").hint("Type /gaia-create-prd or /gaia-quick-spec.")
+        })?;
+        create(self.resolve(place), &stem(draft), &draft.text)
+    }
+
+    fn own_file(&self) -> Option<PathBuf> {
+        let (path, digest): (&str, u64) = self.party().saved()?;
+        let bytes: Vec<u8> =
+            files::read_bytes(Path::new(path), transcripts::KIND, transcripts::LIMIT).ok()?;
+        (text::digest(&bytes) == digest).then(|| path.into())
+    }
+
+    /// No shell has seen a path typed to the party, so `~` is still there.
+    fn resolve(&self, typed: &Path) -> PathBuf {
+        match (typed.strip_prefix("~"), std::env::home_dir()) {
+            (Ok(rest), Some(home)) => home.join(rest),
+            _ => self.workspace.project.root.join(typed),
+        }
+    }
+}
+
+fn stem(draft: &Draft) -> String {
+    let words: String = format!("{} {}", draft.workflow.title(), draft.idea);
+    text::slug(&text::shorten(&words, NAME_CHARS))
+}
+
+fn create(place: PathBuf, stem: &str, text: &str) -> Result<PathBuf> {
+    match place.is_dir() || place.to_string_lossy().ends_with('/') {
+        true => files::create_numbered(&place, stem, text.as_bytes()),
+        false => files::create(&place, text.as_bytes()).map(|()| place),
+    }
+}

@@ -1,0 +1,461 @@
+//! What a facilitator types during a party: what it means, and how it could be completed.
+
+use super::{Project, documents};
+use crate::error::{Error, Result};
+use crate::party::{Command, Line, Party, Waiting, Workflow, messages};
+use crate::roster::{self, Guest, Invitation, Invited, Roster};
+use crate::text;
+use std::path::PathBuf;
+
+/// The most words in a name.
+const NAME_WORDS: usize = 6;
+
+#[derive(Debug, Clone, Copy)]
+pub struct Help {
+    pub name: &'static str,
+    pub takes: &'static str,
+    pub about: &'static str,
+}
+
+const fn help(name: &'static str, takes: &'static str, about: &'static str) -> Help {
+    Help { name, takes, about }
+}
+
+pub const HELP: [Help; 25] = [
+    help(
+        "@",
+        "NAME QUESTION",
+        "One answer from that guest; then the party waits",
+    ),
+    help("/continue", "", "Go on with the discussion"),
+    help("/pause", "", "Wait after this turn"),
+    help("/skip", "", "Skip this turn"),
+    help("/retry", "", "Try again what failed, or else this turn"),
+    help("/topic", "TOPIC", "Change the topic"),
+    help("/invite", "NAME, or all TAG", "Bring guests in"),
+    help("/dismiss", "NAME", "Let a guest go"),
+    help("/attach", "FILE", "Give every speaker a document"),
+    help("/vote", "", "Have the guests rank the ideas"),
+    help("/wrap", "", "Wrap up with takeaways and action items"),
+    help(
+        "/ledger",
+        "",
+        "Show the ideas, facts, objections and decisions so far",
+    ),
+    help("/tokens", "", "Show what each speaker has used"),
+    help("/actions", "", "Show the action items"),
+    help("/edit", "N TEXT", "Reword an action item"),
+    help(
+        "/assign",
+        "N NAME",
+        "Give an action item to another guest, or to nobody",
+    ),
+    help("/drop", "N", "Drop an action item"),
+    help("/add", "[NAME:] TEXT", "Add an action item"),
+    help("/source", "N", "Show the turn that an action item rests on"),
+    help(
+        "/gaia-create-prd",
+        "[IDEA]",
+        "Draft a PRD from the discussion",
+    ),
+    help(
+        "/gaia-quick-spec",
+        "[IDEA]",
+        "Draft a quick spec from the discussion",
+    ),
+    help(
+        "/gaia-create-stakeholder",
+        "",
+        "Write a new stakeholder persona",
+    ),
+    help("/save", "[PATH]", "Save the transcript"),
+    help("/help", "", "Show these commands"),
+    help("/quit", "", "Leave; an unfinished party can be resumed"),
+];
+
+#[derive(Debug, Clone, PartialEq)]
+pub enum Intent {
+    Party(Command),
+    Save(Option<PathBuf>),
+    CreateStakeholder,
+    ShowLedger,
+    ShowTokens,
+    ShowActions,
+    /// A number for [`Party::turn`].
+    ShowTurn(usize),
+    Help,
+    Quit,
+    /// The notices say why.
+    Nothing,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Parsed {
+    pub intent: Intent,
+    pub notices: Vec<String>,
+}
+
+pub fn parse(typed: &str, party: &Party, roster: &Roster, project: &Project) -> Result<Parsed> {
+    let typed: &str = typed.trim();
+    let mut notices: Vec<String> = Vec::new();
+    let (word, rest): (&str, &str) = split_word(typed);
+    let name: String = text::fold(word);
+    let command: Command = match name.as_str() {
+        "" if party.waiting() == Some(Waiting::Closed) => {
+            return Ok(Parsed {
+                intent: Intent::Nothing,
+                notices,
+            });
+        }
+        "" | "/continue" => Command::Continue,
+        "/pause" => Command::Pause,
+        "/skip" => Command::Skip,
+        "/retry" => Command::Retry,
+        "/vote" => Command::Vote,
+        "/wrap" | "/wrapup" | "/wrap-up" => Command::WrapUp,
+        "/topic" => Command::ChangeTopic(needed(&name, rest)?.to_owned()),
+        "/dismiss" => Command::Dismiss(in_the_room(party, roster, needed(&name, rest)?)?),
+        "/gaia-create-prd" => Command::Draft {
+            workflow: Workflow::Prd,
+            idea: rest.to_owned(),
+        },
+        "/gaia-quick-spec" => Command::Draft {
+            workflow: Workflow::QuickSpec,
+            idea: rest.to_owned(),
+        },
+        "/edit" | "/assign" | "/drop" | "/add" => {
+            action_command(&name, needed(&name, rest)?, party)?
+        }
+        "/attach" => {
+            let pattern: &str = needed(&name, rest)?.trim_matches(['"', '\'']);
+            let attached: documents::Attached = documents::attach(project, &[pattern.to_owned()])?;
+            notices = attached.warnings;
+            Command::Attach(attached.documents)
+        }
+        "/invite" | "invite" if name == "/invite" || is_tag_invitation(rest) => {
+            let names: Vec<String> = vec![needed("/invite", rest)?.to_owned()];
+            let Invited { guests, warnings } = roster.select(&Invitation {
+                names,
+                ..Invitation::default()
+            })?;
+            notices = warnings;
+            if guests.is_empty() {
+                return Ok(Parsed {
+                    intent: Intent::Nothing,
+                    notices,
+                });
+            }
+            Command::Invite(guests)
+        }
+        "/parallel" | "--parallel" => {
+            return Ok(Parsed {
+                intent: Intent::Nothing,
+                notices: vec![messages::PARALLEL_REFUSED.to_owned()],
+            });
+        }
+        _ if typed.starts_with(['@', '＠']) => {
+            ask(typed.trim_start_matches(['@', '＠']), party, roster)?
+        }
+        // A path has a second slash, and is only words.
+        _ if name.starts_with('/') && !name[1..].contains('/') => {
+            return Ok(Parsed {
+                intent: of_the_client(&name, rest, party)?,
+                notices,
+            });
+        }
+        _ => {
+            notices.extend(asks_for_parallel(typed).then(|| messages::PARALLEL_REFUSED.to_owned()));
+            match followed_up(party) {
+                Some(speaker) => Command::Ask {
+                    speaker: speaker.to_owned(),
+                    question: typed.to_owned(),
+                },
+                None => Command::Say(typed.to_owned()),
+            }
+        }
+    };
+    Ok(Parsed {
+        intent: Intent::Party(command),
+        notices,
+    })
+}
+
+fn of_the_client(name: &str, rest: &str, party: &Party) -> Result<Intent> {
+    Ok(match name {
+        "/save" => Intent::Save((!rest.is_empty()).then(|| rest.trim_matches(['"', '\'']).into())),
+        "/gaia-create-stakeholder" => Intent::CreateStakeholder,
+        "/ledger" => Intent::ShowLedger,
+        "/tokens" => Intent::ShowTokens,
+        "/actions" => Intent::ShowActions,
+        "/source" => {
+            let index: usize = item(needed(name, rest)?, party)?;
+            let turn: Option<usize> = party.actions()[index].turn;
+            Intent::ShowTurn(
+                turn.ok_or_else(|| {
+                    Error::new(format!("Action item {} rests on no turn", index + 1))
+                })?,
+            )
+        }
+        "/help" | "/?" => Intent::Help,
+        "/quit" | "/exit" => Intent::Quit,
+        _ => {
+            let near: Option<String> = roster::suggest(name, HELP.iter().map(|help| help.name));
+            return Err(
+                Error::new(format!("There is no command {}", text::shorten(name, 40)))
+                    .hint(near.unwrap_or_else(|| "/help lists the commands.".to_owned())),
+            );
+        }
+    })
+}
+
+fn action_command(name: &str, rest: &str, party: &Party) -> Result<Command> {
+    let owner = |typed: &str| {
+        roster::find(party.participants(), typed.trim_start_matches('@'))
+            .map(|guest| guest.label.clone())
+    };
+    if name == "/add" {
+        return Ok(
+            match rest
+                .split_once(':')
+                .and_then(|(name, text)| Some((owner(name).ok()?, text)))
+            {
+                Some((owner, text)) => Command::AddAction {
+                    owner: Some(owner),
+                    text: text.to_owned(),
+                },
+                None => Command::AddAction {
+                    owner: None,
+                    text: rest.to_owned(),
+                },
+            },
+        );
+    }
+    let (number, rest): (&str, &str) = split_word(rest);
+    let index: usize = item(number, party)?;
+    Ok(match name {
+        "/edit" => Command::EditAction {
+            index,
+            text: needed(name, rest)?.to_owned(),
+        },
+        "/assign" if text::fold(rest) == "nobody" => Command::Reassign { index, owner: None },
+        "/assign" => Command::Reassign {
+            index,
+            owner: Some(owner(needed(name, rest)?)?),
+        },
+        _ => Command::DropAction(index),
+    })
+}
+
+fn item(number: &str, party: &Party) -> Result<usize> {
+    let index: Option<usize> = number
+        .trim_end_matches('.')
+        .parse::<usize>()
+        .ok()
+        .and_then(|number| number.checked_sub(1));
+    index
+        .filter(|index| *index < party.actions().len())
+        .ok_or_else(|| {
+            Error::new(format!(
+                "There is no action item {}",
+                text::shorten(number, 20)
+            ))
+            .hint(match party.closing() {
+                Some(_) => "Give its number, as /actions shows it.",
+                None => "Action items come with the closing: type /wrap.",
+            })
+        })
+}
+
+/// The longest run of words that names a guest is the name, and the rest is the question.
+fn ask(typed: &str, party: &Party, roster: &Roster) -> Result<Command> {
+    // Scripts without spaces go straight on from the name to the question.
+    let ends = typed
+        .char_indices()
+        .filter(|(_, c)| c.is_whitespace() || ",:，：".contains(*c) || c.len_utf8() > 2);
+    let mut ends: Vec<usize> = ends
+        .map(|(at, _)| at)
+        .chain([typed.len()])
+        .take(NAME_WORDS * 2)
+        .collect();
+    ends.retain(|end| *end > 0);
+    let named = |end: &usize| Some((roster::find(party.guests(), &typed[..*end]).ok()?, *end));
+    match ends.iter().rev().find_map(named) {
+        Some((guest, end)) => Ok(Command::Ask {
+            speaker: guest.label.clone(),
+            question: typed[end..]
+                .trim_start_matches([',', ':', '，', '：'])
+                .trim()
+                .to_owned(),
+        }),
+        None => Err(absent(
+            party,
+            roster,
+            split_word(typed).0.trim_end_matches([',', ':']),
+        )),
+    }
+}
+
+fn in_the_room(party: &Party, roster: &Roster, name: &str) -> Result<String> {
+    let name: &str = name.trim_start_matches('@');
+    roster::find(party.guests(), name)
+        .map(|guest| guest.label.clone())
+        .map_err(|_| absent(party, roster, name))
+}
+
+fn absent(party: &Party, roster: &Roster, name: &str) -> Error {
+    let labels: Vec<&str> = party.guests().map(|guest| guest.label.as_str()).collect();
+    match (
+        roster::find(roster.guests(), name),
+        roster::find(party.guests(), name),
+    ) {
+        (Ok(guest), _) if !labels.contains(&guest.label.as_str()) => {
+            Error::new(format!("{} is not in the room", guest.label))
+                .hint(format!("Type /invite {} first.", guest.label))
+        }
+        (_, Err(error)) if !name.is_empty() => error,
+        _ => Error::new("Which guest do you mean?")
+            .hint(format!("In the room: {}.", labels.join(", "))),
+    }
+}
+
+/// After the closing, plain words go on with the one-to-one talk.
+fn followed_up(party: &Party) -> Option<&str> {
+    party.closing()?;
+    party.follow_up().iter().rev().find_map(|line| match line {
+        Line::Asked { speaker, .. } => Some(speaker.as_str()),
+        _ => None,
+    })
+}
+
+/// "invite all hotel-ops" is a command; "invite all the staff to lunch" is an idea.
+fn is_tag_invitation(rest: &str) -> bool {
+    matches!(
+        text::fold(rest)
+            .split(' ')
+            .collect::<Vec<&str>>()
+            .as_slice(),
+        ["all", _]
+    )
+}
+
+/// Whether these words ask the guests to speak at once, and are not merely about parallel things.
+pub fn asks_for_parallel(typed: &str) -> bool {
+    let words: String = text::fold(typed);
+    let has = |any: &[&str]| any.iter().any(|part| words.contains(part));
+    has(&["--parallel", "parallel orchestration"])
+        || (has(&[
+            "in parallel",
+            "simultaneously",
+            "concurrently",
+            "at once",
+            "at the same time",
+        ]) && has(&[
+            "speak",
+            "answer",
+            "reply",
+            "respond",
+            "the turns",
+            "the agents",
+            "all agents",
+            "the round",
+        ]))
+}
+
+fn split_word(typed: &str) -> (&str, &str) {
+    typed
+        .split_once(char::is_whitespace)
+        .map_or((typed, ""), |(word, rest)| (word, rest.trim()))
+}
+
+fn needed<'a>(name: &str, rest: &'a str) -> Result<&'a str> {
+    let takes: &str = HELP
+        .iter()
+        .find(|help| help.name == name)
+        .map_or("", |help| help.takes);
+    match rest.is_empty() {
+        true => Err(Error::new(format!("{name} needs more")).hint(format!("Type {name} {takes}"))),
+        false => Ok(rest),
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Completion {
+    /// The whole line, completed.
+    pub line: String,
+    pub label: String,
+    pub about: String,
+}
+
+/// The ways in which a command or a name at the end of `typed` could go on.
+pub fn complete(typed: &str, party: &Party, roster: &Roster) -> Vec<Completion> {
+    let names = |head: &str, part: &str, guests: Vec<&Guest>, tail: &str| -> Vec<Completion> {
+        let part: String = text::fold(part);
+        let fits = |guest: &&Guest| {
+            let label: String = text::fold(&guest.label);
+            label.starts_with(&part)
+                || label
+                    .split(' ')
+                    .chain([guest.id.as_str()])
+                    .any(|word| word.starts_with(&part))
+        };
+        let completion = |guest: &Guest| Completion {
+            line: format!("{head}{}{tail}", guest.label),
+            label: guest.label.clone(),
+            about: guest.title.clone(),
+        };
+        guests
+            .into_iter()
+            .filter(fits)
+            .map(completion)
+            .filter(|completion| completion.line != typed)
+            .collect()
+    };
+    if let Some(part) = typed.strip_prefix(['@', '＠']) {
+        return names("@", part, party.guests().collect(), " ");
+    }
+    match typed.split_once(' ') {
+        None if typed.starts_with('/') => HELP
+            .iter()
+            .filter(|help| help.name.starts_with(&text::fold(typed)))
+            .map(|help| Completion {
+                line: format!(
+                    "{}{}",
+                    help.name,
+                    if help.takes.is_empty() { "" } else { " " }
+                ),
+                label: format!("{} {}", help.name, help.takes)
+                    .trim_end()
+                    .to_owned(),
+                about: help.about.to_owned(),
+            })
+            .collect(),
+        Some(("/dismiss", part)) => names("/dismiss ", part, party.guests().collect(), ""),
+        Some(("/assign", rest)) => rest
+            .split_once(' ')
+            .map_or_else(Vec::new, |(number, part)| {
+                names(
+                    &format!("/assign {number} "),
+                    part,
+                    party.participants().collect(),
+                    "",
+                )
+            }),
+        Some(("/invite", part)) => {
+            let away = roster
+                .guests()
+                .filter(|guest| party.guests().all(|here| here.label != guest.label));
+            let mut found: Vec<Completion> = names("/invite ", part, away.collect(), "");
+            let tags = roster.tags().into_iter().map(|tag| format!("all {tag}"));
+            found.extend(
+                tags.filter(|all| text::fold(all).starts_with(&text::fold(part)) && all != part)
+                    .map(|all| Completion {
+                        line: format!("/invite {all}"),
+                        label: all,
+                        about: "Every stakeholder with this tag".to_owned(),
+                    }),
+            );
+            found
+        }
+        _ => Vec::new(),
+    }
+}
