@@ -4,6 +4,7 @@ use super::Session;
 use crate::backend::Options;
 use crate::error::{Error, Result};
 use crate::party::{Event, Party, Plan, checked};
+use crate::roster::yaml::Node;
 use crate::roster::{self, Guest, Invited, Roster};
 use crate::runtime::caller::Caller;
 use crate::runtime::driver::Driver;
@@ -158,7 +159,10 @@ fn given_for_this_run(workspace: &Workspace) -> BTreeMap<String, String> {
         .filter_map(|name| Some((name, workspace.in_force.get(name)?)));
     entries
         .filter(|(_, entry)| matches!(entry.origin.layer, Layer::Flag | Layer::Variable))
-        .map(|(name, entry)| (name.to_owned(), entry.value.prose()))
+        .filter_map(|(name, entry)| match &entry.value {
+            Node::Text(value) => Some((name.to_owned(), value.clone())),
+            _ => None,
+        })
         .collect()
 }
 
