@@ -11,7 +11,10 @@ mod export;
 mod invitation;
 mod output;
 mod replay;
+mod room;
 mod roster;
+mod settings;
+mod stakeholder;
 mod trust;
 
 use crate::error::{Exit, Result};
@@ -86,6 +89,13 @@ impl Global {
 enum Command {
     /// List who can be invited, or whom some invitation flags would invite
     Roster(roster::Args),
+    /// Create a stakeholder persona
+    #[command(subcommand)]
+    Stakeholder(stakeholder::Command),
+    /// List, show or save rooms: a guest list, a scene and settings under one name
+    Room(room::Args),
+    /// Show every setting, and where its value comes from
+    Settings(settings::Args),
     /// Review and allow what this project's files ask to run or reach
     Trust(trust::Args),
     /// Play a saved party again, with no back end
@@ -119,6 +129,9 @@ fn dispatch(cli: Cli) -> Result<Exit> {
         Some(Command::Actions(args)) => actions::run(&cli.global, &args),
         Some(Command::Epic(args)) => epic::run(&cli.global, &args),
         Some(Command::Roster(args)) => roster::run(&cli.global, &args),
+        Some(Command::Stakeholder(command)) => stakeholder::run(&cli.global, command),
+        Some(Command::Room(args)) => room::run(&cli.global, &args),
+        Some(Command::Settings(args)) => settings::run(&cli.global, &args),
         Some(Command::Trust(args)) => trust::run(&cli.global, &args),
         Some(Command::Doctor(args)) => doctor::run(&cli.global, &args),
         Some(Command::Completions(args)) => completions::run(&args),

@@ -95,7 +95,7 @@ pub fn run(global: &Global, args: &Args) -> Result<Exit> {
     for guest in &shown.guests {
         output::line(guest.listing())?;
         if args.personas {
-            output::line(persona(guest))?;
+            output::write(persona(guest))?;
         }
     }
     if args.invitation.is_empty() {

@@ -9,8 +9,8 @@ pub struct Parts {
     /// `None` where the file has no frontmatter, or never closes it.
     pub matter: Option<String>,
     pub body: String,
-    /// Lines of the file above the frontmatter's first.
-    above: usize,
+    /// Blank space that puts the frontmatter where it stood in the file.
+    margin: String,
 }
 
 /// Leaves the YAML unread, so that its size can be weighed first and [`yaml`] can bound its cost.
@@ -27,16 +27,19 @@ pub fn split(source: &str) -> Parts {
     let start: &str = source.trim_start();
     let parsed: Option<ParsedEntity> = Matter::<Unread>::new().parse(start).ok();
     match parsed.filter(|parsed| !parsed.matter.is_empty()) {
-        Some(parsed) => Parts {
-            above: (source.find(parsed.matter.lines().next().unwrap_or_default()))
-                .map_or(1, |at| source[..at].matches('\n').count()),
-            matter: Some(parsed.matter),
-            body: parsed.content,
-        },
+        Some(parsed) => {
+            let first: &str = parsed.matter.lines().next().unwrap_or_default();
+            let above: &str = source.split_once(first).map_or("", |(above, _)| above);
+            Parts {
+                margin: above.replace('-', ""),
+                matter: Some(parsed.matter),
+                body: parsed.content,
+            }
+        }
         None => Parts {
             matter: None,
             body: start.to_owned(),
-            above: 0,
+            margin: String::new(),
         },
     }
 }
@@ -52,9 +55,9 @@ impl Parts {
             }
             .to_owned());
         };
-        match yaml::parse(&format!("{}{matter}\n", "\n".repeat(self.above)))? {
+        match yaml::parse(&format!("{}{matter}\n", self.margin))? {
             fields @ (Node::Table(_) | Node::Empty) => Ok(fields),
-            _ => Err("Write each field as `name: value`, with a space after the colon.".to_owned()),
+            _ => Err("Write each field as `name: value`, on a line of its own.".to_owned()),
         }
     }
 }

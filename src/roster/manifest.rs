@@ -11,6 +11,7 @@ use unicode_segmentation::UnicodeSegmentation;
 const AGENT_LIMIT: usize = 1_000;
 /// How far down the header may be, under a title or notes.
 const HEADER_ROWS: usize = 30;
+const COLUMN_LIMIT: usize = 200;
 
 #[derive(Debug, Default, PartialEq, Eq)]
 pub struct Manifest {
@@ -60,11 +61,15 @@ impl Manifest {
             let path: String = line("path");
             self.agents.push(Listed { guest, path });
         }
-        if self.agents.len() + self.warnings.len() > AGENT_LIMIT {
-            return Err(
-                Error::new(format!("{place} is past the limit of {AGENT_LIMIT} agents"))
-                    .hint("Check that it is the right file, or remove some agents."),
-            );
+        self.check_size(place)
+    }
+
+    fn check_size(&self, place: &str) -> Result<()> {
+        if self.agents.len().max(self.warnings.len()) > AGENT_LIMIT {
+            return Err(Error::new(format!(
+                "The roster passes the limit of {AGENT_LIMIT} agents at {place}"
+            ))
+            .hint("Check that it is the right file, or remove some agents."));
         }
         Ok(())
     }
@@ -95,26 +100,30 @@ pub fn parse(file: &str, source: &str) -> Result<Manifest> {
             manifest.warnings.push(warning);
         }
     }
-    let source: String = close_up(&source, char::from(header.delimiter));
+    let source: String = close_up(&source, header.delimiter);
     for row in rows(&source, header.delimiter).skip(header.row + 1) {
         let place: String = format!("line {} of {file}", line_of(&row, &source));
         let filled: usize = row.iter().filter(|cell| !cell.trim().is_empty()).count();
-        let comment: bool = row.get(0).is_some_and(|cell| cell.starts_with('#'));
+        let comment: bool = row
+            .get(0)
+            .is_some_and(|cell| cell.starts_with('#') || cell.starts_with("```"));
         if filled == 0 || comment || keys(&row) == header.columns {
             continue;
         }
-        match header.misfit(&row, filled) {
-            Some(fault) => manifest.warnings.push(format!("Skipping {place}: {fault}")),
-            None => manifest.add(&place, |column| {
+        if let Some(fault) = header.misfit(&row, filled) {
+            manifest.warnings.push(format!("Skipping {place}: {fault}"));
+        } else {
+            let listed: usize = manifest.agents.len();
+            manifest.add(&place, |column| {
                 html_escape::decode_html_entities(header.cell(&row, column)).into_owned()
-            })?,
+            })?;
+            if manifest.agents.len() > listed && header.position("module") >= Some(row.len()) {
+                manifest.warnings.push(format!(
+                    "The agent on {place} has no module: the row is short of values"
+                ));
+            }
         }
-        if manifest.warnings.len() > AGENT_LIMIT {
-            return Err(
-                Error::new(format!("Most of {file} is not a list of agents"))
-                    .hint("Check that it is the right file."),
-            );
-        }
+        manifest.check_size(&place)?;
     }
     Ok(manifest)
 }
@@ -131,18 +140,20 @@ impl Header {
     /// Spreadsheets choose the separator by locale; the right one is that which yields our columns.
     fn find(source: &str) -> Option<Self> {
         b",;\t|".iter().find_map(|&delimiter| {
-            (rows(source, delimiter).take(HEADER_ROWS).enumerate())
-                .map(|(row, record)| Self {
-                    delimiter,
-                    row,
-                    columns: keys(&record),
-                })
-                .find(|header| {
-                    header
-                        .position("name")
-                        .and(header.position("displayName"))
-                        .is_some()
-                })
+            (rows(&close_up(source, delimiter), delimiter)
+                .take(HEADER_ROWS)
+                .enumerate())
+            .map(|(row, record)| Self {
+                delimiter,
+                row,
+                columns: keys(&record),
+            })
+            .find(|header| {
+                header
+                    .position("name")
+                    .and(header.position("displayName"))
+                    .is_some()
+            })
         })
     }
 
@@ -163,10 +174,16 @@ impl Header {
             (cell.lines().skip(1))
                 .any(|line| line.matches(delimiter).count() + 2 > self.columns.len())
         };
-        let short_cells: [&str; 5] = ["name", "displayName", "title", "icon", "module"];
+        // Prose may well run over several lines, commas and all, in a row that is whole.
+        let one_line: [&str; 6] = ["name", "displayName", "title", "icon", "module", "path"];
+        let swallowed: bool = one_line.iter().any(|name| spills(self.cell(row, name)))
+            || (row.len() < self.columns.len() && row.iter().any(spills));
         let mut beyond = row.iter().skip(self.columns.len());
-        if short_cells.iter().any(|name| spills(self.cell(row, name))) {
-            Some("a quotation mark is never closed, so the rows after it are lost too".to_owned())
+        if swallowed {
+            Some(
+                "a quotation mark is not closed, and what follows is read as part of this row"
+                    .to_owned(),
+            )
         } else if beyond.any(|cell| !cell.trim().is_empty()) {
             Some(format!(
                 "it has {} values for {} columns\nPut quotation marks round a value that holds a separator.",
@@ -194,7 +211,7 @@ fn rows(source: &str, delimiter: u8) -> impl Iterator<Item = StringRecord> {
 
 fn keys(row: &StringRecord) -> Vec<String> {
     let key = |cell: &str| yaml::key(cell.trim_matches(['"', ' ', '#']));
-    row.iter().map(key).collect()
+    row.iter().take(COLUMN_LIMIT).map(key).collect()
 }
 
 /// The reader counts a row from the blank lines before it.
@@ -205,7 +222,7 @@ fn line_of(row: &StringRecord, source: &str) -> u64 {
 }
 
 /// Drops the spaces that people type before a value, which would hide its opening quotation mark.
-fn close_up(source: &str, delimiter: char) -> String {
+fn close_up(source: &str, delimiter: u8) -> String {
     let (mut quoted, mut at_start, mut just_closed): (bool, bool, bool) = (false, true, false);
     let keep = |c: &char| {
         if at_start && *c == ' ' {
@@ -214,7 +231,7 @@ fn close_up(source: &str, delimiter: char) -> String {
         let toggles: bool = *c == '"' && (quoted || at_start || just_closed);
         just_closed = toggles && quoted;
         quoted ^= toggles;
-        at_start = !quoted && (*c == delimiter || *c == '\n');
+        at_start = !quoted && (*c == char::from(delimiter) || *c == '\n');
         true
     };
     source.chars().filter(keep).collect()

@@ -46,10 +46,12 @@ pub(super) fn matching<'a>(guests: &[&'a Guest], typed: &str) -> Vec<&'a Guest> 
     let name: &str = marked.unwrap_or(bare).trim();
     let plain: String = loose(name);
     let eligible = |guest: &Guest| marked.is_none() || guest.is_stakeholder();
-    let rules: [&dyn Fn(&Guest) -> bool; 5] = [
+    let rules: [&dyn Fn(&Guest) -> bool; 6] = [
         &|guest| [whole.as_str(), bare].contains(&fold(&guest.label).as_str()),
         &|guest| eligible(guest) && [&guest.name, &guest.label].iter().any(|n| fold(n) == name),
         &|guest| eligible(guest) && fold(&guest.id) == name,
+        // A label saved while the name was shared.
+        &|guest| eligible(guest) && fold(&format!("{} ({})", guest.name, guest.id)) == name,
         &|guest| {
             eligible(guest)
                 && !plain.is_empty()

@@ -8,9 +8,15 @@ use unicode_segmentation::UnicodeSegmentation;
 /// Characters of each part of a persona: it is a summary, whatever the file holds.
 const PART_LIMIT: usize = 2_000;
 const CONVICTION_LIMIT: usize = 24;
+/// The labels of each part in an agent's file, as keys, the surest first.
+const STYLE: &[&str] = &["communicationstyle"];
+const PRINCIPLES: &[&str] = &["guidingprinciples", "coreprinciples", "principles"];
+const BLIND_SPOT: &[&str] = &["blindspot"];
+const BACKGROUND: &[&str] = &["background"];
 
-/// Fills in what the manifest left blank from the text of the agent's own file.
-pub fn complete(agent: &mut Guest, file: &str) {
+/// Fills in what the manifest left blank from the text of the agent's own file. The error says
+/// why a back end that the file names could not be read; the rest is filled in even then.
+pub fn complete(agent: &mut Guest, file: &str) -> Result<(), String> {
     let parts: frontmatter::Parts = frontmatter::split(file);
     // The body alone carries a voice, so frontmatter written for another tool does no harm.
     let fields: Node = parts.fields().unwrap_or(Node::Empty);
@@ -20,21 +26,33 @@ pub fn complete(agent: &mut Guest, file: &str) {
         .collect();
     let body: String = lines.join("\n");
     let part = |labels: &[&str], tag: &str| {
-        let found: Option<String> = labelled(&lines, labels).or_else(|| tagged(&body, tag));
-        found.unwrap_or_default()
+        let found: Option<String> = labels.iter().find_map(|label| labelled(&lines, label));
+        found.or_else(|| tagged(&body, tag)).unwrap_or_default()
     };
 
     let persona: &mut Persona = &mut agent.persona;
-    let style: String = part(&["communicationstyle"], "communication_style");
+    let style: String = part(STYLE, "communication_style");
     fill(&mut persona.style, &style);
-    fill(&mut persona.blind_spot, &part(&["blindspot"], "blind_spot"));
-    fill(&mut persona.background, &part(&["background"], "identity"));
+    fill(&mut persona.blind_spot, &part(BLIND_SPOT, "blind_spot"));
+    fill(&mut persona.background, &part(BACKGROUND, "identity"));
     fill(&mut persona.background, &field("description"));
     if persona.convictions.is_empty() {
-        let labels: [&str; 3] = ["guidingprinciples", "principles", "coreprinciples"];
-        persona.convictions = convictions(&part(&labels, "principles"));
+        persona.convictions = convictions(&part(PRINCIPLES, "principles"));
     }
-    agent.backend = Some(field("backend")).filter(|backend| !backend.is_empty());
+    agent.backend = backend(&fields);
+    match &parts.matter {
+        Some(matter) if matter.contains("backend:") => parts.fields().map(drop),
+        _ => Ok(()),
+    }
+}
+
+/// The `backend` of a guest's frontmatter, as typed: a command's spaces matter.
+pub(super) fn backend(fields: &Node) -> Option<String> {
+    let backend: String = match fields.get("backend")? {
+        Node::Text(typed) => typed.trim().to_owned(),
+        other => other.prose(),
+    };
+    (!backend.is_empty()).then_some(backend)
 }
 
 /// One part of a persona: on one line, and of bounded length.
@@ -112,35 +130,38 @@ fn label(line: &str) -> Option<(String, &str)> {
     })
 }
 
-/// The paragraph or the list that follows one of `labels`.
-fn labelled(lines: &[&str], labels: &[&str]) -> Option<String> {
+/// The first paragraph or list that follows the label `wanted`.
+fn labelled(lines: &[&str], wanted: &str) -> Option<String> {
+    lines.iter().enumerate().find_map(|(at, line)| {
+        let (_, first): (String, &str) = label(line).filter(|(name, _)| name == wanted)?;
+        Some(passage(line, first, &lines[at + 1..])).filter(|found| !found.is_empty())
+    })
+}
+
+/// `first`, which follows the label on the line `head`, and the lines `below` that go on with it.
+fn passage(head: &str, first: &str, below: &[&str]) -> String {
     let indent = |line: &str| line.len() - line.trim_start().len();
-    let (at, first): (usize, &str) = lines.iter().enumerate().rev().find_map(|(at, line)| {
-        let (name, rest) = label(line)?;
-        labels.contains(&name.as_str()).then_some((at, rest))
-    })?;
-    let in_list: bool = bullet(lines[at]).is_some();
-    let mut found: String = first.to_owned();
+    let ours: Vec<&str> = [STYLE, PRINCIPLES, BLIND_SPOT, BACKGROUND].concat();
+    let mut found: Vec<&str> = Vec::from_iter(Some(first).filter(|first| !first.is_empty()));
     let mut after_gap: bool = false;
-    for line in &lines[at + 1..] {
-        let item: bool = bullet(line).is_some();
+    for line in below {
         if line.trim().is_empty() {
             after_gap = !found.is_empty();
             continue;
         }
-        let sibling: bool = item && in_list && indent(line) <= indent(lines[at]);
-        let next_label: bool = !item && label(line).is_some();
-        let same_list: bool = item && bullet(&found).is_some();
+        let item: bool = bullet(line).is_some();
+        let same_list: bool = item && found.first().is_none_or(|first| bullet(first).is_some());
+        let sibling: bool = item && bullet(head).is_some() && indent(line) <= indent(head);
+        // A principle may start with bold words of its own.
+        let next_label: bool =
+            label(line).is_some_and(|(name, _)| !same_list || ours.contains(&name.as_str()));
         if sibling || next_label || line.starts_with("---") || (after_gap && !same_list) {
             break;
         }
-        if !found.is_empty() {
-            found.push('\n');
-        }
-        found.push_str(line);
+        found.push(line);
         after_gap = false;
     }
-    Some(found)
+    found.join("\n")
 }
 
 /// The text within `<tag>…</tag>`, as BMAD's agent files have it.

@@ -53,7 +53,7 @@ pub struct NewStakeholder {
 }
 
 /// The last part of a path from the project.
-pub fn file_name(file: &str) -> &str {
+fn file_name(file: &str) -> &str {
     file.rsplit('/').next().unwrap_or(file)
 }
 
@@ -146,7 +146,7 @@ fn read(
     let id: &str = name.rsplit_once('.').map_or(name, |(stem, _)| stem);
     let mut guest: Guest = Guest::new(id, &field("name"), &field("role"), kind);
     guest.icon = manifest::icon(&field("icon"));
-    guest.backend = Some(field("backend")).filter(|backend| !backend.is_empty());
+    guest.backend = persona::backend(&fields);
     guest.persona = Persona {
         background: field("expertise"),
         style: field("personality"),

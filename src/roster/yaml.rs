@@ -3,7 +3,8 @@
 use super::invitation::COMMAS;
 use crate::text;
 use serde::de::{self, DeserializeSeed, MapAccess, SeqAccess, Visitor};
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
+use std::collections::HashSet;
 use std::fmt;
 
 /// Bytes that a document may take up once its aliases are expanded.
@@ -93,45 +94,53 @@ pub fn parse(source: &str) -> Result<Node, String> {
             return Err(format!("brackets nest past the limit of {BRACKET_LIMIT}"));
         }
     }
-    strict(source).or_else(|fault| {
-        let mended: String = mend(source);
-        if mended == source {
-            return Err(fault);
-        }
-        strict(&mended)
-    })
+    // Text pasted from a page or a document has no-break spaces where plain ones were meant.
+    let source: String = source.replace(['\u{a0}', '\u{202f}'], " ");
+    match strict(&source) {
+        Ok(Node::Text(_)) | Err(_) => strict(&mend(&source)),
+        read => read,
+    }
 }
 
 fn strict(source: &str) -> Result<Node, String> {
-    let left: Cell<usize> = Cell::new(EXPANDED_LIMIT);
-    Reader { left: &left }
-        .deserialize(serde_yaml::Deserializer::from_str(source))
-        .map_err(|fault| text::shorten(&fault.to_string(), 300))
+    let read = |pass: &Pass| {
+        Reader { pass }
+            .deserialize(serde_yaml::Deserializer::from_str(source))
+            .map_err(|fault| text::shorten(&fault.to_string(), 300))
+    };
+    let first: Pass = Pass::default();
+    let node: Node = read(&first)?;
+    if first.numbers.borrow().is_empty() {
+        return Ok(node);
+    }
+    // The tag `1.10` is not the number 1.1, so whatever looked like a number is read again as text.
+    read(&Pass {
+        numbers: first.numbers,
+        ..Pass::default()
+    })
 }
 
-/// Rewrites what is ordinary typing but not YAML, line for line: tabs as indentation, and a
-/// value with a colon in it (`role: Lead: Nights`).
+/// Rewrites what is ordinary typing but not YAML, line for line: tabs as indentation, no space
+/// after a key, and a value with a colon in it (`role: Lead: Nights`).
 fn mend(source: &str) -> String {
     let mut mended: String = String::with_capacity(source.len());
     // Within `key: |`, every line that is indented further is text already.
     let mut block: Option<usize> = None;
     for line in source.lines() {
         let content: &str = line.trim_start();
-        let indent: String = line[..line.len() - content.len()]
-            .replace('\t', "  ")
-            .replace('\u{a0}', " ");
+        let indent: String = line[..line.len() - content.len()].replace('\t', "  ");
         block = block.filter(|depth| content.is_empty() || indent.len() > *depth);
         mended.push_str(&indent);
-        match content.split_once(": ") {
-            Some((name, value)) if block.is_none() && !name.starts_with(['#', '"', '\'']) => {
-                let value: &str = value.split(" #").next().unwrap_or_default().trim();
-                if value.starts_with(['|', '>']) {
+        match pair(content).filter(|_| block.is_none()) {
+            Some((name, value)) => {
+                let bare: &str = value.split(" #").next().unwrap_or_default().trim();
+                if bare.starts_with(['|', '>']) {
                     block = Some(indent.len());
                 }
-                if needs_quotes(value) {
-                    mended.push_str(&format!("{name}: '{}'", value.replace('\'', "''")));
+                if needs_quotes(bare) {
+                    mended.push_str(&format!("{name}: '{}'", bare.replace('\'', "''")));
                 } else {
-                    mended.push_str(content);
+                    mended.push_str(&format!("{name}: {value}"));
                 }
             }
             _ => mended.push_str(content),
@@ -139,6 +148,17 @@ fn mend(source: &str) -> String {
         mended.push('\n');
     }
     mended
+}
+
+/// The key and the value on a line that has both.
+fn pair(line: &str) -> Option<(&str, &str)> {
+    let word = |name: &str| name.chars().all(|c| c.is_alphanumeric() || c == '_');
+    match line.split_once([':', '：']) {
+        Some((name, value)) if word(name) && !value.starts_with('/') => Some((name, value)),
+        _ => line
+            .split_once(": ")
+            .filter(|_| !line.starts_with(['#', '"', '\''])),
+    }
 }
 
 fn needs_quotes(value: &str) -> bool {
@@ -152,19 +172,35 @@ fn needs_quotes(value: &str) -> bool {
     }
 }
 
-/// Builds nodes, and stops once they would take up more than is `left`.
+/// One reading of a document.
+#[derive(Default)]
+struct Pass {
+    bytes: Cell<usize>,
+    nodes: Cell<usize>,
+    /// Which nodes, counted in order, the parser takes for numbers or switches.
+    numbers: RefCell<HashSet<usize>>,
+}
+
+/// Builds nodes, and stops once they take up too much.
 #[derive(Clone, Copy)]
 struct Reader<'a> {
-    left: &'a Cell<usize>,
+    pass: &'a Pass,
 }
 
 impl Reader<'_> {
     fn spend<E: de::Error>(self, bytes: usize) -> Result<(), E> {
-        let left: Option<usize> = self.left.get().checked_sub(bytes);
-        self.left.set(left.ok_or_else(|| {
-            E::custom("with its aliases expanded, it is over the limit of 1 MiB")
-        })?);
+        self.pass.bytes.update(|spent| spent + bytes);
+        if self.pass.bytes.get() > EXPANDED_LIMIT {
+            return Err(E::custom(
+                "with its aliases expanded, it is over the limit of 1 MiB",
+            ));
+        }
         Ok(())
+    }
+
+    fn number<E>(self, value: impl ToString) -> Result<Node, E> {
+        self.pass.numbers.borrow_mut().insert(self.pass.nodes.get());
+        Ok(Node::Text(value.to_string()))
     }
 }
 
@@ -173,6 +209,10 @@ impl<'de> DeserializeSeed<'de> for Reader<'_> {
 
     fn deserialize<D: de::Deserializer<'de>>(self, source: D) -> Result<Node, D::Error> {
         self.spend(NODE_COST)?;
+        self.pass.nodes.update(|nodes| nodes + 1);
+        if self.pass.numbers.borrow().contains(&self.pass.nodes.get()) {
+            return source.deserialize_str(self);
+        }
         source.deserialize_any(self)
     }
 }
@@ -193,19 +233,23 @@ impl<'de> Visitor<'de> for Reader<'_> {
     }
 
     fn visit_bool<E: de::Error>(self, value: bool) -> Result<Node, E> {
-        self.visit_str(&value.to_string())
+        self.number(value)
     }
 
     fn visit_i64<E: de::Error>(self, value: i64) -> Result<Node, E> {
-        self.visit_str(&value.to_string())
+        self.number(value)
     }
 
     fn visit_u64<E: de::Error>(self, value: u64) -> Result<Node, E> {
-        self.visit_str(&value.to_string())
+        self.number(value)
+    }
+
+    fn visit_u128<E: de::Error>(self, value: u128) -> Result<Node, E> {
+        self.number(value)
     }
 
     fn visit_f64<E: de::Error>(self, value: f64) -> Result<Node, E> {
-        self.visit_str(&format!("{value:?}"))
+        self.number(value)
     }
 
     fn visit_str<E: de::Error>(self, value: &str) -> Result<Node, E> {
@@ -224,7 +268,7 @@ impl<'de> Visitor<'de> for Reader<'_> {
     fn visit_map<A: MapAccess<'de>>(self, mut source: A) -> Result<Node, A::Error> {
         let mut entries: Vec<(String, Node)> = Vec::new();
         let mut merged: Vec<(String, Node)> = Vec::new();
-        let mut seen: std::collections::HashSet<String> = std::collections::HashSet::new();
+        let mut seen: HashSet<String> = HashSet::new();
         while let Some((name, value)) = source.next_entry_seed(self, self)? {
             match (name.prose(), value) {
                 (name, Node::Table(shared)) if name == "<<" => merged.extend(shared),

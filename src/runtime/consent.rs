@@ -14,13 +14,13 @@ use crate::text;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 use std::fmt;
-use std::hash::{DefaultHasher, Hash, Hasher};
+
 use std::path::PathBuf;
 
 const VERSION: u32 = 1;
 
 /// One thing that a project asks to be allowed.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Request {
     /// The file that asks.
     pub place: String,
@@ -92,7 +92,7 @@ impl Consents {
     pub(super) fn load(project: &Project) -> Self {
         let none: Self = Self {
             version: VERSION,
-            project: format!("{:?}", project.root),
+            project: project.root.display().to_string(),
             allowed: BTreeMap::new(),
         };
         (files::read_bytes(&Self::path(project), "consent record", 16 * MIB).ok())
@@ -112,11 +112,13 @@ impl Consents {
     }
 
     fn path(project: &Project) -> PathBuf {
-        let mut hasher: DefaultHasher = DefaultHasher::new();
-        project.root.hash(&mut hasher);
-        project
-            .state
-            .join(format!("consents/{:016x}.json", hasher.finish()))
+        // FNV-1a, which unlike the standard hasher is the same in every build. A collision is
+        // harmless: the record names its project.
+        let bytes = project.root.as_os_str().as_encoded_bytes().iter();
+        let hash: u64 = bytes.fold(0xcbf2_9ce4_8422_2325, |hash, byte| {
+            (hash ^ u64::from(*byte)).wrapping_mul(0x100_0000_01b3)
+        });
+        project.state.join(format!("consents/{hash:016x}.json"))
     }
 }
 

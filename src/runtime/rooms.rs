@@ -137,6 +137,16 @@ fn unquoted(value: &str) -> serde_yaml::Value {
         .unwrap_or_else(|_| value.into())
 }
 
+impl Room {
+    /// The settings it asks for beside its scene, by name, as typed.
+    pub fn settings(&self) -> BTreeMap<String, String> {
+        (self.entries.iter())
+            .filter(|entry| entry.key.name != "scene")
+            .map(|entry| (entry.name(), entry.value.prose()))
+            .collect()
+    }
+}
+
 impl Workspace {
     /// Takes on the room's scene and settings, and gives its guests. One who has left the roster
     /// costs a warning, not the party.

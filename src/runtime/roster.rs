@@ -2,10 +2,11 @@
 
 use super::files::{self, MIB};
 use super::{Project, stakeholders};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::roster::manifest::{self, Listed, Manifest};
 use crate::roster::stakeholders::Discovery;
-use crate::roster::{Guest, Roster, bmad, persona};
+use crate::roster::{Guest, Roster, bmad, persona, yaml};
+use crate::text;
 use rust_embed::Embed;
 use std::path::{Path, PathBuf};
 
@@ -55,10 +56,10 @@ pub(super) fn built_in() -> Result<Vec<Guest>> {
     let agents = manifest::parse(BUILT_IN, &source)?.agents.into_iter();
     let complete = |Listed { mut guest, .. }: Listed| {
         let file: Option<String> = Knowledge::text(&format!("agents/{}.md", guest.id));
-        persona::complete(&mut guest, &file.unwrap_or_default());
-        guest
+        persona::complete(&mut guest, &file.unwrap_or_default()).map_err(Error::new)?;
+        Ok(guest)
     };
-    Ok(agents.map(complete).collect())
+    agents.map(complete).collect()
 }
 
 struct Search<'a> {
@@ -86,7 +87,13 @@ impl Search<'_> {
             return Ok(found);
         }
         match self.first_manifest(&present(BMAD_MANIFESTS))? {
-            Some(found) => Ok(found),
+            Some(found) => {
+                self.language = self
+                    .language
+                    .take()
+                    .or_else(|| older_language(&root.join(&found.0)));
+                Ok(found)
+            }
             None => Ok((BUILT_IN.to_owned(), built_in()?)),
         }
     }
@@ -128,10 +135,18 @@ impl Search<'_> {
         let mut agents: Vec<Guest> = Vec::new();
         for mut listed in manifest.agents {
             if let Some(file) = self.agent_file(&listed, path) {
-                match files::read_text(&file, "agent file", AGENT_FILE_LIMIT) {
-                    Ok(source) => persona::complete(&mut listed.guest, &source),
-                    Err(fault) => self.warnings.push(fault.to_string()),
-                }
+                let read: Result<()> = files::read_text(&file, "agent file", AGENT_FILE_LIMIT)
+                    .and_then(|source| {
+                        persona::complete(&mut listed.guest, &source).map_err(|fault| {
+                            let name: String = self.project.relative(&file);
+                            Error::new(format!(
+                                "The `backend` of {name} is not used: invalid YAML frontmatter"
+                            ))
+                            .hint(fault)
+                        })
+                    });
+                self.warnings
+                    .extend(read.err().map(|fault| fault.to_string()));
             }
             agents.push(listed.guest);
         }
@@ -154,4 +169,18 @@ impl Search<'_> {
             .filter_map(|path| path.canonicalize().ok())
             .find(|path| path.is_file() && (path.starts_with(root) || path.starts_with(home)))
     }
+}
+
+/// The language of a BMAD install that has a CSV manifest, from the `core/config.yaml` beside it.
+fn older_language(manifest: &Path) -> Option<String> {
+    let path: PathBuf = manifest
+        .parent()?
+        .with_file_name("core")
+        .join("config.yaml");
+    let source: String = files::read_text(&path, "BMAD configuration", AGENT_FILE_LIMIT).ok()?;
+    let language: String = yaml::parse(&source)
+        .ok()?
+        .get("communication_language")?
+        .prose();
+    (!language.is_empty()).then(|| text::shorten(&language, 100))
 }

@@ -121,29 +121,17 @@ pub fn check_stakeholder_name(project: &Project, name: &str) -> Result<PathBuf> 
     Ok(path)
 }
 
-/// Writes `custom/stakeholders/{slug}.md`, and gives the guest as the roster now has them.
+/// Writes `custom/stakeholders/{slug}.md`, and gives the new guest with their label. If the token
+/// budget is spent, the roster's warnings say who is left out from now on.
 pub fn create_stakeholder(workspace: &Workspace, new: &NewStakeholder) -> Result<Guest> {
-    let project: &Project = &workspace.project;
     let source: String = new.to_markdown()?;
-    let path: PathBuf = check_stakeholder_name(project, &new.name)?;
-    // A broken manifest is reported before the file exists, not after.
-    workspace.roster()?;
+    let path: PathBuf = check_stakeholder_name(&workspace.project, &new.name)?;
+    let file: String = workspace.project.relative(&path).replace('\\', "/");
+    let read: Discovery = stakeholders::discover(vec![file], |_| Ok(source.clone()));
+    let mut roster: Roster =
+        Roster::new(String::new(), workspace.roster()?.agents, read.stakeholders);
+    let guest: Guest =
+        (roster.stakeholders.pop()).ok_or_else(|| Error::usage(read.warnings.join("\n")))?;
     files::create(&path, source.as_bytes())?;
-    let roster: Roster = workspace.roster()?;
-    let written = |guest: &Guest| {
-        guest
-            .file()
-            .is_some_and(|file| project.root.join(file) == path)
-    };
-    roster
-        .stakeholders
-        .into_iter()
-        .find(written)
-        .ok_or_else(|| {
-            Error::new(format!(
-                "Wrote {}, but the token budget leaves it out of the roster",
-                project.relative(&path)
-            ))
-            .hint("Move long text from other stakeholders' frontmatter into their bodies.")
-        })
+    Ok(guest)
 }

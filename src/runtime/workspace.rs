@@ -53,7 +53,7 @@ impl Workspace {
         };
         let (user, own): (PathBuf, PathBuf) = (
             workspace.user_file(),
-            workspace.project.root.join(PROJECT_FILE),
+            as_spelt(workspace.project.root.join(PROJECT_FILE)),
         );
         let mut given: Vec<Entry> = workspace.read(&user, Layer::User)?;
         given.extend(workspace.read(&own, Layer::Project)?);
@@ -116,37 +116,50 @@ impl Workspace {
         )?])
     }
 
-    /// Uses this back end now, and writes it to the user's settings for next time.
+    /// Uses this back end now, and writes it to the user's settings for next time. Every other
+    /// byte of that file stays as it is.
     pub fn remember_backend(&mut self, backend: &str, base_url: Option<&str>) -> Result<()> {
-        self.set("backend", backend)?;
-        base_url.map_or(Ok(()), |url| self.set("base_url", url))?;
+        let mut chosen: Vec<(&str, &str)> = vec![("backend", backend)];
+        chosen.extend(base_url.map(|url| ("base_url", url)));
+        chosen
+            .iter()
+            .try_for_each(|(name, value)| self.set(name, value))?;
         let path: PathBuf = self.user_file();
-        let source: String = if path.exists() {
-            entries::read(&path)?
-        } else {
-            String::new()
+        let edit = |source: &str| {
+            (chosen.iter())
+                .try_fold(source.to_owned(), |source, (name, value)| {
+                    remember::with_setting(&source, name, value)
+                })
+                .ok_or_else(|| {
+                    Error::new(format!(
+                        "Cannot add to {} without harming it",
+                        path.display()
+                    ))
+                    .hint(format!("Set `backend: {backend}` there yourself."))
+                })
         };
-        let edited: String = remember::with_setting(&source, "backend", Some(backend))
-            .and_then(|edited| remember::with_setting(&edited, "base_url", base_url))
-            .ok_or_else(|| {
-                Error::new(format!(
-                    "Cannot add to {} without harming it",
-                    path.display()
-                ))
-                .hint(format!("Set `backend: {backend}` there yourself."))
-            })?;
-        files::replace(&path, edited.as_bytes())
+        if path.exists() {
+            files::edit(&path, "settings file", entries::FILE_LIMIT, edit)
+        } else {
+            files::create(&path, edit("")?.as_bytes())
+        }
     }
 
     pub fn user_file(&self) -> PathBuf {
-        self.project.config.join(USER_FILE)
+        as_spelt(self.project.config.join(USER_FILE))
+    }
+
+    /// The file, variable or flag that set `name`; `None` for a default.
+    pub fn origin_of(&self, name: &str) -> Option<&str> {
+        self.in_force
+            .get(name)
+            .map(|entry| entry.origin.place.as_str())
     }
 
     fn read(&mut self, path: &Path, layer: Layer) -> Result<Vec<Entry>> {
-        let spellings: [PathBuf; 2] = [path.to_owned(), path.with_extension("yml")];
-        let Some(path) = spellings.iter().find(|path| path.exists()) else {
+        if !path.exists() {
             return Ok(Vec::new());
-        };
+        }
         let origin: Origin = Origin {
             layer,
             place: self.project.relative(path),
@@ -173,16 +186,15 @@ impl Workspace {
         let mut in_force: BTreeMap<String, Entry> = BTreeMap::new();
         for entry in self.entries.iter().filter(|entry| !self.outdated(entry)) {
             withheld.remove(&entry.name());
-            match Request::for_entry(entry, &own).filter(|request| !self.consents.covers(request)) {
-                Some(request) => drop(withheld.insert(entry.name(), request)),
-                None => {
-                    entry.store(&mut settings)?;
-                    if !entry.origin.foreign {
-                        entry.store(&mut own)?;
-                    }
-                    in_force.insert(entry.name(), entry.clone());
-                }
+            if let Some(request) = self.unanswered(entry, &own) {
+                withheld.insert(entry.name(), request);
+                continue;
             }
+            entry.store(&mut settings)?;
+            if !entry.origin.foreign {
+                entry.store(&mut own)?;
+            }
+            in_force.insert(entry.name(), entry.clone());
         }
         (self.settings, self.in_force) = (settings, in_force);
         self.withheld = withheld.into_values().collect();
@@ -195,14 +207,34 @@ impl Workspace {
         if !OF_THE_BACKEND.contains(&entry.key.name) {
             return false;
         }
+        let layer: Layer = entry.origin.layer;
         let backends = || {
             self.entries
                 .iter()
                 .filter(|other| other.key.name == "backend")
         };
+        let beside: Option<&Entry> = backends().rfind(|other| other.origin.layer == layer);
+        let stronger: Option<&Entry> = backends().rfind(|other| {
+            other.origin.layer > layer && self.unanswered(other, &self.settings).is_none()
+        });
         let provider = |backend: &Entry| keys::provider(&backend.value.prose());
-        let beside: Option<&Entry> =
-            backends().rfind(|other| other.origin.layer == entry.origin.layer);
-        beside.is_some_and(|beside| Some(provider(beside)) != backends().next_back().map(provider))
+        beside
+            .zip(stronger)
+            .is_some_and(|(old, new)| provider(old) != provider(new))
+    }
+
+    /// The consent that `entry` still lacks, given the user's `own` settings.
+    fn unanswered(&self, entry: &Entry, own: &Settings) -> Option<Request> {
+        Request::for_entry(entry, own).filter(|request| !self.consents.covers(request))
+    }
+}
+
+/// A `.yaml` file, or its `.yml` twin where only that exists.
+fn as_spelt(path: PathBuf) -> PathBuf {
+    let twin: PathBuf = path.with_extension("yml");
+    if twin.exists() && !path.exists() {
+        twin
+    } else {
+        path
     }
 }

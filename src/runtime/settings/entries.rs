@@ -9,7 +9,7 @@ use crate::runtime::files::{self, KIB};
 use crate::text;
 use std::path::Path;
 
-const FILE_LIMIT: u64 = 256 * KIB;
+pub const FILE_LIMIT: u64 = 256 * KIB;
 /// Of settings files and rooms.
 pub const VERSION: u32 = 1;
 

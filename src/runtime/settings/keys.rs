@@ -1,7 +1,7 @@
 //! The table of settings: each one's name, how its value is read, and whether a project may set
 //! it without asking.
 
-use super::values::{Read, choice, folder, list, number, seconds, switch, url, words};
+use super::values::{Read, choice, folder, list, number, seconds, short_line, switch, url, words};
 use super::{KickoffOutput, OutputFormat, Settings};
 use crate::roster::yaml::{self, Node};
 use crate::text;
@@ -67,8 +67,8 @@ pub static KEYS: &[Key] = &[
     key!(small_model, Harmless, |value| switch(value).map(Some)),
     key!(moderator_backend, Backend, some_words),
     Key { name: BY_GUEST, risk: Risk::Backend, store: store_by_guest },
-    key!(language, Harmless, some_words),
-    key!(scene, Harmless, some_words),
+    key!(language, Harmless, |value| short_line(value).map(Some)),
+    key!(scene, Harmless, |value| words(value).map(|scene| Some(text::clean(&scene)))),
     key!(rounds, Harmless, |value| number(value, 1..=1_000)),
     key!(teammates, Harmless, switch),
     key!(vote, Harmless, switch),
@@ -130,6 +130,9 @@ pub fn backend_risk(backend: &str) -> Option<&'static str> {
         _ if backend == "local" => None,
         "local" => Some("loads or downloads a model"),
         "cmd" => Some("runs a command"),
+        _ if backend.contains("://") => {
+            Some("sends the discussion, and perhaps a key, to this address")
+        }
         _ => Some("sends the discussion to a back end that may cost money"),
     }
 }

@@ -8,10 +8,11 @@ mod values;
 
 pub(super) use values::switch;
 
+use serde::Serialize;
 use std::collections::BTreeMap;
 
 /// Times are in seconds, and back ends are written as for `--backend`.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
 pub struct Settings {
     /// `None` until the user has chosen one.
     pub backend: Option<String>,
@@ -40,7 +41,7 @@ pub struct Settings {
 }
 
 /// The `party:` table. An empty `agents` means the default cast.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
 pub struct StoryParties {
     pub kickoff: Kickoff,
     pub review: Review,
@@ -49,7 +50,7 @@ pub struct StoryParties {
     pub settings: Shared,
 }
 
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
 pub struct Kickoff {
     pub enabled: bool,
     pub agents: Vec<String>,
@@ -57,14 +58,15 @@ pub struct Kickoff {
     pub output: KickoffOutput,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
 pub enum KickoffOutput {
     Story,
     Separate,
     None,
 }
 
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
 pub struct Review {
     pub enabled: bool,
     pub agents: Vec<String>,
@@ -72,14 +74,14 @@ pub struct Review {
     pub consensus_required: bool,
 }
 
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
 pub struct FailureAnalysis {
     pub enabled: bool,
     pub agents: Vec<String>,
     pub auto_trigger: bool,
 }
 
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
 pub struct Retrospective {
     pub enabled: bool,
     pub agents: Vec<String>,
@@ -90,7 +92,7 @@ pub struct Retrospective {
 }
 
 /// What the four story parties share.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
 pub struct Shared {
     pub max_agents: usize,
     pub output_format: OutputFormat,
@@ -99,7 +101,8 @@ pub struct Shared {
     pub speak_command: Option<String>,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
 pub enum OutputFormat {
     Markdown,
     Yaml,
@@ -107,7 +110,7 @@ pub enum OutputFormat {
 }
 
 /// The `epic:` table.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
 pub struct Epic {
     pub dev_backend: Option<String>,
     pub qa_backend: Option<String>,

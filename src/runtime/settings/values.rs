@@ -21,6 +21,13 @@ pub fn words(value: &Node) -> Read<String> {
     }
 }
 
+pub fn short_line(value: &Node) -> Read<String> {
+    let line: String = text::one_line(&words(value)?);
+    (line.chars().count() <= 100)
+        .then_some(line)
+        .ok_or_else(|| "at most 100 characters".to_owned())
+}
+
 pub fn url(value: &Node) -> Read<String> {
     (words(value).ok())
         .filter(|url| {

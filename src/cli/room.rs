@@ -1,0 +1,155 @@
+//! `gaia-party room`
+
+use super::{Global, invitation, output};
+use crate::error::{Exit, Result};
+use crate::roster::{Invited, Roster};
+use crate::runtime::Workspace;
+use crate::runtime::rooms::{self, NewRoom, Room};
+use serde_json::{Value, json};
+use std::path::PathBuf;
+use unicode_width::UnicodeWidthStr;
+
+#[derive(Debug, clap::Args)]
+#[command(
+    after_help = "Example:\n  gaia-party room save weekly-ops --tag hotel-ops --invite Gideon --scene \"Monday meeting\"\n  gaia-party --room weekly-ops \"Late check-out\""
+)]
+pub struct Args {
+    #[command(subcommand)]
+    command: Option<Command>,
+    /// Print JSON
+    #[arg(long, global = true)]
+    json: bool,
+}
+
+#[derive(Debug, clap::Subcommand)]
+enum Command {
+    /// List the rooms (the default)
+    List,
+    /// Show a room's guests, scene and settings
+    Show { name: String },
+    /// Save a room in custom/rooms
+    Save(Box<Save>),
+}
+
+#[derive(Debug, clap::Args)]
+struct Save {
+    name: String,
+    /// What the room is for, shown in lists
+    #[arg(long, value_name = "TEXT")]
+    description: Option<String>,
+    /// The situation that every guest is told of
+    #[arg(long, value_name = "TEXT")]
+    scene: Option<String>,
+    /// Rounds of an unattended run
+    #[arg(long, value_name = "N")]
+    rounds: Option<u32>,
+    /// The language that guests speak
+    #[arg(long)]
+    language: Option<String>,
+    /// Each guest keeps one conversation
+    #[arg(long)]
+    teammates: bool,
+    /// Guests vote on the ideas at the end
+    #[arg(long)]
+    vote: bool,
+    /// Wrap up after this many tokens
+    #[arg(long, value_name = "N")]
+    max_tokens: Option<u64>,
+    /// Overwrite the project's room of this name
+    #[arg(long)]
+    replace: bool,
+    #[command(flatten)]
+    invitation: invitation::Args,
+}
+
+pub fn run(global: &Global, args: &Args) -> Result<Exit> {
+    let mut workspace: Workspace = global.workspace()?;
+    match &args.command {
+        None | Some(Command::List) => list(&workspace, args.json)?,
+        Some(Command::Show { name }) => show(&mut workspace, name, args.json)?,
+        Some(Command::Save(room)) => {
+            let path: PathBuf = save(&mut workspace, room)?;
+            match args.json {
+                true => show(&mut workspace, &room.name, true)?,
+                false => output::line(workspace.project.relative(&path))?,
+            }
+        }
+    }
+    Ok(Exit::Done)
+}
+
+fn list(workspace: &Workspace, json: bool) -> Result<()> {
+    let (rooms, warnings): (Vec<Room>, Vec<String>) = rooms::list(&workspace.project);
+    warnings.iter().for_each(output::warn);
+    if json {
+        let rooms: Vec<Value> = (rooms.iter())
+            .map(|room| json!({"name": room.name, "source": room.source, "description": room.description}))
+            .collect();
+        return output::json(&json!({"rooms": rooms, "warnings": warnings}));
+    }
+    let widest: usize = rooms
+        .iter()
+        .map(|room| room.name.width())
+        .max()
+        .unwrap_or(0);
+    rooms.iter().try_for_each(|room| {
+        let gap: String = " ".repeat(widest - room.name.width());
+        let about: String = format!("{} ({})", room.description, room.source);
+        output::line(format_args!("{}{gap}  {}", room.name, about.trim_start()))
+    })
+}
+
+fn show(workspace: &mut Workspace, name: &str, json: bool) -> Result<()> {
+    let room: Room = rooms::find(&workspace.project, name)?;
+    let roster: Roster = workspace.roster()?;
+    let invited: Invited = workspace.enter_room(&room, &roster)?;
+    invited.warnings.iter().for_each(output::warn);
+    if json {
+        let guests: Vec<&String> = invited.guests.iter().map(|guest| &guest.label).collect();
+        return output::json(&json!({
+            "name": room.name, "source": room.source, "description": room.description,
+            "scene": room.scene, "guests": guests, "settings": room.settings(),
+            "warnings": invited.warnings,
+        }));
+    }
+    let guests = invited
+        .guests
+        .iter()
+        .map(|guest| format!("\n  {}", guest.listing()));
+    let settings =
+        (room.settings().into_iter()).map(|(name, value)| format!("\n  {name}: {value}"));
+    output::line(format!("{} ({})\n{}", room.name, room.source, room.description).trim_end())?;
+    for (heading, lines) in [
+        ("Scene", format!("\n  {}", room.scene)),
+        ("Guests", guests.collect()),
+        ("Settings", settings.collect()),
+    ] {
+        if !lines.trim().is_empty() {
+            output::line(format_args!("\n{heading}{lines}"))?;
+        }
+    }
+    Ok(())
+}
+
+fn save(workspace: &mut Workspace, room: &Save) -> Result<PathBuf> {
+    for (name, flag) in [
+        ("rounds", room.rounds.map(|rounds| rounds.to_string())),
+        ("language", room.language.clone()),
+        ("teammates", room.teammates.then(|| true.to_string())),
+        ("vote", room.vote.then(|| true.to_string())),
+        ("max_tokens", room.max_tokens.map(|most| most.to_string())),
+    ] {
+        flag.map_or(Ok(()), |value| workspace.set(name, value))?;
+    }
+    let roster: Roster = workspace.roster()?;
+    let invited: Invited = room.invitation.invite(workspace, &roster)?;
+    invited.warnings.iter().for_each(output::warn);
+    let new: NewRoom = NewRoom {
+        name: room.name.clone(),
+        description: room.description.clone().unwrap_or_default(),
+        scene: room.scene.clone().unwrap_or_default(),
+        guests: invited.guests,
+        replace: room.replace,
+    };
+    rooms::save(workspace, &new)
+}
