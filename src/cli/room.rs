@@ -69,6 +69,11 @@ pub fn run(global: &Global, args: &Args) -> Result<Exit> {
         Some(Command::Show { name }) => show(&mut workspace, name, args.json)?,
         Some(Command::Save(room)) => {
             let path: PathBuf = save(&mut workspace, room)?;
+            if global.backend.is_some() {
+                output::warn(
+                    "The back end is not saved. To fix one for this room, add `backend:` under `settings:` in its file.",
+                );
+            }
             match args.json {
                 true => show(&mut workspace, &room.name, true)?,
                 false => output::line(workspace.project.relative(&path))?,

@@ -9,6 +9,8 @@ pub mod manifest;
 mod names;
 pub mod persona;
 pub mod stakeholders;
+#[cfg(test)]
+mod tests;
 pub mod yaml;
 
 pub use guest::{Guest, Kind, Persona};

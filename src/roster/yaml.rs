@@ -163,6 +163,8 @@ fn pair(line: &str) -> Option<(&str, &str)> {
 
 fn needs_quotes(value: &str) -> bool {
     match value.chars().next() {
+        // BMAD's placeholder: `{project-root}/docs`.
+        Some('{') if value.contains("}/") && !value.contains(':') => true,
         None | Some('[' | '{' | '|' | '>' | '&' | '!' | '#') => false,
         // `"Doc" Holliday` only starts with a quotation.
         Some(quote @ ('"' | '\'')) => value.matches(quote).count() == 2 && !value.ends_with(quote),

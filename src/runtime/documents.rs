@@ -31,6 +31,10 @@ pub fn attach(project: &Project, patterns: &[String]) -> Result<Attached> {
     let mut seen: HashSet<PathBuf> = HashSet::new();
     let mut total: u64 = 0;
     for pattern in patterns {
+        if pattern.trim().is_empty() {
+            return Err(Error::usage("An attachment needs a file or a pattern")
+                .hint("Give one such as docs/prd.md."));
+        }
         let named: PathBuf = project.locate(Path::new(pattern));
         let by_name: bool = !named.is_dir() && (named.exists() || !pattern.contains(WILDCARDS));
         let paths: Vec<PathBuf> = if by_name {
@@ -40,7 +44,16 @@ pub fn attach(project: &Project, patterns: &[String]) -> Result<Attached> {
         };
         let mut usable: bool = false;
         for path in paths {
-            let text: String = match read(project, &path) {
+            let real: PathBuf = path.canonicalize().unwrap_or_else(|_| path.clone());
+            let name: String = text::one_line(&project.relative(&path));
+            // A link in a clone could lead to anything on this machine.
+            if real != path && !real.starts_with(&project.root) {
+                attached.warnings.push(format!(
+                    "Not attached: {name} is a link that leads out of the project"
+                ));
+                continue;
+            }
+            let text: String = match read(&name, &path) {
                 Ok(text) => text,
                 Err(fault) if by_name => return Err(fault),
                 Err(fault) => {
@@ -51,14 +64,13 @@ pub fn attach(project: &Project, patterns: &[String]) -> Result<Attached> {
                 }
             };
             usable = true;
-            if !seen.insert(path.canonicalize().unwrap_or_else(|_| path.clone())) {
+            if !seen.insert(real) {
                 continue;
             }
             total += text.len() as u64;
             if total > TOTAL_LIMIT || seen.len() > COUNT_LIMIT {
                 return Err(too_much(pattern));
             }
-            let name: String = text::one_line(&project.relative(&path));
             attached.documents.push(Document { name, text });
         }
         if !usable {
@@ -70,8 +82,7 @@ pub fn attach(project: &Project, patterns: &[String]) -> Result<Attached> {
     Ok(attached)
 }
 
-fn read(project: &Project, path: &Path) -> Result<String> {
-    let name: String = project.relative(path);
+fn read(name: &str, path: &Path) -> Result<String> {
     let extension: String = path
         .extension()
         .unwrap_or_default()
@@ -131,9 +142,8 @@ fn expand(project: &Project, pattern: &str, named: &Path) -> Result<Vec<PathBuf>
         .sort_by_file_name()
         .into_iter();
     for (visited, entry) in walk.filter_entry(shown).flatten().enumerate() {
-        // Links are not followed: one in a clone could lead anywhere on this machine.
         let below: &Path = entry.path().strip_prefix(&base).unwrap_or(entry.path());
-        if entry.file_type().is_file() && matcher.is_match(below) {
+        if matcher.is_match(below) && entry.path().is_file() {
             paths.push(entry.into_path());
         }
         if paths.len() > COUNT_LIMIT {
@@ -156,3 +166,6 @@ fn too_much(pattern: &str) -> Error {
     ))
     .hint("Attach only what the discussion is about.")
 }
+
+#[cfg(test)]
+mod tests;

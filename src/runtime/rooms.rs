@@ -120,6 +120,13 @@ pub fn save(workspace: &Workspace, new: &NewRoom) -> Result<PathBuf> {
 
     let folder: PathBuf = workspace.project.root.join(FOLDER);
     let existing: Option<PathBuf> = rooms_in(&folder).remove(&slug);
+    if let Some(path) = existing.as_ref().filter(|_| !new.replace) {
+        return Err(Error::new(format!(
+            "{} already exists",
+            workspace.project.relative(path)
+        ))
+        .hint("Choose another name, or overwrite it with `gaia-party room save --replace`."));
+    }
     let path: PathBuf = existing.unwrap_or_else(|| folder.join(format!("{slug}.yaml")));
     let write = if new.replace {
         files::replace

@@ -135,3 +135,6 @@ pub fn create_stakeholder(workspace: &Workspace, new: &NewStakeholder) -> Result
     files::create(&path, source.as_bytes())?;
     Ok(guest)
 }
+
+#[cfg(test)]
+mod tests;

@@ -238,3 +238,6 @@ fn as_spelt(path: PathBuf) -> PathBuf {
         path
     }
 }
+
+#[cfg(test)]
+mod tests;

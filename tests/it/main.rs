@@ -3,6 +3,8 @@
 
 mod doctor;
 mod epic_status;
+mod guests;
 mod mock;
 mod sandbox;
+mod settings;
 mod sharing;

@@ -1,0 +1,76 @@
+//! YAML: what is forgiven, and what is refused before it costs time or memory.
+
+use crate::roster::yaml::{Node, parse};
+
+#[test]
+fn a_value_is_the_text_that_was_typed() {
+    for typed in [
+        "1.10",
+        "007",
+        "0x1F",
+        "1e3",
+        "True",
+        "Lead: Nights",
+        "Note:",
+        "@night desk",
+        "\"Doc\" Lee",
+        "it's: fine",
+        "*very* calm",
+        "{project-root}/docs",
+    ] {
+        let read = parse(&format!("other: 5\nrole: {typed}\n")).unwrap();
+        assert_eq!(read.get("role"), Some(&Node::Text(typed.into())));
+    }
+}
+
+#[test]
+fn mending_one_line_leaves_a_block_of_text_alone() {
+    let read =
+        parse("role: a: b\nscene: |\n  Time: 9: sharp\n  x:y\nurl: http://host:1/v1\n").unwrap();
+    assert_eq!(
+        read.get("scene"),
+        Some(&Node::Text("Time: 9: sharp\nx:y\n".into()))
+    );
+    assert_eq!(read.get("url").unwrap().prose(), "http://host:1/v1");
+}
+
+#[test]
+fn ordinary_aliases_and_merges_work() {
+    let read =
+        parse("a: &cast {agents: [x, 2], timeout: 1}\nb: {<<: *cast, timeout: 2}\n").unwrap();
+    assert_eq!(read.get("b").unwrap().prose(), "timeout: 2, agents: x, 2");
+}
+
+#[test]
+fn aliases_that_multiply_are_refused() {
+    let mut nested = "a0: &a0 [x, x]\n".to_owned();
+    for level in 1..40 {
+        nested += &format!(
+            "a{level}: &a{level} [{}]\n",
+            format!("*a{}, ", level - 1).repeat(9)
+        );
+    }
+    assert!(parse(&nested).unwrap_err().contains("limit"));
+    // Few enough jumps for the parser's own guard, and gigabytes once expanded.
+    let wide = format!(
+        "a: &a {}\nb: [{}]\n",
+        "x".repeat(100_000),
+        "*a, ".repeat(30_000)
+    );
+    assert!(
+        parse(&wide)
+            .unwrap_err()
+            .contains("over the limit of 1 MiB")
+    );
+    assert!(parse("a: &a [*a]\n").unwrap_err().contains("limit"));
+}
+
+#[test]
+fn deep_nesting_is_refused() {
+    assert!(
+        parse(&"[".repeat(200_000))
+            .unwrap_err()
+            .contains("limit of 100")
+    );
+    assert!(parse(&"- ".repeat(50_000)).unwrap_err().contains("limit"));
+}
