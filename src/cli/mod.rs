@@ -8,11 +8,18 @@ mod doctor;
 mod epic;
 mod epic_status;
 mod export;
+mod gathering;
 mod invitation;
+mod lines;
+mod list;
 mod output;
+mod party;
+mod plain;
 mod replay;
 mod room;
+mod resume;
 mod roster;
+mod run;
 mod settings;
 mod stakeholder;
 mod trust;
@@ -23,10 +30,20 @@ use clap::{Args, Parser, Subcommand};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
+const EXAMPLES: &str = "Examples:
+  gaia-party                                    Pick guests and a topic on the screen
+  gaia-party \"Should we drop the buffet?\" --tag hotel-ops
+  gaia-party run \"Review this plan\" --invite Winston,Mary --context docs/prd.md
+  gaia-party --backend claude                   Speak through Claude Code
+  gaia-party resume                             Go on with an unfinished party";
+
 /// Think with a room of AI personas.
 #[derive(Debug, Parser)]
-#[command(name = "gaia-party", version)]
+#[command(name = "gaia-party", version, after_help = EXAMPLES)]
+#[command(override_usage = "gaia-party [OPTIONS] [TOPIC]\n       gaia-party <COMMAND> [OPTIONS]")]
 struct Cli {
+    #[command(flatten)]
+    party: party::Args,
     #[command(flatten)]
     global: Global,
     #[command(subcommand)]
@@ -87,6 +104,12 @@ impl Global {
 
 #[derive(Debug, Subcommand)]
 enum Command {
+    /// Hold a party with no questions, save it, and print the path
+    Run(run::Args),
+    /// Go on with the latest unfinished party, or the one named
+    Resume(resume::Args),
+    /// List this project's parties, finished or not
+    List(list::Args),
     /// List who can be invited, or whom some invitation flags would invite
     Roster(roster::Args),
     /// Create a stakeholder persona
@@ -123,7 +146,13 @@ pub fn main() -> ExitCode {
 }
 
 fn dispatch(cli: Cli) -> Result<Exit> {
+    if cli.command.is_some() {
+        cli.party.refuse_before_a_command()?;
+    }
     match cli.command {
+        Some(Command::Run(args)) => run::run(&cli.global, &args),
+        Some(Command::Resume(args)) => resume::run(&cli.global, &args),
+        Some(Command::List(args)) => list::run(&cli.global, &args),
         Some(Command::Replay(args)) => replay::run(&cli.global, &args),
         Some(Command::Export(args)) => export::run(&cli.global, &args),
         Some(Command::Actions(args)) => actions::run(&cli.global, &args),
@@ -136,7 +165,7 @@ fn dispatch(cli: Cli) -> Result<Exit> {
         Some(Command::Doctor(args)) => doctor::run(&cli.global, &args),
         Some(Command::Completions(args)) => completions::run(&args),
         Some(Command::Child(child)) => children::run(child),
-        None => Ok(Exit::Usage),
+        None => party::run(&cli.global, &cli.party),
     }
 }
 

@@ -1,6 +1,7 @@
 //! What a party asks of a back end, and what comes back.
 
 use serde::{Deserialize, Serialize};
+use std::fmt;
 use std::ops::AddAssign;
 
 /// One request for one reply.
@@ -91,6 +92,15 @@ impl Usage {
     }
 }
 
+/// `1234 tokens`, or `about 1234 tokens, $0.02`.
+impl fmt::Display for Usage {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let about: &str = if self.estimated { "about " } else { "" };
+        write!(f, "{about}{} tokens", self.total())?;
+        self.cost.map_or(Ok(()), |cost| write!(f, ", ${cost:.2}"))
+    }
+}
+
 impl AddAssign for Usage {
     fn add_assign(&mut self, other: Self) {
         self.input = self.input.saturating_add(other.input);
@@ -100,7 +110,7 @@ impl AddAssign for Usage {
             .into_iter()
             .chain(other.cost)
             .reduce(|sum, cost| sum + cost);
-        self.estimated |= other.estimated;
+        self.estimated = self.estimated || other.estimated;
     }
 }
 

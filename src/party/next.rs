@@ -76,7 +76,7 @@ impl Party {
         self.rounds.iter().any(Round::has_turn)
     }
 
-    pub(super) fn is_out_of_tokens(&self) -> bool {
+    pub fn is_out_of_tokens(&self) -> bool {
         self.plan
             .max_tokens
             .is_some_and(|most| self.total_spent().total() >= most)

@@ -3,12 +3,22 @@
 use super::Workspace;
 use crate::backend::{Backends, Options, Spec};
 use crate::error::Result;
+use crate::roster::Guest;
 use std::time::Duration;
 
 impl Workspace {
     /// The chosen back end, or else the embedded model.
     pub fn default_backend(&self) -> Result<Spec> {
         (self.settings.backend.as_deref()).map_or_else(|| Ok(Spec::default()), str::parse)
+    }
+
+    /// A speaker's own back end, if they have one. With no guest, the speaker is Gaia.
+    pub fn own_backend(&self, guest: Option<&Guest>) -> Result<Option<Spec>> {
+        let name: Option<String> = match guest {
+            Some(guest) => self.backend_of(guest)?,
+            None => self.settings.moderator_backend.clone(),
+        };
+        name.map(|name| name.parse()).transpose()
     }
 
     pub fn backends(&self) -> Result<Backends> {

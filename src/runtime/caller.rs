@@ -1,41 +1,10 @@
 //! One call at a time, kept running while its client also listens to a keyboard.
 
-use super::Workspace;
-use crate::backend::{Backends, Options, Progress, Spec};
-use crate::error::Result;
+use crate::backend::{Backends, Progress, Spec};
 use crate::party::{Call, Failure, Profile, Reply};
-use crate::roster::Guest;
 use std::pin::Pin;
-use std::time::Duration;
 use tokio::sync::mpsc::{self, UnboundedReceiver};
 use tokio_util::sync::CancellationToken;
-
-impl Workspace {
-    /// The party's back end, and what the settings say of it.
-    pub fn backend_options(&self) -> Result<Options> {
-        Ok(Options {
-            project: self.project.root.clone(),
-            cache: self.project.cache.clone(),
-            default: parsed(self.settings.backend.clone())?.unwrap_or_default(),
-            base_url: self.settings.base_url.clone(),
-            timeout: self.settings.timeout.map(Duration::from_secs),
-            window: self.settings.window,
-            small_model: self.settings.small_model,
-        })
-    }
-
-    /// A speaker's own back end, if they have one. With no guest, the speaker is Gaia.
-    pub fn own_backend(&self, guest: Option<&Guest>) -> Result<Option<Spec>> {
-        parsed(match guest {
-            Some(guest) => self.backend_of(guest)?,
-            None => self.settings.moderator_backend.clone(),
-        })
-    }
-}
-
-fn parsed(name: Option<String>) -> Result<Option<Spec>> {
-    name.map(|name| name.parse()).transpose()
-}
 
 #[derive(Debug)]
 pub enum News {
@@ -59,9 +28,9 @@ struct Job {
 }
 
 impl Caller {
-    pub fn new(options: Options) -> Self {
+    pub fn new(backends: Backends) -> Self {
         Self {
-            idle: Some(Backends::new(options)),
+            idle: Some(backends),
             job: None,
         }
     }

@@ -1,7 +1,7 @@
 //! The three ways into a session: a new party, a journal, a saved transcript.
 
 use super::Session;
-use crate::backend::Options;
+use crate::backend::{Backends, Spec};
 use crate::error::{Error, Result};
 use crate::party::{Event, Party, Plan, checked};
 use crate::roster::yaml::Node;
@@ -52,9 +52,9 @@ impl Session {
                 .unwrap_or_default(),
             ..plan
         };
-        let options: Options = ready(&workspace, &plan.guests)?;
+        let backends: (Spec, Backends) = ready(&workspace, &plan.guests)?;
         let path: PathBuf = library::new_journal(&workspace.project);
-        let mut session: Self = Self::new(workspace, options, open(&path)?, attended);
+        let mut session: Self = Self::new(workspace, backends, open(&path)?, attended);
         session.record(Event::Started(Box::new(plan)));
         Ok(session)
     }
@@ -71,8 +71,8 @@ impl Session {
             workspace.set(name, value)?;
         }
         let guests: Vec<Guest> = driver.machine().guests().cloned().collect();
-        let options: Options = ready(&workspace, &guests)?;
-        Ok(Self::new(workspace, options, driver, attended))
+        let backends: (Spec, Backends) = ready(&workspace, &guests)?;
+        Ok(Self::new(workspace, backends, driver, attended))
     }
 
     /// A new party that starts where a saved one ended, with those of its guests who are still
@@ -113,10 +113,10 @@ impl Session {
         }
     }
 
-    fn new(workspace: Workspace, options: Options, driver: Driver<Party>, attended: bool) -> Self {
+    fn new(workspace: Workspace, (backend, backends): (Spec, Backends), driver: Driver<Party>, attended: bool) -> Self {
         Self {
-            backend: options.default.clone(),
-            caller: Caller::new(options),
+            backend,
+            caller: Caller::new(backends),
             workspace,
             driver,
             attended,
@@ -133,12 +133,12 @@ impl Session {
 }
 
 /// Refuses, before any call, what lacks consent or names no back end.
-fn ready(workspace: &Workspace, guests: &[Guest]) -> Result<Options> {
+fn ready(workspace: &Workspace, guests: &[Guest]) -> Result<(Spec, Backends)> {
     workspace.require_consent(guests)?;
     for speaker in guests.iter().map(Some).chain([None]) {
         workspace.own_backend(speaker)?;
     }
-    workspace.backend_options()
+    Ok((workspace.default_backend()?, workspace.backends()?))
 }
 
 fn open(path: &Path) -> Result<Driver<Party>> {

@@ -3,7 +3,7 @@
 
 use super::Session;
 use crate::error::{Error, Result};
-use crate::party::{Draft, Event};
+use crate::party::{Draft, Event, Party, Waiting};
 use crate::runtime::{files, transcripts};
 use crate::text;
 use std::path::{Path, PathBuf};
@@ -19,6 +19,12 @@ impl Session {
                 .party()
                 .saved()
                 .is_none_or(|(_, saved)| saved != digest)
+    }
+
+    /// Whether the limit on tokens has closed the party, which is then saved without asking.
+    pub fn is_due_to_be_saved(&self) -> bool {
+        let party: &Party = self.party();
+        party.is_out_of_tokens() && party.saved().is_none() && party.waiting() == Some(Waiting::Closed)
     }
 
     /// Saves in the usual place or, given one, in another folder or new file.

@@ -1,0 +1,84 @@
+//! The flags that plan a party, shared by the screen and by `run`.
+
+use super::{Global, invitation, output};
+use crate::error::Result;
+use crate::party::{Plan, messages};
+use crate::roster::{Invited, Roster};
+use crate::runtime::{Workspace, documents, steering};
+
+const MOST_ROUNDS: i64 = 10_000;
+
+#[derive(Debug, clap::Args)]
+#[group(id = "gathering")]
+#[command(next_help_heading = "Party")]
+pub struct Args {
+    /// How many rounds to hold [default for run: 3]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=MOST_ROUNDS))]
+    rounds: Option<u32>,
+    /// A document, folder or glob that every speaker gets; can be repeated
+    #[arg(long, value_name = "FILE_OR_GLOB")]
+    context: Vec<String>,
+    /// The language of the discussion
+    #[arg(long, value_name = "L")]
+    language: Option<String>,
+    /// Each guest keeps one conversation, instead of a fresh context a turn
+    #[arg(long)]
+    teammates: bool,
+    /// Wrap up and save once this many tokens are used
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
+    max_tokens: Option<u64>,
+    /// Have the guests rank the ideas before the closing
+    #[arg(long)]
+    vote: bool,
+    /// Refused: turns are always taken one at a time
+    #[arg(long)]
+    parallel: bool,
+    #[command(flatten)]
+    pub invitation: invitation::Args,
+}
+
+/// What the flags have answered. The plan may still lack its guests or its topic.
+pub struct Gathering {
+    pub workspace: Workspace,
+    pub roster: Roster,
+    pub plan: Plan,
+}
+
+impl Args {
+    pub fn is_empty(&self) -> bool {
+        let flags: bool = self.teammates || self.vote || self.parallel;
+        let values: bool = self.rounds.is_some() || self.language.is_some() || self.max_tokens.is_some();
+        !flags && !values && self.context.is_empty() && self.invitation.is_empty()
+    }
+
+    pub fn gather(&self, global: &Global, topic: &str) -> Result<Gathering> {
+        let mut workspace: Workspace = global.workspace()?;
+        for (name, flag) in [
+            ("language", self.language.clone()),
+            ("max_tokens", self.max_tokens.map(|most| most.to_string())),
+            ("teammates", self.teammates.then(|| "true".to_owned())),
+            ("vote", self.vote.then(|| "true".to_owned())),
+        ] {
+            flag.map_or(Ok(()), |value| workspace.set(name, value))?;
+        }
+        if self.parallel || steering::asks_for_parallel(topic) {
+            output::warn(messages::PARALLEL_REFUSED);
+        }
+        let roster: Roster = workspace.roster()?;
+        roster.warnings.iter().for_each(output::warn);
+        let invited: Invited = match self.invitation.is_empty() {
+            true => Invited::default(),
+            false => self.invitation.invite(&mut workspace, &roster)?,
+        };
+        let attached: documents::Attached = documents::attach(&workspace.project, &self.context)?;
+        invited.warnings.iter().chain(&attached.warnings).for_each(output::warn);
+        let plan: Plan = Plan {
+            topic: topic.to_owned(),
+            guests: invited.guests,
+            documents: attached.documents,
+            rounds: self.rounds,
+            ..Plan::default()
+        };
+        Ok(Gathering { workspace, roster, plan })
+    }
+}

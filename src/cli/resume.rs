@@ -1,0 +1,35 @@
+//! `gaia-party resume`
+
+use super::run::{self, Report};
+use super::{Global, block_on, output, party, trust};
+use crate::error::{Exit, Result};
+use crate::runtime::{Session, Signals, Workspace};
+use crate::text;
+use std::io::{self, IsTerminal};
+
+#[derive(Debug, clap::Args)]
+#[group(id = "resume")]
+pub struct Args {
+    /// The party's id, as `list` shows it; a part of it is enough
+    id: Option<String>,
+    /// Lines instead of the full screen
+    #[arg(long, conflicts_with_all = ["json", "no_save", "output"])]
+    plain: bool,
+    #[command(flatten)]
+    report: Report,
+}
+
+pub fn run(global: &Global, args: &Args) -> Result<Exit> {
+    let report: &Report = &args.report;
+    let on_terminal: bool = io::stdin().is_terminal() && io::stdout().is_terminal();
+    let attended: bool = args.plain || (on_terminal && !report.json && !report.no_save && report.output.is_none());
+    let mut workspace: Workspace = global.workspace()?;
+    trust::confirm(&mut workspace, &[])?;
+    let session: Session = Session::resume(workspace, args.id.as_deref(), attended)?;
+    if attended {
+        return party::attend(session, args.plain);
+    }
+    let topic: String = text::shorten(&text::one_line(session.party().topic()), 80);
+    output::warn(format_args!("Resuming {} on {}: {topic}", session.id(), session.backend()));
+    block_on(async { run::unattended(session, Signals::new()?, report).await })
+}

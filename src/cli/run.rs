@@ -1,0 +1,145 @@
+//! `gaia-party run`: a party with no questions.
+
+use super::gathering::{self, Gathering};
+use super::lines::{self, Lines};
+use super::{Global, block_on, output, trust};
+use crate::error::{Context, Error, Exit, Result};
+use crate::party::{Command, Event, Party, Waiting, messages};
+use crate::runtime::{Session, Signals, Update};
+use serde_json::{Value, json};
+use std::path::PathBuf;
+
+#[derive(Debug, clap::Args)]
+#[group(id = "run")]
+#[command(after_help = "Examples:
+  gaia-party run \"Should we drop the buffet?\" --tag hotel-ops --rounds 4
+  gaia-party run \"Review this plan\" --module dev --context 'docs/*.md' --vote")]
+pub struct Args {
+    /// What to discuss, in quotation marks
+    topic: String,
+    #[command(flatten)]
+    report: Report,
+    #[command(flatten)]
+    gathering: gathering::Args,
+}
+
+/// What becomes of an unattended party.
+#[derive(Debug, Clone, clap::Args)]
+pub struct Report {
+    /// Save no transcript
+    #[arg(long)]
+    pub no_save: bool,
+    /// Save the transcript in this folder or new file instead
+    #[arg(short, long, value_name = "PATH", conflicts_with = "no_save")]
+    pub output: Option<PathBuf>,
+    /// Print one JSON event a line
+    #[arg(long)]
+    pub json: bool,
+}
+
+pub fn run(global: &Global, args: &Args) -> Result<Exit> {
+    let Gathering { mut workspace, roster, mut plan } = args.gathering.gather(global, &args.topic)?;
+    plan.rounds = plan.rounds.or(Some(workspace.settings.rounds));
+    if !plan.guests.is_empty() {
+        trust::confirm(&mut workspace, &plan.guests)?;
+    }
+    block_on(async {
+        let signals: Signals = Signals::new()?;
+        unattended(Session::start(workspace, &roster, plan, false)?, signals, &args.report).await
+    })
+}
+
+/// Runs a party to its planned end, and saves what there is.
+pub async fn unattended(mut session: Session, mut signals: Signals, report: &Report) -> Result<Exit> {
+    let mut lines: Lines = Lines::default();
+    let ending: Result<Waiting> = loop {
+        let update: Result<Update> = tokio::select! {
+            update = session.next() => update,
+            () = signals.recv() => Err(lines::interrupted(&session)),
+        };
+        let shown: Result<()> = match update {
+            Ok(Update::Waiting(waiting)) => break Ok(waiting),
+            Ok(Update::Event(event)) if report.json => print_event(&session, &event),
+            Ok(update) if report.json => {
+                lines.aside(&update);
+                Ok(())
+            }
+            Ok(update) => lines.show(&session, &update),
+            Err(error) => Err(error),
+        };
+        if let Err(error) = shown {
+            break Err(error);
+        }
+    };
+    session.close().await;
+    lines.break_off()?;
+    match ending {
+        Ok(Waiting::Stopped(message)) => {
+            let again: String = format!("Once that is mended, `gaia-party resume {}` goes on.", session.id());
+            // A back end that was never usable leaves nothing worth a file.
+            if !session.party().failures().is_empty() || !session.party().turns().is_empty() {
+                save(&mut session, report)?;
+            }
+            Err(Error::new(message).hint(again))
+        }
+        Ok(_) => {
+            output::warn(format_args!("{} ({})", messages::thanks(session.party()), session.party().total_spent()));
+            save(&mut session, report)?;
+            match session.party().closing() {
+                Some(_) => session.send(Command::End)?,
+                None => output::warn("`gaia-party resume` tries the closing again."),
+            }
+            Ok(Exit::Done)
+        }
+        Err(error) => {
+            if error.exit != Exit::Interrupted {
+                session.discard_if_empty();
+            }
+            Err(error)
+        }
+    }
+}
+
+fn save(session: &mut Session, report: &Report) -> Result<()> {
+    if report.no_save {
+        return Ok(());
+    }
+    let place: Option<PathBuf> = report.output.as_ref().map(std::path::absolute).transpose().context("Cannot use that path")?;
+    let path: PathBuf = session.save(place.as_deref()).map_err(|error| {
+        let hint: String = format!("Nothing is lost: `gaia-party resume {} --output PATH` saves it elsewhere.", session.id());
+        error.hint(hint)
+    })?;
+    match report.json {
+        true => output::line(json!({ "event": "saved", "path": path })),
+        false => output::line(format_args!("\n{}", path.display())),
+    }
+}
+
+/// The journal's event, less what is only there for a resume.
+fn print_event(session: &Session, event: &Event) -> Result<()> {
+    let party: &Party = session.party();
+    let mut line: Value = match event {
+        Event::TakenUp(_) | Event::BodyRead { .. } | Event::Part { .. } => return Ok(()),
+        Event::Started(plan) => json!({
+            "event": "started",
+            "id": session.id(),
+            "topic": plan.topic,
+            "date": plan.date,
+            "participants": plan.guests.iter().map(|guest| &guest.label).collect::<Vec<&String>>(),
+        }),
+        _ => serde_json::to_value(event).context("Cannot write JSON")?,
+    };
+    match event {
+        Event::Failed { task, failure, .. } => {
+            let message: String = messages::failed(task, failure);
+            event.note().iter().for_each(output::warn);
+            (line["speaker"], line["round"], line["message"]) = (json!(task.speaker()), json!(party.round()), json!(message));
+        }
+        Event::VoteClosed => {
+            let standings = party.tally().into_iter().flat_map(|tally| tally.standings);
+            line["tally"] = standings.map(|one| json!({ "percent": one.percent, "idea": one.idea })).collect();
+        }
+        _ => {}
+    }
+    output::line(line)
+}
