@@ -47,7 +47,8 @@ pub struct Gathering {
 impl Args {
     pub fn is_empty(&self) -> bool {
         let flags: bool = self.teammates || self.vote || self.parallel;
-        let values: bool = self.rounds.is_some() || self.language.is_some() || self.max_tokens.is_some();
+        let values: bool =
+            self.rounds.is_some() || self.language.is_some() || self.max_tokens.is_some();
         !flags && !values && self.context.is_empty() && self.invitation.is_empty()
     }
 
@@ -71,7 +72,11 @@ impl Args {
             false => self.invitation.invite(&mut workspace, &roster)?,
         };
         let attached: documents::Attached = documents::attach(&workspace.project, &self.context)?;
-        invited.warnings.iter().chain(&attached.warnings).for_each(output::warn);
+        invited
+            .warnings
+            .iter()
+            .chain(&attached.warnings)
+            .for_each(output::warn);
         let plan: Plan = Plan {
             topic: topic.to_owned(),
             guests: invited.guests,
@@ -79,6 +84,10 @@ impl Args {
             rounds: self.rounds,
             ..Plan::default()
         };
-        Ok(Gathering { workspace, roster, plan })
+        Ok(Gathering {
+            workspace,
+            roster,
+            plan,
+        })
     }
 }

@@ -27,9 +27,13 @@ impl Spoken {
     /// `so_far` is all that there is of the reply.
     pub fn update(&mut self, speaker: &str, so_far: &str) -> Result<()> {
         let ends = so_far.char_indices().rev().filter(|(at, c)| {
-            matches!(c, '\n' | '。' | '！' | '？') || (*c == ' ' && so_far[..*at].ends_with(['.', '!', '?']))
+            matches!(c, '\n' | '。' | '！' | '？')
+                || (*c == ' ' && so_far[..*at].ends_with(['.', '!', '?']))
         });
-        let whole: &str = ends.map(|(at, c)| so_far[..at + c.len_utf8()].trim_end()).next().unwrap_or_default();
+        let whole: &str = ends
+            .map(|(at, c)| so_far[..at + c.len_utf8()].trim_end())
+            .next()
+            .unwrap_or_default();
         match self.printed.starts_with(whole) {
             true => Ok(()),
             false => self.print(speaker, whole),
@@ -73,7 +77,9 @@ impl Lines {
             (Update::Progress(Progress::Text(_)), Some(task)) if task.is_speech() => {
                 self.spoken.update(task.speaker(), &session.streamed())?;
             }
-            (Update::Progress(Progress::Retrying { .. }) | Update::Calling(_), _) => self.spoken.withdraw()?,
+            (Update::Progress(Progress::Retrying { .. }) | Update::Calling(_), _) => {
+                self.spoken.withdraw()?
+            }
             (Update::Event(event), _) => self.event(session.party(), event)?,
             _ => {}
         }
@@ -94,11 +100,22 @@ impl Lines {
         if let Progress::Download { name, done, total } = progress {
             return self.download(name, *done, *total);
         }
-        self.download.take().inspect(|(_, bar)| bar.finish_and_clear());
+        self.download
+            .take()
+            .inspect(|(_, bar)| bar.finish_and_clear());
         match progress {
-            Progress::Notice(words) | Progress::Status(words) if !words.is_empty() => output::warn(words),
-            Progress::Retrying { attempt, of, wait_seconds, cause } => {
-                output::warn(format_args!("{cause}\nTrying again in {wait_seconds} s (attempt {attempt} of {of})"));
+            Progress::Notice(words) | Progress::Status(words) if !words.is_empty() => {
+                output::warn(words)
+            }
+            Progress::Retrying {
+                attempt,
+                of,
+                wait_seconds,
+                cause,
+            } => {
+                output::warn(format_args!(
+                    "{cause}\nTrying again in {wait_seconds} s (attempt {attempt} of {of})"
+                ));
             }
             _ => {}
         }
@@ -106,16 +123,25 @@ impl Lines {
 
     /// For when the party stops in the middle of a reply.
     pub fn break_off(&mut self) -> Result<()> {
-        self.download.take().inspect(|(_, bar)| bar.finish_and_clear());
+        self.download
+            .take()
+            .inspect(|(_, bar)| bar.finish_and_clear());
         self.spoken.withdraw()
     }
 
     fn download(&mut self, name: &str, done: u64, total: u64) {
-        self.download.take_if(|(shown, _)| shown != name).inspect(|(_, bar)| bar.finish_and_clear());
+        self.download
+            .take_if(|(shown, _)| shown != name)
+            .inspect(|(_, bar)| bar.finish_and_clear());
         let (_, bar) = self.download.get_or_insert_with(|| {
             output::warn(format_args!("Downloading {name} ({})", HumanBytes(total)));
-            let style = ProgressStyle::with_template("{wide_bar} {bytes}/{total_bytes}, {eta} left");
-            (name.to_owned(), ProgressBar::new(total).with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar())))
+            let style =
+                ProgressStyle::with_template("{wide_bar} {bytes}/{total_bytes}, {eta} left");
+            (
+                name.to_owned(),
+                ProgressBar::new(total)
+                    .with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar())),
+            )
         });
         bar.set_position(done);
     }
@@ -123,21 +149,42 @@ impl Lines {
     fn event(&mut self, party: &Party, event: &Event) -> Result<()> {
         match event {
             Event::Started(plan) => {
-                let labels: Vec<&str> = plan.guests.iter().map(|guest| guest.label.as_str()).collect();
-                output::line(format_args!("Topic: {}\nGuests: {}", indented(&plan.topic), labels.join(", ")))?;
+                let labels: Vec<&str> = plan
+                    .guests
+                    .iter()
+                    .map(|guest| guest.label.as_str())
+                    .collect();
+                output::line(format_args!(
+                    "Topic: {}\nGuests: {}",
+                    indented(&plan.topic),
+                    labels.join(", ")
+                ))?;
             }
             Event::RoundStarted { round, agenda } => {
-                output::line(format_args!("\n== Round {round}: {} ==\n{}", agenda.focus.title(), agenda.question))?;
+                output::line(format_args!(
+                    "\n== Round {round}: {} ==\n{}",
+                    agenda.focus.title(),
+                    agenda.question
+                ))?;
                 if let Some(challenger) = &agenda.challenger {
-                    output::line(format_args!("The room agrees too easily, so {challenger} will argue the other side."))?;
+                    output::line(format_args!(
+                        "The room agrees too easily, so {challenger} will argue the other side."
+                    ))?;
                 }
             }
             Event::Turn { speaker, text, .. } => self.spoken.finish(speaker, text)?,
             Event::Summary { text, .. } => self.spoken.finish("Gaia", text)?,
             Event::Failed { .. } | Event::SetAside { .. } => self.spoken.withdraw()?,
-            Event::VoteClosed => output::line(party.tally().as_ref().map_or("\nNobody voted.".to_owned(), tally))?,
+            Event::VoteClosed => output::line(
+                party
+                    .tally()
+                    .as_ref()
+                    .map_or("\nNobody voted.".to_owned(), tally),
+            )?,
             Event::Closed { .. } => output::line(closing(party))?,
-            Event::Drafted { draft, .. } => output::line(format_args!("\n  {}", indented(&draft.text).trim_end()))?,
+            Event::Drafted { draft, .. } => {
+                output::line(format_args!("\n  {}", indented(&draft.text).trim_end()))?
+            }
             _ => {}
         }
         match (event, event.note()) {
@@ -150,22 +197,44 @@ impl Lines {
 }
 
 fn tally(tally: &Tally) -> String {
-    let bars = tally.standings.iter().map(|one| format!("\n  {} {:>3}%  {}", one.bar(), one.percent, one.idea.text));
-    format!("\nThe vote, from {}:{}", text::count(tally.voters, "ballot"), bars.collect::<String>())
+    let bars = tally
+        .standings
+        .iter()
+        .map(|one| format!("\n  {} {:>3}%  {}", one.bar(), one.percent, one.idea.text));
+    format!(
+        "\nThe vote, from {}:{}",
+        text::count(tally.voters, "ballot"),
+        bars.collect::<String>()
+    )
 }
 
 pub fn closing(party: &Party) -> String {
-    let mut lines: String = format!("\n== Closing ==\n\nTakeaways\n  {}\n", indented(&party.takeaways()));
+    let mut lines: String = format!(
+        "\n== Closing ==\n\nTakeaways\n  {}\n",
+        indented(&party.takeaways())
+    );
     for section in party.sections() {
-        lines.push_str(&format!("\n{}\n  {}\n", section.title, indented(&section.body)));
+        lines.push_str(&format!(
+            "\n{}\n  {}\n",
+            section.title,
+            indented(&section.body)
+        ));
     }
     lines + &actions(party)
 }
 
 pub fn actions(party: &Party) -> String {
-    let items = party.actions().iter().zip(1_usize..).map(|(action, number)| {
-        format!("\n  {number}. {}: {}", action.owner.as_deref().unwrap_or("Unassigned"), action.text)
-    });
+    let items = party
+        .actions()
+        .iter()
+        .zip(1_usize..)
+        .map(|(action, number)| {
+            format!(
+                "\n  {number}. {}: {}",
+                action.owner.as_deref().unwrap_or("Unassigned"),
+                action.text
+            )
+        });
     match party.actions() {
         [] => "\nAction items: none".to_owned(),
         _ => format!("\nAction items{}", items.collect::<String>()),
@@ -173,13 +242,23 @@ pub fn actions(party: &Party) -> String {
 }
 
 pub fn turn(party: &Party, number: usize) -> String {
-    let said = |turn: &Turn| format!("\n{}, in round {}: {}", turn.speaker, turn.round, indented(&turn.text));
+    let said = |turn: &Turn| {
+        format!(
+            "\n{}, in round {}: {}",
+            turn.speaker,
+            turn.round,
+            indented(&turn.text)
+        )
+    };
     party.turn(number).map(said).unwrap_or_default()
 }
 
 pub fn interrupted(session: &Session) -> Error {
     Error {
         exit: Exit::Interrupted,
-        ..Error::new("Interrupted.").hint(format!("`gaia-party resume {}` goes on from here.", session.id()))
+        ..Error::new("Interrupted.").hint(format!(
+            "`gaia-party resume {}` goes on from here.",
+            session.id()
+        ))
     }
 }

@@ -19,7 +19,10 @@ pub struct Args {
 
 pub fn run(global: &Global, args: &Args) -> Result<Exit> {
     let project: Project = Project::open(&global.project)?;
-    let Library { mut parties, warnings } = library::list(&project);
+    let Library {
+        mut parties,
+        warnings,
+    } = library::list(&project);
     warnings.iter().for_each(output::warn);
     parties.retain(|party| party.transcript.mentions(&args.search.join(" ")));
     if args.json {
@@ -30,7 +33,10 @@ pub fn run(global: &Global, args: &Args) -> Result<Exit> {
             false => "No party has all those words.",
         });
     } else {
-        let blocks: Vec<String> = parties.iter().map(|party| as_text(&project, party)).collect();
+        let blocks: Vec<String> = parties
+            .iter()
+            .map(|party| as_text(&project, party))
+            .collect();
         output::line(blocks.join("\n\n"))?;
     }
     Ok(Exit::Done)
@@ -51,7 +57,11 @@ fn as_json(party: &Listing) -> Value {
 
 fn as_text(project: &Project, party: &Listing) -> String {
     let mut lines: Vec<String> = vec![
-        format!("{}  {}", party.transcript.date, text::shorten(&party.transcript.topic, 100)),
+        format!(
+            "{}  {}",
+            party.transcript.date,
+            text::shorten(&party.transcript.topic, 100)
+        ),
         format!(
             "  {}, {}, with {}",
             party.state.name(),
@@ -59,8 +69,16 @@ fn as_text(project: &Project, party: &Listing) -> String {
             text::shorten(&party.transcript.participants.join(", "), 100)
         ),
     ];
-    lines.extend(party.file.iter().map(|file| format!("  {}", project.relative(file))));
-    let resumable = party.id.iter().filter(|_| party.state == State::Unfinished || party.file.is_none());
+    lines.extend(
+        party
+            .file
+            .iter()
+            .map(|file| format!("  {}", project.relative(file))),
+    );
+    let resumable = party
+        .id
+        .iter()
+        .filter(|_| party.state == State::Unfinished || party.file.is_none());
     lines.extend(resumable.map(|id| format!("  gaia-party resume {id}")));
     lines.join("\n")
 }

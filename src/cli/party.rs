@@ -29,7 +29,9 @@ impl Args {
 }
 
 pub fn run(global: &Global, args: &Args) -> Result<Exit> {
-    let gathering: Gathering = args.gathering.gather(global, args.topic.as_deref().unwrap_or_default())?;
+    let gathering: Gathering = args
+        .gathering
+        .gather(global, args.topic.as_deref().unwrap_or_default())?;
     attend(plain::open(gathering)?, args.plain)
 }
 

@@ -22,7 +22,8 @@ pub struct Args {
 pub fn run(global: &Global, args: &Args) -> Result<Exit> {
     let report: &Report = &args.report;
     let on_terminal: bool = io::stdin().is_terminal() && io::stdout().is_terminal();
-    let attended: bool = args.plain || (on_terminal && !report.json && !report.no_save && report.output.is_none());
+    let attended: bool =
+        args.plain || (on_terminal && !report.json && !report.no_save && report.output.is_none());
     let mut workspace: Workspace = global.workspace()?;
     trust::confirm(&mut workspace, &[])?;
     let session: Session = Session::resume(workspace, args.id.as_deref(), attended)?;
@@ -30,6 +31,10 @@ pub fn run(global: &Global, args: &Args) -> Result<Exit> {
         return party::attend(session, args.plain);
     }
     let topic: String = text::shorten(&text::one_line(session.party().topic()), 80);
-    output::warn(format_args!("Resuming {} on {}: {topic}", session.id(), session.backend()));
+    output::warn(format_args!(
+        "Resuming {} on {}: {topic}",
+        session.id(),
+        session.backend()
+    ));
     block_on(async { run::unattended(session, Signals::new()?, report).await })
 }

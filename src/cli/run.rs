@@ -38,19 +38,32 @@ pub struct Report {
 }
 
 pub fn run(global: &Global, args: &Args) -> Result<Exit> {
-    let Gathering { mut workspace, roster, mut plan } = args.gathering.gather(global, &args.topic)?;
+    let Gathering {
+        mut workspace,
+        roster,
+        mut plan,
+    } = args.gathering.gather(global, &args.topic)?;
     plan.rounds = plan.rounds.or(Some(workspace.settings.rounds));
     if !plan.guests.is_empty() {
         trust::confirm(&mut workspace, &plan.guests)?;
     }
     block_on(async {
         let signals: Signals = Signals::new()?;
-        unattended(Session::start(workspace, &roster, plan, false)?, signals, &args.report).await
+        unattended(
+            Session::start(workspace, &roster, plan, false)?,
+            signals,
+            &args.report,
+        )
+        .await
     })
 }
 
 /// Runs a party to its planned end, and saves what there is.
-pub async fn unattended(mut session: Session, mut signals: Signals, report: &Report) -> Result<Exit> {
+pub async fn unattended(
+    mut session: Session,
+    mut signals: Signals,
+    report: &Report,
+) -> Result<Exit> {
     let mut lines: Lines = Lines::default();
     let ending: Result<Waiting> = loop {
         let update: Result<Update> = tokio::select! {
@@ -75,7 +88,10 @@ pub async fn unattended(mut session: Session, mut signals: Signals, report: &Rep
     lines.break_off()?;
     match ending {
         Ok(Waiting::Stopped(message)) => {
-            let again: String = format!("Once that is mended, `gaia-party resume {}` goes on.", session.id());
+            let again: String = format!(
+                "Once that is mended, `gaia-party resume {}` goes on.",
+                session.id()
+            );
             // A back end that was never usable leaves nothing worth a file.
             if !session.party().failures().is_empty() || !session.party().turns().is_empty() {
                 save(&mut session, report)?;
@@ -83,7 +99,11 @@ pub async fn unattended(mut session: Session, mut signals: Signals, report: &Rep
             Err(Error::new(message).hint(again))
         }
         Ok(_) => {
-            output::warn(format_args!("{} ({})", messages::thanks(session.party()), session.party().total_spent()));
+            output::warn(format_args!(
+                "{} ({})",
+                messages::thanks(session.party()),
+                session.party().total_spent()
+            ));
             save(&mut session, report)?;
             match session.party().closing() {
                 Some(_) => session.send(Command::End)?,
@@ -104,9 +124,17 @@ fn save(session: &mut Session, report: &Report) -> Result<()> {
     if report.no_save {
         return Ok(());
     }
-    let place: Option<PathBuf> = report.output.as_ref().map(std::path::absolute).transpose().context("Cannot use that path")?;
+    let place: Option<PathBuf> = report
+        .output
+        .as_ref()
+        .map(std::path::absolute)
+        .transpose()
+        .context("Cannot use that path")?;
     let path: PathBuf = session.save(place.as_deref()).map_err(|error| {
-        let hint: String = format!("Nothing is lost: `gaia-party resume {} --output PATH` saves it elsewhere.", session.id());
+        let hint: String = format!(
+            "Nothing is lost: `gaia-party resume {} --output PATH` saves it elsewhere.",
+            session.id()
+        );
         error.hint(hint)
     })?;
     match report.json {
@@ -133,11 +161,14 @@ fn print_event(session: &Session, event: &Event) -> Result<()> {
         Event::Failed { task, failure, .. } => {
             let message: String = messages::failed(task, failure);
             event.note().iter().for_each(output::warn);
-            (line["speaker"], line["round"], line["message"]) = (json!(task.speaker()), json!(party.round()), json!(message));
+            (line["speaker"], line["round"], line["message"]) =
+                (json!(task.speaker()), json!(party.round()), json!(message));
         }
         Event::VoteClosed => {
             let standings = party.tally().into_iter().flat_map(|tally| tally.standings);
-            line["tally"] = standings.map(|one| json!({ "percent": one.percent, "idea": one.idea })).collect();
+            line["tally"] = standings
+                .map(|one| json!({ "percent": one.percent, "idea": one.idea }))
+                .collect();
         }
         _ => {}
     }

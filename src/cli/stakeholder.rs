@@ -14,7 +14,7 @@ pub enum Command {
     New(Args),
 }
 
-#[derive(Debug, clap::Args)]
+#[derive(Debug, Default, clap::Args)]
 pub struct Args {
     /// What they are called
     #[arg(long)]
@@ -47,6 +47,11 @@ pub fn run(global: &Global, Command::New(args): Command) -> Result<Exit> {
     ));
     output::line(guest.file().unwrap_or_default())?;
     Ok(Exit::Done)
+}
+
+/// Asks every question, and writes the file.
+pub fn ask_and_create(workspace: &Workspace) -> Result<Guest> {
+    runtime::create_stakeholder(workspace, &gather(workspace, Args::default())?)
 }
 
 fn gather(workspace: &Workspace, args: Args) -> Result<NewStakeholder> {

@@ -42,7 +42,14 @@ struct Plain {
 pub async fn attend(session: Session) -> Result<Exit> {
     let mut signals: Signals = Signals::new()?;
     let roster: Roster = session.workspace().roster()?;
-    let mut plain: Plain = Plain { session, roster, lines: Lines::default(), question: None, reading: None, input_has_ended: false };
+    let mut plain: Plain = Plain {
+        session,
+        roster,
+        lines: Lines::default(),
+        question: None,
+        reading: None,
+        input_has_ended: false,
+    };
     let outcome: Option<Result<Exit>> = tokio::select! {
         outcome = plain.converse() => Some(outcome),
         () = signals.recv() => None,
@@ -93,18 +100,33 @@ impl Plain {
 
     fn recap(&self) -> Result<()> {
         let party: &Party = self.session.party();
-        output::line(format_args!("Speaking through {}. Type at any moment to steer; /help lists the commands.", self.session.backend()))?;
+        output::line(format_args!(
+            "Speaking through {}. Type at any moment to steer; /help lists the commands.",
+            self.session.backend()
+        ))?;
         match party.rounds().is_empty() {
             true => Ok(()),
-            false => output::line(format_args!("\n{}", party.transcript().to_markdown().split("\n## Summary\n").next().unwrap_or_default())),
+            false => output::line(format_args!(
+                "\n{}",
+                party
+                    .transcript()
+                    .to_markdown()
+                    .split("\n## Summary\n")
+                    .next()
+                    .unwrap_or_default()
+            )),
         }?;
-        party.closing().map_or(Ok(()), |_| output::line(lines::closing(party)))
+        party
+            .closing()
+            .map_or(Ok(()), |_| output::line(lines::closing(party)))
     }
 
     fn react(&mut self, update: &Update) -> Result<()> {
         match update {
             Update::Event(event) => match **event {
-                Event::Drafted { .. } => self.question = self.session.draft_path().map(Question::DraftPath),
+                Event::Drafted { .. } => {
+                    self.question = self.session.draft_path().map(Question::DraftPath)
+                }
                 Event::ActionsChanged { .. } => output::line(lines::actions(self.session.party()))?,
                 _ => {}
             },
@@ -112,7 +134,10 @@ impl Plain {
                 if self.session.is_due_to_be_saved() {
                     self.save(None);
                 }
-                let prompt: String = self.question.as_ref().map_or_else(|| questions::menu(waiting), Question::prompt);
+                let prompt: String = self
+                    .question
+                    .as_ref()
+                    .map_or_else(|| questions::menu(waiting), Question::prompt);
                 output::line(format_args!("\n{prompt}"))?;
             }
             _ => {}
@@ -127,13 +152,19 @@ impl Plain {
             Input::Stakeholder(created) => {
                 let guest: Guest = (*created)?;
                 self.roster = self.session.workspace().roster()?;
-                output::line(format_args!("Created {}. `/invite {}` brings them in.", guest.file().unwrap_or_default(), guest.label))?;
+                output::line(format_args!(
+                    "Created {}. `/invite {}` brings them in.",
+                    guest.file().unwrap_or_default(),
+                    guest.label
+                ))?;
                 return Ok(None);
             }
         };
         let waiting: Option<Waiting> = self.session.party().waiting();
         let typed: String = match self.question.take() {
-            Some(Question::DraftPath(offered)) => return self.save_draft(offered, &line).map(|()| None),
+            Some(Question::DraftPath(offered)) => {
+                return self.save_draft(offered, &line).map(|()| None);
+            }
             Some(Question::SaveFirst) => {
                 if questions::declines(&line) || self.save(None) {
                     self.session.send(Command::End)?;
@@ -149,7 +180,12 @@ impl Plain {
                 Err(question) => return self.ask(question).map(|()| None),
             },
         };
-        let Parsed { intent, notices } = steering::parse(&typed, self.session.party(), &self.roster, &self.session.workspace().project)?;
+        let Parsed { intent, notices } = steering::parse(
+            &typed,
+            self.session.party(),
+            &self.roster,
+            &self.session.workspace().project,
+        )?;
         notices.iter().for_each(output::warn);
         self.act(intent)
     }
@@ -167,29 +203,57 @@ impl Plain {
             Intent::CreateStakeholder => {
                 self.session.send(Command::Pause)?;
                 let workspace: Workspace = self.session.workspace().clone();
-                self.reading = Some(task::spawn_blocking(move || Input::Stakeholder(Box::new(stakeholder::ask_and_create(&workspace)))));
+                self.reading = Some(task::spawn_blocking(move || {
+                    Input::Stakeholder(Box::new(stakeholder::ask_and_create(&workspace)))
+                }));
             }
-            Intent::ShowLedger if party.ledger().points().is_empty() => output::line("The ledger is empty so far.")?,
+            Intent::ShowLedger if party.ledger().points().is_empty() => {
+                output::line("The ledger is empty so far.")?
+            }
             Intent::ShowLedger => {
                 for point in party.ledger().points() {
-                    let settled: &str = if party.ledger().is_settled(point) { ", settled" } else { "" };
-                    output::line(format_args!("  {} ({}, round {}{settled}): {}", point.kind.name(), point.speaker, point.round, point.text))?;
+                    let settled: &str = if party.ledger().is_settled(point) {
+                        ", settled"
+                    } else {
+                        ""
+                    };
+                    output::line(format_args!(
+                        "  {} ({}, round {}{settled}): {}",
+                        point.kind.name(),
+                        point.speaker,
+                        point.round,
+                        point.text
+                    ))?;
                 }
             }
             Intent::ShowTokens => {
-                let spent = party.spent().iter().map(|(speaker, usage)| format!("  {speaker}: {usage}\n"));
-                output::line(format_args!("{}  In all: {}", spent.collect::<String>(), party.total_spent()))?;
+                let spent = party
+                    .spent()
+                    .iter()
+                    .map(|(speaker, usage)| format!("  {speaker}: {usage}\n"));
+                output::line(format_args!(
+                    "{}  In all: {}",
+                    spent.collect::<String>(),
+                    party.total_spent()
+                ))?;
             }
             Intent::ShowActions => output::line(lines::actions(party))?,
             Intent::ShowTurn(number) => output::line(lines::turn(party, number))?,
             Intent::Help => {
                 for help in HELP {
                     let gap: &str = if help.name == "@" { "" } else { " " };
-                    output::line(format_args!("  {:<28}{}", format!("{}{gap}{}", help.name, help.takes), help.about))?;
+                    output::line(format_args!(
+                        "  {:<28}{}",
+                        format!("{}{gap}{}", help.name, help.takes),
+                        help.about
+                    ))?;
                 }
             }
             Intent::Quit if party.closing().is_none() => {
-                output::line(format_args!("`gaia-party resume {}` goes on from here.", self.session.id()))?;
+                output::line(format_args!(
+                    "`gaia-party resume {}` goes on from here.",
+                    self.session.id()
+                ))?;
                 return Ok(Some(Exit::Done));
             }
             Intent::Quit if self.session.is_unsaved() => self.ask(Question::SaveFirst)?,
@@ -220,14 +284,23 @@ impl Plain {
     }
 
     fn ask_again(&self) -> Result<()> {
-        self.session.party().waiting().map_or(Ok(()), |waiting| output::line(questions::menu(&waiting)))
+        self.session
+            .party()
+            .waiting()
+            .map_or(Ok(()), |waiting| output::line(questions::menu(&waiting)))
     }
 
     /// Whether it worked. If not, another path is asked for.
     fn save(&mut self, place: Option<&Path>) -> bool {
-        let saved: Result<()> = self.session.save(place).and_then(|path| output::line(format_args!("Saved {}", path.display())));
+        let saved: Result<()> = self
+            .session
+            .save(place)
+            .and_then(|path| output::line(format_args!("Saved {}", path.display())));
         if let Err(error) = &saved {
-            output::warn(format_args!("{error}\n{}", self.question.insert(Question::OtherPath).prompt()));
+            output::warn(format_args!(
+                "{error}\n{}",
+                self.question.insert(Question::OtherPath).prompt()
+            ));
         }
         saved.is_ok()
     }
@@ -239,7 +312,8 @@ impl Plain {
             typed => typed.into(),
         };
         match self.session.save_draft(&place) {
-            Ok(path) => output::line(format_args!("Saved {}", path.display())).and_then(|()| self.ask_again()),
+            Ok(path) => output::line(format_args!("Saved {}", path.display()))
+                .and_then(|()| self.ask_again()),
             Err(error) => {
                 output::warn(error);
                 self.ask(Question::DraftPath(offered))
@@ -250,7 +324,11 @@ impl Plain {
 
 fn read_line() -> Input {
     let mut bytes: Vec<u8> = Vec::new();
-    match io::stdin().lock().take(LINE_LIMIT).read_until(b'\n', &mut bytes) {
+    match io::stdin()
+        .lock()
+        .take(LINE_LIMIT)
+        .read_until(b'\n', &mut bytes)
+    {
         Ok(0) | Err(_) => Input::End,
         Ok(_) => Input::Line(String::from_utf8_lossy(&bytes).trim().to_owned()),
     }

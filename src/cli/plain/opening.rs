@@ -18,11 +18,21 @@ const MODES: &str = "Whom shall we invite?
   E  By tag
 Give a letter, names, or `invite all TAG`.";
 
-pub fn open(Gathering { mut workspace, mut roster, mut plan }: Gathering) -> Result<Session> {
+pub fn open(
+    Gathering {
+        mut workspace,
+        mut roster,
+        mut plan,
+    }: Gathering,
+) -> Result<Session> {
     choose_backend(&mut workspace)?;
     let asks_nothing_yet: bool = plan.guests.is_empty() && plan.topic.is_empty();
-    if let Some(Listing { id, transcript, .. }) = library::unfinished(&workspace.project).filter(|_| asks_nothing_yet && ask::attended())
-        && agrees(&format!("Go on with the unfinished party \"{}\"? [Y/n]", text::shorten(&transcript.topic, 60)))?
+    if let Some(Listing { id, transcript, .. }) =
+        library::unfinished(&workspace.project).filter(|_| asks_nothing_yet && ask::attended())
+        && agrees(&format!(
+            "Go on with the unfinished party \"{}\"? [Y/n]",
+            text::shorten(&transcript.topic, 60)
+        ))?
     {
         trust::confirm(&mut workspace, &[])?;
         return Session::resume(workspace, id.as_deref(), true);
@@ -40,17 +50,33 @@ pub fn open(Gathering { mut workspace, mut roster, mut plan }: Gathering) -> Res
 /// On first use, and only where there is a choice and someone to make it.
 fn choose_backend(workspace: &mut Workspace) -> Result<()> {
     let offers: Vec<Offer> = backend::offers();
-    if workspace.settings.backend.is_some() || !ask::attended() || offers.iter().all(|offer| offer.spec == "local") {
+    if workspace.settings.backend.is_some()
+        || !ask::attended()
+        || offers.iter().all(|offer| offer.spec == "local")
+    {
         return Ok(());
     }
     output::line("Who shall speak for the guests?")?;
     for (offer, number) in offers.iter().zip(1_usize..) {
-        let cost: &str = if offer.costs_money { " (may cost money)" } else { "" };
-        output::line(format_args!("  {number}  {}: {}{cost}", offer.spec, offer.description))?;
+        let cost: &str = if offer.costs_money {
+            " (may cost money)"
+        } else {
+            ""
+        };
+        output::line(format_args!(
+            "  {number}  {}: {}{cost}",
+            offer.spec, offer.description
+        ))?;
     }
     loop {
-        let answer: String = ask::line("Its number:")?.ok_or_else(|| Error::usage("No back end was chosen").hint("Name one with --backend."))?;
-        if let Some(offer) = answer.parse::<usize>().ok().and_then(|number| offers.get(number.checked_sub(1)?)) {
+        let answer: String = ask::line("Its number:")?.ok_or_else(|| {
+            Error::usage("No back end was chosen").hint("Name one with --backend.")
+        })?;
+        if let Some(offer) = answer
+            .parse::<usize>()
+            .ok()
+            .and_then(|number| offers.get(number.checked_sub(1)?))
+        {
             return workspace.remember_backend(&offer.spec, None);
         }
     }
@@ -78,11 +104,49 @@ fn invite(workspace: &Workspace, roster: &mut Roster) -> Result<Vec<Guest>> {
                 *roster = workspace.roster()?;
             }
             "a" => invitation.all = true,
-            "b" => invitation.modules = pick("modules", roster.modules().iter().map(|module| (module.to_string(), module.to_string())))?,
-            "c" => invitation.names = pick("guests", roster.guests().map(|guest| (guest.listing(), guest.label.clone())))?,
-            "d" => invitation.names = pick("stakeholders", roster.stakeholders.iter().map(|guest| (guest.listing(), guest.label.clone())))?,
-            "e" => invitation.tags = pick("tags", roster.tags().iter().map(|tag| (tag.to_string(), tag.to_string())))?,
-            _ => invitation.names = vec![answer.trim_start_matches('/').trim_start_matches("invite ").to_owned()],
+            "b" => {
+                invitation.modules = pick(
+                    "modules",
+                    roster
+                        .modules()
+                        .iter()
+                        .map(|module| (module.to_string(), module.to_string())),
+                )?
+            }
+            "c" => {
+                invitation.names = pick(
+                    "guests",
+                    roster
+                        .guests()
+                        .map(|guest| (guest.listing(), guest.label.clone())),
+                )?
+            }
+            "d" => {
+                invitation.names = pick(
+                    "stakeholders",
+                    roster
+                        .stakeholders
+                        .iter()
+                        .map(|guest| (guest.listing(), guest.label.clone())),
+                )?
+            }
+            "e" => {
+                invitation.tags = pick(
+                    "tags",
+                    roster
+                        .tags()
+                        .iter()
+                        .map(|tag| (tag.to_string(), tag.to_string())),
+                )?
+            }
+            _ => {
+                invitation.names = vec![
+                    answer
+                        .trim_start_matches('/')
+                        .trim_start_matches("invite ")
+                        .to_owned(),
+                ]
+            }
         }
         match roster.select(&invitation) {
             Ok(more) => {
@@ -92,7 +156,10 @@ fn invite(workspace: &Workspace, roster: &mut Roster) -> Result<Vec<Guest>> {
             Err(error) => output::warn(error),
         }
         if !invited.guests.is_empty() {
-            let lines = invited.guests.iter().map(|guest| format!("\n  {}", guest.listing()));
+            let lines = invited
+                .guests
+                .iter()
+                .map(|guest| format!("\n  {}", guest.listing()));
             output::line(format_args!("Guests:{}", lines.collect::<String>()))?;
         }
     }
@@ -108,12 +175,22 @@ fn pick(kind: &str, choices: impl Iterator<Item = (String, String)>) -> Result<V
     for (line, number) in lines.iter().zip(1_usize..) {
         output::line(format_args!("{number:>4}  {line}"))?;
     }
-    let answer: String = ask::line(&format!("Which {kind}? Numbers or names, between commas, or `all`:"))?.unwrap_or_default();
+    let answer: String = ask::line(&format!(
+        "Which {kind}? Numbers or names, between commas, or `all`:"
+    ))?
+    .unwrap_or_default();
     if text::fold(&answer) == "all" {
         return Ok(values);
     }
-    let numbered = |word: &str| values.get(word.parse::<usize>().ok()?.checked_sub(1)?).cloned();
-    let parts = answer.split(',').map(str::trim).filter(|part| !part.is_empty());
+    let numbered = |word: &str| {
+        values
+            .get(word.parse::<usize>().ok()?.checked_sub(1)?)
+            .cloned()
+    };
+    let parts = answer
+        .split(',')
+        .map(str::trim)
+        .filter(|part| !part.is_empty());
     let picked = parts.flat_map(|part| {
         let numbers: Option<Vec<String>> = part.split(' ').map(numbered).collect();
         numbers.unwrap_or_else(|| vec![part.to_owned()])
@@ -122,5 +199,6 @@ fn pick(kind: &str, choices: impl Iterator<Item = (String, String)>) -> Result<V
 }
 
 fn agrees(question: &str) -> Result<bool> {
-    Ok(ask::line(question)?.is_some_and(|answer| ["", "y", "yes"].contains(&text::fold(&answer).as_str())))
+    Ok(ask::line(question)?
+        .is_some_and(|answer| ["", "y", "yes"].contains(&text::fold(&answer).as_str())))
 }

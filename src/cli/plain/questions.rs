@@ -20,9 +20,11 @@ pub fn menu(waiting: &Waiting) -> String {
         Waiting::CheckIn(message) => format!(
             "Gaia: {message}\n  1 Continue (Enter)   2 Change topic   3 Ask one guest to elaborate   4 Wrap up   5 Vote"
         ),
-        Waiting::Closed => "  1 Save transcript   2 Follow up with one guest   3 Start a workflow   4 Finish\n\
+        Waiting::Closed => {
+            "  1 Save transcript   2 Follow up with one guest   3 Start a workflow   4 Finish\n\
              Action items can be changed first: /edit, /assign, /drop, /add."
-            .to_owned(),
+                .to_owned()
+        }
         _ => "The party waits. Enter goes on; /wrap wraps up.".to_owned(),
     }
 }
@@ -32,7 +34,9 @@ pub fn choose(waiting: Option<&Waiting>, line: &str) -> Result<String, Question>
     let command: &str = match (waiting, text::fold(line).as_str()) {
         (Some(Waiting::CheckIn(_)), "1" | "continue") => "/continue",
         (Some(Waiting::CheckIn(_)), "2" | "change topic") => return Err(Question::Topic),
-        (Some(Waiting::CheckIn(_)), "3") | (Some(Waiting::Closed), "2" | "follow up") => return Err(Question::Guest),
+        (Some(Waiting::CheckIn(_)), "3") | (Some(Waiting::Closed), "2" | "follow up") => {
+            return Err(Question::Guest);
+        }
         (Some(Waiting::CheckIn(_)), "4") | (Some(_), "wrap up") => "/wrap",
         (Some(Waiting::CheckIn(_)), "5" | "vote") => "/vote",
         (Some(Waiting::Closed), "1" | "save") => "/save",
@@ -52,9 +56,17 @@ impl Question {
         match self {
             Self::Topic => "What is the new topic?".to_owned(),
             Self::Guest => "Give the guest's name, and your question if you have one.".to_owned(),
-            Self::Workflow => "1 for a PRD or 2 for a quick spec, and then the idea if it is not the topic.".to_owned(),
-            Self::OtherPath => "The party is kept. Give another folder or file to save it in.".to_owned(),
-            Self::DraftPath(path) => format!("Save this draft as {}? Enter agrees; or give another path, or n.", path.display()),
+            Self::Workflow => {
+                "1 for a PRD or 2 for a quick spec, and then the idea if it is not the topic."
+                    .to_owned()
+            }
+            Self::OtherPath => {
+                "The party is kept. Give another folder or file to save it in.".to_owned()
+            }
+            Self::DraftPath(path) => format!(
+                "Save this draft as {}? Enter agrees; or give another path, or n.",
+                path.display()
+            ),
             Self::SaveFirst => "Save the transcript first? [Y/n]".to_owned(),
         }
     }
@@ -62,14 +74,16 @@ impl Question {
     /// `None` for an answer that backs out.
     pub fn command(&self, answer: &str) -> Option<String> {
         let is_command: bool = answer.starts_with('/') && !matches!(self, Self::OtherPath);
-        Some(match (self, answer.split_at(answer.chars().next()?.len_utf8())) {
-            _ if is_command || answer == "/quit" => answer.to_owned(),
-            (Self::Topic, _) => format!("/topic {answer}"),
-            (Self::Guest, _) => format!("@{answer}"),
-            (Self::Workflow, ("1", idea)) => format!("/gaia-create-prd {idea}"),
-            (Self::Workflow, ("2", idea)) => format!("/gaia-quick-spec {idea}"),
-            (Self::OtherPath, _) => format!("/save {answer}"),
-            _ => return None,
-        })
+        Some(
+            match (self, answer.split_at(answer.chars().next()?.len_utf8())) {
+                _ if is_command || answer == "/quit" => answer.to_owned(),
+                (Self::Topic, _) => format!("/topic {answer}"),
+                (Self::Guest, _) => format!("@{answer}"),
+                (Self::Workflow, ("1", idea)) => format!("/gaia-create-prd {idea}"),
+                (Self::Workflow, ("2", idea)) => format!("/gaia-quick-spec {idea}"),
+                (Self::OtherPath, _) => format!("/save {answer}"),
+                _ => return None,
+            },
+        )
     }
 }

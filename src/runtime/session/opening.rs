@@ -113,7 +113,12 @@ impl Session {
         }
     }
 
-    fn new(workspace: Workspace, (backend, backends): (Spec, Backends), driver: Driver<Party>, attended: bool) -> Self {
+    fn new(
+        workspace: Workspace,
+        (backend, backends): (Spec, Backends),
+        driver: Driver<Party>,
+        attended: bool,
+    ) -> Self {
         Self {
             backend,
             caller: Caller::new(backends),

@@ -24,7 +24,9 @@ impl Session {
     /// Whether the limit on tokens has closed the party, which is then saved without asking.
     pub fn is_due_to_be_saved(&self) -> bool {
         let party: &Party = self.party();
-        party.is_out_of_tokens() && party.saved().is_none() && party.waiting() == Some(Waiting::Closed)
+        party.is_out_of_tokens()
+            && party.saved().is_none()
+            && party.waiting() == Some(Waiting::Closed)
     }
 
     /// Saves in the usual place or, given one, in another folder or new file.
