@@ -24,6 +24,7 @@ WORK = CACHE / "gaia-party-bench"
 # The crate holds llama.cpp's source, so cargo can fetch a fixed version of it.
 LLAMA_CRATE = ("llama-cpp-sys-2", "0.1.161")
 REPLY_TOKENS = 64
+FILLER = " The hotel is a quiet place by the sea."
 
 
 def build_reference() -> Path:
@@ -128,7 +129,7 @@ class Worker:
         return usage["input"], first - start, usage["output"] - 1, time.perf_counter() - first
 
 
-def compare(options, label: str, model: str, file: Path, filler: str) -> None:
+def compare(options, label: str, model: str, file: Path, filler_tokens: int) -> None:
     worker = Worker(options.program, model, options.threads)
     reference = subprocess.Popen(
         [build_reference(), file, str(options.threads)],
@@ -137,8 +138,8 @@ def compare(options, label: str, model: str, file: Path, filler: str) -> None:
     runs = []
     # The two take turns, so that both meet the same machine. The first run only warms them.
     for run in range(options.runs + 1):
-        system = f"{run} " + filler * (options.prompt if run else 1)
-        read, reading, written, writing = worker.ask(system, "Tell a long story.", REPLY_TOKENS)
+        system = f"{run} " + FILLER * (options.prompt // filler_tokens if run else 1)
+        read, reading, written, writing = worker.ask(system, "Write a long story about the hotel.", REPLY_TOKENS)
         print(read, written, file=reference.stdin, flush=True)
         their_reading, their_writing = map(float, reference.stdout.readline().split())
         runs.append((read / reading, read / their_reading, written / writing, written / their_writing))
@@ -165,10 +166,10 @@ def main() -> None:
     print("|---|---|---|---|---|---|")
     if options.only != "qwen3":
         file = CACHE / "gaia-party/models/v1/smollm2-360m/model.gguf"
-        compare(options, "SmolLM2-360M, Q8_0", "smollm2-360m", file, " hotel")
+        compare(options, "SmolLM2-360M, Q8_0", "smollm2-360m", file, 10)
     if options.only != "smollm2":
         file = write_qwen_shape()
-        compare(options, "Qwen3-1.7B's shape, random weights, Q4_K_M", str(file), file, "a")
+        compare(options, "Qwen3-1.7B's shape, random weights, Q4_K_M", str(file), file, len(FILLER))
 
 
 if __name__ == "__main__":

@@ -1,4 +1,5 @@
 //! Kernels for x86-64 processors with AVX2, FMA and F16C, chosen when the program runs.
+//! Prompts also use AVX-512 where there is any.
 //!
 //! candle picks its own when it is compiled, so a plain `cargo build` leaves them out.
 
@@ -10,6 +11,9 @@ use blocks::Format;
 use candle_core::quantized::GgmlDType;
 use half::f16;
 use std::arch::x86_64::*;
+
+/// How far ahead memory is asked for. The processor's own guess stops at every page's end.
+const AHEAD: usize = 4096;
 
 /// Proof that this processor has the instructions.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -67,6 +71,7 @@ fn weigh(factors: [&[f32]; 4], rows: &[[f16; 16]]) -> [[f32; 16]; 4] {
         // SAFETY: a row is two vectors of 16 bytes, and the lists' lengths are checked above.
         unsafe {
             let halves: *const __m128i = row.as_ptr().cast();
+            _mm_prefetch(halves.cast::<i8>().wrapping_add(AHEAD), _MM_HINT_T0);
             let low: __m256 = _mm256_cvtph_ps(_mm_loadu_si128(halves));
             let high: __m256 = _mm256_cvtph_ps(_mm_loadu_si128(halves.add(1)));
             for (sum, list) in sums.iter_mut().zip(&factors) {

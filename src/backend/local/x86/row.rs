@@ -1,13 +1,12 @@
 //! A matrix times one vector, straight from the mapped file: the work of generating a token.
 
+use super::AHEAD;
 use super::blocks::{self, Format, Q4K_BYTES, Q6K_BYTES, Q8_BYTES, load};
 use rayon::prelude::*;
 use std::arch::x86_64::*;
 
 /// Bytes of weights in one thread's piece of work.
 const PIECE: usize = 64 * 1024;
-/// How far ahead weights are asked for. The processor's own guess stops at every page's end.
-const AHEAD: usize = 2048;
 
 /// The input as bytes, with a scale for each block.
 struct Input {
