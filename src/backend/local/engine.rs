@@ -21,8 +21,9 @@ const MARGIN: usize = 32;
 /// Recent prompts kept, and the memory that they may take: speakers alternate with Gaia.
 const KEPT_CONTEXTS: usize = 16;
 const KEPT_BYTES: usize = 512 << 20;
-/// No token is near this long, so a prompt with more bytes a token of the window cannot fit.
-const MAX_TOKEN_BYTES: usize = 256;
+/// Prose has about four bytes a token. A prompt with this many for each token of the window is
+/// refused without the time and memory that counting would take.
+const MAX_TOKEN_BYTES: usize = 32;
 
 pub struct Engine {
     /// `local:smollm2-360m`.

@@ -29,7 +29,8 @@ impl Source {
             });
         }
         if !files(&path, "safetensors").is_empty() {
-            return Ok(Self::Safetensors(path));
+            // `..` is no name for a model.
+            return Ok(Self::Safetensors(path.canonicalize().unwrap_or(path)));
         }
         match files(&path, "gguf").as_slice() {
             [only] => Ok(Self::Gguf(only.clone())),
