@@ -4,7 +4,11 @@
 mod doctor;
 mod epic_status;
 mod guests;
+#[cfg(feature = "local")]
+mod llama_server;
 mod mock;
+#[cfg(feature = "local")]
+mod real_model;
 mod sandbox;
 mod settings;
 mod sharing;
