@@ -2,7 +2,7 @@
 
 use super::plan::DEFAULT_ROUNDS;
 use super::rotation::{self, Seat};
-use super::{Party, PointKind, Round, Turn, words};
+use super::{Party, Point, PointKind, Round, Turn, words};
 use crate::text;
 use serde::{Deserialize, Serialize};
 use std::collections::HashSet;
@@ -53,15 +53,27 @@ impl Focus {
     }
 }
 
+/// Whether speakers converged too easily: nobody objected or, with no list of their points to go
+/// by, most began by agreeing.
+pub(super) fn agreed(turns: &[&Turn], points: &[Point]) -> bool {
+    let agreeing: usize = turns
+        .iter()
+        .filter(|turn| words::agrees(&turn.text))
+        .count();
+    turns.len() > 1
+        && points
+            .iter()
+            .all(|point| point.kind != PointKind::Objection)
+        && (!points.is_empty() || agreeing * 2 > turns.len())
+}
+
 impl Party {
     pub(super) fn next_agenda(&self) -> Agenda {
         let speakers: Vec<String> = self.next_speakers();
         let focus: Focus = self.focus_of(self.round() + 1);
         let last: Option<&Round> = self.rounds.last().filter(|_| focus != Focus::Open);
         let challenger: Option<String> = last
-            .filter(|round| {
-                round.agenda.challenger.is_none() && speakers.len() > 1 && self.agreed_in(round)
-            })
+            .filter(|round| round.agenda.challenger.is_none() && speakers.len() > 1 && round.agreed)
             // Never the first speaker, who has nobody to answer; and not always the same one.
             .map(|round| speakers[1 + round.number as usize % (speakers.len() - 1)].clone());
         Agenda {
@@ -97,23 +109,6 @@ impl Party {
             (_, Some(_)) => [Focus::Build, Focus::Challenge][place as usize % 2],
             (_, None) => [Focus::Build, Focus::Challenge, Focus::Decide][place as usize % 3],
         }
-    }
-
-    /// Whether the round's speakers converged too easily: nobody objected, or most began by agreeing.
-    fn agreed_in(&self, round: &Round) -> bool {
-        let turns: Vec<&Turn> = self.turns_in(&round.lines).collect();
-        let kinds: Vec<PointKind> = self
-            .ledger
-            .of_round(round.number)
-            .map(|point| point.kind)
-            .collect();
-        let agreeing: usize = turns
-            .iter()
-            .filter(|turn| words::agrees(&turn.text))
-            .count();
-        turns.len() > 1
-            && !kinds.contains(&PointKind::Objection)
-            && (!kinds.is_empty() || agreeing * 2 > turns.len())
     }
 
     /// Whether these turns are made of the words of the few before them.

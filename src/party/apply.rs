@@ -44,6 +44,7 @@ impl Party {
                 settled,
                 question,
                 stale,
+                agreed,
                 ..
             } => {
                 self.sum_up(*round, points.as_deref().unwrap_or_default(), settled);
@@ -51,7 +52,7 @@ impl Party {
                 if let Some(round) = self.rounds.iter_mut().rfind(|one| one.number == *round) {
                     round.lines.push(Line::Summary(text.clone()));
                     round.next_question.clone_from(question);
-                    round.stale = *stale;
+                    (round.stale, round.agreed) = (*stale, *agreed);
                 }
             }
             Event::CheckIn { round, message } => {
@@ -138,6 +139,7 @@ impl Party {
                 .clone_from(actions),
             Event::DraftAsked { task } => {
                 self.asides.push_back(task.clone());
+                // The facilitator will want to read it.
                 self.hold = self.hold.take().or(Some(Waiting::Paused));
             }
             Event::Drafted { draft, .. } => {

@@ -4,7 +4,7 @@ use super::minutes::{self, Claim, Minutes};
 use super::state::Status;
 use super::{
     Closing, Draft, Event, Failure, FailureKind, GAIA, Party, Point, Reply, Task, Turn, Workflow,
-    screening, words,
+    agenda, screening, words,
 };
 use crate::roster::Guest;
 use crate::text;
@@ -211,6 +211,9 @@ impl Party {
             }
             prose => screening::paragraphs(prose, SUMMARY_PARAGRAPHS).to_owned(),
         };
+        // Quoted points take their kind from the round's question, and so say nothing of agreement.
+        let judged: Option<&[Point]> = minutes.points.as_deref().filter(|_| reply.is_some());
+        let agreed: bool = agenda::agreed(&turns, judged.unwrap_or_default());
         let points: Option<Vec<Point>> = minutes.points.map(|points| self.admitted(points));
         // Only its own speaker can give an objection up.
         let settled = minutes.settled.into_iter().filter(|(turn, objection)| {
@@ -227,6 +230,7 @@ impl Party {
             stale: settled.is_empty()
                 && (points.as_ref().is_some_and(Vec::is_empty) || self.go_over_old_ground(&turns)),
             question: minutes.question,
+            agreed,
             round,
             text,
             points,

@@ -79,6 +79,9 @@ pub enum Event {
         /// Whether the round added nothing new.
         #[serde(default)]
         stale: bool,
+        /// Whether the speakers converged too easily.
+        #[serde(default)]
+        agreed: bool,
         /// `None` where the summary was made of parts.
         reply: Option<Reply>,
     },

@@ -83,10 +83,6 @@ impl Ledger {
         self.standing(PointKind::Objection)
     }
 
-    pub(super) fn of_round(&self, round: u32) -> impl Iterator<Item = &Point> {
-        self.points.iter().filter(move |point| point.round == round)
-    }
-
     pub(super) fn record(&mut self, points: &[Point], settled: &[usize]) {
         self.stems
             .extend(points.iter().map(|point| words::stems(&point.text)));

@@ -39,3 +39,6 @@ pub use prompts::Prompt;
 pub use state::{Closing, Draft, Line, Party, Round, Turn, Waiting};
 pub use task::{GAIA, Task, Workflow};
 pub use vote::{Standing, Tally};
+
+#[cfg(test)]
+mod tests;

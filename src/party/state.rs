@@ -54,6 +54,7 @@ pub struct Round {
     pub lines: Vec<Line>,
     /// Whether it added nothing new.
     pub stale: bool,
+    pub(super) agreed: bool,
     pub(super) next_question: Option<String>,
 }
 

@@ -54,8 +54,27 @@ pub fn trigrams(text: &str) -> HashSet<u64> {
     words.windows(3).map(|run| hasher.hash_one(run)).collect()
 }
 
+/// A sentence goes on past a colon at a line's end, and past the stop of `Dr.` or `1.`.
 pub fn sentences(text: &str) -> impl Iterator<Item = &str> {
-    text.unicode_sentences().map(str::trim)
+    let mut start: usize = 0;
+    text.split_sentence_bound_indices()
+        .filter_map(move |(at, piece)| {
+            let end: usize = at + piece.len();
+            let sentence: &str = text[start..end].trim();
+            let last: &str = sentence
+                .rsplit(char::is_whitespace)
+                .next()
+                .unwrap_or_default();
+            let numbered: bool =
+                last == sentence.lines().last().unwrap_or_default().trim() && last.len() <= 3;
+            let abbreviated: bool =
+                numbered || ["Dr.", "Mr.", "Ms.", "Mrs.", "Prof.", "St."].contains(&last);
+            if end < text.len() && (abbreviated || sentence.ends_with(':')) {
+                return None;
+            }
+            start = end;
+            (!sentence.is_empty()).then_some(sentence)
+        })
 }
 
 /// Whether a reply opens by agreeing. It knows English only; the ledger serves other languages.
