@@ -23,7 +23,7 @@ impl Engine for Unread {
 }
 
 pub fn split(source: &str) -> Parts {
-    let source: String = text::clean(source);
+    let source: String = unfenced(text::clean(source));
     let start: &str = source.trim_start();
     let parsed: Option<ParsedEntity> = Matter::<Unread>::new().parse(start).ok();
     match parsed.filter(|parsed| !parsed.matter.is_empty()) {
@@ -41,6 +41,16 @@ pub fn split(source: &str) -> Parts {
             body: start.to_owned(),
             margin: String::new(),
         },
+    }
+}
+
+/// A persona copied from a chat often comes inside its code fence.
+fn unfenced(source: String) -> String {
+    match source.trim().split_once('\n') {
+        Some((fence, inner)) if fence.starts_with("```") && inner.starts_with("---") => {
+            format!("\n{}", inner.trim_end_matches('`'))
+        }
+        _ => source,
     }
 }
 

@@ -120,13 +120,14 @@ fn strict(source: &str) -> Result<Node, String> {
     })
 }
 
-/// Rewrites what is ordinary typing but not YAML, line for line: tabs as indentation, no space
-/// after a key, and a value with a colon in it (`role: Lead: Nights`).
+/// Rewrites what is ordinary typing but not YAML, line for line: a code fence copied along, tabs
+/// as indentation, no space after a key, and a value with a colon in it (`role: Lead: Nights`).
 fn mend(source: &str) -> String {
     let mut mended: String = String::with_capacity(source.len());
     // Within `key: |`, every line that is indented further is text already.
     let mut block: Option<usize> = None;
     for line in source.lines() {
+        let line: &str = if line.starts_with("```") { "" } else { line };
         let content: &str = line.trim_start();
         let indent: String = line[..line.len() - content.len()].replace('\t', "  ");
         block = block.filter(|depth| content.is_empty() || indent.len() > *depth);

@@ -89,7 +89,7 @@ fn settings_as_people_type_them_read_like_clean_ones() {
     let expected = settings(&with_project(clean), &[]);
     for typed in [
         "\u{feff}---\r\nVote: Yes\r\ntimeout: 2 min\r\nmax-tokens: 50,000\r\nscene: Monday: rain\r\nparty:\r\n\treview:\r\n\t\tagents: Bob, Mary\r\n",
-        "vote: \"ON\"\ntimeout: 120s\nmaxTokens: 50k\nscene: Monday: rain\nparty.review.agents:\n- Bob\n- Mary\nlanguage:\nepic:\n",
+        "```yaml\nvote: \"ON\"\ntimeout: 120s\nmaxTokens: 50k\nscene: Monday: rain\nparty.review.agents:\n- Bob\n- Mary\nlanguage:\nepic:\n```\n",
     ] {
         let outcome = with_project(typed).run(&["settings", "--json"]).exits(0);
         assert_eq!(

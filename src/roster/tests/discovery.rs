@@ -31,7 +31,8 @@ fn sized(tokens: &[usize]) -> (Discovery, usize) {
 #[test]
 fn the_frontmatter_carries_the_voice() {
     let found = one(
-        "---\nname: Rosa\nrole: Porter\ntags: [a, '#b', A]\nexpertise: [bags, taxis]\npersonality: |\n  Calm.\n  Dry.\nperspective: Ask Dr. Lee first. Tips matter!\nbackend: cmd:say  'a  b'\n---\nBody",
+        "```markdown\n---\nname: Rosa\nrole: Lead: Nights\ntags: a, 1.10\n---\n```\n",
+        "---\nname:Rosa\nrole: Porter\ntags: [a, '#b', A]\nexpertise: [bags, taxis]\npersonality: |\n  Calm.\n  Dry.\nperspective: Ask Dr. Lee first. Tips matter!\nbackend: cmd:say  'a  b'\n---\nBody",
     );
     let rosa = &found.stakeholders[0];
     assert_eq!((rosa.id.as_str(), rosa.file()), ("a", Some("folder/a.md")));
