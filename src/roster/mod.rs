@@ -11,6 +11,7 @@ pub mod persona;
 pub mod stakeholders;
 #[cfg(test)]
 mod tests;
+mod typing;
 pub mod yaml;
 
 pub use guest::{Guest, Kind, Persona};

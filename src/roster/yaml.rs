@@ -1,6 +1,7 @@
 //! YAML as people type it, read into plain text, lists and tables at a bounded cost.
 
 use super::invitation::COMMAS;
+use super::typing::mend;
 use crate::text;
 use serde::de::{self, DeserializeSeed, MapAccess, SeqAccess, Visitor};
 use std::cell::{Cell, RefCell};
@@ -9,8 +10,8 @@ use std::fmt;
 
 /// Bytes that a document may take up once its aliases are expanded.
 const EXPANDED_LIMIT: usize = 1024 * 1024;
-/// What a value is taken to cost beside its text.
-const NODE_COST: usize = 32;
+/// Keys and values in a document, likewise.
+const NODE_LIMIT: usize = 5_000;
 /// The parser's time grows with the square of the brackets left open.
 const BRACKET_LIMIT: usize = 100;
 
@@ -120,61 +121,6 @@ fn strict(source: &str) -> Result<Node, String> {
     })
 }
 
-/// Rewrites what is ordinary typing but not YAML, line for line: a code fence copied along, tabs
-/// as indentation, no space after a key, and a value with a colon in it (`role: Lead: Nights`).
-fn mend(source: &str) -> String {
-    let mut mended: String = String::with_capacity(source.len());
-    // Within `key: |`, every line that is indented further is text already.
-    let mut block: Option<usize> = None;
-    for line in source.lines() {
-        let line: &str = if line.starts_with("```") { "" } else { line };
-        let content: &str = line.trim_start();
-        let indent: String = line[..line.len() - content.len()].replace('\t', "  ");
-        block = block.filter(|depth| content.is_empty() || indent.len() > *depth);
-        mended.push_str(&indent);
-        match pair(content).filter(|_| block.is_none()) {
-            Some((name, value)) => {
-                let bare: &str = value.split(" #").next().unwrap_or_default().trim();
-                if bare.starts_with(['|', '>']) {
-                    block = Some(indent.len());
-                }
-                if needs_quotes(bare) {
-                    mended.push_str(&format!("{name}: '{}'", bare.replace('\'', "''")));
-                } else {
-                    mended.push_str(&format!("{name}: {value}"));
-                }
-            }
-            _ => mended.push_str(content),
-        }
-        mended.push('\n');
-    }
-    mended
-}
-
-/// The key and the value on a line that has both.
-fn pair(line: &str) -> Option<(&str, &str)> {
-    let word = |name: &str| name.chars().all(|c| c.is_alphanumeric() || c == '_');
-    match line.split_once([':', '：']) {
-        Some((name, value)) if word(name) && !value.starts_with('/') => Some((name, value)),
-        _ => line
-            .split_once(": ")
-            .filter(|_| !line.starts_with(['#', '"', '\''])),
-    }
-}
-
-fn needs_quotes(value: &str) -> bool {
-    match value.chars().next() {
-        // BMAD's placeholder: `{project-root}/docs`.
-        Some('{') if value.contains("}/") && !value.contains(':') => true,
-        None | Some('[' | '{' | '|' | '>' | '&' | '!' | '#') => false,
-        // `"Doc" Holliday` only starts with a quotation.
-        Some(quote @ ('"' | '\'')) => value.matches(quote).count() == 2 && !value.ends_with(quote),
-        Some('@' | '`' | '%') => true,
-        Some('*') => value.contains(' '),
-        Some(_) => value.contains(": ") || value.ends_with(':'),
-    }
-}
-
 /// One reading of a document.
 #[derive(Default)]
 struct Pass {
@@ -191,16 +137,6 @@ struct Reader<'a> {
 }
 
 impl Reader<'_> {
-    fn spend<E: de::Error>(self, bytes: usize) -> Result<(), E> {
-        self.pass.bytes.update(|spent| spent + bytes);
-        if self.pass.bytes.get() > EXPANDED_LIMIT {
-            return Err(E::custom(
-                "with its aliases expanded, it is over the limit of 1 MiB",
-            ));
-        }
-        Ok(())
-    }
-
     fn number<E>(self, value: impl ToString) -> Result<Node, E> {
         self.pass.numbers.borrow_mut().insert(self.pass.nodes.get());
         Ok(Node::Text(value.to_string()))
@@ -211,8 +147,12 @@ impl<'de> DeserializeSeed<'de> for Reader<'_> {
     type Value = Node;
 
     fn deserialize<D: de::Deserializer<'de>>(self, source: D) -> Result<Node, D::Error> {
-        self.spend(NODE_COST)?;
         self.pass.nodes.update(|nodes| nodes + 1);
+        if self.pass.nodes.get() > NODE_LIMIT {
+            return Err(de::Error::custom(format!(
+                "with any aliases expanded, it is over the limit of {NODE_LIMIT} values"
+            )));
+        }
         if self.pass.numbers.borrow().contains(&self.pass.nodes.get()) {
             return source.deserialize_str(self);
         }
@@ -256,7 +196,12 @@ impl<'de> Visitor<'de> for Reader<'_> {
     }
 
     fn visit_str<E: de::Error>(self, value: &str) -> Result<Node, E> {
-        self.spend(value.len())?;
+        self.pass.bytes.update(|bytes| bytes + value.len());
+        if self.pass.bytes.get() > EXPANDED_LIMIT {
+            return Err(E::custom(
+                "with its aliases expanded, it is over the limit of 1 MiB",
+            ));
+        }
         Ok(Node::Text(value.to_owned()))
     }
 

@@ -1,6 +1,6 @@
 //! Saved rooms: a guest list, a scene and settings under one name.
 
-use super::roster::{self, Knowledge};
+use super::roster::{self, BUILT_IN, Knowledge};
 use super::settings::entries::{self, Entry, Layer, Origin, VERSION};
 use super::settings::keys;
 use super::{Project, Workspace, files};
@@ -13,7 +13,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 const FOLDER: &str = "custom/rooms";
-const BUILT_IN: &str = "built-in";
+const LIST_LIMIT: usize = 1_000;
 const FIELDS: [&str; 8] = [
     "description",
     "scene",
@@ -270,6 +270,11 @@ fn parse(name: &str, place: &str, source: &str, foreign: bool) -> Result<Room> {
         match (yaml::key(&field).as_str(), value) {
             (_, Node::Empty) => {}
             ("description", value) => room.description = text::shorten(&value.prose(), 300),
+            ("guests" | "modules" | "tags", value)
+                if value.prose().split([',', ';']).count() > LIST_LIMIT =>
+            {
+                return Err(wrong(format!("a list of at most {LIST_LIMIT}")));
+            }
             ("guests", value) => room.invitation.names = value.items(),
             ("modules", value) => room.invitation.modules = value.items(),
             ("tags", value) => room.invitation.tags = value.items(),

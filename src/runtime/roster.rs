@@ -12,7 +12,7 @@ use std::path::{Path, PathBuf};
 
 const MANIFEST_LIMIT: u64 = 4 * MIB;
 const AGENT_FILE_LIMIT: u64 = MIB;
-const BUILT_IN: &str = "built-in";
+pub(super) const BUILT_IN: &str = "built-in";
 const GAIA_MANIFESTS: [&str; 3] = [
     "knowledge/agent-manifest.csv",
     "plugins/gaia/knowledge/agent-manifest.csv",

@@ -419,7 +419,15 @@ fn a_rooms_faults_cost_no_more_than_they_must() {
     );
     assert_has(&own.stderr, "a guest short: Nobody is called 'Gone'");
     assert_has(&own.stderr, "Did you mean scene?");
+    sandbox.write(
+        "custom/rooms/crowd.yaml",
+        format!("guests: {}", "Bob, ".repeat(1001)),
+    );
     let listed = sandbox.run(&["room", "list"]).exits(0);
+    assert_has(
+        &listed.stderr,
+        "`guests` in custom/rooms/crowd.yaml must be a list of at most 1000",
+    );
     assert_has(&listed.stdout, "(custom/rooms/idea-storm.yml)");
     assert_has(
         &listed.stderr,

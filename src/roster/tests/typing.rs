@@ -16,6 +16,7 @@ fn a_value_is_the_text_that_was_typed() {
         "\"Doc\" Lee",
         "it's: fine",
         "*very* calm",
+        "[Acting] Head Chef",
         "{project-root}/docs",
     ] {
         let read = parse(&format!("other: 5\nrole: {typed}\n")).unwrap();
@@ -32,6 +33,20 @@ fn mending_one_line_leaves_a_block_of_text_alone() {
         Some(&Node::Text("Time: 9: sharp\nx:y\n".into()))
     );
     assert_eq!(read.get("url").unwrap().prose(), "http://host:1/v1");
+}
+
+#[test]
+fn a_wrapped_value_may_hold_a_colon_but_swallows_no_field() {
+    let read = parse("a: Two things: speed\n  and cost\nb: Starts at\n  10:30, and this is why: it's light\nc: [x,\n  y]\n").unwrap();
+    assert_eq!(
+        read.prose(),
+        "a: Two things: speed and cost, b: Starts at 10:30, and this is why: it's light, c: x, y"
+    );
+    assert!(
+        parse("a: one: two\n  three\nrole: Chef\n  tags: x\n")
+            .unwrap_err()
+            .contains("line 4")
+    );
 }
 
 #[test]
