@@ -15,6 +15,8 @@ use std::path::{Path, PathBuf};
 
 const PROJECT_FILE: &str = "custom/party.yaml";
 const USER_FILE: &str = "config.yaml";
+/// The origin of a back end picked while the program runs.
+const CHOICE: &str = "your choice";
 /// What is said of one back end, and would be wrong for another.
 const OF_THE_BACKEND: [&str; 3] = ["base_url", "window", "small_model"];
 
@@ -101,34 +103,33 @@ impl Workspace {
 
     /// Sets what a flag says, over every other source. `name` is as in a file: `epic.webhook`.
     pub fn set(&mut self, name: &str, value: impl ToString) -> Result<()> {
-        let key =
-            keys::find(name).ok_or_else(|| Error::usage(format!("Unknown setting `{name}`")))?;
-        let origin: Origin = Origin {
-            layer: Layer::Flag,
-            place: "the command line".to_owned(),
-            foreign: false,
-        };
-        self.add(vec![Entry::new(
-            key,
-            "",
-            Node::Text(value.to_string()),
-            &origin,
-        )?])
+        self.add(vec![insisted(name, value.to_string(), "the command line")?])
     }
 
-    /// Uses this back end now, and writes it to the user's settings for next time. Every other
-    /// byte of that file stays as it is.
+    /// Uses this back end now, and writes it to the user's settings for next time. The address
+    /// of an earlier choice goes with that choice; every other byte of the file stays as it is.
     pub fn remember_backend(&mut self, backend: &str, base_url: Option<&str>) -> Result<()> {
-        let mut chosen: Vec<(&str, &str)> = vec![("backend", backend)];
-        chosen.extend(base_url.map(|url| ("base_url", url)));
-        chosen
-            .iter()
-            .try_for_each(|(name, value)| self.set(name, value))?;
+        let remembered =
+            |entry: &Entry| entry.origin.layer == Layer::User || entry.origin.place == CHOICE;
+        let chosen_before: bool =
+            (self.entries.iter()).any(|entry| entry.key.name == "backend" && remembered(entry));
+        let mut chosen: Vec<(&str, Option<&str>)> = vec![("backend", Some(backend))];
+        if chosen_before || base_url.is_some() {
+            chosen.push(("base_url", base_url));
+        }
+        let new: Vec<Entry> = (chosen.iter())
+            .filter_map(|(name, value)| Some(insisted(name, (*value)?.to_owned(), CHOICE)))
+            .collect::<Result<Vec<Entry>>>()?;
+        self.entries.retain(|entry| {
+            !remembered(entry) || chosen.iter().all(|(name, _)| *name != entry.key.name)
+        });
+        self.add(new)?;
+
         let path: PathBuf = self.user_file();
         let edit = |source: &str| {
             (chosen.iter())
                 .try_fold(source.to_owned(), |source, (name, value)| {
-                    remember::with_setting(&source, name, value)
+                    remember::with_setting(&source, name, *value)
                 })
                 .ok_or_else(|| {
                     Error::new(format!(
@@ -227,6 +228,18 @@ impl Workspace {
     fn unanswered(&self, entry: &Entry, own: &Settings) -> Option<Request> {
         Request::for_entry(entry, own).filter(|request| !self.consents.covers(request))
     }
+}
+
+/// A value that the user gave just now, in `place`.
+fn insisted(name: &str, value: String, place: &str) -> Result<Entry> {
+    let key: &keys::Key =
+        keys::find(name).ok_or_else(|| Error::usage(format!("Unknown setting `{name}`")))?;
+    let origin: Origin = Origin {
+        layer: Layer::Flag,
+        place: place.to_owned(),
+        foreign: false,
+    };
+    Entry::new(key, "", Node::Text(value), &origin)
 }
 
 /// A `.yaml` file, or its `.yml` twin where only that exists.

@@ -373,3 +373,45 @@ fn a_stakeholder_who_cannot_be_saved_is_refused_and_nothing_changes() {
         (before, "notes".into())
     );
 }
+
+#[test]
+fn a_party_is_told_the_persona_the_body_and_the_rooms_scene_and_no_more() {
+    let sandbox = Sandbox::from_fixture("hotel");
+    sandbox.write(
+        "custom/stakeholders/long.md",
+        stakeholder("Long") + &"Keeps bees.\n".repeat(97),
+    );
+    sandbox.write(
+        "custom/rooms/a.yaml",
+        "scene: It is raining.\nguests: [Theo, Long]\nrounds: 2\n",
+    );
+    let script = r#"cat >> "$HOME/$GAIA_PARTY_SPEAKER"; echo "$GAIA_PARTY_SPEAKER speaks in $GAIA_PARTY_ROUND""#;
+    let outcome = sandbox
+        .run(&[
+            "run",
+            "Roof",
+            "--room",
+            "a",
+            "--backend",
+            &sandbox.script("speak", script),
+        ])
+        .exits(0);
+    assert_has(&outcome.stdout, "Long speaks in 2");
+    assert_lacks(&outcome.stdout, "speaks in 3");
+    let too_long =
+        "Stakeholder file long.md exceeds 100 lines — consider trimming for optimal context usage.";
+    assert_eq!(outcome.stderr.matches(too_long).count(), 1);
+    let theo = sandbox.read(sandbox.home.join("Theo"));
+    for part in [
+        "Draws the boxes",
+        "Fewer moving parts",
+        "Measure before scaling",
+        "It is raining.",
+    ] {
+        assert_has(&theo, part);
+    }
+    for part in ["load-memory", "Operating rules", "Keeps bees."] {
+        assert_lacks(&theo, part);
+    }
+    assert_has(&sandbox.read(sandbox.home.join("Long")), "Keeps bees.");
+}

@@ -1,6 +1,7 @@
 //! Tests of the built program, in one binary so that it is linked once.
 #![allow(clippy::unwrap_used)]
 
+mod consent;
 mod doctor;
 mod epic_status;
 mod guests;
@@ -9,6 +10,7 @@ mod llama_server;
 mod mock;
 #[cfg(feature = "local")]
 mod real_model;
+mod rooms;
 mod sandbox;
 mod settings;
 mod sharing;

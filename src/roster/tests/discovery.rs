@@ -31,8 +31,7 @@ fn sized(tokens: &[usize]) -> (Discovery, usize) {
 #[test]
 fn the_frontmatter_carries_the_voice() {
     let found = one(
-        "```markdown\n---\nname: Rosa\nrole: Lead: Nights\ntags: a, 1.10\n---\n```\n",
-        "---\nname:Rosa\nrole: Porter\ntags: [a, '#b', A]\nexpertise: [bags, taxis]\npersonality: |\n  Calm.\n  Dry.\nperspective: Ask Dr. Lee first. Tips matter!\nbackend: cmd:say  'a  b'\n---\nBody",
+        "---\nname: Rosa\nrole: Porter\ntags: [a, '#b', A]\nexpertise: [bags, taxis]\npersonality: |\n  Calm.\n  Dry.\nperspective: Ask Dr. Lee first. Tips matter!\nbackend: cmd:say  'a  b'\n---\nBody",
     );
     let rosa = &found.stakeholders[0];
     assert_eq!((rosa.id.as_str(), rosa.file()), ("a", Some("folder/a.md")));
@@ -58,6 +57,7 @@ fn a_file_as_people_type_it_reads_like_a_clean_one() {
         "\n\n--- \r\nName: Rosa \r\nROLE: Lead: Nights # since May\r\ntags: [a, 1.10]\r\n---\r\n",
         "---\rname: Rosa\rrole: Lead: Nights\rtags: a; 1.10\r---\r",
         "---\nname:\u{a0}Rosa\nrole:\tLead: Nights\ntags:\n\t- a\n\t- 1.10\n---\n",
+        "```markdown\n---\nname: Rosa\nrole: Lead: Nights\ntags: a, 1.10\n---\n```\n",
         "---\nname:Rosa\nrole：Lead: Nights\ntags:a，1.10\n---\n",
         "---\n  name: Rosa\n  role: Lead: Nights\n  tags: [a, 1.10]\n  slug: theirs\n---\n",
     ] {

@@ -2,15 +2,15 @@
 
 use crate::roster::yaml::{self, Node};
 
-/// `source` with `name` set to `value`. `None` where the file is laid out in a way
+/// `source` with `name` set to `value`, or removed. `None` where the file is laid out in a way
 /// that this edit would harm.
-pub fn with_setting(source: &str, name: &str, value: &str) -> Option<String> {
+pub fn with_setting(source: &str, name: &str, value: Option<&str>) -> Option<String> {
     let end: &str = if source.contains("\r\n") {
         "\r\n"
     } else {
         "\n"
     };
-    let mut new: Option<String> = Some(format!("{name}: {}", yaml::scalar(value)));
+    let mut new: Option<String> = value.map(|value| format!("{name}: {}", yaml::scalar(value)));
     let mut edited: String = String::new();
     let mut in_old_value: bool = false;
     for line in source.split_inclusive('\n') {
@@ -42,6 +42,6 @@ pub fn with_setting(source: &str, name: &str, value: &str) -> Option<String> {
             .collect(),
         _ => Vec::new(),
     };
-    let wanted: Node = Node::Text(value.to_owned());
-    (others(&before) == others(&after) && after.get(name) == Some(&wanted)).then_some(edited)
+    let wanted: Option<Node> = value.map(|value| Node::Text(value.to_owned()));
+    (others(&before) == others(&after) && after.get(name) == wanted.as_ref()).then_some(edited)
 }

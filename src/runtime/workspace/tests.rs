@@ -32,6 +32,28 @@ fn a_choice_of_back_end_is_remembered() {
 }
 
 #[test]
+fn an_address_goes_with_the_choice_it_was_given_for() {
+    let folder = folder(&[(USER, "base_url: http://127.0.0.1:1/\n")]);
+    let mut workspace = Workspace::for_test(folder.path());
+    for (backend, given, in_force) in [
+        ("openai:a", None, Some("http://127.0.0.1:1/")),
+        (
+            "openai:b",
+            Some("http://127.0.0.1:2/"),
+            Some("http://127.0.0.1:2/"),
+        ),
+        ("openai:c", None, None),
+    ] {
+        workspace.remember_backend(backend, given).unwrap();
+        assert_eq!(workspace.settings.base_url.as_deref(), in_force);
+        assert_eq!(
+            Workspace::for_test(folder.path()).settings,
+            workspace.settings
+        );
+    }
+}
+
+#[test]
 fn remembering_changes_no_other_byte() {
     for (before, after) in [
         (
@@ -39,8 +61,8 @@ fn remembering_changes_no_other_byte() {
             "\u{feff}# mine\r\nrounds: 5\r\nbackend: claude\r\n",
         ),
         (
-            "Backend: local # cheap\nbase_url: http://h/\n",
-            "backend: claude # cheap\nbase_url: http://h/\n",
+            "Backend: local # cheap\nvote: yes\n",
+            "backend: claude # cheap\nvote: yes\n",
         ),
         (
             "backend: >\n  local\n# kept\nbackends:\n  Bob: local\n",
