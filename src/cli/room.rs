@@ -26,13 +26,17 @@ enum Command {
     /// List the rooms (the default)
     List,
     /// Show a room's guests, scene and settings
-    Show { name: String },
+    Show {
+        /// As `room list` gives it
+        name: String,
+    },
     /// Save a room in custom/rooms
     Save(Box<Save>),
 }
 
 #[derive(Debug, clap::Args)]
 struct Save {
+    /// What to call it, for --room
     name: String,
     /// What the room is for, shown in lists
     #[arg(long, value_name = "TEXT")]

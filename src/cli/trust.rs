@@ -43,9 +43,11 @@ pub fn confirm(workspace: &mut Workspace, guests: &[Guest]) -> Result<()> {
     let pending: Vec<Request> = workspace.pending_consent(guests);
     if !pending.is_empty() && ask::attended() {
         output::warn(listing(&pending));
-        if agreed()? {
-            workspace.grant(&pending)?;
+        if !agreed()? {
+            return Err(Error::new("Nothing was allowed, so nothing was run")
+                .hint("Remove those settings, or override them with flags such as --backend."));
         }
+        workspace.grant(&pending)?;
     }
     workspace.require_consent(guests)
 }
