@@ -42,6 +42,8 @@ pub struct Gathering {
     pub workspace: Workspace,
     pub roster: Roster,
     pub plan: Plan,
+    /// What was said on stderr of the flags, where the full screen would hide it.
+    pub notices: Vec<String>,
 }
 
 impl Args {
@@ -62,8 +64,9 @@ impl Args {
         ] {
             flag.map_or(Ok(()), |value| workspace.set(name, value))?;
         }
+        let mut notices: Vec<String> = Vec::new();
         if self.parallel || steering::asks_for_parallel(topic) {
-            output::warn(messages::PARALLEL_REFUSED);
+            notices.push(messages::PARALLEL_REFUSED.to_owned());
         }
         let roster: Roster = workspace.roster()?;
         roster.warnings.iter().for_each(output::warn);
@@ -72,11 +75,8 @@ impl Args {
             false => self.invitation.invite(&mut workspace, &roster)?,
         };
         let attached: documents::Attached = documents::attach(&workspace.project, &self.context)?;
-        invited
-            .warnings
-            .iter()
-            .chain(&attached.warnings)
-            .for_each(output::warn);
+        notices.extend(invited.warnings.into_iter().chain(attached.warnings));
+        notices.iter().for_each(output::warn);
         let plan: Plan = Plan {
             topic: topic.to_owned(),
             guests: invited.guests,
@@ -88,6 +88,7 @@ impl Args {
             workspace,
             roster,
             plan,
+            notices,
         })
     }
 }

@@ -1,9 +1,11 @@
 //! `gaia-party [TOPIC]`: a party with its facilitator.
 
 use super::gathering::{self, Gathering};
-use super::{Global, block_on, plain};
+use super::{Global, block_on, output, plain};
 use crate::error::{Error, Exit, Result};
-use crate::runtime::Session;
+use crate::runtime::{Session, Workspace};
+use crate::tui::{self, Farewell, Opening, Request};
+use std::io::{self, IsTerminal};
 
 #[derive(Debug, clap::Args)]
 #[group(id = "party")]
@@ -32,15 +34,54 @@ pub fn run(global: &Global, args: &Args) -> Result<Exit> {
     let gathering: Gathering = args
         .gathering
         .gather(global, args.topic.as_deref().unwrap_or_default())?;
-    attend(plain::open(gathering)?, args.plain)
+    if is_plain(args.plain) {
+        return attend(plain::open(gathering)?, true);
+    }
+    let Gathering {
+        workspace,
+        roster,
+        plan,
+        notices,
+    } = gathering;
+    full_screen(
+        workspace,
+        Opening::New(Box::new(Request {
+            roster,
+            plan,
+            notices,
+        })),
+    )
 }
 
 /// Whether the facilitator gets lines, by their wish or for want of a terminal that can do more.
 pub fn is_plain(asked: bool) -> bool {
-    asked || std::env::var_os("TERM").is_some_and(|terminal| terminal == "dumb")
+    asked
+        || !io::stdin().is_terminal()
+        || !io::stdout().is_terminal()
+        || std::env::var_os("TERM").is_some_and(|terminal| terminal == "dumb")
 }
 
 /// Goes on with a party that is under way.
-pub fn attend(session: Session, _plain: bool) -> Result<Exit> {
-    block_on(plain::attend(session))
+pub fn attend(session: Session, plain: bool) -> Result<Exit> {
+    match is_plain(plain) {
+        true => block_on(plain::attend(session)),
+        false => full_screen(
+            session.workspace().clone(),
+            Opening::Ready(Box::new(session)),
+        ),
+    }
+}
+
+pub fn full_screen(workspace: Workspace, opening: Opening) -> Result<Exit> {
+    let Farewell {
+        exit,
+        lines,
+        warnings,
+    } = block_on(tui::run(workspace, opening))?;
+    warnings.iter().for_each(output::warn);
+    match lines.iter().try_for_each(output::line) {
+        // An interruption may be the terminal's closing, and then nothing can be written.
+        Err(error) if exit == Exit::Done => Err(error),
+        _ => Ok(exit),
+    }
 }

@@ -1,20 +1,27 @@
 //! `gaia-party replay`
 
-use super::{Global, output};
+use super::{Global, output, party};
 use crate::error::{Exit, Result};
 use crate::runtime::{Project, transcripts};
 use crate::transcript::Transcript;
+use crate::tui::Opening;
 use std::path::PathBuf;
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
     /// A saved transcript
     file: PathBuf,
+    /// Print it instead of playing it
+    #[arg(long)]
+    plain: bool,
 }
 
 pub fn run(global: &Global, args: &Args) -> Result<Exit> {
     let path: PathBuf = transcripts::locate(&Project::open(&global.project)?, &args.file);
     let transcript: Transcript = transcripts::read(&path)?;
+    if !party::is_plain(args.plain) {
+        return party::full_screen(global.workspace()?, Opening::Replay(Box::new(transcript)));
+    }
     output::write(transcript.to_markdown())?;
     Ok(Exit::Done)
 }

@@ -42,6 +42,7 @@ pub fn run(global: &Global, args: &Args) -> Result<Exit> {
         mut workspace,
         roster,
         mut plan,
+        ..
     } = args.gathering.gather(global, &args.topic)?;
     plan.rounds = plan.rounds.or(Some(workspace.settings.rounds));
     if !plan.guests.is_empty() {

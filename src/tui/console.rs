@@ -57,17 +57,27 @@ impl Console {
             .map_err(|_| interrupted())
     }
 
-    /// Waits for one event and gives it to the screen. Cancel-safe. Ctrl-C, a signal and a lost
-    /// terminal are an error whose exit is [`Exit::Interrupted`].
+    /// Waits for one event and gives it to the screen. Cancel-safe.
     pub async fn react<S: Screen>(&mut self, screen: &mut S) -> Result<Option<S::Outcome>> {
+        let event: Event = self.event().await?;
+        Ok(self.feed(screen, &event))
+    }
+
+    /// Cancel-safe. Ctrl-C, a signal and a lost terminal are an error whose exit is
+    /// [`Exit::Interrupted`].
+    pub async fn event(&mut self) -> Result<Event> {
         let event: Event = tokio::select! {
             event = self.terminal.event() => event.ok_or_else(interrupted)?,
             _ = self.signals.recv() => return Err(interrupted()),
         };
         match event {
             Event::Key(key) if keys::name(key) == "Ctrl-C" => Err(interrupted()),
-            event => Ok(self.chrome.feed(screen, &event)),
+            event => Ok(event),
         }
+    }
+
+    pub fn feed<S: Screen>(&mut self, screen: &mut S, event: &Event) -> Option<S::Outcome> {
+        self.chrome.feed(screen, event)
     }
 }
 

@@ -1,6 +1,8 @@
 //! The full screen: a client of the runtime that holds no party logic.
 
 mod console;
+mod flow;
+mod host;
 mod keys;
 mod screen;
 mod screens;
@@ -10,13 +12,56 @@ mod tests;
 mod theme;
 mod widgets;
 
-pub use screens::replay::AfterReplay;
-
-use crate::error::Result;
+use crate::error::{Exit, Result};
+use crate::party::Plan;
+use crate::roster::Roster;
+use crate::runtime::{Session, Workspace};
 use crate::transcript::Transcript;
 use console::Console;
+use flow::arrival::{self, Arrived};
 
-/// Plays a transcript until the facilitator leaves it.
-pub async fn replay(transcript: &Transcript) -> Result<AfterReplay> {
-    screens::replay::play(&mut Console::open()?, transcript).await
+/// What the screen opens on.
+pub enum Opening {
+    New(Box<Request>),
+    Ready(Box<Session>),
+    Replay(Box<Transcript>),
+}
+
+/// What is already known of a new party. The screen asks for the rest.
+pub struct Request {
+    pub roster: Roster,
+    /// It may lack its guests, its topic or both.
+    pub plan: Plan,
+    /// To be read as the party starts.
+    pub notices: Vec<String>,
+}
+
+/// What to leave on the terminal once it has been given back.
+pub struct Farewell {
+    pub exit: Exit,
+    pub lines: Vec<String>,
+    pub warnings: Vec<String>,
+}
+
+pub async fn run(workspace: Workspace, opening: Opening) -> Result<Farewell> {
+    let mut console: Console = Console::open()?;
+    let ready = |session: Session| Arrived {
+        session,
+        notices: Vec::new(),
+    };
+    let arrived: Option<Arrived> = match opening {
+        Opening::New(request) => arrival::arrive(&mut console, workspace, *request).await?,
+        Opening::Ready(session) => Some(ready(*session)),
+        Opening::Replay(transcript) => arrival::from_replay(&mut console, workspace, &transcript)
+            .await?
+            .map(ready),
+    };
+    match arrived {
+        Some(arrived) => flow::live::hold(&mut console, arrived).await,
+        None => Ok(Farewell {
+            exit: Exit::Done,
+            lines: Vec::new(),
+            warnings: Vec::new(),
+        }),
+    }
 }

@@ -136,8 +136,11 @@ fn help_key(screen: &mut impl Screen) -> &'static str {
     }
 }
 
-fn help_for(screen: &impl Screen) -> Pager {
+pub fn help_for(screen: &mut impl Screen) -> Pager {
     let mut rows: Vec<(String, String)> = keys::table(&screen.keys());
+    if screen.field().is_some_and(|field| field.takes_lines()) {
+        rows.push(("Ctrl-J Shift-Enter".to_owned(), "a new line".to_owned()));
+    }
     rows.push(("? F1".to_owned(), "this help".to_owned()));
     rows.push((
         "Ctrl-C".to_owned(),

@@ -60,7 +60,7 @@ impl Look {
     }
 
     /// The look of the speaker at `seat`, where no more than the name is known.
-    fn of_name(label: &str, seat: usize) -> Self {
+    pub fn of_name(label: &str, seat: usize) -> Self {
         Self {
             label: text::one_line(label),
             title: String::new(),

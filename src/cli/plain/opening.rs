@@ -23,6 +23,7 @@ pub fn open(
         mut workspace,
         mut roster,
         mut plan,
+        ..
     }: Gathering,
 ) -> Result<Session> {
     choose_backend(&mut workspace)?;

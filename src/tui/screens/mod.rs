@@ -1,3 +1,10 @@
 //! One file a screen.
 
+pub mod confirmation;
+pub mod discussion;
+pub mod items;
+pub mod library;
+pub mod opening;
 pub mod replay;
+pub mod setup;
+pub mod stakeholder;

@@ -35,14 +35,13 @@ pub enum AfterReplay {
     Continue,
 }
 
-pub async fn play(console: &mut Console, transcript: &Transcript) -> Result<AfterReplay> {
-    let mut player: Player = Player::new(transcript);
+pub async fn play(console: &mut Console, player: &mut Player) -> Result<AfterReplay> {
     let mut due: Instant = Instant::now();
     loop {
-        console.draw(None, &mut player)?;
+        console.draw(None, player)?;
         let playing: bool = player.playing;
         let outcome: Option<Outcome> = tokio::select! {
-            outcome = console.react(&mut player) => outcome?,
+            outcome = console.react(player) => outcome?,
             () = sleep_until(due), if playing => {
                 due = Instant::now() + TICK;
                 player.tick();
@@ -53,7 +52,7 @@ pub async fn play(console: &mut Console, transcript: &Transcript) -> Result<Afte
             Some(Outcome::Leave(after)) => return Ok(after),
             Some(Outcome::PickRound) => {
                 let mut rounds: Menu<usize> = player.rounds();
-                if let Some(divider) = console.over(&mut player, &mut rounds).await? {
+                if let Some(divider) = console.over(player, &mut rounds).await? {
                     player.open_at(divider);
                 }
             }

@@ -20,6 +20,8 @@ pub enum Block {
     /// A rule across the page: a round, the closing.
     Divider(String),
     Entry(Entry),
+    /// What Gaia asks of a round.
+    Question(String),
     /// Gaia's words under a heading: the takeaways, the dissent.
     Section(Section),
 }
@@ -56,6 +58,7 @@ impl Block {
     pub fn words(&self) -> &str {
         match self {
             Self::Divider(words)
+            | Self::Question(words)
             | Self::Section(Section { body: words, .. })
             | Self::Entry(
                 Entry::Turn { text: words, .. }
@@ -69,6 +72,7 @@ impl Block {
     pub fn words_mut(&mut self) -> &mut String {
         match self {
             Self::Divider(words)
+            | Self::Question(words)
             | Self::Section(Section { body: words, .. })
             | Self::Entry(
                 Entry::Turn { text: words, .. }
@@ -92,6 +96,11 @@ impl Block {
         };
         let mut lines: Vec<Line> = match self {
             Self::Divider(title) => vec![super::rule(title, width)],
+            Self::Question(question) => {
+                let words: Span = Span::styled(text::clean(question), theme::ACCENT.italic());
+                // It belongs to the divider above, so no blank line comes between.
+                return wrap::hang(Span::styled("✦  ", theme::ACCENT), &[words], width);
+            }
             Self::Section(section) => speech(
                 Look {
                     label: text::one_line(&section.title),
@@ -184,13 +193,14 @@ impl Conversation {
         self.wrapped.truncate(count);
     }
 
-    /// Replaces the blocks, keeping the lines of those that are as they were.
-    pub fn set(&mut self, blocks: Vec<Block>) {
-        let pairs = self.blocks.iter().zip(&blocks);
+    /// Replaces the blocks from `start` on, keeping the lines of those that are as they were.
+    pub fn set_from(&mut self, start: usize, blocks: Vec<Block>) {
+        let pairs = self.blocks.iter().skip(start).zip(&blocks);
         let same: usize = pairs.take_while(|(old, new)| old == new).count();
-        self.wrapped.truncate(same);
-        self.wrapped.resize(blocks.len(), None);
-        self.blocks = blocks;
+        self.truncate(start + same);
+        for block in blocks.into_iter().skip(same) {
+            self.push(block);
+        }
     }
 
     pub fn is_following(&self) -> bool {
@@ -199,13 +209,17 @@ impl Conversation {
 
     /// Brings a block to the top of the view.
     pub fn jump(&mut self, block: usize) {
-        self.top = Some((block, 0));
+        (self.top, self.marked) = (Some((block, 0)), None);
     }
 
     /// [`Self::jump`], with the block's heading lit.
     pub fn point_at(&mut self, block: usize) {
         self.jump(block);
         self.marked = Some(block);
+    }
+
+    pub fn is_pointing(&self) -> bool {
+        self.marked.is_some()
     }
 
     /// Lights these words wherever they are in view, whatever their case.
@@ -238,6 +252,7 @@ impl Conversation {
     pub fn draw(&mut self, area: Rect, buffer: &mut Buffer) {
         (self.width, self.height) = (area.width.into(), area.height.into());
         let end: Place = self.end();
+        self.top = self.top.filter(|top| *top < end || self.marked.is_some());
         let (first, skipped) = self.top.unwrap_or(end).min(end);
         let height: usize = self.height;
         let mut shown: Vec<Line> = Vec::new();

@@ -5,7 +5,7 @@ use crate::text;
 use crate::tui::theme;
 use crossterm::event::{Event, KeyCode};
 use ratatui::buffer::Buffer;
-use ratatui::layout::{Position, Rect};
+use ratatui::layout::{Constraint, Layout, Position, Rect};
 use ratatui::text::Span;
 use ratatui::widgets::Widget;
 use tui_textarea::{CursorMove, DataCursor, TextArea, WrapMode};
@@ -66,8 +66,8 @@ impl Field {
         self.area.move_cursor(CursorMove::End);
     }
 
-    pub fn add_line(&mut self) {
-        self.area.insert_newline();
+    pub fn takes_lines(&self) -> bool {
+        self.many_lines
     }
 
     pub fn has_many_lines(&self) -> bool {
@@ -96,6 +96,7 @@ impl Field {
             Event::Key(key) => match crate::tui::keys::name(*key).as_str() {
                 // As in a shell; the textarea would undo.
                 "Ctrl-U" => self.area.delete_line_by_head(),
+                "Ctrl-J" | "Shift-Enter" | "Alt-Enter" if self.many_lines => self.insert("\n"),
                 "Ctrl-J" | "Ctrl-M" | "Tab" | "Shift-Tab" => false,
                 _ if key.code == KeyCode::Enter => false,
                 _ => self.area.input(*key),
@@ -127,6 +128,14 @@ impl Field {
     /// Where the cursor was when the field was last drawn.
     pub fn cursor(&self) -> Option<Position> {
         self.cursor
+    }
+
+    /// [`Self::draw`], after a mark that invites typing.
+    pub fn draw_prompted(&mut self, area: Rect, buffer: &mut Buffer) {
+        let [prompt, field] =
+            Layout::horizontal([Constraint::Length(2), Constraint::Fill(1)]).areas(area);
+        Span::styled("»", theme::ACCENT).render(prompt, buffer);
+        self.draw(field, buffer);
     }
 
     pub fn draw(&mut self, area: Rect, buffer: &mut Buffer) {

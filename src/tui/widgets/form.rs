@@ -16,6 +16,7 @@ pub struct Form<const N: usize> {
     at: usize,
     /// What Enter does in the last field.
     verb: &'static str,
+    hasty: bool,
     refusal: Option<String>,
 }
 
@@ -62,7 +63,17 @@ impl<const N: usize> Form<N> {
             questions,
             at: 0,
             verb,
+            hasty: false,
             refusal: None,
+        }
+    }
+
+    /// Enter submits from any field, since most people need only the first.
+    #[must_use]
+    pub fn hasty(self) -> Self {
+        Self {
+            hasty: true,
+            ..self
         }
     }
 
@@ -85,7 +96,7 @@ impl<const N: usize> View for Form<N> {
         let labels = self.questions.iter().map(|question| question.label.len());
         let column: usize = labels.max().unwrap_or_default() + 4;
         let room: u16 = rows(width.saturating_sub(column));
-        let most: u16 = if N == 1 { 6 } else { 2 };
+        let most: u16 = if N <= 2 { 6 } else { 2 };
         let heights: [u16; N] = self
             .questions
             .each_ref()
@@ -119,7 +130,7 @@ impl<const N: usize> Screen for Form<N> {
     type Outcome = Option<[String; N]>;
 
     fn keys(&self) -> Vec<Key<Action>> {
-        let mut keys: Vec<Key<Action>> = vec![match self.at + 1 == N {
+        let mut keys: Vec<Key<Action>> = vec![match self.hasty || self.at + 1 == N {
             true => key("Enter", self.verb, Action::Submit),
             false => key("Enter", "next", Action::Next),
         }];

@@ -58,7 +58,11 @@ impl Page {
             // People and models who break a line mean it.
             Event::SoftBreak | Event::HardBreak => self.write("\n", theme::PLAIN),
             Event::TaskListMarker(done) => {
-                self.write(if done { "[x] " } else { "[ ] " }, theme::QUIET);
+                // The box takes the bullet's place.
+                if let Some((next, later)) = self.margins.last_mut() {
+                    next.content = if done { "[x] " } else { "[ ] " }.into();
+                    later.content = "    ".into();
+                }
             }
             Event::Rule => {
                 self.flush();

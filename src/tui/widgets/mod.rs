@@ -1,5 +1,6 @@
 //! The parts that screens are made of. None of them knows what a party is doing.
 
+mod choices;
 mod conversation;
 mod field;
 mod form;
@@ -10,6 +11,7 @@ mod menu;
 mod pager;
 pub mod wrap;
 
+pub use choices::Choices;
 pub use conversation::{Block, Conversation, Scroll};
 pub use field::Field;
 pub use form::{Form, Question};

@@ -20,8 +20,8 @@ pub struct Pager {
     lines: (usize, Vec<Line<'static>>),
     top: usize,
     height: usize,
-    /// What Enter does, where it does more than close.
-    offer: Option<&'static str>,
+    /// The key that accepts, and what it does.
+    offer: (&'static str, &'static str),
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -38,7 +38,7 @@ impl Pager {
             lines: Default::default(),
             top: 0,
             height: 0,
-            offer: None,
+            offer: ("Enter", "close"),
         }
     }
 
@@ -57,9 +57,9 @@ impl Pager {
     }
 
     #[must_use]
-    pub fn offering(self, offer: &'static str) -> Self {
+    pub fn offering(self, names: &'static str, does: &'static str) -> Self {
         Self {
-            offer: Some(offer),
+            offer: (names, does),
             ..self
         }
     }
@@ -87,16 +87,12 @@ impl View for Pager {
 
 impl Screen for Pager {
     type Action = Action;
-    /// Whether it was left with Enter.
+    /// Whether its offer was accepted.
     type Outcome = bool;
 
     fn keys(&self) -> Vec<Key<Action>> {
         let mut keys: Vec<Key<Action>> = vec![
-            key(
-                "Enter",
-                self.offer.unwrap_or("close"),
-                Action::Close { accepted: true },
-            ),
+            key(self.offer.0, self.offer.1, Action::Close { accepted: true }),
             key("Esc", "close", Action::Close { accepted: false }),
         ];
         let scrolling = Scroll::line_keys().into_iter().chain(Scroll::page_keys());

@@ -1,0 +1,201 @@
+//! What follows the closing: the action items, saving, drafts and the goodbye.
+
+use super::live::{Leaving, Live};
+use crate::error::Result;
+use crate::party::{Action, Command, Draft, PointKind, Workflow};
+use crate::runtime::Session;
+use crate::tui::host::Host;
+use crate::tui::screens::items::{Items, Outcome};
+use crate::tui::widgets::{Field, Form, Menu, Pager, Question};
+use std::path::{Path, PathBuf};
+
+impl Live<'_> {
+    /// Says whether the transcript was saved, there or somewhere else.
+    pub(super) async fn save(&mut self, place: Option<&Path>) -> Result<bool> {
+        let saved: Option<PathBuf> = match self.feed.session.save(place) {
+            Ok(path) => Some(path),
+            Err(error) => {
+                let question: Question = Question::required(
+                    "Save in",
+                    Field::line("a folder or a new file, such as ~/party.md"),
+                );
+                let intro: &str = "Nothing is lost. Where else shall it go?";
+                let mut form: Form<1> =
+                    Form::new("The transcript was not saved", intro, "save", [question]);
+                form.refuse(&error);
+                self.submit(form, |session, [place]| session.save(Some(place.as_ref())))
+                    .await?
+            }
+        };
+        Ok(saved.map(|path| self.wrote(&path)).is_some())
+    }
+
+    fn wrote(&mut self, path: &Path) {
+        let path: String = self.feed.session.workspace().project.relative(path);
+        self.screen.announce(format!("Saved {path}"));
+        self.written.retain(|earlier| *earlier != path);
+        self.written.push(path);
+    }
+
+    pub(super) async fn finish(&mut self) -> Result<Option<Leaving>> {
+        if self.feed.session.is_unsaved() {
+            let intro: &str = match self.party().saved() {
+                Some(_) => "The party has changed since it was saved.",
+                None => "The transcript has not been saved.",
+            };
+            let mut menu: Menu<bool> = Menu::new("Before you go", intro)
+                .choice(true, "Save and finish", "")
+                .choice(
+                    false,
+                    "Finish without saving",
+                    "It stays among the past parties",
+                );
+            match self.ask(&mut menu).await? {
+                Some(true) if self.save(None).await? => {}
+                Some(false) => {}
+                _ => return Ok(None),
+            }
+        }
+        Ok(self.send(Command::End).then_some(Leaving::Finished))
+    }
+
+    pub(super) async fn mend_items(&mut self) -> Result<()> {
+        if self.party().closing().is_none() {
+            self.screen
+                .refuse("Action items come with the closing.".to_owned());
+            return Ok(());
+        }
+        let mut items: Items = Items::default();
+        loop {
+            items.refresh(self.party());
+            let outcome: Outcome = self.ask(&mut items).await?;
+            let item = |index: usize| {
+                self.party()
+                    .actions()
+                    .get(index)
+                    .map(|item: &Action| item.text.clone())
+            };
+            match outcome {
+                Outcome::Close => return Ok(()),
+                Outcome::ShowTurn(turn) => {
+                    self.screen.point_at(turn);
+                    return Ok(());
+                }
+                Outcome::Edit(index) => {
+                    let form: Form<1> =
+                        item_form("Edit the action item", &item(index).unwrap_or_default());
+                    self.submit(form, |session, [text]| {
+                        session.send(Command::EditAction { index, text })
+                    })
+                    .await?;
+                }
+                Outcome::Reassign(index) => {
+                    if let Some(owner) = self.pick_owner(&item(index).unwrap_or_default()).await? {
+                        self.send(Command::Reassign { index, owner });
+                    }
+                }
+                Outcome::Drop(index) => {
+                    let page: Pager =
+                        Pager::text("Drop this action item?", item(index).unwrap_or_default());
+                    if self.ask(&mut page.offering("Enter d y", "drop it")).await? {
+                        self.send(Command::DropAction(index));
+                    }
+                }
+                Outcome::Add => {
+                    if let Some([text]) = self.ask(&mut item_form("A new action item", "")).await?
+                        && let Some(owner) = self.pick_owner(&text).await?
+                    {
+                        self.send(Command::AddAction { owner, text });
+                    }
+                }
+            }
+        }
+    }
+
+    async fn pick_owner(&mut self, action: &str) -> Result<Option<Option<String>>> {
+        let menu: Menu<Option<String>> = (self.party().participants())
+            .fold(Menu::new("Who takes it on?", action), |menu, guest| {
+                menu.choice(Some(guest.label.clone()), &guest.label, &guest.title)
+            });
+        self.ask(&mut menu.choice(None, "Nobody", "Leave it unowned"))
+            .await
+    }
+
+    pub(super) async fn start_workflow(&mut self) -> Result<()> {
+        let mut menu: Menu<Option<Workflow>> = Menu::new(
+            "Start a workflow",
+            "Gaia drafts a document from the discussion. You read it before it is saved.",
+        )
+        .choice(
+            Some(Workflow::Prd),
+            "/gaia-create-prd",
+            "Product requirements",
+        )
+        .choice(
+            Some(Workflow::QuickSpec),
+            "/gaia-quick-spec",
+            "A short spec for one change",
+        );
+        if let Some(draft) = self.party().draft() {
+            menu = menu.choice(None, "The last draft", &draft.idea);
+        }
+        let workflow: Workflow = match self.ask(&mut menu).await? {
+            Some(Some(workflow)) => workflow,
+            Some(None) => return self.offer_draft().await,
+            None => return Ok(()),
+        };
+        let whole: Menu<String> = Menu::new("From which idea?", "").choice(
+            String::new(),
+            "The topic",
+            self.party().topic(),
+        );
+        let points = [PointKind::Decision, PointKind::Idea]
+            .into_iter()
+            .flat_map(|kind| self.party().ledger().standing(kind));
+        let mut ideas: Menu<String> = points.fold(whole, |menu, point| {
+            menu.choice(point.text.clone(), &point.speaker, &point.text)
+        });
+        if let Some(idea) = self.ask(&mut ideas).await? {
+            self.steer(Command::Draft { workflow, idea });
+        }
+        Ok(())
+    }
+
+    /// Shows the latest draft, and saves it only where the facilitator agrees.
+    pub(super) async fn offer_draft(&mut self) -> Result<()> {
+        let Some(Draft { workflow, text, .. }) = self.party().draft().cloned() else {
+            return Ok(());
+        };
+        let page: Pager = Pager::markdown(&format!("{} draft", workflow.title()), text);
+        if !self.ask(&mut page.offering("Enter", "save it…")).await? {
+            return Ok(());
+        }
+        let usual: String = self
+            .feed
+            .session
+            .draft_path()
+            .unwrap_or_default()
+            .display()
+            .to_string();
+        let question: Question = Question::required(
+            "Save as",
+            Field::paragraph("a folder or a new file").holding(&usual),
+        );
+        let form: Form<1> = Form::new(
+            "Save the draft",
+            "No file is ever replaced.",
+            "save",
+            [question],
+        );
+        let save = |session: &mut Session, [place]: [String; 1]| session.save_draft(place.as_ref());
+        if let Some(path) = self.submit(form, save).await? {
+            self.wrote(&path);
+        }
+        Ok(())
+    }
+}
+
+fn item_form(title: &str, words: &str) -> Form<1> {
+    let field: Field = Field::paragraph("what is to be done").holding(words);
+    Form::new(title, "", "keep", [Question::required("Action", field)])
+}

@@ -1,0 +1,291 @@
+//! A session on the screen: it is kept running, whatever popup is open, and closed however the
+//! screen ends.
+
+use super::arrival::Arrived;
+use crate::backend::{MODE_B_FALLBACK, Progress};
+use crate::error::{Error, Exit, Result};
+use crate::party::{Event, messages};
+use crate::roster::Roster;
+use crate::runtime::{Session, Update, Workspace};
+use crate::text;
+use crate::tui::Farewell;
+use crate::tui::console::Console;
+use crate::tui::host::{Backdrop, Host};
+use crate::tui::screen::Screen;
+use crate::tui::screens::discussion::{Choice, Discussion, Now, Outcome};
+use crate::tui::screens::setup;
+use crate::tui::widgets::{Form, Menu};
+use std::future::pending;
+use std::time::Duration;
+use tokio::time::{Instant, sleep_until};
+
+/// However fast a reply streams, frames are no closer than this.
+const FRAME: Duration = Duration::from_millis(33);
+/// The beat of the spinner, while a call is under way.
+const BEAT: Duration = Duration::from_millis(250);
+
+pub struct Live<'a> {
+    pub(super) console: &'a mut Console,
+    pub(super) screen: Discussion,
+    pub(super) roster: Roster,
+    pub(super) feed: Feed,
+    /// The files written, to be named again once the screen has gone.
+    pub(super) written: Vec<String>,
+}
+
+/// The session, and when its news is next due on the screen.
+pub(super) struct Feed {
+    pub session: Session,
+    /// Why the back end cannot be used. The session rests until the facilitator has answered.
+    fault: Option<Error>,
+    new_draft: bool,
+    /// Whether the party has just come to rest, and is to be saved unasked.
+    save_due: bool,
+    fell_back: bool,
+    since: Instant,
+    drawn: Instant,
+    undrawn: bool,
+}
+
+/// How the facilitator leaves the discussion.
+pub(super) enum Leaving {
+    Finished,
+    ForNow,
+    /// To take the party up again with these settings.
+    Switch(Box<Workspace>),
+}
+
+pub async fn hold(
+    console: &mut Console,
+    Arrived {
+        mut session,
+        mut notices,
+    }: Arrived,
+) -> Result<Farewell> {
+    loop {
+        let mut live: Live = Live::new(console, session, std::mem::take(&mut notices));
+        let left: Result<Leaving> = live.run().await;
+        live.feed.session.close().await;
+        let Ok(Leaving::Switch(workspace)) = left else {
+            return Ok(live.farewell(left));
+        };
+        let id: String = live.feed.session.id();
+        // The journal has one writer.
+        drop(live);
+        session = Session::resume(*workspace, Some(&id), true)?;
+    }
+}
+
+impl<'a> Live<'a> {
+    fn new(console: &'a mut Console, session: Session, mut notices: Vec<String>) -> Self {
+        let roster: Roster = session.workspace().roster().unwrap_or_else(|error| {
+            notices.push(error.to_string());
+            Roster::default()
+        });
+        let mut screen: Discussion = Discussion::new(session.backend());
+        let documents = session.party().plan().documents.iter();
+        let names: Vec<&str> = documents.map(|document| document.name.as_str()).collect();
+        if !names.is_empty() && session.party().rounds().is_empty() {
+            notices.push(format!(
+                "Attached: {}",
+                text::shorten(&names.join(", "), 400)
+            ));
+        }
+        for notice in &notices {
+            screen.notice(notice, session.party());
+        }
+        let now: Instant = Instant::now();
+        let feed: Feed = Feed {
+            session,
+            fault: None,
+            new_draft: false,
+            save_due: false,
+            fell_back: false,
+            since: now,
+            drawn: now,
+            undrawn: true,
+        };
+        Self {
+            console,
+            screen,
+            roster,
+            feed,
+            written: Vec::new(),
+        }
+    }
+
+    async fn run(&mut self) -> Result<Leaving> {
+        loop {
+            let leaving: Option<Leaving> = if let Some(fault) = self.feed.fault.clone() {
+                self.mend(&fault).await?
+            } else if std::mem::take(&mut self.feed.save_due) {
+                self.choose(Choice::Save).await?
+            } else if self.screen.input.is_empty() && std::mem::take(&mut self.feed.new_draft) {
+                self.offer_draft().await.map(|()| None)?
+            } else {
+                match self.attend().await? {
+                    Some(Outcome::Chose(choice)) => self.choose(choice).await?,
+                    Some(Outcome::Typed(words)) => self.obey(&words).await?,
+                    None => None,
+                }
+            };
+            if let Some(leaving) = leaving {
+                return Ok(leaving);
+            }
+        }
+    }
+
+    /// Draws a frame, and waits for a key or for news.
+    async fn attend(&mut self) -> Result<Option<Outcome>> {
+        self.feed.refresh(&mut self.screen);
+        self.console.draw(None, &mut self.screen)?;
+        let typed: String = self.screen.input.text();
+        let event = tokio::select! {
+            event = self.console.event() => event?,
+            () = self.feed.frame_due(&mut self.screen) => return Ok(None),
+        };
+        let outcome: Option<Outcome> = self.console.feed(&mut self.screen, &event);
+        if outcome.is_none() && self.screen.input.text() != typed {
+            self.suggest();
+        }
+        Ok(outcome)
+    }
+
+    /// [`Host::fill`], for answers that go to the session.
+    pub(super) async fn submit<const N: usize, T>(
+        &mut self,
+        mut form: Form<N>,
+        mut accept: impl FnMut(&mut Session, [String; N]) -> Result<T>,
+    ) -> Result<Option<T>> {
+        while let Some(answers) = self.ask(&mut form).await? {
+            match accept(&mut self.feed.session, answers) {
+                Ok(value) => return Ok(Some(value)),
+                Err(error) => form.refuse(&error),
+            }
+        }
+        Ok(None)
+    }
+
+    async fn mend(&mut self, fault: &Error) -> Result<Option<Leaving>> {
+        #[derive(Clone)]
+        enum Remedy {
+            Again,
+            Switch,
+            Leave,
+        }
+        let mut menu: Menu<Remedy> = Menu::new("The back end cannot be used", &fault.to_string())
+            .choice(Remedy::Again, "Try again", "")
+            .choice(Remedy::Switch, "Change the back end", "")
+            .choice(Remedy::Leave, "Leave for now", "The party can be resumed");
+        self.feed.refresh(&mut self.screen);
+        match Backdrop(self.console, &mut self.screen)
+            .ask(&mut menu)
+            .await?
+        {
+            Some(Remedy::Again) => self.feed.fault = None,
+            Some(Remedy::Switch) => return self.switch_backend().await,
+            Some(Remedy::Leave) | None => return Err(fault.clone()),
+        }
+        Ok(None)
+    }
+
+    pub(super) async fn switch_backend(&mut self) -> Result<Option<Leaving>> {
+        let mut workspace: Workspace = self.feed.session.workspace().clone();
+        let chosen: bool = setup::choose_backend(self, &mut workspace).await?;
+        Ok(chosen.then(|| Leaving::Switch(Box::new(workspace))))
+    }
+
+    fn farewell(self, left: Result<Leaving>) -> Farewell {
+        let session: Session = self.feed.session;
+        let mut lines: Vec<String> = Vec::new();
+        let mut warnings: Vec<String> = Vec::new();
+        warnings.extend(self.feed.fell_back.then(|| MODE_B_FALLBACK.to_owned()));
+        let unsent: String = self.screen.input.text();
+        if !unsent.trim().is_empty() {
+            warnings.push(format!("Typed and not sent: {unsent}"));
+        }
+        let exit: Exit = left
+            .as_ref()
+            .map_or_else(|error| error.exit, |_| Exit::Done);
+        match left {
+            Ok(Leaving::Finished) => lines.push(messages::thanks(session.party())),
+            Ok(_) if session.party().turns().is_empty() => session.discard_if_empty(),
+            left => {
+                warnings.extend(left.err().map(|error| error.to_string()));
+                if !session.party().is_finished() || session.is_unsaved() {
+                    warnings.push(format!(
+                        "The party is kept. To go on: gaia-party resume {}",
+                        session.id()
+                    ));
+                }
+            }
+        }
+        lines.extend(self.written.iter().map(|path| format!("Saved {path}")));
+        Farewell {
+            exit,
+            lines,
+            warnings,
+        }
+    }
+}
+
+impl Host for Live<'_> {
+    async fn ask<S: Screen>(&mut self, popup: &mut S) -> Result<S::Outcome> {
+        loop {
+            self.feed.refresh(&mut self.screen);
+            self.console.draw(Some(&mut self.screen), popup)?;
+            tokio::select! {
+                outcome = self.console.react(popup) => if let Some(outcome) = outcome? {
+                    return Ok(outcome);
+                },
+                () = self.feed.frame_due(&mut self.screen) => {}
+            }
+        }
+    }
+}
+
+impl Feed {
+    fn refresh(&mut self, screen: &mut Discussion) {
+        screen.elapsed = self.since.elapsed();
+        screen.refresh(Now {
+            party: self.session.party(),
+            calling: self.session.calling(),
+            streamed: self.session.streamed(),
+            queued: self.session.queued(),
+        });
+        (self.drawn, self.undrawn) = (Instant::now(), false);
+    }
+
+    /// Runs the session until a frame is worth drawing: never, while all is at rest. Cancel-safe.
+    async fn frame_due(&mut self, screen: &mut Discussion) {
+        if self.fault.is_some() {
+            return pending().await;
+        }
+        loop {
+            let due: Instant = self.drawn + if self.undrawn { FRAME } else { BEAT };
+            let update: Result<Update> = tokio::select! {
+                biased;
+                () = sleep_until(due), if self.undrawn || screen.is_busy() => return,
+                update = self.session.next() => update,
+            };
+            self.undrawn = true;
+            match &update {
+                Ok(Update::Calling(_) | Update::Progress(Progress::Retrying { .. })) => {
+                    self.since = Instant::now()
+                }
+                Ok(Update::Event(event)) => {
+                    self.new_draft |= matches!(**event, Event::Drafted { .. })
+                }
+                Ok(Update::Waiting(_)) => self.save_due = self.session.is_due_to_be_saved(),
+                Ok(Update::Progress(Progress::Notice(words))) => {
+                    self.fell_back |= words == MODE_B_FALLBACK
+                }
+                _ => {}
+            }
+            match update {
+                Ok(update) => screen.hear(&update, self.session.party()),
+                Err(fault) => return self.fault = Some(fault),
+            }
+        }
+    }
+}

@@ -1,0 +1,192 @@
+//! What the facilitator's keys and words do during a party.
+
+use super::live::{Leaving, Live};
+use crate::error::Result;
+use crate::party::{Command, Party};
+use crate::runtime::steering::{self, Completion, Intent, Parsed};
+use crate::runtime::{Session, Workspace};
+use crate::text;
+use crate::tui::host::Host;
+use crate::tui::screen::help_for;
+use crate::tui::screens::discussion::{Choice, side};
+use crate::tui::screens::{setup, stakeholder};
+use crate::tui::widgets::{Field, Form, Menu, Pager, Question};
+
+impl Live<'_> {
+    pub(super) fn party(&self) -> &Party {
+        self.feed.session.party()
+    }
+
+    pub(super) fn suggest(&mut self) {
+        let typed: String = self.screen.input.text();
+        // Once a whole name is typed, Enter must mean that name and not a longer one.
+        let argument: Option<String> = typed.contains(' ').then(|| text::fold(&typed));
+        let labels = self.roster.guests().map(|guest| guest.label.as_str());
+        let mut names = labels.chain(self.roster.tags()).map(text::fold);
+        let whole: bool = argument.is_some_and(|typed| {
+            typed.starts_with(['/', '@'])
+                && names.any(|name| typed.ends_with(&format!(" {name}")) || typed[1..] == name)
+        });
+        let completions: Vec<Completion> = match whole {
+            true => Vec::new(),
+            false => steering::complete(&typed, self.party(), &self.roster),
+        };
+        self.screen.suggest(completions);
+    }
+
+    /// Says whether the command was taken; if not, the screen says why.
+    pub(super) fn send(&mut self, command: Command) -> bool {
+        let sent: Result<()> = self.feed.session.send(command);
+        if let Err(error) = &sent {
+            self.screen.refuse(error.to_string());
+        }
+        sent.is_ok()
+    }
+
+    pub(super) async fn obey(&mut self, words: &str) -> Result<Option<Leaving>> {
+        let project = &self.feed.session.workspace().project;
+        let Parsed { intent, notices } =
+            match steering::parse(words, self.party(), &self.roster, project) {
+                Ok(parsed) => parsed,
+                Err(error) => {
+                    self.screen.refuse(error.to_string());
+                    return Ok(None);
+                }
+            };
+        if !notices.is_empty() {
+            self.screen.refuse(notices.join("\n"));
+        }
+        if let Intent::Party(command) = intent {
+            if self.may(&command).await? && self.send(command) {
+                self.screen.input.set("");
+                self.screen.follow();
+            }
+            return Ok(None);
+        }
+        self.screen.input.set("");
+        match intent {
+            Intent::Save(place) => drop(self.save(place.as_deref()).await?),
+            Intent::CreateStakeholder => self.create_stakeholder().await?,
+            Intent::ShowLedger => return self.choose(Choice::Ledger).await,
+            Intent::ShowTokens => return self.choose(Choice::Tokens).await,
+            Intent::ShowActions => return self.choose(Choice::Items).await,
+            Intent::Quit => return self.choose(Choice::Quit).await,
+            Intent::ShowTurn(turn) => self.screen.point_at(turn),
+            Intent::Help => {
+                let mut help: Pager = help_for(&mut self.screen);
+                self.ask(&mut help).await?;
+            }
+            Intent::Party(_) | Intent::Nothing => {}
+        }
+        Ok(None)
+    }
+
+    /// Asks for the consent that a guest who is invited late may need.
+    async fn may(&mut self, command: &Command) -> Result<bool> {
+        let Command::Invite(guests) = command else {
+            return Ok(true);
+        };
+        let mut workspace: Workspace = self.feed.session.workspace().clone();
+        let allowed: bool = setup::consent(self, &mut workspace, guests).await?;
+        *self.feed.session.workspace_mut() = workspace;
+        Ok(allowed)
+    }
+
+    pub(super) async fn choose(&mut self, choice: Choice) -> Result<Option<Leaving>> {
+        match choice {
+            Choice::Continue => self.steer(Command::Continue),
+            Choice::Pause => drop(self.send(Command::Pause)),
+            Choice::Skip => drop(self.send(Command::Skip)),
+            Choice::Retry => self.steer(Command::Retry),
+            Choice::Vote => self.steer(Command::Vote),
+            Choice::WrapUp => self.steer(Command::WrapUp),
+            Choice::Topic => {
+                let question: Question =
+                    Question::required("Topic", Field::paragraph("Should we…? How might we…?"));
+                let form: Form<1> = Form::new(
+                    "What shall the party discuss next?",
+                    "",
+                    "change the topic",
+                    [question],
+                );
+                self.command_from(form, Command::ChangeTopic).await?;
+            }
+            Choice::Ask => self.ask_one().await?,
+            Choice::Ledger => {
+                if let Some(turn) = self.ask(&mut side::whole_ledger(self.party())).await? {
+                    self.screen.point_at(turn);
+                }
+            }
+            Choice::Tokens => drop(self.ask(&mut side::bill(self.party())).await?),
+            Choice::Save => {
+                if self.save(None).await? && self.screen.is_closed() {
+                    self.screen.light(Choice::Quit);
+                }
+            }
+            Choice::Items => self.mend_items().await?,
+            Choice::Workflow => self.start_workflow().await?,
+            Choice::Backend => return self.switch_backend().await,
+            Choice::Quit if self.screen.is_closed() => return self.finish().await,
+            Choice::Quit => return Ok(Some(Leaving::ForNow)),
+        }
+        Ok(None)
+    }
+
+    /// Sends a command whose effect the facilitator will want to watch.
+    pub(super) fn steer(&mut self, command: Command) {
+        if self.send(command) {
+            self.screen.follow();
+        }
+    }
+
+    async fn command_from(
+        &mut self,
+        form: Form<1>,
+        command: impl Fn(String) -> Command,
+    ) -> Result<()> {
+        let send = |session: &mut Session, [words]: [String; 1]| session.send(command(words));
+        if self.submit(form, send).await?.is_some() {
+            self.screen.follow();
+        }
+        Ok(())
+    }
+
+    async fn ask_one(&mut self) -> Result<()> {
+        let closed: bool = self.screen.is_closed();
+        let title: &str = if closed {
+            "Follow up with whom?"
+        } else {
+            "Who shall elaborate?"
+        };
+        let mut menu: Menu<String> = (self.party().guests())
+            .fold(Menu::new(title, ""), |menu, guest| {
+                menu.choice(guest.label.clone(), &guest.label, &guest.title)
+            });
+        let Some(speaker) = self.ask(&mut menu).await? else {
+            return Ok(());
+        };
+        let question: Question = Question::optional(
+            "Question",
+            Field::paragraph("optional: with none, they say more of their view"),
+        );
+        let form: Form<1> = Form::new(&format!("Ask {speaker}"), "", "ask", [question]);
+        self.command_from(form, |question| Command::Ask {
+            speaker: speaker.clone(),
+            question,
+        })
+        .await
+    }
+
+    async fn create_stakeholder(&mut self) -> Result<()> {
+        let workspace: Workspace = self.feed.session.workspace().clone();
+        if let Some(guest) = stakeholder::create(self, &workspace).await? {
+            self.screen
+                .announce(format!("Wrote {}", guest.file().unwrap_or_default()));
+            if !self.screen.is_closed() {
+                self.screen.input.set(&format!("/invite {}", guest.label));
+            }
+            self.roster.stakeholders.push(guest);
+        }
+        Ok(())
+    }
+}

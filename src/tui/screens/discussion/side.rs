@@ -1,0 +1,251 @@
+//! The panel beside the conversation: who has used how many tokens, the vote, and the ledger.
+
+use crate::party::{GAIA, Party, Point, PointKind, Tally, Usage};
+use crate::text;
+use crate::tui::theme::{self, Cast};
+use crate::tui::widgets::{Menu, Pager, bar, paint, panel, rows, wrap};
+use ratatui::buffer::Buffer;
+use ratatui::layout::{Constraint, Layout, Rect};
+use ratatui::style::Style;
+use ratatui::text::{Line, Span};
+
+/// More than any panel can show.
+const POINTS_KEPT: usize = 40;
+const STANDINGS_SHOWN: usize = 3;
+
+#[derive(Default)]
+pub struct Side {
+    pub total: Usage,
+    /// Of the ledger.
+    pub count: usize,
+    spent: Vec<(String, Usage)>,
+    tally: Option<Tally>,
+    /// The newest first, each with whether it has been given up.
+    points: Vec<(Point, bool)>,
+}
+
+impl Side {
+    pub fn of(party: &Party) -> Self {
+        let used = |label: &str| {
+            let found = party.spent().iter().find(|(speaker, _)| speaker == label);
+            (
+                label.to_owned(),
+                found.map(|(_, usage)| *usage).unwrap_or_default(),
+            )
+        };
+        let labels = party
+            .guests()
+            .map(|guest| guest.label.as_str())
+            .chain([GAIA]);
+        let points: &[Point] = party.ledger().points();
+        Self {
+            total: party.total_spent(),
+            count: points.len(),
+            spent: labels.map(used).collect(),
+            tally: party.tally(),
+            points: (points.iter().rev().take(POINTS_KEPT))
+                .map(|point| (point.clone(), party.ledger().is_settled(point)))
+                .collect(),
+        }
+    }
+
+    pub fn draw(&self, cast: &Cast, speaker: Option<&str>, area: Rect, buffer: &mut Buffer) {
+        let width: usize = area.width.saturating_sub(4).into();
+        let seats: usize = self.spent.len().min(usize::from(area.height / 3));
+        let vote: Vec<Line> = self.vote(cast, width, area.height);
+        let [room, votes, ledger] = Layout::vertical([
+            Constraint::Length(rows(seats + 2)),
+            Constraint::Length(if vote.is_empty() {
+                0
+            } else {
+                rows(vote.len() + 2)
+            }),
+            Constraint::Fill(1),
+        ])
+        .areas(area);
+
+        let at: usize = self
+            .spent
+            .iter()
+            .position(|(label, _)| Some(label.as_str()) == speaker)
+            .unwrap_or_default();
+        let first: usize = at.saturating_sub(seats / 2).min(self.spent.len() - seats);
+        let most: u64 = self
+            .spent
+            .iter()
+            .map(|(_, usage)| usage.total())
+            .max()
+            .unwrap_or_default();
+        let meters: Vec<Line> = (self.spent[first..].iter().take(seats))
+            .map(|(label, usage)| {
+                let look = cast.look(label);
+                let badge: Span = match Some(label.as_str()) == speaker {
+                    true => look.badge().patch_style(Style::new().reversed()),
+                    false => look.badge(),
+                };
+                let [used, unused] = bar(usage.total(), most, width / 5, look.style);
+                let figure: Span = Span::styled(format!("{:>7}", tokens(usage)), theme::QUIET);
+                wrap::spread(&[badge], &[used, unused, figure], width)
+            })
+            .collect();
+        let title: String = match self.spent.len() {
+            all if all > seats => format!("Tokens · {seats} of {all} speakers"),
+            _ => "Tokens".to_owned(),
+        };
+        paint(&meters, panel(&title, false, room, buffer), buffer);
+        paint(&vote, panel("Vote", false, votes, buffer), buffer);
+        let inner: Rect = panel(
+            &format!("Ledger · {}", text::count(self.count, "point")),
+            false,
+            ledger,
+            buffer,
+        );
+        paint(
+            &self.ledger(cast, width, inner.height.into()),
+            inner,
+            buffer,
+        );
+    }
+
+    fn vote(&self, cast: &Cast, width: usize, height: u16) -> Vec<Line<'static>> {
+        let standings = self.tally.iter().flat_map(|tally| &tally.standings);
+        standings
+            .take(STANDINGS_SHOWN.min(usize::from(height / 12)))
+            .flat_map(|standing| {
+                let style: Style = cast.look(&standing.idea.speaker).style;
+                let [won, lost] = bar(standing.percent.into(), 100, width.saturating_sub(5), style);
+                [
+                    wrap::clip(&[Span::raw(text::one_line(&standing.idea.text))], width),
+                    Line::from(vec![
+                        won,
+                        lost,
+                        Span::raw(format!("{:>4}%", standing.percent)),
+                    ]),
+                ]
+            })
+            .collect()
+    }
+
+    /// The newest points that fit, the oldest of them first.
+    fn ledger(&self, cast: &Cast, width: usize, height: usize) -> Vec<Line<'static>> {
+        if self.points.is_empty() {
+            let words: &str = "Ideas, objections and decisions appear here after each round.";
+            return wrap::styled(words, theme::QUIET, width);
+        }
+        let mut lines: Vec<Line> = Vec::new();
+        for (point, settled) in &self.points {
+            let (mark, style): (&str, Style) = mark(point.kind);
+            let kind: Span =
+                Span::styled(format!("{mark} {}", kind(point, *settled)), style.bold());
+            let speaker: Span = Span::styled(
+                format!("  {}", point.speaker),
+                cast.look(&point.speaker).style,
+            );
+            let mut entry: Vec<Line> = vec![wrap::clip(&[kind, speaker], width)];
+            entry.extend(wrap::hang(
+                Span::raw("  "),
+                &[Span::raw(text::one_line(&point.text))],
+                width,
+            ));
+            if !lines.is_empty() && lines.len() + entry.len() > height {
+                break;
+            }
+            lines.splice(..0, entry);
+        }
+        lines
+    }
+}
+
+fn mark(kind: PointKind) -> (&'static str, Style) {
+    match kind {
+        PointKind::Idea => ("+", theme::CODE),
+        PointKind::Fact => ("=", theme::PLAIN),
+        PointKind::Objection => ("!", theme::BAD),
+        PointKind::Question => ("?", theme::WARNING),
+        PointKind::Decision => ("✓", theme::GOOD),
+    }
+}
+
+fn kind(point: &Point, settled: bool) -> &'static str {
+    if settled {
+        "settled"
+    } else {
+        point.kind.name()
+    }
+}
+
+/// `~1.2k`, where the mark says that some were counted from characters.
+pub fn tokens(usage: &Usage) -> String {
+    let about: &str = if usage.estimated { "~" } else { "" };
+    format!("{about}{}", figure(usage.total()))
+}
+
+pub fn figure(count: u64) -> String {
+    match count {
+        0..1_000 => count.to_string(),
+        1_000..999_950 => format!("{:.1}k", count as f64 / 1e3),
+        _ => format!("{:.1}M", count as f64 / 1e6),
+    }
+    .replace(".0", "")
+}
+
+/// Every point, for jumping to its turn.
+pub fn whole_ledger(party: &Party) -> Menu<usize> {
+    let points: &[Point] = party.ledger().points();
+    let intro: &str = match points {
+        [] => "Nothing yet: Gaia adds to it after each round.",
+        _ => "Choose a point to see the turn it comes from.",
+    };
+    points
+        .iter()
+        .fold(Menu::new("Ledger", intro), |menu, point| {
+            let kind: &str = kind(point, party.ledger().is_settled(point));
+            let detail: String =
+                format!("{} ({}, round {})", point.text, point.speaker, point.round);
+            menu.choice(point.turn, kind, &detail)
+        })
+}
+
+pub fn bill(party: &Party) -> Pager {
+    let mut spent: Vec<(String, Usage)> = party.spent().to_vec();
+    let total: Usage = party.total_spent();
+    spent.push(("Everyone".to_owned(), total));
+    let limit: Option<u64> = party.plan().max_tokens;
+    Pager::new("Tokens", move |width| {
+        let columns =
+            |read: &str, written: &str, cost: &str| format!("{read:>9}{written:>9}{cost:>9}");
+        let cost: &str = if total.cost.is_some() { "cost" } else { "" };
+        let heading: Span = Span::styled(columns("read", "written", cost), theme::QUIET);
+        let mut lines: Vec<Line> = vec![wrap::spread(&[], &[heading], width)];
+        for (speaker, usage) in &spent {
+            let cost: String = usage
+                .cost
+                .map(|cost| format!("${cost:.2}"))
+                .unwrap_or_default();
+            let figures: Span = Span::raw(columns(
+                &usage.input.to_string(),
+                &usage.output.to_string(),
+                &cost,
+            ));
+            let [used, unused] = bar(
+                usage.total(),
+                total.total(),
+                width.saturating_sub(52),
+                theme::ACCENT,
+            );
+            lines.push(wrap::spread(
+                &[Span::raw(speaker.clone())],
+                &[used, unused, figures],
+                width,
+            ));
+        }
+        let estimated = total
+            .estimated
+            .then(|| "\nSome are estimates: the back end does not count tokens.".to_owned());
+        let limit = limit.map(|limit| format!("\nThe party wraps up at {limit} tokens."));
+        for note in estimated.into_iter().chain(limit) {
+            lines.extend(wrap::styled(&note, theme::QUIET, width));
+        }
+        lines
+    })
+}

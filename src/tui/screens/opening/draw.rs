@@ -1,0 +1,224 @@
+//! How the opening looks.
+
+use super::rows::{Mode, Row};
+use super::{Opening, WAYS, Way};
+use crate::text;
+use crate::tui::screen::View;
+use crate::tui::screens::stakeholder;
+use crate::tui::theme::{self, Look};
+use crate::tui::widgets::{header, paint, panel, rows, wrap};
+use ratatui::buffer::Buffer;
+use ratatui::layout::{Constraint, Layout, Rect};
+use ratatui::text::{Line, Span};
+
+const WAYS_WIDTH: u16 = 25;
+/// From this width on, the preview has a column of its own.
+const WIDE: u16 = 96;
+const WARNINGS_SHOWN: usize = 2;
+
+impl View for Opening {
+    fn draw(&mut self, area: Rect, buffer: &mut Buffer) {
+        let mut about: Vec<String> = Vec::new();
+        about.extend(self.room.as_ref().map(|room| format!("room {room}")));
+        about.extend(self.backend.as_ref().map(|name| format!("voices: {name}")));
+        let about: Span = Span::styled(about.join(" · "), theme::QUIET);
+        let area: Rect = header("Who is coming to the party?", &[about], area, buffer);
+        let notices: Vec<Line> = self.notices(area.width.into());
+        let [body, foot] =
+            Layout::vertical([Constraint::Min(6), Constraint::Length(rows(notices.len()))])
+                .areas(area);
+        paint(&notices, foot, buffer);
+
+        // A narrow window has room for one side at a time.
+        let left: u16 = match (area.width < 60, self.in_list) {
+            (true, true) => 0,
+            (true, false) => area.width,
+            (false, _) => WAYS_WIDTH,
+        };
+        let [left, right] =
+            Layout::horizontal([Constraint::Length(left), Constraint::Fill(1)]).areas(body);
+        let [ways, invited] = Layout::vertical([
+            Constraint::Length(rows(WAYS.len() + 2)),
+            Constraint::Fill(1),
+        ])
+        .areas(left);
+        let ways: Rect = panel("Invite", !self.in_list, ways, buffer);
+        let ways: Rect = Rect {
+            width: ways.width + 1,
+            ..ways
+        };
+        self.ways.draw(
+            ways,
+            buffer,
+            (WAYS.len(), !self.in_list),
+            |index, _| match WAYS[index] {
+                (Way::Invite(_), label) => Line::from(label),
+                (Way::Door(..), label) => {
+                    Line::from(Span::styled(format!("{label}…"), theme::QUIET))
+                }
+            },
+        );
+        self.draw_invited(invited, buffer);
+        match WAYS[self.ways.at] {
+            (Way::Invite(mode), _) => self.draw_list(mode, right, buffer),
+            (Way::Door(_, about), label) => {
+                self.search.draw(Rect::ZERO, buffer);
+                let inner: Rect = panel(label, false, right, buffer);
+                paint(
+                    &wrap::styled(about, theme::PLAIN, inner.width.into()),
+                    inner,
+                    buffer,
+                );
+            }
+        }
+    }
+}
+
+impl Opening {
+    fn draw_invited(&self, area: Rect, buffer: &mut Buffer) {
+        let count: usize = self.invited.guests.len();
+        let inner: Rect = panel(&format!("Invited: {count}"), false, area, buffer);
+        let (width, height): (usize, usize) = (inner.width.into(), inner.height.into());
+        // The latest are the ones to see.
+        let hidden: usize = if count > height {
+            count + 1 - height
+        } else {
+            0
+        };
+        let mut lines: Vec<Line> = Vec::new();
+        if count == 0 {
+            lines.push(Span::styled("Nobody yet", theme::QUIET).into());
+        } else if hidden > 0 {
+            lines.push(Span::styled(format!("{hidden} more, and"), theme::QUIET).into());
+        }
+        let seated = self.invited.guests.iter().enumerate().skip(hidden);
+        lines.extend(
+            seated.map(|(seat, guest)| wrap::clip(&[Look::of_guest(guest, seat).badge()], width)),
+        );
+        paint(&lines, inner, buffer);
+    }
+
+    fn draw_list(&mut self, mode: Mode, area: Rect, buffer: &mut Buffer) {
+        let wide: bool = area.width >= WIDE;
+        let [list, preview] = match wide {
+            true => Layout::horizontal([Constraint::Fill(1); 2]).areas(area),
+            false => Layout::vertical([
+                Constraint::Min(7),
+                Constraint::Length((area.height / 3).max(6)),
+            ])
+            .areas(area),
+        };
+        let [search, list] = Layout::vertical([Constraint::Length(1), Constraint::Fill(1)])
+            .areas(panel(mode.heading(), self.in_list, list, buffer));
+        self.search.draw_prompted(search, buffer);
+        let ticks: Vec<Span> = self
+            .shown
+            .iter()
+            .map(|row| self.tick(&self.rows[*row]))
+            .collect();
+        self.list.draw(
+            list,
+            buffer,
+            (self.shown.len(), self.in_list),
+            |index, _| {
+                let spans = self.rows[self.shown[index]].spans();
+                [ticks[index].clone()].into_iter().chain(spans).collect()
+            },
+        );
+        if self.shown.is_empty() {
+            paint(
+                &wrap::styled(&self.instead_of_rows(mode), theme::QUIET, list.width.into()),
+                list,
+                buffer,
+            );
+        }
+        let title: String = self.lit().map(Row::title).unwrap_or_default();
+        let inner: Rect = panel(&title, false, preview, buffer);
+        if let Some(row) = self.lit() {
+            let (width, height): (usize, usize) = (inner.width.into(), inner.height.into());
+            let whole: Vec<Line> = row.preview(width, true);
+            let lines: Vec<Line> = if whole.len() <= height {
+                whole
+            } else {
+                row.preview(width, false)
+            };
+            paint(&lines, inner, buffer);
+        }
+    }
+
+    fn tick(&self, row: &Row) -> Span<'static> {
+        let invited: usize = row
+            .guests
+            .iter()
+            .filter(|guest| self.is_invited(guest))
+            .count();
+        match &row.room {
+            Some(room) if self.room.as_ref() == Some(&room.name) => {
+                Span::styled("[✓] ", theme::GOOD)
+            }
+            None if invited == row.guests.len() => Span::styled("[✓] ", theme::GOOD),
+            None if invited > 0 => Span::styled("[-] ", theme::GOOD),
+            _ => Span::styled("[ ] ", theme::QUIET),
+        }
+    }
+
+    fn instead_of_rows(&self, mode: Mode) -> String {
+        let tags: Vec<&str> = self.roster.tags();
+        match self.typed_request() {
+            _ if self.asks_for_stakeholder() => format!(
+                "\n{}\nEnter describes a new stakeholder.",
+                stakeholder::COMMAND
+            ),
+            Some(_) if tags.is_empty() => "\nEnter invites them.".to_owned(),
+            Some(_) => format!("\nEnter invites them.\nThe tags are: {}", tags.join(", ")),
+            None if !self.search.is_empty() => "\nNothing matches.".to_owned(),
+            None => format!(
+                "\nThis project has no {} yet.",
+                mode.heading().to_lowercase()
+            ),
+        }
+    }
+
+    /// The lines under the panels.
+    fn notices(&self, width: usize) -> Vec<Line<'static>> {
+        let mut lines: Vec<Line> = Vec::new();
+        if let Some(topic) = &self.unfinished {
+            let left: [Span; 2] = [
+                Span::styled(" Unfinished: ", theme::TITLE),
+                Span::raw(text::one_line(topic)),
+            ];
+            let right: [Span; 2] = [
+                Span::styled("Ctrl-R", theme::TITLE),
+                Span::raw(" resumes it "),
+            ];
+            lines.push(wrap::spread(&left, &right, width));
+        }
+        for (number, warning) in self.warnings.iter().enumerate().take(WARNINGS_SHOWN) {
+            let first: String = text::one_line(warning.lines().next().unwrap_or_default());
+            let more: String = match (number, self.warnings.len()) {
+                (0, 1) => "F2 more ".to_owned(),
+                (0, count) => format!("F2 all {count} "),
+                _ => String::new(),
+            };
+            let warning: Span = Span::styled(format!(" ! {first}"), theme::WARNING);
+            lines.push(wrap::spread(
+                &[warning],
+                &[Span::styled(more, theme::TITLE)],
+                width,
+            ));
+        }
+        let (mark, words, style) = match (&self.remark, self.roster.tip()) {
+            (Some((news, true)), _) => (" ✓ ", news.as_str(), theme::GOOD),
+            (Some((fault, false)), _) => (" ✗ ", fault.as_str(), theme::BAD),
+            (None, Some(tip)) => (" ", tip, theme::QUIET),
+            (None, None) => return lines,
+        };
+        let words: Span = Span::styled(text::clean(words), style);
+        lines.extend(
+            wrap::hang(Span::styled(mark, style), &[words], width)
+                .into_iter()
+                .take(4),
+        );
+        lines
+    }
+}

@@ -1,0 +1,156 @@
+//! What is asked before anything is run or spent: consent to a project's settings, and who is
+//! to speak for the guests.
+
+use crate::backend::{self, Offer, Spec};
+use crate::error::{Error, Result};
+use crate::roster::Guest;
+use crate::runtime::{Request as Consent, Workspace};
+use crate::tui::host::Host;
+use crate::tui::theme;
+use crate::tui::widgets::{Field, Form, Menu, Pager, Question, wrap};
+use ratatui::text::Line;
+
+/// Asks whatever is still open, and says whether a party with these guests may now start.
+pub async fn settle(
+    host: &mut impl Host,
+    workspace: &mut Workspace,
+    guests: &[Guest],
+) -> Result<bool> {
+    // Consent first, since the project may name a back end.
+    Ok(consent(host, workspace, guests).await?
+        && (workspace.settings.backend.is_some() || choose_backend(host, workspace).await?))
+}
+
+pub async fn consent(
+    host: &mut impl Host,
+    workspace: &mut Workspace,
+    guests: &[Guest],
+) -> Result<bool> {
+    let pending: Vec<Consent> = workspace.pending_consent(guests);
+    if pending.is_empty() {
+        return Ok(true);
+    }
+    if !host.ask(&mut consent_page(pending.clone())).await? {
+        return Ok(false);
+    }
+    match workspace.grant(&pending) {
+        Ok(()) => Ok(true),
+        Err(error) => host.tell(&error).await.map(|()| false),
+    }
+}
+
+/// Enter does not accept it: one press too many on the screen before must allow nothing.
+pub fn consent_page(pending: Vec<Consent>) -> Pager {
+    let page = move |width: usize| {
+        let mut lines: Vec<Line> =
+            wrap::styled("This project's files ask for:", theme::PLAIN, width);
+        for request in &pending {
+            let what: String = format!(
+                "\n{}: {} {}",
+                request.place, request.setting, request.effect
+            );
+            lines.extend(wrap::styled(&what, theme::STRONG, width));
+            lines.extend(wrap::styled(&request.value, theme::CODE, width));
+        }
+        let advice: &str = "\nNothing has been run. If you trust whoever wrote these files, press y. \
+            You will be asked again if any of it changes.";
+        lines.extend(wrap::styled(advice, theme::PLAIN, width));
+        lines
+    };
+    Pager::new("Allow this project's settings?", page).offering("y Y", "allow all of it")
+}
+
+pub async fn choose_backend(host: &mut impl Host, workspace: &mut Workspace) -> Result<bool> {
+    let mut menu: Menu<Option<String>> = backend_menu(&backend::offers());
+    while let Some(choice) = host.ask(&mut menu).await? {
+        let chosen: Option<String> = match choice {
+            Some(spec) => Some(spec),
+            None => host.fill(backend_form(), with_address).await?,
+        };
+        let Some(spec) = chosen else { continue };
+        if let Err(error) = keeps_its_key(workspace, &spec) {
+            host.tell(&error).await?;
+            continue;
+        }
+        if let Err(error) = workspace.remember_backend(&spec, None) {
+            host.tell(&error).await?;
+        }
+        return Ok(workspace.settings.backend.is_some());
+    }
+    Ok(false)
+}
+
+/// The address goes into the back end's name, so that it cannot outlive this choice.
+fn with_address([spec, address]: [String; 2]) -> Result<String> {
+    let plain: Spec = spec.parse()?;
+    match address.as_str() {
+        "" => Ok(spec),
+        _ if !is_an_api(&plain) || !address.contains("://") => {
+            Err(Error::usage("That address cannot be used")
+                .hint("Only an API has one, and it is written like http://localhost:8000/v1."))
+        }
+        _ => {
+            let whole: String = format!("{spec}@{address}");
+            whole.parse::<Spec>().map(|_| whole)
+        }
+    }
+}
+
+fn is_an_api(spec: &Spec) -> bool {
+    !spec.is_local() && !spec.edits_files()
+}
+
+/// Refuses a change that would send one provider's key to the server that was set for another.
+fn keeps_its_key(workspace: &Workspace, spec: &str) -> Result<()> {
+    let inherits: bool =
+        workspace.settings.backend.is_some() && workspace.settings.base_url.is_some();
+    match inherits && is_an_api(&spec.parse()?) && !spec.contains("://") {
+        true => Err(Error::new(
+            "This back end would be sent to the address that is set for the present one",
+        )
+        .hint(format!(
+            "Take out --base-url, or base_url in {}; or choose Another… and give an address.",
+            workspace.user_file().display()
+        ))),
+        false => Ok(()),
+    }
+}
+
+pub fn backend_menu(offers: &[Offer]) -> Menu<Option<String>> {
+    let intro: &str = "Gaia needs a language model to give the guests their voices. These were \
+        found on this computer. Your choice is remembered, and nothing is spent before a party starts.";
+    let menu: Menu<Option<String>> = Menu::new("Who speaks for the guests?", intro);
+    let menu: Menu<Option<String>> = offers.iter().fold(menu, |menu, offer| {
+        let price: &str = if offer.costs_money {
+            "Costs money"
+        } else {
+            "Free"
+        };
+        let detail: String = format!("{price} · {}", offer.description);
+        menu.choice(Some(offer.spec.clone()), &offer.spec, &detail)
+    });
+    menu.choice(
+        None,
+        "Another…",
+        "An API, a server of your own, or any program",
+    )
+}
+
+fn backend_form() -> Form<2> {
+    Form::new(
+        "Another back end",
+        "openai:MODEL, anthropic:MODEL, gemini:MODEL, ollama:MODEL, claude, codex, opencode, \
+         gemini-cli or cmd:COMMAND. An API's key is read from its usual environment variable.",
+        "use it",
+        [
+            Question::required("Back end", Field::line("openai:MODEL")),
+            Question::optional("Address", Field::line("only for a server of your own")),
+        ],
+    )
+}
+
+/// The back end in force, with nothing secret in it.
+pub fn backend_name(workspace: &Workspace) -> Option<String> {
+    let spec: Spec = workspace.settings.backend.as_ref()?.parse().ok()?;
+    Some(spec.name())
+}
