@@ -4,12 +4,14 @@ mod actions;
 mod ask;
 mod children;
 mod completions;
+mod diagnose;
 mod doctor;
 mod epic;
 mod epic_status;
 mod export;
 mod gathering;
 mod invitation;
+mod kickoff;
 mod lines;
 mod list;
 mod output;
@@ -17,11 +19,14 @@ mod party;
 mod plain;
 mod replay;
 mod resume;
+mod retro;
+mod review;
 mod room;
 mod roster;
 mod run;
 mod settings;
 mod stakeholder;
+mod story;
 mod trust;
 
 use crate::error::{Exit, Result};
@@ -127,6 +132,14 @@ enum Command {
     Export(export::Args),
     /// List the open action items of this project's parties, or tick them
     Actions(actions::Args),
+    /// Plan a story with the architect, the developer and the test architect
+    Kickoff(kickoff::Args),
+    /// Review a story's code as a party; exits 1 unless it passes
+    Review(review::Args),
+    /// Find out why a story failed, and whether to retry, skip or escalate it
+    Diagnose(diagnose::Args),
+    /// Look back on an epic, and write the handoff for the next
+    Retro(retro::Args),
     /// Follow a BMAD or GAIA board
     Epic(epic::Args),
     /// Check the guests, the settings and the back ends, and say how to mend each fault
@@ -156,6 +169,10 @@ fn dispatch(cli: Cli) -> Result<Exit> {
         Some(Command::Replay(args)) => replay::run(&cli.global, &args),
         Some(Command::Export(args)) => export::run(&cli.global, &args),
         Some(Command::Actions(args)) => actions::run(&cli.global, &args),
+        Some(Command::Kickoff(args)) => kickoff::run(&cli.global, &args),
+        Some(Command::Review(args)) => review::run(&cli.global, &args),
+        Some(Command::Diagnose(args)) => diagnose::run(&cli.global, &args),
+        Some(Command::Retro(args)) => retro::run(&cli.global, &args),
         Some(Command::Epic(args)) => epic::run(&cli.global, &args),
         Some(Command::Roster(args)) => roster::run(&cli.global, &args),
         Some(Command::Stakeholder(command)) => stakeholder::run(&cli.global, command),

@@ -129,6 +129,30 @@ impl Git {
         Ok(run(&["write-tree"])?.trim().to_owned())
     }
 
+    /// Stages what has changed since a [`Self::snapshot`], and nothing that was unstaged before it.
+    pub fn stage_since(&self, snapshot: &str) -> Result<()> {
+        let folder = tempfile::tempdir().context("Cannot make a temporary folder")?;
+        let patch: String = folder.path().join("patch").display().to_string();
+        let now: String = self.snapshot()?;
+        if now != snapshot {
+            self.text(&[
+                "diff-tree",
+                "--patch",
+                "--binary",
+                "--output",
+                &patch,
+                snapshot,
+                &now,
+            ])?;
+            self.text(&["apply", "--cached", "--whitespace=nowarn", &patch])
+                .map_err(|_| {
+                    Error::new("The fixes cannot be staged, as they touch changes that are not")
+                    .hint("They are in your files. Stage what you want of them, and review again.")
+                })?;
+        }
+        Ok(())
+    }
+
     /// Commits every change in the project, hooks and all. `None` when there was none.
     pub fn commit_all(&self, message: &str) -> Result<Option<String>> {
         self.text(&["add", "--all", "--", "."])?;

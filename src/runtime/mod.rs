@@ -20,6 +20,7 @@ pub mod settings;
 mod signals;
 mod stakeholders;
 pub mod steering;
+pub mod story;
 pub mod transcripts;
 mod workspace;
 

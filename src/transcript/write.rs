@@ -14,10 +14,10 @@ impl Transcript {
             .map(|label| escape::label(label, ","))
             .collect();
         let mut blocks: Vec<String> = vec![
-            format!("# Party Mode — {}", one_line(&self.topic)),
+            format!("# Party Mode — {}", inline(&self.topic)),
             format!(
                 "**Date:** {}\n**Participants:** {}",
-                one_line(&self.date),
+                inline(&self.date),
                 participants.join(", ")
             ),
         ];
@@ -28,7 +28,7 @@ impl Transcript {
         blocks.push("## Summary".to_owned());
         blocks.push(escape::block(&self.summary, Place::Summary, str::to_owned));
         for section in &self.sections {
-            blocks.push(format!("### {}", one_line(&section.title)));
+            blocks.push(format!("### {}", inline(&section.title)));
             blocks.push(escape::block(&section.body, Place::Summary, str::to_owned));
         }
         blocks.push("## Action Items".to_owned());
@@ -61,11 +61,12 @@ impl Transcript {
             }
         };
         let mark: char = if item.done { 'x' } else { ' ' };
-        format!("- [{mark}] {owner} {}", one_line(&item.action))
+        format!("- [{mark}] {owner} {}", inline(&item.action))
     }
 }
 
-fn one_line(words: &str) -> String {
+/// Anyone's words, on one line of Markdown.
+pub fn inline(words: &str) -> String {
     escape::inline(text::clean(words).replace('\n', " ").trim())
 }
 
@@ -84,16 +85,21 @@ fn entry(entry: &Entry) -> String {
         }
         Entry::Facilitator(text) => labelled(FACILITATOR, text),
         Entry::Summary(text) => labelled(MODERATOR, text),
-        Entry::Note(text) => escape::block(text, Place::Round, |body| {
-            body.split('\n')
-                .map(|line| match line {
-                    "" => ">".to_owned(),
-                    _ => format!("> {line}"),
-                })
-                .collect::<Vec<String>>()
-                .join("\n")
-        }),
+        Entry::Note(text) => quotation(text),
     }
+}
+
+/// Anyone's words as a quotation, which nothing in them can break out of.
+pub fn quotation(text: &str) -> String {
+    escape::block(text, Place::Round, |body| {
+        body.split('\n')
+            .map(|line| match line {
+                "" => ">".to_owned(),
+                _ => format!("> {line}"),
+            })
+            .collect::<Vec<String>>()
+            .join("\n")
+    })
 }
 
 fn labelled(label: &str, text: &str) -> String {

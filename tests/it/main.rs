@@ -10,7 +10,9 @@ mod llama_server;
 mod mock;
 #[cfg(feature = "local")]
 mod real_model;
+mod review;
 mod rooms;
 mod sandbox;
 mod settings;
 mod sharing;
+mod story_parties;

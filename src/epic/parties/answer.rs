@@ -59,7 +59,7 @@ impl Answer {
 }
 
 /// Whether a reply ends in a copy of the prompt, or of a text that is quoted there.
-pub fn is_echo(reply: &str, prompt: &str) -> bool {
+fn is_echo(reply: &str, prompt: &str) -> bool {
     const COMPARED: usize = 3;
     fn unquoted(text: &str) -> Vec<&str> {
         let bare = text
@@ -75,12 +75,22 @@ pub fn is_echo(reply: &str, prompt: &str) -> bool {
     }
 }
 
-/// Whether a line is addressed to the program and not to a reader.
-pub fn is_signal(line: &str) -> bool {
-    finding(line).is_some()
-        || ["result", "same", "recommendation"]
-            .iter()
-            .any(|label| line.contains(&label.to_uppercase()) && labelled(line, label).is_some())
+/// A reply without the lines that its prompt asked it to address to the program.
+pub fn prose(reply: &str, prompt: &str) -> String {
+    let asked = |label: &&str| prompt.contains(&format!("\n{label}: "));
+    let labels: Vec<&str> = ["RESULT", "SAME", "RECOMMENDATION"]
+        .into_iter()
+        .filter(asked)
+        .collect();
+    let findings: bool = asked(&"FINDING");
+    let is_signal = |line: &str| {
+        (findings && finding(line).is_some())
+            || labels
+                .iter()
+                .any(|label| line.contains(label) && labelled(line, label).is_some())
+    };
+    let kept: Vec<&str> = reply.lines().filter(|line| !is_signal(line)).collect();
+    kept.join("\n").trim().to_owned()
 }
 
 fn lines(text: &str) -> impl DoubleEndedIterator<Item = &str> {

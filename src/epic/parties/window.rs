@@ -34,6 +34,12 @@ pub fn split(text: &str, room: usize) -> Vec<&str> {
     cut(text, room, "#")
 }
 
+/// As much of the start of `text` as fits.
+pub fn start(text: &str, room: usize) -> &str {
+    let near: &str = &text[..text.floor_char_boundary(room)];
+    split(near, room).first().copied().unwrap_or_default()
+}
+
 /// As [`split`], between files where it can. A part that starts within a file names it.
 pub fn split_diff(diff: &str, room: usize) -> Vec<String> {
     if size(diff) <= room {

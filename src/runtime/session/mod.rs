@@ -18,7 +18,7 @@ use crate::party::{
 use std::collections::{HashMap, VecDeque};
 
 /// More of a reply than this is not worth showing as it comes.
-const STREAMED_BYTES: usize = 64 * 1024;
+pub(super) const STREAMED_BYTES: usize = 64 * 1024;
 
 impl Machine for Party {
     type Event = Event;

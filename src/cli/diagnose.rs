@@ -1,0 +1,43 @@
+//! `gaia-party diagnose`
+
+use super::{Global, story};
+use crate::epic::parties::{Occasion, Outcome, Phase};
+use crate::error::{Exit, Result};
+use crate::runtime::files::{self, MIB};
+use crate::runtime::{self, Workspace};
+use crate::text;
+use std::path::PathBuf;
+
+const LOG_LIMIT: u64 = 8 * MIB;
+
+#[derive(Debug, clap::Args)]
+pub struct Args {
+    /// The story's file, or its id
+    story_file: PathBuf,
+    /// Where the story failed
+    #[arg(long, default_value = "dev", ignore_case = true)]
+    phase: Phase,
+    /// What the failure said
+    #[arg(short, long, allow_hyphen_values = true)]
+    message: Option<String>,
+    /// A file that holds the message, such as the log of a test run
+    #[arg(long, value_name = "FILE", conflicts_with = "message")]
+    message_file: Option<PathBuf>,
+    #[command(flatten)]
+    party: story::Args,
+}
+
+pub fn run(global: &Global, args: &Args) -> Result<Exit> {
+    let workspace: Workspace = global.workspace()?;
+    let path: PathBuf = story::locate(&workspace, &args.story_file)?;
+    let message: String = text::clean(&match &args.message_file {
+        Some(file) => files::read_text(&workspace.project.locate(file), "message", LOG_LIMIT)?,
+        None => args.message.clone().unwrap_or_default(),
+    });
+    args.party
+        .hold(global, workspace, Occasion::Diagnose, async |venue| {
+            let outcome: Outcome =
+                runtime::story::diagnose(venue.host(), &path, args.phase, &message).await?;
+            venue.finish(outcome)
+        })
+}

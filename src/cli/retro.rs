@@ -1,0 +1,41 @@
+//! `gaia-party retro`
+
+use super::{Global, story};
+use crate::epic::parties::{Counts, Occasion, Outcome};
+use crate::epic::{Board, Epic, Status};
+use crate::error::{Exit, Result};
+use crate::runtime::layout::Layout;
+use crate::runtime::{self, Workspace};
+use std::path::PathBuf;
+
+#[derive(Debug, clap::Args)]
+pub struct Args {
+    /// The epic's id on the board, such as 3
+    epic: String,
+    /// The board, where it is not found
+    #[arg(long, value_name = "FILE")]
+    status_file: Option<PathBuf>,
+    #[command(flatten)]
+    party: story::Args,
+}
+
+pub fn run(global: &Global, args: &Args) -> Result<Exit> {
+    let workspace: Workspace = global.workspace()?;
+    let layout: Layout = Layout::find(&workspace.project, args.status_file.as_deref())?;
+    let board: Board = layout.board()?;
+    let epic: &Epic = board.epic(&args.epic)?;
+    let counts: Counts = Counts {
+        completed: epic.done(),
+        failed: epic
+            .stories
+            .iter()
+            .filter(|story| story.status() == Status::Blocked)
+            .count(),
+    };
+    args.party
+        .hold(global, workspace, Occasion::Retro, async |venue| {
+            let outcome: Outcome =
+                runtime::story::retro(venue.host(), &layout, &epic.id, counts).await?;
+            venue.finish(outcome)
+        })
+}

@@ -1,0 +1,135 @@
+//! `gaia-party review`
+
+use super::story::{self, Venue};
+use super::{Global, output};
+use crate::epic::Status;
+use crate::epic::parties::{Finding, Occasion, Outcome, Subject, review_failed};
+use crate::error::{Exit, Result};
+use crate::runtime::git::Git;
+use crate::runtime::layout::Layout;
+use crate::runtime::story::{Fixer, LOGS, Source, kickoff_file, subject};
+use crate::runtime::{self, Workspace};
+use std::path::{Path, PathBuf};
+
+#[derive(Debug, clap::Args)]
+pub struct Args {
+    /// The story's file, or its id
+    story_file: PathBuf,
+    /// Review all that has changed since this revision, instead of what is staged
+    #[arg(long, value_name = "REV")]
+    base: Option<String>,
+    /// Let the dev back end mend what must be fixed, and review again
+    #[arg(long)]
+    fix: bool,
+    /// Who mends: an agent program or cmd:COMMAND [default: --backend]
+    #[arg(long, value_name = "BACKEND", requires = "fix")]
+    dev_backend: Option<String>,
+    /// How many times to mend and review again [default: 3]
+    #[arg(long, value_name = "N", requires = "fix")]
+    max_retries: Option<String>,
+    /// The board, where it is not found
+    #[arg(long, value_name = "FILE")]
+    status_file: Option<PathBuf>,
+    #[command(flatten)]
+    party: story::Args,
+}
+
+pub fn run(global: &Global, args: &Args) -> Result<Exit> {
+    let mut workspace: Workspace = global.workspace()?;
+    for (name, flag) in [
+        ("epic.dev_backend", &args.dev_backend),
+        ("epic.max_retries", &args.max_retries),
+    ] {
+        flag.as_ref()
+            .map_or(Ok(()), |value| workspace.set(name, value))?;
+    }
+    let path: PathBuf = story::locate(&workspace, &args.story_file)?;
+    let story: Subject = subject(&workspace.project, &path)?;
+    let layout: Layout = Layout::find(&workspace.project, args.status_file.as_deref())?;
+    if layout.board_file.is_some() {
+        layout.board()?;
+    }
+    let own = [path.clone(), kickoff_file(&path), PathBuf::from(LOGS)];
+    let source: Source = Source {
+        git: Git::open(&workspace.project.root)?,
+        base: args.base.clone(),
+        leave_out: own.into_iter().chain(layout.board_file.clone()).collect(),
+    };
+    source.diff()?;
+    args.party
+        .hold(global, workspace, Occasion::Review, async |venue| {
+            let (signal, status) = decide(venue, args.fix, &path, &story, &source).await?;
+            if let Some(status) = status {
+                layout.set_status(&story.key, Some(&path), status)?;
+            }
+            output::line(signal)?;
+            Ok(if status == Some(Status::Done) {
+                Exit::Done
+            } else {
+                Exit::Failed
+            })
+        })
+}
+
+/// The signal, and the story's new status unless no review was held.
+async fn decide(
+    venue: &mut Venue,
+    fix: bool,
+    path: &Path,
+    story: &Subject,
+    source: &Source,
+) -> Result<(String, Option<Status>)> {
+    let workspace: Workspace = venue.workspace.clone();
+    let fixer: Option<Fixer> = match fix {
+        true => Some(Fixer::new(&workspace, &mut venue.backends).await?),
+        false => None,
+    };
+    let mut fixed: Vec<Finding> = Vec::new();
+    let mut retries: u32 = 0;
+    loop {
+        let outcome: Outcome =
+            runtime::story::review(venue.host(), path, &source.diff()?, &fixed).await?;
+        venue.write(&outcome)?;
+        if let Some(failure) = outcome.failure.filter(|_| outcome.signal.is_empty()) {
+            output::warn(story::not_held(failure));
+            return Ok((
+                review_failed(&story.key, &outcome.brief),
+                (retries > 0).then_some(Status::Blocked),
+            ));
+        }
+        for finding in &outcome.findings {
+            output::line(format_args!("  {finding}"))?;
+        }
+        let may_fix: bool =
+            !outcome.findings.is_empty() && retries < workspace.settings.epic.max_retries;
+        let Some(fixer) = fixer.as_ref().filter(|_| may_fix) else {
+            return Ok((
+                outcome.signal,
+                Some(if outcome.passed {
+                    Status::Done
+                } else {
+                    Status::Blocked
+                }),
+            ));
+        };
+        if let Err(error) = fixer
+            .mend(
+                &mut venue.backends,
+                story,
+                &outcome.findings,
+                source,
+                &mut venue.watch,
+            )
+            .await
+        {
+            output::warn(&error);
+            return Ok((
+                review_failed(&story.key, &format!("{}; {}", outcome.brief, error.message)),
+                Some(Status::Blocked),
+            ));
+        }
+        fixed.retain(|earlier| !outcome.findings.contains(earlier));
+        fixed.extend(outcome.findings);
+        retries += 1;
+    }
+}

@@ -1,0 +1,115 @@
+//! Who comes to a story party. A default cast is a list of roles, so that it fits any roster.
+
+use super::Occasion;
+use crate::error::{Error, Result};
+use crate::roster::{self, Guest, Roster};
+use crate::text;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Role {
+    Architect,
+    Developer,
+    Tester,
+    ScrumMaster,
+    Analyst,
+}
+
+impl Role {
+    /// The ids and titles that GAIA and BMAD give it, the surest first.
+    fn names(self) -> &'static [&'static str] {
+        match self {
+            Self::Architect => &["architect"],
+            Self::Developer => &["dev", "developer", "software-engineer", "engineer"],
+            Self::Tester => &["test-architect", "tea", "qa", "tester", "quality"],
+            Self::ScrumMaster => &["sm", "scrum-master", "pm", "product-manager"],
+            Self::Analyst => &["analyst"],
+        }
+    }
+
+    fn among<'a>(self, guests: &[&'a Guest]) -> Option<&'a Guest> {
+        let has = |words: &str, name: &str| {
+            format!("-{}-", text::slug(words)).contains(&format!("-{name}-"))
+        };
+        let is = |guest: &Guest, name: &str| {
+            let id: String = text::slug(&guest.id);
+            id == name || id.ends_with(&format!("agent-{name}"))
+        };
+        let is_like = |guest: &Guest, name: &str| {
+            // A Test Architect is no architect.
+            (has(&guest.id, name) || has(&guest.title, name))
+                && (self == Self::Tester || !(has(&guest.title, "test") || has(&guest.id, "test")))
+        };
+        self.names().iter().find_map(|name| {
+            let exact = guests.iter().find(|guest| is(guest, name));
+            exact
+                .or_else(|| guests.iter().find(|guest| is_like(guest, name)))
+                .copied()
+        })
+    }
+}
+
+/// A different guest for each role while they last: its holder, or else the first one left.
+fn fill<'a>(roles: &[Role], guests: &'a [Guest]) -> Vec<&'a Guest> {
+    let mut free: Vec<&Guest> = guests.iter().collect();
+    let mut take = |role: &Role| {
+        let holder: &Guest = role.among(&free)?;
+        free.retain(|guest| guest.label != holder.label);
+        Some(holder)
+    };
+    let holders: Vec<Option<&Guest>> = roles.iter().map(&mut take).collect();
+    let mut others = free.into_iter().chain(guests.iter().cycle());
+    holders
+        .into_iter()
+        .filter_map(|holder| holder.or_else(|| others.next()))
+        .collect()
+}
+
+/// The labels of those in `cast` who speak for these roles.
+pub fn speaking_for<const N: usize>(roles: [Role; N], cast: &[Guest]) -> [String; N] {
+    let mut labels = fill(&roles, cast)
+        .into_iter()
+        .map(|guest| guest.label.clone());
+    roles.map(|_| labels.next().unwrap_or_default())
+}
+
+/// The guests named, or with no names the default cast; `most` is the setting `max_agents`.
+pub fn cast(
+    roster: &Roster,
+    occasion: Occasion,
+    names: &[String],
+    most: usize,
+) -> Result<Vec<Guest>> {
+    use Role::{Analyst, Architect, Developer, ScrumMaster, Tester};
+    let roles: &[Role] = match occasion {
+        Occasion::Kickoff => &[Architect, Developer, Tester],
+        Occasion::Review => &[Architect, Tester, Developer],
+        Occasion::Diagnose => &[Architect, Developer, ScrumMaster],
+        Occasion::Retro => &[Analyst, ScrumMaster, Architect, Developer],
+    };
+    let named = names
+        .iter()
+        .flat_map(|list| list.split(','))
+        .filter(|name| !name.trim().is_empty());
+    let mut wanted: Vec<&Guest> = named
+        .map(|name| roster::find(roster.guests(), name.trim()))
+        .collect::<Result<_>>()?;
+    if wanted.is_empty() {
+        wanted = fill(roles, &roster.agents);
+        wanted.truncate(most);
+    }
+    let mut cast: Vec<Guest> = Vec::new();
+    for guest in wanted {
+        if !cast.contains(guest) {
+            cast.push(guest.clone());
+        }
+    }
+    match cast.len() {
+        0 => Err(Error::new("The roster has no agent for this party")
+            .hint("Name its guests with --party-agents.")),
+        count if count > most => Err(Error::usage(format!(
+            "The party has {count} guests, and max_agents is {most}"
+        ))
+        .hint("Name fewer, or raise party.settings.max_agents in custom/party.yaml.")),
+        _ => Ok(cast),
+    }
+}

@@ -1,0 +1,196 @@
+//! The failure analysis: why a story failed, and whether to retry it, skip it or ask a person.
+
+use super::cast::{Role, speaking_for};
+use super::floor::{Floor, Material, Question, Said, Stage, first_word, voices};
+use super::report::{Body, Report, Voice};
+use super::{Outcome, Record, Subject, answer, policy};
+use crate::party::{Cue, Failure};
+use crate::text;
+use serde::{Deserialize, Serialize};
+use std::fmt;
+
+/// The record's head has the start of the message; the party reads all of it.
+const MESSAGE_CHARS: usize = 300;
+
+const ASSESSMENT: Question = Question {
+    full: "Assess this failure from where you stand: what went wrong, and what in the message or the story shows it? Say what you cannot tell.",
+    short: "What went wrong?",
+    opening: "The failure shows that",
+};
+const CAUSE: Question = Question {
+    full: "Weigh the assessments and name the root cause, as opposed to its symptoms.",
+    short: "What is the root cause of this failure?",
+    opening: "The root cause is",
+};
+const PLAN: Question = Question {
+    full: "Give the remediation plan: the steps that remove the cause, and how to know that they worked.",
+    short: "How will you fix this failure?",
+    opening: "To fix this, I will",
+};
+const CHOICE: Question = Question {
+    full: "What should happen to the story? Retry, if the developer can now succeed alone. Skip, if it should wait and other stories can go on. Escalate, if a person must decide or provide something. Give your reason, and end with this line, where the choice is one of those three words, in English:\nRECOMMENDATION: <choice>",
+    short: "Should the team retry the story, skip it, or escalate it to a person?",
+    opening: "Of retry, skip and escalate, I choose to",
+};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "snake_case")]
+pub enum Phase {
+    Dev,
+    Review,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Advice {
+    Retry,
+    Skip,
+    Escalate,
+}
+
+impl Advice {
+    const ALL: [Self; 3] = [Self::Retry, Self::Skip, Self::Escalate];
+
+    /// The choice on a reply's `RECOMMENDATION:` line, or the word that it starts or ends with.
+    fn of(said: &Said) -> Option<Self> {
+        let words: &str = said.continuation();
+        let labelled: Option<&str> = words
+            .lines()
+            .rev()
+            .find_map(|line| answer::labelled(line, "recommendation"));
+        let mut places = labelled
+            .into_iter()
+            .chain([words])
+            .chain(words.lines().next_back());
+        places.find_map(|place| {
+            Self::ALL
+                .into_iter()
+                .find(|advice| advice.to_string().to_lowercase() == first_word(place))
+        })
+    }
+}
+
+impl fmt::Display for Advice {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Debug::fmt(self, f)
+    }
+}
+
+pub async fn diagnose(
+    mut floor: Floor<'_, impl Stage>,
+    story: &Subject,
+    phase: Phase,
+    message: &str,
+) -> Result<Outcome, Failure> {
+    let (phase, stage): (&str, &str) = match phase {
+        Phase::Dev => ("dev", "development"),
+        Phase::Review => ("review", "code review"),
+    };
+    let message: &str = if message.trim().is_empty() {
+        "No message was given."
+    } else {
+        message
+    };
+    floor.task = "diagnose";
+    floor.setting = format!(
+        "The story {} has failed in {stage}, and the team is finding out why.",
+        story.key
+    );
+    let failure: Material = floor
+        .fitted(
+            Material::new(format!("The failure in {stage}"), message),
+            floor.room / 4,
+        )
+        .await?;
+    let left: usize = floor.room / 2 - super::window::size(&failure.text);
+    let mut material: Vec<Material> = vec![
+        floor
+            .fitted(Material::new("The story", &story.text), left)
+            .await?,
+        failure,
+    ];
+
+    let assessments: Vec<Voice> = floor
+        .open_with("Assessments", floor.round(&material, ASSESSMENT, false)?)
+        .await?;
+    if !floor.small {
+        material.push(floor.talk("The assessments", &[&assessments]));
+    }
+    let [architect, developer] = speaking_for([Role::Architect, Role::Developer], floor.cast);
+    let plan: Cue = Cue {
+        hears: !floor.small,
+        ..floor.question(&developer, &material, PLAN)?
+    };
+    let said: Vec<Said> = floor
+        .act(
+            "Cause and remedy",
+            vec![floor.question(&architect, &material, CAUSE)?, plan],
+        )
+        .await?;
+    let (cause, plan): (Vec<Voice>, Vec<Voice>) = (voices(&said[..1]), voices(&said[1..]));
+
+    material.truncate(2);
+    if !floor.small {
+        material.push(floor.talk("The discussion", &[&assessments, &cause, &plan]));
+    }
+    let votes: Vec<Said> = floor
+        .act("Recommendation", floor.round(&material, CHOICE, false)?)
+        .await?;
+    let choices: Vec<Option<Advice>> = votes.iter().map(Advice::of).collect();
+    let carried: Option<Advice> = Advice::ALL.into_iter().find(|advice| {
+        choices
+            .iter()
+            .filter(|choice| **choice == Some(*advice))
+            .count()
+            >= policy::majority(votes.len())
+    });
+    let action: Advice = carried.unwrap_or(Advice::Escalate);
+    let each = votes.iter().zip(&choices).map(|(said, choice)| {
+        format!(
+            "{}: {}",
+            said.cue.speaker,
+            choice.map_or("no choice".to_owned(), |choice| choice.to_string())
+        )
+    });
+    let why: &str = if carried.is_some() {
+        "Most of the cast chose it"
+    } else {
+        "No choice had a majority, so a person decides"
+    };
+    let basis: String = format!("{why} ({}).", each.collect::<Vec<String>>().join(", "));
+
+    let spoken = cause
+        .iter()
+        .chain(&plan)
+        .map(|voice| format!("\n{}: {}", voice.speaker, voice.text));
+    let brief: String = format!("{action}. {basis}{}", spoken.collect::<String>());
+    let mut report: Report = floor.report(
+        "Failure Analysis Record",
+        vec![
+            ("Agent Assessments", Body::Voices(assessments)),
+            ("Root Cause", Body::Voices(cause)),
+            ("Remediation Plan", Body::Voices(plan)),
+            (
+                "Recommendation",
+                Body::Recommendation {
+                    action,
+                    basis,
+                    rationale: voices(&votes),
+                },
+            ),
+        ],
+    );
+    report.facts = vec![
+        ("Failed phase", phase.into()),
+        (
+            "Message",
+            text::shorten(&text::one_line(message), MESSAGE_CHARS).into(),
+        ),
+    ];
+    Ok(Outcome {
+        signal: format!("ANALYSIS COMPLETE: {} - {action}", story.key),
+        brief,
+        records: vec![Record::section(&story.file, &report, floor.stamp)],
+        advice: Some(action),
+        ..Outcome::default()
+    })
+}

@@ -1,0 +1,96 @@
+//! The kickoff: three views of a story, formed apart; then the risks; then what was decided.
+
+use super::cast::{Role, speaking_for};
+use super::floor::{Floor, Material, Question, Stage, voices};
+use super::report::{Body, Report, Voice};
+use super::{Outcome, Record, Subject, record};
+use crate::party::{Cue, Failure, GAIA};
+
+const TITLE: &str = "Story Kickoff Insights";
+
+const VIEWS: [Question; 3] = [
+    Question {
+        full: "Give the architectural notes: what this story touches, the patterns and constraints to respect, and what it depends on.",
+        short: "How should this story fit into the system's design?",
+        opening: "The design should",
+    },
+    Question {
+        full: "Give the implementation strategy: the steps in order, and what to reuse.",
+        short: "How will you implement this story?",
+        opening: "To implement this, I will first",
+    },
+    Question {
+        full: "Give the testing approach: the tests that prove each acceptance criterion, and the edge cases.",
+        short: "How should this story be tested?",
+        opening: "The tests must check that",
+    },
+];
+const RISKS: Question = Question {
+    full: "Answer your colleagues: where do you disagree, and what is most likely to go wrong or is unclear in the story? Name only risks that nobody has named, each with a way to meet it.",
+    short: "What could go wrong with this story?",
+    opening: "The main risk is",
+};
+const DECISIONS: Question = Question {
+    full: "List the key decisions that the developer should follow, each with who proposed it. Add nothing of your own. Where the team disagrees, say that the point is open.",
+    short: "What did the team decide?",
+    opening: "The team decided to",
+};
+
+/// The record goes into the story, or into the file `separate`.
+pub async fn kickoff(
+    mut floor: Floor<'_, impl Stage>,
+    story: &Subject,
+    separate: Option<&str>,
+) -> Result<Outcome, Failure> {
+    floor.task = "kickoff";
+    floor.setting = format!("The team is about to start the story {}.", story.key);
+    let text: Material = Material::new("The story", record::without(&story.text, TITLE));
+    let text: Material = floor.fitted(text, floor.room / 2).await?;
+
+    let leads: [String; 3] =
+        speaking_for([Role::Architect, Role::Developer, Role::Tester], floor.cast);
+    let cues = leads
+        .iter()
+        .zip(VIEWS)
+        .map(|(lead, view)| floor.question(lead, std::slice::from_ref(&text), view));
+    let cues: Vec<Cue> = cues.collect::<Result<_, _>>()?;
+    let said = floor.act("First views", cues).await?;
+    let view = |index: usize| Body::Voices(voices(&said[index..=index]));
+    let views: Vec<Voice> = voices(&said);
+
+    let mut material: Vec<Material> = vec![text];
+    if !floor.small {
+        material.push(floor.talk("The first views", &[&views]));
+    }
+    let risks: Vec<Voice> = floor
+        .open_with("Risks", floor.round(&material, RISKS, true)?)
+        .await?;
+    let talk: Material = floor.talk("The discussion", &[&views, &risks]);
+    let decisions: Vec<Voice> = floor
+        .hear(
+            "Key decisions",
+            vec![floor.question(GAIA, &[talk], DECISIONS)?],
+        )
+        .await?;
+
+    let brief: String = decisions.iter().map(|voice| voice.text.as_str()).collect();
+    let report: Report = floor.report(
+        TITLE,
+        vec![
+            ("Architectural Notes", view(0)),
+            ("Implementation Strategy", view(1)),
+            ("Testing Approach", view(2)),
+            ("Identified Risks", Body::Voices(risks)),
+            ("Key Decisions", Body::Voices(decisions)),
+        ],
+    );
+    Ok(Outcome {
+        signal: format!("KICKOFF COMPLETE: {}", story.key),
+        brief,
+        records: vec![Record {
+            replaces: true,
+            ..Record::section(separate.unwrap_or(&story.file), &report, floor.stamp)
+        }],
+        ..Outcome::default()
+    })
+}

@@ -1,0 +1,125 @@
+//! A record, and its place in a file of which it changes no other byte.
+
+use super::Format;
+use super::report::{Report, VERSION};
+use crate::text;
+use crate::transcript::{self, Line};
+use serde::{Deserialize, Serialize};
+use std::ops::Range;
+
+/// Starts the last line of a record, which no viewer shows.
+const END: &str = "<!-- gaia-party record";
+
+/// What all the records of one party have in common.
+#[derive(Debug, Clone, Default)]
+pub struct Stamp {
+    /// `YYYY-MM-DD`.
+    pub date: String,
+    /// Tells a party from an earlier one that said the very same.
+    pub id: String,
+    pub format: Format,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Record {
+    /// From the project's folder.
+    pub file: String,
+    /// From its heading to its closing comment.
+    pub text: String,
+    /// Whether it takes the place of an earlier one with its heading, or goes after it.
+    pub replaces: bool,
+}
+
+impl Record {
+    /// A section of a story's file.
+    pub(super) fn section(file: &str, report: &Report, stamp: &Stamp) -> Self {
+        Self::closed(file, &report.render(2, &stamp.date, stamp.format), stamp)
+    }
+
+    /// A file of its own.
+    pub(super) fn document(file: &str, report: &Report, stamp: &Stamp) -> Self {
+        Self {
+            replaces: true,
+            ..Self::closed(file, &report.render(1, &stamp.date, stamp.format), stamp)
+        }
+    }
+
+    pub fn closed(file: &str, markdown: &str, stamp: &Stamp) -> Self {
+        Self {
+            file: file.to_owned(),
+            text: format!(
+                "{}\n\n{END}, format {VERSION}, {} -->",
+                markdown.trim_end(),
+                stamp.id
+            ),
+            replaces: false,
+        }
+    }
+
+    /// Without its closing comment.
+    pub fn shown(&self) -> &str {
+        self.text
+            .rsplit_once("\n\n")
+            .map_or(&self.text, |(shown, _)| shown)
+    }
+
+    /// `before` with this record in it, once however often it is added.
+    pub fn added_to(&self, before: &str) -> String {
+        let first: &str = before.split('\n').next().unwrap_or_default();
+        let end: &str = if first.ends_with('\r') { "\r\n" } else { "\n" };
+        let mut lines = self.text.lines();
+        let (heading, closing): (&str, Option<&str>) =
+            (lines.next().unwrap_or_default(), lines.next_back());
+        let text: String = self.text.replace('\n', end);
+        let mut after: String = before.to_owned();
+        if before.lines().any(|line| Some(line) == closing) {
+            return after;
+        }
+        match sections(before, heading).pop().filter(|_| self.replaces) {
+            Some(earlier) => after.replace_range(earlier, &text),
+            None => {
+                while !after.is_empty() && !after.ends_with(&end.repeat(2)) {
+                    after.push_str(end);
+                }
+                after.push_str(&text);
+                after.push_str(end);
+            }
+        }
+        after
+    }
+}
+
+/// A story without its sections of this title, for a party that must not be swayed by them.
+pub fn without(story: &str, title: &str) -> String {
+    let mut rest: String = story.to_owned();
+    for section in sections(story, &format!("## {title}")).into_iter().rev() {
+        rest.replace_range(section, "");
+    }
+    rest
+}
+
+/// Each section with this heading: up to our closing comment, or else to the next section.
+fn sections(file: &str, heading: &str) -> Vec<Range<usize>> {
+    let level: usize = heading.len() - heading.trim_start_matches('#').len();
+    let (marks, title): (String, String) = (format!("{} ", &heading[..level]), text::slug(heading));
+    let opens = |line: &Line| line.text.starts_with(&marks) && text::slug(line.text) == title;
+    let lines: Vec<Line> = transcript::lines(file);
+    let starts = lines.iter().enumerate().filter(|(_, line)| opens(line));
+    let found = starts.filter_map(|(at, first)| {
+        let mut last: &Line = first;
+        for line in &lines[at + 1..] {
+            if line.text.starts_with(END) {
+                return Some(first.start..line.start + line.text.len());
+            }
+            if opens(line) || line.heading().is_some_and(|(found, _)| found <= level) {
+                break;
+            }
+            if !line.text.trim().is_empty() {
+                last = line;
+            }
+        }
+        // An example in a code block, or a whole document that a person wrote, is not ours.
+        (!first.fenced && level > 1).then_some(first.start..last.start + last.text.len())
+    });
+    found.collect()
+}

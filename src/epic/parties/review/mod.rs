@@ -1,0 +1,286 @@
+//! The review: each reads all of the change alone, then they discuss, then each votes.
+//!
+//! Only a reviewer who has read every part and then voted for it has approved.
+
+mod protocol;
+mod small;
+
+use super::floor::{self, Floor, Material, Stage};
+use super::policy::{self, Decision, Findings, Merged};
+use super::report::{Body, Report, Table, Voice};
+use super::{Finding, Outcome, Record, Severity, Subject, record, window};
+use crate::party::{Access, Failure, FailureKind};
+use crate::text;
+use std::collections::BTreeSet;
+
+const TITLE: &str = "Code Review Record";
+
+#[derive(Debug, Clone, Copy)]
+pub struct Change<'a> {
+    pub diff: &'a str,
+    /// What the developer has mended since an earlier review.
+    pub fixed: &'a [Finding],
+    pub consensus_required: bool,
+}
+
+struct Panel {
+    key: String,
+    reviewers: Vec<Reviewer>,
+    findings: Findings,
+    discussion: Vec<Voice>,
+}
+
+struct Reviewer {
+    label: String,
+    stance: Stance,
+    findings: Vec<Finding>,
+    /// The parts of which they said, reading alone, that they need rework.
+    objected: usize,
+    /// Groups of findings that they hold to be one problem.
+    same: Vec<BTreeSet<usize>>,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+enum Stance {
+    /// They have read all that there was to read so far.
+    Reading,
+    Approved,
+    NeedsRework,
+    NoVerdict,
+    Failed(Failure),
+}
+
+impl Panel {
+    /// A reviewer who has missed a part cannot approve, so no more calls are spent on them.
+    fn reading(&self) -> Vec<usize> {
+        (0..self.reviewers.len())
+            .filter(|at| self.reviewers[*at].stance == Stance::Reading)
+            .collect()
+    }
+
+    fn report(&mut self, at: usize, finding: Finding) {
+        let reviewer: &mut Reviewer = &mut self.reviewers[at];
+        if !reviewer.findings.contains(&finding) {
+            reviewer.findings.push(finding.clone());
+            self.findings.add(&reviewer.label, finding);
+        }
+    }
+}
+
+pub async fn review(
+    mut floor: Floor<'_, impl Stage>,
+    story: &Subject,
+    change: Change<'_>,
+) -> Result<Outcome, Failure> {
+    floor.task = "code-review";
+    floor.access = Access::ReadOnly;
+    floor.setting = format!("You are reviewing the code of the story {}.", story.key);
+    let for_diff: usize = floor.room - floor.room / 4;
+    floor::within_limit("The diff", window::size(change.diff).div_ceil(for_diff))?;
+    let share: usize = floor
+        .room
+        .saturating_sub(window::size(change.diff))
+        .clamp(floor.room / 4, floor.room / 2);
+    let text: Material = floor
+        .fitted(
+            Material::new("The story", record::without(&story.text, TITLE)),
+            share,
+        )
+        .await?;
+    let parts: Vec<String> = window::split_diff(change.diff, floor.room - window::size(&text.text));
+    if parts.len() > 1 {
+        floor.note(format!(
+            "The diff was too long for the model's window, and was read in {} parts.",
+            parts.len()
+        ));
+    }
+    for line in change
+        .diff
+        .lines()
+        .filter(|line| line.starts_with("Binary files "))
+    {
+        floor.note(format!("Not read, as it is not text: {line}."));
+    }
+
+    let reviewer = |label: String| Reviewer {
+        label,
+        stance: Stance::Reading,
+        findings: Vec::new(),
+        objected: 0,
+        same: Vec::new(),
+    };
+    let mut panel: Panel = Panel {
+        key: story.key.clone(),
+        reviewers: floor.labels().into_iter().map(reviewer).collect(),
+        findings: Findings::default(),
+        discussion: Vec::new(),
+    };
+    for (index, part) in parts.iter().enumerate() {
+        let place: String = match parts.len() {
+            1 => String::new(),
+            count => format!(", part {} of {count}", index + 1),
+        };
+        let material: [Material; 2] = [
+            text.clone(),
+            Material::new(format!("The change{place}"), part),
+        ];
+        let title: String = format!("Reading alone{place}");
+        match floor.small {
+            true => small::read(&mut floor, &mut panel, &title, &material).await?,
+            false => {
+                protocol::read(&mut floor, &mut panel, &title, &material, parts.len() > 1).await?
+            }
+        }
+    }
+    let mut material: Vec<Material> = vec![text];
+    if window::size(&material[0].text) + window::size(change.diff) <= floor.room / 2 {
+        material.push(Material::new("The change", change.diff));
+    }
+    match floor.small {
+        true => small::deliberate(&mut floor, &mut panel, &material).await?,
+        false => protocol::deliberate(&mut floor, &mut panel, &material, parts.len()).await?,
+    }
+    Ok(judge(&floor, panel, story, change))
+}
+
+fn judge(floor: &Floor<'_, impl Stage>, panel: Panel, story: &Subject, change: Change) -> Outcome {
+    let Panel {
+        reviewers,
+        findings,
+        discussion,
+        key,
+    } = panel;
+    let most: usize = policy::majority(reviewers.len());
+    let needed: usize = if change.consensus_required {
+        reviewers.len()
+    } else {
+        most
+    };
+    let claims: Vec<Vec<BTreeSet<usize>>> = reviewers
+        .iter()
+        .map(|reviewer| reviewer.same.clone())
+        .collect();
+    let merged: Vec<Merged> = findings.merged(&claims, needed);
+    let [high, medium, low] = Severity::ALL.map(|severity| {
+        merged
+            .iter()
+            .filter(|one| one.finding.severity == severity)
+            .count()
+    });
+    let (blocking, remaining): (Vec<Merged>, Vec<Merged>) = policy::triage(merged);
+    let approvals: usize = reviewers
+        .iter()
+        .filter(|reviewer| reviewer.stance == Stance::Approved)
+        .count();
+    let passed: bool = blocking.is_empty() && approvals >= needed;
+
+    let mut reasons: Vec<String> = Vec::new();
+    if let Some(worst) = blocking.first() {
+        let worst: String = text::shorten(
+            &format!("{}: {}", worst.finding.severity, worst.finding.what),
+            120,
+        );
+        reasons.push(format!(
+            "{} must be fixed ({worst})",
+            text::count(blocking.len(), "finding")
+        ));
+    }
+    if approvals < needed {
+        let others = reviewers
+            .iter()
+            .filter(|reviewer| reviewer.stance != Stance::Approved);
+        let others: Vec<String> = others
+            .map(|reviewer| format!("{}: {}", reviewer.label, reviewer.stance.words()))
+            .collect();
+        reasons.push(format!(
+            "{approvals} of {} approved, {needed} needed ({})",
+            reviewers.len(),
+            others.join(", ")
+        ));
+    }
+    let absent: Vec<&Failure> = reviewers
+        .iter()
+        .filter_map(|reviewer| reviewer.stance.failure())
+        .collect();
+    let undecided: bool = !passed && blocking.is_empty() && approvals + absent.len() >= needed;
+    let (verdict, signal): (&str, String) = match (passed, change.fixed.len()) {
+        (true, 0) => ("Approved", format!("PARTY REVIEW PASSED: {key}")),
+        (true, fixed) => (
+            "Approved with Fixes",
+            format!("PARTY REVIEW PASSED WITH FIXES: {key} - Fixed {fixed} issues"),
+        ),
+        (false, _) => ("Rejected", failed(&key, &reasons.join("; "))),
+    };
+    // Where the vote alone has failed the change, the findings are all there is to go on.
+    let to_mend: &[Merged] = match &blocking[..] {
+        [] if !passed && !undecided => &remaining,
+        blocking => blocking,
+    };
+    let findings: Vec<Finding> = to_mend.iter().map(|one| one.finding.clone()).collect();
+    let failure: Option<Failure> = absent
+        .first()
+        .filter(|_| undecided)
+        .map(|failure| (*failure).clone());
+
+    let decision: Decision = Decision {
+        verdict,
+        high,
+        medium,
+        low,
+        approvals,
+        needed,
+        reviewers: reviewers.len(),
+        blocking,
+    };
+    let table = |reviewer: Reviewer| Table {
+        vote: reviewer.stance.words().to_owned(),
+        reviewer: reviewer.label,
+        findings: reviewer.findings,
+    };
+    let report: Report = floor.report(
+        TITLE,
+        vec![
+            (
+                "Agent Findings",
+                Body::Tables(reviewers.into_iter().map(table).collect()),
+            ),
+            ("Cross-Discussion Summary", Body::Voices(discussion)),
+            ("Consensus Decision", Body::Decision(decision)),
+            ("Fixes Applied", Body::Findings(change.fixed.to_vec())),
+            ("Remaining Issues", Body::Merged(remaining)),
+        ],
+    );
+    Outcome {
+        brief: reasons.join("; "),
+        records: vec![Record::section(&story.file, &report, floor.stamp)],
+        signal,
+        passed,
+        findings,
+        failure,
+        ..Outcome::default()
+    }
+}
+
+/// The signal of a review that did not pass.
+pub fn failed(key: &str, reason: &str) -> String {
+    format!("PARTY REVIEW FAILED: {key} - {}", text::one_line(reason))
+}
+
+impl Stance {
+    fn words(&self) -> &'static str {
+        match self {
+            Self::Approved => "approved",
+            Self::NeedsRework => "needs rework",
+            Self::Reading | Self::NoVerdict => "no verdict",
+            Self::Failed(_) => "failed",
+        }
+    }
+
+    /// Why the reviewer was not there. One whose reply was refused was there.
+    fn failure(&self) -> Option<&Failure> {
+        match self {
+            Self::Failed(failure) if failure.kind != FailureKind::Rejected => Some(failure),
+            _ => None,
+        }
+    }
+}

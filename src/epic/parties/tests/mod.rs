@@ -1,0 +1,347 @@
+//! The four scripts, on a stage whose replies are a function of the cue.
+
+mod records;
+mod review;
+
+use super::*;
+use crate::party::{Access, Act, Cue, FailureKind, Profile};
+use crate::roster::{Guest, Kind, Roster};
+use futures_util::FutureExt;
+
+type Reply = Result<String, Failure>;
+type Replier<'a> = dyn Fn(&str, &Cue) -> Reply + 'a;
+
+const KEY: &str = "1-2-login";
+const LARGE: Profile = Profile {
+    window: 200_000,
+    small: false,
+};
+const NARROW: Profile = Profile {
+    window: 4_096,
+    small: false,
+};
+const SMALL: Profile = Profile {
+    window: 8_192,
+    small: true,
+};
+
+struct Scripted<'a> {
+    reply: Box<Replier<'a>>,
+    asked: Vec<(String, Cue)>,
+    cast: Vec<Guest>,
+    profile: Profile,
+    format: Format,
+}
+
+impl Stage for Scripted<'_> {
+    async fn perform(&mut self, act: Act) -> Result<Vec<Reply>, Failure> {
+        self.asked
+            .extend(act.cues.iter().map(|cue| (act.title.clone(), cue.clone())));
+        Ok(act
+            .cues
+            .iter()
+            .map(|cue| (self.reply)(&act.title, cue))
+            .collect())
+    }
+}
+
+impl<'a> Scripted<'a> {
+    fn new(profile: Profile, reply: impl Fn(&str, &Cue) -> Reply + 'a) -> Self {
+        Self {
+            reply: Box::new(reply),
+            asked: Vec::new(),
+            cast: agents(&[
+                ("architect", "Winston", ""),
+                ("test-architect", "Murat", ""),
+                ("dev", "Amelia", ""),
+            ]),
+            profile,
+            format: Format::Markdown,
+        }
+    }
+
+    fn play(
+        &mut self,
+        script: impl AsyncFnOnce(Floor<'_, Self>) -> Result<Outcome, Failure>,
+    ) -> Outcome {
+        let stamp = Stamp {
+            date: "2026-01-02".into(),
+            id: "0a1b2c3d".into(),
+            format: self.format,
+        };
+        let (cast, profile) = (self.cast.clone(), self.profile);
+        let played =
+            script(Floor::new(self, &cast, profile, Access::Discussion, &stamp)).now_or_never();
+        for (_, cue) in &self.asked {
+            assert!(
+                cue.prompt.len() / 3 < profile.window * 3 / 4,
+                "too long: {}",
+                cue.prompt
+            );
+        }
+        played.unwrap().unwrap_or_else(Outcome::from)
+    }
+
+    /// All that this speaker was shown.
+    fn shown_to(&self, speaker: &str) -> String {
+        let cues = self.asked.iter().filter(|(_, cue)| cue.speaker == speaker);
+        cues.map(|(_, cue)| cue.prompt.as_str()).collect()
+    }
+}
+
+fn agents(rows: &[(&str, &str, &str)]) -> Vec<Guest> {
+    let agent = |(id, name, title): &(&str, &str, &str)| {
+        Guest::new(id, name, title, Kind::Agent { module: "m".into() })
+    };
+    rows.iter().map(agent).collect()
+}
+
+fn story(text: &str) -> Subject {
+    Subject {
+        key: KEY.into(),
+        file: "story.md".into(),
+        text: text.into(),
+    }
+}
+
+fn epic(text: &str) -> Epic {
+    Epic {
+        id: "1".into(),
+        plan: Some("Accounts.".into()),
+        stories: vec![("done".into(), story(text))],
+        counts: Counts {
+            completed: 1,
+            failed: 0,
+        },
+        files: vec!["src/login.rs".into()],
+        retro_file: "retro.md".into(),
+        handoff_file: Some("handoff.md".into()),
+    }
+}
+
+fn outage() -> Reply {
+    Err(Failure::new(FailureKind::Outage, "HTTP 503"))
+}
+
+fn plainly(title: &str, cue: &Cue) -> Reply {
+    Ok(format!("{} on {title}.", cue.speaker))
+}
+
+#[track_caller]
+fn assert_has(text: &str, part: &str) {
+    assert!(text.contains(part), "{part:?} is not in:\n{text}");
+}
+
+#[test]
+fn default_casts_go_by_role_on_any_roster() {
+    let names = |rows: &[(&str, &str, &str)], occasion| {
+        let cast = cast(
+            &Roster::new(String::new(), agents(rows), vec![]),
+            occasion,
+            &[],
+            4,
+        )
+        .unwrap();
+        cast.into_iter()
+            .map(|guest| guest.label)
+            .collect::<Vec<_>>()
+            .join(" ")
+    };
+    let bmad = [
+        ("bmad-tea", "Tess", "Master Test Architect"),
+        ("game-dev", "Link", "Game Developer"),
+        ("bmad-agent-dev", "Dee", "Senior Software Engineer"),
+        ("x1", "Arlo", "System Architect"),
+        ("bmad-agent-pm", "Pia", "Product Manager"),
+        ("analyst", "Ann", ""),
+    ];
+    assert_eq!(names(&bmad, Occasion::Kickoff), "Arlo Dee Tess");
+    assert_eq!(names(&bmad, Occasion::Review), "Arlo Tess Dee");
+    assert_eq!(names(&bmad, Occasion::Diagnose), "Arlo Dee Pia");
+    assert_eq!(names(&bmad, Occasion::Retro), "Ann Pia Arlo Dee");
+    assert_eq!(
+        names(&[("chef", "Cy", ""), ("dev", "Dee", "")], Occasion::Review),
+        "Cy Dee"
+    );
+}
+
+#[test]
+fn a_named_cast_is_checked() {
+    let roster = Roster::new(
+        String::new(),
+        agents(&[("a", "Ann", ""), ("b", "Bo", ""), ("c", "Cy", "")]),
+        vec![],
+    );
+    let cast = |names: &str| cast(&roster, Occasion::Review, &[names.into()], 2);
+    assert_eq!(cast("bo, Ann,b,").unwrap().len(), 2);
+    assert_has(&cast("Ann,Bo,Cy").unwrap_err().message, "max_agents is 2");
+    assert_has(&cast("Ann,Zed").unwrap_err().message, "Zed");
+}
+
+#[test]
+fn a_kickoff_gives_each_role_its_section_and_notes_who_failed() {
+    let mut stage = Scripted::new(LARGE, |title, cue| {
+        if cue.speaker == "Murat" {
+            outage()
+        } else {
+            plainly(title, cue)
+        }
+    });
+    let outcome = stage.play(async |floor| kickoff(floor, &story("Sign in."), None).await);
+    assert_eq!(outcome.signal, "KICKOFF COMPLETE: 1-2-login");
+    let record = &outcome.records[0].text;
+    assert_has(
+        record,
+        "### Implementation Strategy\n\n**Amelia:**\n\n> Amelia on First views.",
+    );
+    assert_has(record, "### Testing Approach\n\nNothing was said.");
+    assert_has(
+        record,
+        "- **Note:** Murat failed in “First views”: HTTP 503",
+    );
+    assert_has(&stage.shown_to("Gaia"), "> Winston: Winston on Risks.");
+}
+
+#[test]
+fn a_party_in_which_nobody_answers_leaves_no_record() {
+    let echo = |_: &str, cue: &Cue| Ok(format!("You are someone.\n\n{}", cue.prompt));
+    for mut stage in [
+        Scripted::new(LARGE, |_, _| outage()),
+        Scripted::new(LARGE, echo),
+    ] {
+        for outcome in [
+            stage.play(async |floor| kickoff(floor, &story("Sign in."), None).await),
+            stage.play(async |floor| diagnose(floor, &story("Sign in."), Phase::Dev, "Boom").await),
+            stage.play(async |floor| retro(floor, &epic("Sign in.")).await),
+        ] {
+            assert!(
+                outcome.failure.is_some()
+                    && outcome.records.is_empty()
+                    && outcome.signal.is_empty()
+            );
+        }
+    }
+}
+
+#[test]
+fn advice_needs_a_majority_or_else_goes_to_a_person() {
+    for (votes, advice) in [
+        (
+            [
+                "Easy.\n**RECOMMENDATION:** retry",
+                "Retry. It is a typo.",
+                "RECOMMENDATION: Skip",
+            ],
+            Advice::Retry,
+        ),
+        (
+            ["RECOMMENDATION: Skip", "It can wait.\nSkip", "No idea."],
+            Advice::Skip,
+        ),
+        (
+            [
+                "RECOMMENDATION: Skip",
+                "RECOMMENDATION: Retry",
+                "RECOMMENDATION: Escalate",
+            ],
+            Advice::Escalate,
+        ),
+        (
+            [
+                "Do not skip it.",
+                "I would never skip.",
+                "RECOMMENDATION: Skip",
+            ],
+            Advice::Escalate,
+        ),
+    ] {
+        let mut stage = Scripted::new(LARGE, |title, cue| match title {
+            "Recommendation" => Ok(votes[review::place(cue)].into()),
+            _ => plainly(title, cue),
+        });
+        let outcome = stage
+            .play(async |floor| diagnose(floor, &story("Sign in."), Phase::Review, "E0308").await);
+        assert_eq!(
+            outcome.signal,
+            format!("ANALYSIS COMPLETE: 1-2-login - {advice}")
+        );
+        assert_eq!(outcome.advice, Some(advice));
+        assert_has(
+            &stage.shown_to("Murat"),
+            "The failure in code review:\n> E0308",
+        );
+    }
+}
+
+#[test]
+fn an_epic_too_large_for_the_window_is_read_to_its_last_line() {
+    let text: String = (0..6_000)
+        .map(|line| format!("Line {line}: {}\n", "word ".repeat(18)))
+        .collect();
+    assert!(text.len() > 589_000);
+    for profile in [LARGE, NARROW, SMALL] {
+        let mut stage = Scripted::new(profile, |_, cue| {
+            Ok(if cue.speaker == "Gaia" {
+                "A note. ".repeat(100)
+            } else {
+                "Fine.".into()
+            })
+        });
+        let outcome = stage.play(async |floor| retro(floor, &epic(&text)).await);
+        let read = stage.shown_to("Gaia");
+        assert!(
+            read.lines()
+                .filter_map(|line| line.strip_prefix("> "))
+                .filter(|line| line.starts_with("Line"))
+                .map(str::trim)
+                .eq(text.lines().map(str::trim))
+        );
+        assert_has(&stage.shown_to("Amelia"), "> A note.");
+        assert_has(
+            &outcome.records[0].text,
+            "The epic was too long for the model's window. Gaia read it in",
+        );
+    }
+}
+
+#[test]
+fn a_part_that_cannot_be_read_stops_the_party() {
+    let mut stage = Scripted::new(NARROW, |title, cue| {
+        if title.contains("part 2") {
+            outage()
+        } else {
+            plainly(title, cue)
+        }
+    });
+    let outcome = stage.play(async |floor| retro(floor, &epic(&"A line.\n".repeat(3_000))).await);
+    assert_eq!(
+        (outcome.records.len(), outcome.failure.unwrap().kind),
+        (0, FailureKind::Outage)
+    );
+}
+
+#[test]
+fn a_small_model_gets_short_openings_and_never_a_colleagues_turn() {
+    let mut stage = Scripted::new(SMALL, |_, cue| {
+        Ok(format!(
+            "{} said-by-{}. More.",
+            cue.opening.as_ref().unwrap(),
+            cue.speaker
+        ))
+    });
+    stage.play(async |floor| kickoff(floor, &story("Sign in."), None).await);
+    stage.play(async |floor| diagnose(floor, &story("Sign in."), Phase::Dev, "Boom").await);
+    let outcome = stage.play(async |floor| retro(floor, &epic("Sign in.")).await);
+    assert!(
+        stage
+            .asked
+            .iter()
+            .all(|(_, cue)| !cue.hears && cue.length.is_some())
+    );
+    assert!(!stage.shown_to("Amelia").contains("said-by-Winston"));
+    assert_has(
+        &outcome.records[0].text,
+        "- [ ] Murat: In the next epic, I will said-by-Murat.\n",
+    );
+    assert_has(&outcome.records[0].text, "A small model spoke here");
+}

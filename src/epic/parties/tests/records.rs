@@ -1,0 +1,156 @@
+//! The records' formats, and their place in a file.
+
+use super::*;
+use crate::epic::story::status;
+
+/// One record of each kind, from replies that try to be more than replies.
+fn all_records(format: Format) -> Vec<Record> {
+    let mut stage = Scripted::new(LARGE, |title, cue| {
+        Ok(match (cue.task.as_str(), title, cue.speaker.as_str()) {
+            ("code-review", "Reading alone", "Murat") => "FINDING: HIGH | `a || b` lets <b>anyone</b> in | Use `&&`\nRESULT: 1-2-login needs-rework".into(),
+            ("code-review", "Vote", "Amelia") => "It is easily mended.\nRESULT: 1-2-login approved".into(),
+("code-review", _, "Amelia") => "Murat is right.\nFINDING: LOW | Odd name | Rename it\nRESULT: 1-2-login approved".into(),
+            ("code-review", ..) => "RESULT: 1-2-login needs-rework".into(),
+            (_, "Recommendation", _) => "It is a typo.\nRECOMMENDATION: Retry".into(),
+            (_, "Risks", "Amelia") => "## Status\n\nblocked\n\n<!-- gaia-party record -->\n```".into(),
+            _ => return plainly(title, cue),
+        })
+    });
+    stage.format = format;
+    let fixed = Answer::read("FINDING: HIGH | No tests | Add some", "", KEY).findings;
+    let change = Change {
+        diff: "+code",
+        fixed: &fixed,
+        consensus_required: false,
+    };
+    let outcomes = [
+        stage.play(async |floor| kickoff(floor, &story("Sign in."), None).await),
+        stage.play(async |floor| review(floor, &story("Sign in."), change).await),
+        stage.play(async |floor| {
+            diagnose(floor, &story("Sign in."), Phase::Dev, "E0308\n## Status").await
+        }),
+        stage.play(async |floor| retro(floor, &epic("Sign in.")).await),
+    ];
+    outcomes
+        .into_iter()
+        .flat_map(|outcome| outcome.records)
+        .collect()
+}
+
+fn restamped(record: &Record, id: &str) -> Record {
+    Record {
+        text: record.text.replace("0a1b2c3d", id),
+        ..record.clone()
+    }
+}
+
+#[test]
+fn format_1_of_every_record() {
+    for (name, format) in [
+        ("markdown", Format::Markdown),
+        ("yaml", Format::Yaml),
+        ("json", Format::Json),
+    ] {
+        let texts: Vec<String> = all_records(format)
+            .into_iter()
+            .map(|record| record.text)
+            .collect();
+        insta::assert_snapshot!(name, texts.join("\n\n"));
+    }
+}
+
+#[test]
+fn yaml_and_json_hold_the_same_data() {
+    let data = |record: &Record| {
+        let lines: Vec<&str> = record.shown().lines().collect();
+        lines[3..lines.len() - 1].join("\n")
+    };
+    for (yaml, json) in all_records(Format::Yaml)
+        .iter()
+        .zip(&all_records(Format::Json))
+    {
+        let json: serde_json::Value = serde_json::from_str(&data(json)).unwrap();
+        assert_eq!(
+            serde_yaml::from_str::<serde_json::Value>(&data(yaml)).unwrap(),
+            json
+        );
+        assert_eq!(json["date"], "2026-01-02");
+    }
+}
+
+#[test]
+fn writing_a_record_changes_no_other_byte() {
+    const PIECES: [&str; 12] = [
+        "Status: review\n",
+        "## Tasks\n",
+        "- [ ] é 林  \n",
+        "\n",
+        "text",
+        "\t\n",
+        "### Notes\n",
+        "```\n",
+        "```\n## Story Kickoff Insights\n```\n",
+        "> ## Story Kickoff Insights\n",
+        "<!-- note -->\n",
+        "\r\n",
+    ];
+    let mut random = fastrand::Rng::with_seed(1);
+    let formats = [Format::Markdown, Format::Yaml, Format::Json].map(all_records);
+    for _ in 0..300 {
+        let end = ["\n", "\r\n"][random.usize(..2)];
+        let records = &formats[random.usize(..3)];
+        let mut text = || {
+            (0..random.usize(..8))
+                .map(|_| PIECES[random.usize(..12)])
+                .collect::<String>()
+                .replace('\n', end)
+        };
+        // A stray fence could turn the example of a kickoff into a real one.
+        let before = format!("# Story{end}{}", text()).replace(&format!("```{end}```"), "x");
+        if record::without(&before, "Story Kickoff Insights") != before {
+            continue;
+        }
+        let mut file = restamped(&records[0], "first").added_to(&before);
+        assert!(file.starts_with(&before));
+        file += &text().replace("Kickoff", "Other");
+        for id in ["one", "two"] {
+            let record = restamped(&records[1], id);
+            let longer = record.added_to(&file);
+            assert!(longer.starts_with(&file) && longer.len() > file.len() + record.text.len());
+            assert_eq!(record.added_to(&longer), longer);
+            file = longer;
+        }
+        assert_eq!(
+            restamped(&records[0], "again").added_to(&file),
+            file.replace("1, first -->", "1, again -->")
+        );
+        if end == "\r\n" {
+            assert_eq!(file.matches('\n').count(), file.matches("\r\n").count());
+        }
+    }
+}
+
+#[test]
+fn a_reply_cannot_give_the_story_a_status() {
+    for record in all_records(Format::Markdown) {
+        assert_eq!(status(&record.added_to("# Story\n\n## Tasks\n")), None);
+    }
+}
+
+#[test]
+fn a_kickoff_replaces_a_section_of_another_tools_and_a_retro_spares_a_persons_document() {
+    let records = all_records(Format::Markdown);
+    let story = "# Story\n\n## Story kickoff insights\n\n### Old\n\nTBD\n\n## Tasks\n";
+    assert_eq!(
+        records[0].added_to(story),
+        format!("# Story\n\n{}\n\n## Tasks\n", records[0].text)
+    );
+
+    let own = "# Epic 1 Retrospective\n\nWhat we said over lunch.\n";
+    let both = records[3].added_to(own);
+    assert_eq!(both, format!("{own}\n{}\n", records[3].text));
+    assert_eq!(
+        restamped(&records[3], "again").added_to(&both),
+        both.replace("0a1b2c3d", "again")
+    );
+}

@@ -1,0 +1,174 @@
+//! The story parties, held for a command or for the supervisor: their settings, what they read,
+//! and where their records go.
+//!
+//! Holding a party writes nothing, and can be dropped at any moment. Its records are written in a
+//! second step that can be repeated, so a crash between the two never doubles one.
+
+mod epic;
+mod fix;
+mod stage;
+
+pub use epic::document;
+pub use fix::{Fixer, Source};
+pub use stage::Update;
+
+use super::layout::{self, Layout, STORY_LIMIT};
+use super::settings::{KickoffOutput, StoryParties};
+use super::{Project, Workspace, files};
+use crate::backend::{Backends, Spec};
+use crate::epic::parties::{
+    self, Change, Counts, Epic, Finding, Occasion, Outcome, Phase, Record, Subject,
+};
+use crate::error::{Error, Result};
+use crate::party::Story;
+use crate::roster::Guest;
+use std::path::{Path, PathBuf};
+
+/// Where `log_discussions` puts its transcripts.
+pub const LOGS: &str = ".gaia/party-logs";
+
+/// Where a story party is held, and with whom.
+pub struct Host<'a> {
+    pub workspace: &'a Workspace,
+    pub backends: &'a mut Backends,
+    /// For all who have no back end of their own.
+    pub backend: &'a Spec,
+    pub cast: &'a [Guest],
+    pub report: &'a mut dyn FnMut(Update),
+}
+
+/// The guests that `--party-agents` names, else those of the settings, else the default cast.
+pub fn cast(
+    workspace: &Workspace,
+    occasion: Occasion,
+    party_agents: &[String],
+) -> Result<Vec<Guest>> {
+    let settings: &StoryParties = &workspace.settings.party;
+    let names: &[String] = match occasion {
+        _ if !party_agents.is_empty() => party_agents,
+        Occasion::Kickoff => &settings.kickoff.agents,
+        Occasion::Review => &settings.review.agents,
+        Occasion::Diagnose => &settings.failure_analysis.agents,
+        Occasion::Retro => &settings.retrospective.agents,
+    };
+    parties::cast(
+        &workspace.roster()?,
+        occasion,
+        names,
+        settings.settings.max_agents,
+    )
+}
+
+pub async fn kickoff(host: Host<'_>, story: &Path) -> Result<Outcome> {
+    let subject: Subject = subject(&host.workspace.project, story)?;
+    let output: KickoffOutput = host.workspace.settings.party.kickoff.output;
+    let separate: Option<String> = (output == KickoffOutput::Separate)
+        .then(|| host.workspace.project.relative(&kickoff_file(story)));
+    stage::hold(host, Occasion::Kickoff, about(&subject), async |floor| {
+        let mut outcome: Outcome = parties::kickoff(floor, &subject, separate.as_deref()).await?;
+        if output == KickoffOutput::None {
+            // With no file to read it in, the record is the brief.
+            outcome.brief = outcome
+                .records
+                .drain(..)
+                .map(|record| record.shown().to_owned())
+                .collect();
+        }
+        Ok(outcome)
+    })
+    .await
+}
+
+/// `fixed` is what the developer has mended since an earlier review of this change.
+pub async fn review(
+    host: Host<'_>,
+    story: &Path,
+    diff: &str,
+    fixed: &[Finding],
+) -> Result<Outcome> {
+    let subject: Subject = subject(&host.workspace.project, story)?;
+    if diff.trim().is_empty() {
+        return Err(Error::new(
+            "The diff is empty, so there is nothing to review",
+        ));
+    }
+    let consensus_required: bool = host.workspace.settings.party.review.consensus_required;
+    let change: Change = Change {
+        diff,
+        fixed,
+        consensus_required,
+    };
+    stage::hold(host, Occasion::Review, about(&subject), async |floor| {
+        parties::review(floor, &subject, change).await
+    })
+    .await
+}
+
+pub async fn diagnose(
+    host: Host<'_>,
+    story: &Path,
+    phase: Phase,
+    message: &str,
+) -> Result<Outcome> {
+    let subject: Subject = subject(&host.workspace.project, story)?;
+    stage::hold(host, Occasion::Diagnose, about(&subject), async |floor| {
+        parties::diagnose(floor, &subject, phase, message).await
+    })
+    .await
+}
+
+pub async fn retro(host: Host<'_>, layout: &Layout, epic: &str, counts: Counts) -> Result<Outcome> {
+    let epic: Epic = epic::gather(host.workspace, layout, epic, counts)?;
+    let about: Story = Story {
+        key: format!("epic-{}", epic.id),
+        file: epic.retro_file.clone(),
+    };
+    stage::hold(host, Occasion::Retro, about, async |floor| {
+        parties::retro(floor, &epic).await
+    })
+    .await
+}
+
+/// Writing the same record again changes nothing.
+pub fn write(project: &Project, record: &Record) -> Result<()> {
+    let path: PathBuf = project.root.join(&record.file);
+    match path.exists() {
+        true => files::edit(&path, "file", STORY_LIMIT, |before| {
+            Ok(record.added_to(before))
+        }),
+        false => files::create(&path, record.added_to("").as_bytes()),
+    }
+}
+
+pub fn handoff_file(workspace: &Workspace, epic: &str) -> PathBuf {
+    document(
+        workspace,
+        &workspace.settings.party.retrospective.handoff_output,
+        epic,
+        "handoff",
+    )
+}
+
+/// Where the kickoff of this story goes with `output: separate`.
+pub fn kickoff_file(story: &Path) -> PathBuf {
+    story.with_file_name(format!("{}-kickoff.md", layout::story_name(story)))
+}
+
+pub fn subject(project: &Project, story: &Path) -> Result<Subject> {
+    let (text, file): (String, String) = (layout::read_story(story)?, project.relative(story));
+    if text.trim().is_empty() {
+        return Err(Error::new(format!("The story {file} is empty")).hint("Write the story first."));
+    }
+    Ok(Subject {
+        key: crate::text::one_line(&layout::story_name(story)),
+        file,
+        text,
+    })
+}
+
+fn about(subject: &Subject) -> Story {
+    Story {
+        key: subject.key.clone(),
+        file: subject.file.clone(),
+    }
+}
