@@ -24,7 +24,7 @@ pub mod story;
 pub mod transcripts;
 mod workspace;
 
-pub use crate::roster::stakeholders::{Body, NewStakeholder};
+pub use crate::roster::stakeholders::NewStakeholder;
 pub use consent::Request;
 pub use project::Project;
 pub use session::{Session, Update};
