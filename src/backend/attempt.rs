@@ -104,6 +104,8 @@ pub struct Reporter<'a> {
     report: &'a mut dyn FnMut(Progress),
     secrets: Secrets,
     streamed: usize,
+    /// The end of the text, while it could be the start of a key.
+    held: String,
 }
 
 impl<'a> Reporter<'a> {
@@ -112,6 +114,7 @@ impl<'a> Reporter<'a> {
             report,
             secrets,
             streamed: 0,
+            held: String::new(),
         }
     }
 
@@ -122,9 +125,13 @@ impl<'a> Reporter<'a> {
                 if more.is_empty() || self.overflowed() {
                     return;
                 }
-                *more = self.secrets.hide_in_reply(text::clean(more));
+                *more = self
+                    .secrets
+                    .hide_in_reply(std::mem::take(&mut self.held) + &text::clean(more));
+                self.held = more.split_off(more.len() - self.secrets.started_at_end(more));
             }
             Progress::Withdrawn => {
+                self.held.clear();
                 if std::mem::take(&mut self.streamed) == 0 {
                     return;
                 }
@@ -139,5 +146,27 @@ impl<'a> Reporter<'a> {
 
     pub fn overflowed(&self) -> bool {
         self.streamed > MAX_REPLY_BYTES
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_key_is_hidden_though_it_streams_in_pieces() {
+        let mut secrets = Secrets::default();
+        secrets.add("sk-0123456789abcdef");
+        let mut shown = String::new();
+        let mut show = |progress| {
+            if let Progress::Text(more) = progress {
+                shown += &more;
+            }
+        };
+        let mut reporter = Reporter::new(&mut show, secrets);
+        for piece in ["As", "k for s", "k-01234", "56789abcdef", "."] {
+            reporter.send(Progress::Text(piece.to_owned()));
+        }
+        assert_eq!(shown, "Ask for [key].");
     }
 }

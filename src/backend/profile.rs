@@ -2,9 +2,10 @@
 
 use crate::party::Profile;
 
-/// Agent programs and commands, whose model is their own business.
+/// Agent programs and commands, whose model is their own business. Prompts are measured
+/// cautiously, so this admits about 650 KB of prose, which a window of 200,000 tokens holds.
 pub const PROGRAM: Profile = Profile {
-    window: 200_000,
+    window: 230_000,
     small: false,
 };
 

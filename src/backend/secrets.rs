@@ -37,6 +37,16 @@ impl Secrets {
         self.replace(text, SHORTEST_IN_A_REPLY)
     }
 
+    /// How many of the last bytes of a reply so far are the start of a key.
+    pub fn started_at_end(&self, text: &str) -> usize {
+        let keys = self.0.iter().filter(|key| key.len() >= SHORTEST_IN_A_REPLY);
+        keys.flat_map(|key| key.char_indices().map(|(at, _)| &key[..at]))
+            .filter(|start| text.ends_with(start))
+            .map(str::len)
+            .max()
+            .unwrap_or(0)
+    }
+
     fn replace(&self, mut text: String, shortest: usize) -> String {
         for key in self.0.iter().filter(|key| key.len() >= shortest) {
             if text.contains(key) {

@@ -1,6 +1,7 @@
 //! Tests of the built program, in one binary so that it is linked once.
 #![allow(clippy::unwrap_used)]
 
+mod backends;
 mod consent;
 mod doctor;
 mod epic_status;

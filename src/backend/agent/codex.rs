@@ -151,6 +151,10 @@ fn reconnecting(message: &str, reading: &mut Reading) {
     if failure.kind == FailureKind::Setup {
         return reading.give_up(failure);
     }
+    // `waiting for network` has no count, and no end.
+    if !count.contains('/') {
+        return reading.stumble(failure, 0);
+    }
     let tries = |words: &str| {
         number_after::<u32>(count, words)
             .unwrap_or(1)

@@ -233,9 +233,12 @@ fn policy(access: &Access) -> String {
     };
     let mut rules: String =
         "[[rule]]\ntoolName = \"*\"\ndecision = \"deny\"\npriority = 998\n".to_owned();
-    if *access != Access::Discussion {
-        rules += &allow(READING_TOOLS);
-    }
+    rules += &allow(match access {
+        // With no tool left it sends an empty list of them, which an API may refuse. This one
+        // shows only the empty folder that a discussion runs in.
+        Access::Discussion => r#""list_directory""#,
+        _ => READING_TOOLS,
+    });
     if let Access::Coding { commands } = access {
         rules += &allow(r#"["write_file", "replace"]"#);
         for command in commands {
