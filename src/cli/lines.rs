@@ -74,8 +74,11 @@ fn indented(text: &str) -> String {
 impl Lines {
     pub fn show(&mut self, session: &Session, update: &Update) -> Result<()> {
         match (update, session.calling()) {
-            (Update::Progress(Progress::Text(_)), Some(task)) if task.is_speech() => {
-                self.spoken.update(task.speaker(), &session.streamed())?;
+            (Update::Progress(Progress::Text(more)), Some(task)) if task.is_speech() => {
+                // What may be shown is trimmed, and so has lost the sign that a sentence is over.
+                let tail: &str = &more[more.trim_end().len()..];
+                self.spoken
+                    .update(task.speaker(), &(session.streamed() + tail))?;
             }
             (Update::Progress(Progress::Retrying { .. }) | Update::Calling(_), _) => {
                 self.spoken.withdraw()?

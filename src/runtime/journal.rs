@@ -171,3 +171,101 @@ pub fn is_held(path: &Path) -> bool {
     File::open(path)
         .is_ok_and(|file| matches!(file.try_lock_shared(), Err(TryLockError::WouldBlock)))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use serde_json::{Value, json};
+
+    const FORMAT: Format = Format {
+        name: "test",
+        version: 2,
+    };
+
+    fn numbers(bytes: &[u8]) -> Result<Vec<u64>> {
+        let mut numbers = Vec::new();
+        fold(bytes, FORMAT, |event: Value| {
+            numbers.push(event["n"].as_u64().unwrap())
+        })?;
+        Ok(numbers)
+    }
+
+    fn take(path: &Path) -> Option<Journal> {
+        Journal::open(path, FORMAT, |_: Value| {}).unwrap()
+    }
+
+    #[test]
+    fn a_journal_cut_at_any_byte_keeps_its_whole_lines_and_takes_more() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("whole");
+        let mut journal = take(&path).unwrap();
+        for n in 0..3 {
+            journal
+                .append(&json!({ "n": n, "text": "林\n美" }))
+                .unwrap();
+        }
+        let whole = fs::read(&path).unwrap();
+        for cut in 0..=whole.len() {
+            let path = folder.path().join(cut.to_string());
+            fs::write(&path, &whole[..cut]).unwrap();
+            take(&path).unwrap().append(&json!({ "n": 9 })).unwrap();
+            let lines = whole[..cut].iter().filter(|byte| **byte == b'\n').count() as u64;
+            let expected: Vec<u64> = (0..lines.saturating_sub(1)).chain([9]).collect();
+            assert_eq!(numbers(&fs::read(&path).unwrap()).unwrap(), expected);
+        }
+    }
+
+    #[test]
+    fn there_is_one_writer() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("journal");
+        let _first = take(&path).unwrap();
+        assert!(take(&path).is_none() && is_held(&path));
+    }
+
+    #[test]
+    fn what_the_disk_refused_is_written_with_the_next_event() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("journal");
+        let mut journal = take(&path).unwrap();
+        let writable = std::mem::replace(&mut journal.file, File::open(&path).unwrap());
+        assert!(journal.append(&json!({ "n": 1 })).is_err());
+        journal.file = writable;
+        journal.append(&json!({ "n": 2 })).unwrap();
+        assert_eq!(numbers(&fs::read(&path).unwrap()).unwrap(), [1, 2]);
+    }
+
+    #[test]
+    fn damage_and_a_newer_version_are_named() {
+        for (bytes, message) in [
+            (
+                "{\"format\":\"test\",\"version\":1}\n{\"n\":1}\n{\"n\n{\"n\":3}\n",
+                "damaged at line 3",
+            ),
+            (
+                "{\"format\":\"other\",\"version\":1}\n",
+                "not a test journal",
+            ),
+            ("{\"format\":\"test\",\"version\":3}\n", "newer gaia-party"),
+        ] {
+            assert!(
+                numbers(bytes.as_bytes())
+                    .unwrap_err()
+                    .message
+                    .contains(message)
+            );
+        }
+    }
+
+    #[test]
+    fn a_journal_over_the_limit_is_refused() {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        file.as_file().set_len(LIMIT + 1).unwrap();
+        assert!(
+            read(file.path(), FORMAT, |_: Value| {})
+                .unwrap_err()
+                .message
+                .contains("over the limit of 256 MiB")
+        );
+    }
+}

@@ -9,11 +9,15 @@ mod guests;
 #[cfg(feature = "local")]
 mod llama_server;
 mod mock;
+mod plain;
 #[cfg(feature = "local")]
 mod real_model;
+mod resume;
 mod review;
 mod rooms;
+mod run;
 mod sandbox;
+mod scripted;
 mod settings;
 mod sharing;
 mod story_parties;

@@ -40,10 +40,10 @@ proptest! {
         failing in 2_usize..9,
         small: bool,
     ) {
-        let calls = std::cell::Cell::new(0);
+        let calls = std::cell::Cell::new(0_usize);
         let mut table = Table::new(plan(4), true, if small { SMALL } else { LARGE }).with(move |_, _| {
             calls.set(calls.get() + 1);
-            (calls.get() % failing == 0).then_some(Err(FailureKind::Crashed))
+            calls.get().is_multiple_of(failing).then_some(Err(FailureKind::Crashed))
         });
         table.make_calls(1);
         for (wait, command) in steps {
