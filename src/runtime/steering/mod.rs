@@ -4,7 +4,7 @@ mod help;
 #[cfg(test)]
 mod tests;
 
-pub use help::{Completion, HELP, complete};
+pub use help::{Completion, HELP, Help, complete};
 
 use super::{Project, documents};
 use crate::error::{Error, Result};
