@@ -123,6 +123,12 @@ impl Workspace {
         self.entries.retain(|entry| {
             !remembered(entry) || chosen.iter().all(|(name, _)| *name != entry.key.name)
         });
+        // What a flag said of the back end that is being replaced does not hold for the new one.
+        if self.settings.backend.is_some() {
+            self.entries.retain(|entry| {
+                entry.origin.layer != Layer::Flag || !OF_THE_BACKEND.contains(&entry.key.name)
+            });
+        }
         self.add(new)?;
 
         let path: PathBuf = self.user_file();

@@ -9,7 +9,7 @@ use crossterm::event::{
     PopKeyboardEnhancementFlags, PushKeyboardEnhancementFlags,
 };
 use crossterm::style::Print;
-use crossterm::terminal::{self, EnterAlternateScreen, LeaveAlternateScreen};
+use crossterm::terminal::{self, Clear, ClearType, EnterAlternateScreen, LeaveAlternateScreen};
 use crossterm::{cursor, execute};
 use ratatui::Frame;
 use ratatui::backend::CrosstermBackend;
@@ -103,6 +103,8 @@ fn restore() {
     let _ = execute!(
         io::stdout(),
         Print(WHEEL_AS_USUAL),
+        // After a resize, tmux would leave our last frame behind.
+        Clear(ClearType::All),
         LeaveAlternateScreen,
         cursor::Show
     );

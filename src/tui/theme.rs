@@ -60,7 +60,7 @@ impl Look {
     }
 
     /// The look of the speaker at `seat`, where no more than the name is known.
-    pub fn of_name(label: &str, seat: usize) -> Self {
+    fn of_name(label: &str, seat: usize) -> Self {
         Self {
             label: text::one_line(label),
             title: String::new(),
@@ -92,13 +92,18 @@ impl Look {
 }
 
 /// Terminals disagree on the width of an emoji made of several code points, and one wrong
-/// guess shifts the rest of the row. A single wide code point is safe everywhere.
+/// guess shifts the rest of the row. Its first code point alone is safe everywhere.
 fn steady_icon(icon: &str) -> Option<String> {
-    icon.trim()
+    let first: char = icon
+        .trim()
         .chars()
         .next()
-        .filter(|first| first.width() == Some(2))
-        .map(String::from)
+        .filter(|first| !first.is_ascii())?;
+    match first.width()? {
+        1 => Some(format!("{first} ")),
+        2 => Some(first.into()),
+        _ => None,
+    }
 }
 
 /// The speakers of one party. Each keeps the look of the seat they first took.

@@ -10,6 +10,8 @@ mod guests;
 mod llama_server;
 mod mock;
 mod plain;
+#[cfg(unix)]
+mod pty;
 #[cfg(feature = "local")]
 mod real_model;
 mod resume;
@@ -17,6 +19,8 @@ mod review;
 mod rooms;
 mod run;
 mod sandbox;
+#[cfg(unix)]
+mod screen;
 mod scripted;
 mod settings;
 mod sharing;

@@ -1,27 +1,32 @@
 //! The program in a real pseudo-terminal, typed at and read as a person would.
 
-use crate::sandbox::{PROGRAM, Sandbox};
+use crate::sandbox::{PROGRAM, Sandbox, wait_until};
 use portable_pty::{Child, CommandBuilder, MasterPty, PtySize, native_pty_system};
+use std::fs::File;
 use std::io::{Read, Write};
-use std::sync::{Arc, Mutex};
-use std::thread::{self, JoinHandle};
+use std::os::fd::{AsRawFd, BorrowedFd};
 use std::time::{Duration, Instant};
 
 pub const ENTER: &str = "\r";
 /// As a terminal with the newer keyboard protocol sends it, so that it never joins the next key.
 pub const ESC: &str = "\x1b[27u";
-pub const UP: &str = "\x1b[A";
+pub const LEFT: &str = "\x1b[D";
+pub const RIGHT: &str = "\x1b[C";
 pub const DOWN: &str = "\x1b[B";
 pub const CTRL_C: &str = "\x03";
 pub const CTRL_U: &str = "\x15";
 
 pub struct Pty {
     master: Box<dyn MasterPty + Send>,
-    keyboard: Box<dyn Write + Send>,
-    child: Box<dyn Child + Send + Sync>,
-    output: Arc<Mutex<(vt100::Parser, Vec<u8>)>>,
-    reader: Option<JoinHandle<()>>,
+    /// The same terminal, to read and write.
+    line: File,
+    child: Program,
+    parser: vt100::Parser,
+    written: Vec<u8>,
 }
+
+/// Killed when its test ends.
+struct Program(Box<dyn Child + Send + Sync>);
 
 fn size(cols: u16, rows: u16) -> PtySize {
     PtySize {
@@ -49,28 +54,36 @@ impl Pty {
             command.env(name, value);
         }
         let pair = native_pty_system().openpty(size(80, 24)).unwrap();
-        let child = pair.slave.spawn_command(command).unwrap();
-        let output = Arc::new(Mutex::new((vt100::Parser::new(24, 80, 0), Vec::new())));
-        let (mut source, sink) = (pair.master.try_clone_reader().unwrap(), output.clone());
-        let reader = thread::spawn(move || {
-            let mut bytes = [0; 16 * 1024];
-            while let Ok(count @ 1..) = source.read(&mut bytes) {
-                let mut sink = sink.lock().unwrap();
-                sink.0.process(&bytes[..count]);
-                sink.1.extend(&bytes[..count]);
-            }
-        });
+        // SAFETY: the master is open, and outlives this borrow.
+        let line = unsafe { BorrowedFd::borrow_raw(pair.master.as_raw_fd().unwrap()) };
         Self {
-            keyboard: pair.master.take_writer().unwrap(),
+            line: line.try_clone_to_owned().unwrap().into(),
+            child: Program(pair.slave.spawn_command(command).unwrap()),
             master: pair.master,
-            child,
-            output,
-            reader: Some(reader),
+            parser: vt100::Parser::default(),
+            written: Vec::new(),
+        }
+    }
+
+    /// Takes in all that has been written, waiting a moment for the first of it.
+    fn read(&mut self) {
+        let mut line = libc::pollfd {
+            fd: self.line.as_raw_fd(),
+            events: libc::POLLIN,
+            revents: 0,
+        };
+        let mut bytes = [0; 16 * 1024];
+        // SAFETY: `line` is one valid `pollfd`.
+        while unsafe { libc::poll(&mut line, 1, 5) } > 0
+            && let Ok(count @ 1..) = self.line.read(&mut bytes)
+        {
+            self.parser.process(&bytes[..count]);
+            self.written.extend(&bytes[..count]);
         }
     }
 
     pub fn send(&mut self, keys: &str) -> &mut Self {
-        self.keyboard.write_all(keys.as_bytes()).unwrap();
+        self.line.write_all(keys.as_bytes()).unwrap();
         self
     }
 
@@ -83,26 +96,21 @@ impl Pty {
     }
 
     pub fn resize(&mut self, columns: u16, rows: u16) -> &mut Self {
-        let mut output = self.output.lock().unwrap();
-        output.0.screen_mut().set_size(rows, columns);
+        let [high, wide] = [rows, columns].map(|count| count.try_into().unwrap());
+        self.parser.screen_mut().set_size(high, wide);
         self.master.resize(size(columns, rows)).unwrap();
-        drop(output);
         self
     }
 
-    pub fn screen(&self) -> vt100::Screen {
-        self.output.lock().unwrap().0.screen().clone()
-    }
-
     pub fn text(&self) -> String {
-        let screen = self.screen();
-        let rows: Vec<String> = screen.rows(0, screen.size().1).collect();
+        let screen = self.parser.screen();
+        let rows: Vec<String> = screen.rows(0, screen.size().1.get()).collect();
         rows.join("\n")
     }
 
     /// Everything the program has written, escape codes included.
     pub fn written(&self) -> String {
-        String::from_utf8_lossy(&self.output.lock().unwrap().1).into_owned()
+        String::from_utf8_lossy(&self.written).into_owned()
     }
 
     #[track_caller]
@@ -115,14 +123,18 @@ impl Pty {
     pub fn until(&mut self, what: &str, mut happened: impl FnMut(&mut Self) -> bool) -> &mut Self {
         let deadline = Instant::now() + Duration::from_secs(60);
         while !happened(self) {
-            assert!(Instant::now() < deadline, "no {what:?} in:\n{}", self.text());
-            thread::sleep(Duration::from_millis(5));
+            assert!(
+                Instant::now() < deadline,
+                "no {what:?} in:\n{}",
+                self.text()
+            );
+            self.read();
         }
         self
     }
 
-    pub fn pid(&self) -> u32 {
-        self.child.process_id().unwrap()
+    fn pid(&self) -> u32 {
+        self.child.0.process_id().unwrap()
     }
 
     pub fn signal(&mut self, signal: i32) -> &mut Self {
@@ -134,16 +146,31 @@ impl Pty {
     /// Waits for the program to end, and for the last of its output.
     #[track_caller]
     pub fn ends(&mut self) -> u32 {
-        self.until("exit", |pty| pty.child.try_wait().unwrap().is_some());
-        self.reader.take().unwrap().join().unwrap();
-        self.child.wait().unwrap().exit_code()
+        self.until("exit", |pty| pty.child.0.try_wait().unwrap().is_some());
+        self.read();
+        self.child.0.wait().unwrap().exit_code()
+    }
+
+    /// Closes the terminal, as closing its window does, and gives the program's exit code.
+    pub fn hang_up(self) -> u32 {
+        let Self {
+            master,
+            line,
+            mut child,
+            ..
+        } = self;
+        drop((master, line));
+        wait_until("the program has ended", || {
+            child.0.try_wait().unwrap().is_some()
+        });
+        child.0.wait().unwrap().exit_code()
     }
 
     /// The program ends with this code, and leaves the terminal as it found it.
     #[track_caller]
     pub fn exits(&mut self, code: u32) -> &mut Self {
         assert_eq!(self.ends(), code, "{}", self.text());
-        let (screen, written) = (self.screen(), self.written());
+        let (screen, written) = (self.parser.screen(), self.written());
         assert!(!screen.alternate_screen() && !screen.bracketed_paste() && !screen.hide_cursor());
         let pushed_and_popped = ["\x1b[>1u", "\x1b[<1u"].map(|code| written.matches(code).count());
         assert_eq!(pushed_and_popped, [1, 1]);
@@ -154,10 +181,10 @@ impl Pty {
     }
 }
 
-impl Drop for Pty {
+impl Drop for Program {
     fn drop(&mut self) {
-        if let Ok(None) = self.child.try_wait() {
-            let _ = self.child.kill();
+        if let Ok(None) = self.0.try_wait() {
+            let _ = self.0.kill();
         }
     }
 }

@@ -196,3 +196,13 @@ fn a_room_lies_between_the_flags_and_the_project_until_it_is_left() {
     assert_eq!(workspace.settings, before);
     assert!(workspace.require_consent(&[]).is_ok());
 }
+
+#[test]
+fn a_flags_address_is_not_handed_on_to_the_next_choice() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut workspace = Workspace::for_test(folder.path());
+    workspace.set("backend", "openai:mine").unwrap();
+    workspace.set("base_url", "http://127.0.0.1:1/v1").unwrap();
+    workspace.remember_backend("anthropic:other", None).unwrap();
+    assert_eq!(workspace.settings.base_url, None);
+}

@@ -244,8 +244,7 @@ impl Arrival<'_> {
         if !self.plan.topic.trim().is_empty() {
             return Ok(Some((self.plan.topic.clone(), self.plan.documents.clone())));
         }
-        while let Some([topic, typed]) = self.console.over(&mut self.screen, &mut self.form).await?
-        {
+        while let Some([topic, typed]) = self.fill_topic().await? {
             let attached = party::checked(&topic, "topic")
                 .and_then(|_| documents::attach(&self.workspace.project, &self.patterns(&typed)));
             match attached {
@@ -273,6 +272,15 @@ impl Arrival<'_> {
             }
         }
         Ok(None)
+    }
+
+    /// A topic may be a long paste, so an interruption hands it back.
+    async fn fill_topic(&mut self) -> Result<Option<[String; 2]>> {
+        let answers = self.console.over(&mut self.screen, &mut self.form).await;
+        answers.map_err(|error| match self.form.answers() {
+            [topic, _] if topic.is_empty() => error,
+            [topic, _] => error.hint(format!("Typed and not sent: {topic}")),
+        })
     }
 
     /// Paths as people give them: one with spaces in it, several between commas or spaces, or

@@ -31,10 +31,10 @@ impl Live<'_> {
     }
 
     fn wrote(&mut self, path: &Path) {
-        let path: String = self.feed.session.workspace().project.relative(path);
-        self.screen.announce(format!("Saved {path}"));
-        self.written.retain(|earlier| *earlier != path);
-        self.written.push(path);
+        let shown: String = self.feed.session.workspace().project.relative(path);
+        self.screen.announce(format!("Saved {shown}"));
+        self.written.retain(|earlier| earlier != path);
+        self.written.push(path.to_owned());
     }
 
     pub(super) async fn finish(&mut self) -> Result<Option<Leaving>> {

@@ -16,6 +16,7 @@ use crate::tui::screens::discussion::{Choice, Discussion, Now, Outcome};
 use crate::tui::screens::setup;
 use crate::tui::widgets::{Form, Menu};
 use std::future::pending;
+use std::path::PathBuf;
 use std::time::Duration;
 use tokio::time::{Instant, sleep_until};
 
@@ -30,7 +31,7 @@ pub struct Live<'a> {
     pub(super) roster: Roster,
     pub(super) feed: Feed,
     /// The files written, to be named again once the screen has gone.
-    pub(super) written: Vec<String>,
+    pub(super) written: Vec<PathBuf>,
 }
 
 /// The session, and when its news is next due on the screen.
@@ -220,7 +221,11 @@ impl<'a> Live<'a> {
                 }
             }
         }
-        lines.extend(self.written.iter().map(|path| format!("Saved {path}")));
+        lines.extend(
+            self.written
+                .iter()
+                .map(|path| format!("Saved {}", path.display())),
+        );
         Farewell {
             exit,
             lines,

@@ -63,56 +63,31 @@ pub fn consent_page(pending: Vec<Consent>) -> Pager {
 pub async fn choose_backend(host: &mut impl Host, workspace: &mut Workspace) -> Result<bool> {
     let mut menu: Menu<Option<String>> = backend_menu(&backend::offers());
     while let Some(choice) = host.ask(&mut menu).await? {
-        let chosen: Option<String> = match choice {
-            Some(spec) => Some(spec),
-            None => host.fill(backend_form(), with_address).await?,
+        let chosen: Option<[String; 2]> = match choice {
+            Some(spec) => Some([spec, String::new()]),
+            None => host.fill(backend_form(), usable).await?,
         };
-        let Some(spec) = chosen else { continue };
-        if let Err(error) = keeps_its_key(workspace, &spec) {
-            host.tell(&error).await?;
-            continue;
+        if let Some([spec, address]) = chosen {
+            let address: Option<&str> = Some(address.as_str()).filter(|url| !url.is_empty());
+            if let Err(error) = workspace.remember_backend(&spec, address) {
+                host.tell(&error).await?;
+            }
+            return Ok(workspace.settings.backend.is_some());
         }
-        if let Err(error) = workspace.remember_backend(&spec, None) {
-            host.tell(&error).await?;
-        }
-        return Ok(workspace.settings.backend.is_some());
     }
     Ok(false)
 }
 
-/// The address goes into the back end's name, so that it cannot outlive this choice.
-fn with_address([spec, address]: [String; 2]) -> Result<String> {
-    let plain: Spec = spec.parse()?;
-    match address.as_str() {
-        "" => Ok(spec),
-        _ if !is_an_api(&plain) || !address.contains("://") => {
-            Err(Error::usage("That address cannot be used")
-                .hint("Only an API has one, and it is written like http://localhost:8000/v1."))
-        }
-        _ => {
-            let whole: String = format!("{spec}@{address}");
-            whole.parse::<Spec>().map(|_| whole)
-        }
-    }
-}
-
-fn is_an_api(spec: &Spec) -> bool {
-    !spec.is_local() && !spec.edits_files()
-}
-
-/// Refuses a change that would send one provider's key to the server that was set for another.
-fn keeps_its_key(workspace: &Workspace, spec: &str) -> Result<()> {
-    let inherits: bool =
-        workspace.settings.backend.is_some() && workspace.settings.base_url.is_some();
-    match inherits && is_an_api(&spec.parse()?) && !spec.contains("://") {
-        true => Err(Error::new(
-            "This back end would be sent to the address that is set for the present one",
-        )
-        .hint(format!(
-            "Take out --base-url, or base_url in {}; or choose Another… and give an address.",
-            workspace.user_file().display()
-        ))),
-        false => Ok(()),
+fn usable([spec, address]: [String; 2]) -> Result<[String; 2]> {
+    spec.parse::<Spec>()?;
+    match address.is_empty()
+        || ["http://", "https://"]
+            .iter()
+            .any(|scheme| address.starts_with(scheme))
+    {
+        true => Ok([spec, address]),
+        false => Err(Error::usage("That is no server's address")
+            .hint("Write it like http://localhost:8000/v1.")),
     }
 }
 
@@ -122,7 +97,7 @@ pub fn backend_menu(offers: &[Offer]) -> Menu<Option<String>> {
     let menu: Menu<Option<String>> = Menu::new("Who speaks for the guests?", intro);
     let menu: Menu<Option<String>> = offers.iter().fold(menu, |menu, offer| {
         let price: &str = if offer.costs_money {
-            "Costs money"
+            "May cost money"
         } else {
             "Free"
         };
@@ -147,6 +122,7 @@ fn backend_form() -> Form<2> {
             Question::optional("Address", Field::line("only for a server of your own")),
         ],
     )
+    .hasty()
 }
 
 /// The back end in force, with nothing secret in it.

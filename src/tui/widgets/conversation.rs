@@ -83,12 +83,24 @@ impl Block {
         }
     }
 
+    fn has_speaker(&self) -> bool {
+        !matches!(
+            self,
+            Self::Divider(_) | Self::Question(_) | Self::Entry(Entry::Note(_))
+        )
+    }
+
     /// The block's lines, after the blank one that sets it off from the last.
     fn lines(&self, cast: &Cast, width: usize) -> Vec<Line<'static>> {
         let speech = |look: Look, aside: &str| {
             let aside: Span = Span::styled(format!("  {}", text::one_line(aside)), theme::QUIET);
             let mut lines: Vec<Line> = vec![wrap::clip(&[look.badge(), aside], width)];
-            for mut line in markdown::render(self.words(), width.saturating_sub(3)) {
+            let (words, width): (&str, usize) = (self.words(), width.saturating_sub(3));
+            let tally = matches!(self, Self::Section(_)).then(|| tally(words, width));
+            for mut line in tally
+                .flatten()
+                .unwrap_or_else(|| markdown::render(words, width))
+            {
                 line.spans.insert(0, Span::styled("▎  ", look.style));
                 lines.push(line);
             }
@@ -123,6 +135,19 @@ impl Block {
         lines.insert(0, Line::default());
         lines
     }
+}
+
+/// A vote as a transcript lists it, `- ██░░ 50% An idea`, with the bars in a column of their own.
+fn tally(list: &str, width: usize) -> Option<Vec<Line<'static>>> {
+    let standing = |line: &str| {
+        let (cells, rest): (&str, &str) = line.strip_prefix("- ")?.split_once(' ')?;
+        let (percent, idea): (&str, &str) = rest.split_once("% ")?;
+        let lead: Span = Span::styled(format!("{cells} {percent:>3}%  "), theme::ACCENT);
+        let is_bar: bool = cells.starts_with(['█', '░']) && lead.width() * 2 <= width;
+        is_bar.then(|| wrap::hang(lead, &[Span::raw(text::one_line(idea))], width))
+    };
+    let standings: Option<Vec<Vec<Line>>> = text::clean(list).lines().map(standing).collect();
+    standings.map(|standings| standings.concat())
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -277,6 +302,10 @@ impl Conversation {
                 break;
             }
         }
+        // Whoever walks in during a long turn can still see whose it is.
+        if skipped > 1 && shown.len() > 2 && self.blocks[first].has_speaker() {
+            shown[0] = self.lines(first)[1].clone();
+        }
         if !self.sought.is_empty() {
             for line in &mut shown {
                 *line = wrap::highlight(line, &self.sought, theme::FOUND);
@@ -320,10 +349,5 @@ impl Conversation {
             block += 1;
         }
         (block, line)
-    }
-
-    #[cfg(test)]
-    pub fn wrapped_blocks(&self) -> usize {
-        self.wrapped.iter().flatten().count()
     }
 }

@@ -77,6 +77,10 @@ impl<const N: usize> Form<N> {
         }
     }
 
+    pub fn answers(&self) -> [String; N] {
+        self.questions.each_ref().map(Question::answer)
+    }
+
     pub fn refuse(&mut self, error: &Error) {
         self.refusal = Some(error.to_string());
     }
@@ -153,7 +157,7 @@ impl<const N: usize> Screen for Form<N> {
             Action::Submit => {
                 let blank = |question: &Question| question.required && question.answer().is_empty();
                 let Some(missing) = self.questions.iter().position(blank) else {
-                    return Some(Some(self.questions.each_ref().map(Question::answer)));
+                    return Some(Some(self.answers()));
                 };
                 self.at = missing;
                 self.refusal = Some(format!("{} is needed.", self.questions[missing].label));

@@ -110,8 +110,7 @@ impl Discussion {
             _ if self.closed => return titled("✦ What next?"),
             (_, Some(Waiting::Paused)) => titled("‖ Paused"),
             (_, Some(Waiting::Answered(_))) => titled("✦ Back to you"),
-            (_, Some(Waiting::CheckIn(_) | Waiting::Stopped(_))) => titled("✦ Gaia checks in"),
-            _ => return titled("✦ The party is over"),
+            _ => titled("✦ Gaia checks in"),
         };
         let next: Vec<&String> = self
             .upcoming

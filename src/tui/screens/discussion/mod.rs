@@ -48,7 +48,6 @@ pub struct Discussion {
     /// Whether the last call found that the back end cannot be used.
     halted: bool,
     closed: bool,
-    scripted: bool,
     failed: bool,
     backend: String,
     topic: String,
@@ -80,7 +79,6 @@ impl Discussion {
             preparing: true,
             halted: false,
             closed: false,
-            scripted: false,
             failed: false,
             backend,
             topic: String::new(),
@@ -191,7 +189,6 @@ impl Discussion {
             self.page.show_closing();
         }
         self.side = Side::of(party);
-        self.scripted = party.plan().script.is_some();
         self.failed = !party.failures().is_empty();
         self.topic = party.topic().to_owned();
         self.limit = party.plan().max_tokens;
@@ -211,7 +208,6 @@ impl Discussion {
             _ => None,
         });
         self.input.placeholder = match (self.closed, partner) {
-            _ if self.scripted => "A story party follows its own course".to_owned(),
             (true, Some(guest)) => format!("Type to {guest}, one to one"),
             (true, None) => "Type @name to talk one to one, or / for commands".to_owned(),
             (false, _) => "Type to the room, @name for one guest, or / for commands".to_owned(),
@@ -227,8 +223,6 @@ impl Discussion {
                 (Choice::Backend, "Change the back end"),
                 (Choice::Quit, "Leave for now"),
             ],
-            Some(Waiting::Act | Waiting::Ended) if self.scripted => &[(Choice::Quit, "Close")],
-            Some(_) if self.scripted => &[(Choice::Continue, "Continue")],
             Some(_) if self.closed => &[
                 (Choice::Save, "Save transcript"),
                 (Choice::Items, "Action items"),

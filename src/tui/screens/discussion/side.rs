@@ -142,11 +142,14 @@ impl Side {
                 cast.look(&point.speaker).style,
             );
             let mut entry: Vec<Line> = vec![wrap::clip(&[kind, speaker], width)];
-            entry.extend(wrap::hang(
-                Span::raw("  "),
-                &[Span::raw(text::one_line(&point.text))],
-                width,
-            ));
+            // In a low panel, more points matter more than whole ones.
+            let most: usize = if height < 16 {
+                width * 3 / 2
+            } else {
+                width * 5
+            };
+            let words: Span = Span::raw(text::shorten(&text::one_line(&point.text), most));
+            entry.extend(wrap::hang(Span::raw("  "), &[words], width));
             if !lines.is_empty() && lines.len() + entry.len() > height {
                 break;
             }

@@ -127,6 +127,11 @@ impl Opening {
 
     /// Takes in a stakeholder or a room that was just written.
     pub fn reload(&mut self, roster: Roster, rooms: Vec<Room>) {
+        let new = roster
+            .warnings
+            .iter()
+            .filter(|warning| !self.roster.warnings.contains(warning));
+        self.warnings.splice(..0, new.cloned());
         (self.roster, self.rooms) = (roster, rooms);
         self.fill();
     }
@@ -325,10 +330,11 @@ impl Screen for Opening {
                 Action::Focus { list: false },
             ));
         } else if self.search.is_empty() {
-            if !self.invited.guests.is_empty() {
-                keys.push(key("Ctrl-N", "go on", Action::GoOn));
-            }
-            keys.push(key("Esc", "quit", Action::Leave(Outcome::Quit)));
+            // One Esc too many must not throw a guest list away.
+            keys.push(match self.invited.guests.is_empty() {
+                true => key("Esc", "quit", Action::Leave(Outcome::Quit)),
+                false => key("Ctrl-N", "go on", Action::GoOn),
+            });
         }
         if self.lit().is_some() {
             keys.push(key("Ctrl-O", "read more", Action::Leave(Outcome::Persona)));

@@ -1,0 +1,346 @@
+use super::roster;
+use super::stage::Stage;
+use crate::backend::Progress;
+use crate::party::{
+    Command, Conditions, Event, Failure, FailureKind, Finished, Party, Plan, Reply, Step, Task,
+    Usage,
+};
+use crate::runtime::{Update, steering};
+use crate::tui::screens::discussion::{Choice, Discussion, Now, Outcome, side};
+use crate::tui::screens::items::{self, Items};
+use insta::assert_snapshot;
+use ratatui::style::Color;
+use std::time::Duration;
+
+/// What each turn says, and what the ledger makes of it.
+const TURNS: [(&str, &str); 9] = [
+    ("Count the **waste** before changing anything.", "IDEA"),
+    ("Cooking to order needs a second chef.", "OBJECTION"),
+    ("Smaller trays, refilled more often.", "IDEA"),
+    ("We threw away 40 kg of bread in March.", "FACT"),
+    ("Who tells the tour operators?", "QUESTION"),
+    ("Let people order eggs from their phones.", "IDEA"),
+    ("Weigh the bins every morning for two weeks.", "DECISION"),
+    ("Coach parties arrive all together at seven.", "OBJECTION"),
+    ("Sell leftover pastries in the afternoon.", "IDEA"),
+];
+
+/// A real party, played by scripted speakers, on the screen.
+struct Room {
+    party: Party,
+    stage: Stage<Discussion>,
+}
+
+impl Room {
+    fn unprepared() -> Self {
+        let mut room = Self {
+            party: Party::default(),
+            stage: Stage::new(Discussion::new("claude".into())),
+        };
+        room.record(Event::Started(Box::new(Plan {
+            topic: "Keep the buffet?".into(),
+            guests: roster().agents,
+            ..Plan::default()
+        })));
+        room
+    }
+
+    fn new() -> Self {
+        let mut room = Self::unprepared();
+        room.record(Event::TakenUp(Conditions {
+            attended: true,
+            small_moderator: false,
+        }));
+        room
+    }
+
+    fn hear(&mut self, update: Update) {
+        self.stage.screen.hear(&update, &self.party);
+    }
+
+    fn record(&mut self, event: Event) {
+        self.party.apply(&event);
+        self.hear(Update::Event(Box::new(event)));
+        self.show(None, "", &[]);
+    }
+
+    fn show(&mut self, calling: Option<&Task>, streamed: &str, queued: &[Command]) {
+        let (party, streamed) = (&self.party, streamed.to_owned());
+        self.stage.screen.refresh(Now {
+            party,
+            calling,
+            streamed,
+            queued,
+        });
+    }
+
+    fn send(&mut self, command: Command) -> &mut Self {
+        for event in self.party.decide(&command).unwrap() {
+            self.record(event);
+        }
+        self
+    }
+
+    fn next_call(&mut self) -> Option<Task> {
+        loop {
+            match self.party.next() {
+                Step::Record(event) => self.record(*event),
+                Step::Call(task) => return Some(task),
+                _ => return None,
+            }
+        }
+    }
+
+    fn answer(&mut self, task: Task, outcome: Result<String, Failure>) {
+        let usage = Usage {
+            input: 400,
+            output: 30 * self.party.turns().len() as u64,
+            ..Usage::default()
+        };
+        let outcome = outcome.map(|text| Reply {
+            text,
+            usage,
+            ..Reply::default()
+        });
+        self.record(self.party.conclude(Finished {
+            task,
+            outcome,
+            own_backend: false,
+        }));
+    }
+
+    /// Plays this many calls, or until the party waits.
+    fn play(&mut self, calls: usize) -> &mut Self {
+        for _ in 0..calls {
+            let Some(task) = self.next_call() else { break };
+            let spoken = self.party.turns().len();
+            let text = match task {
+                Task::Summary { .. } => (spoken.saturating_sub(3)..spoken).fold("Cost against comfort.\n".to_owned(), |reply, turn| {
+                    let (words, kind) = TURNS[turn % TURNS.len()];
+                    format!("{reply}\n{kind}: {} | {}", turn + 1, words.replace('*', ""))
+                }),
+                Task::Vote { .. } => "RANKING: 1, 2, 3".to_owned(),
+                Task::Closing => "- Measure first.\n\nACTION: 1 | Mary | Count the waste\nACTION: 2 | Winston | Phone the mayor".to_owned(),
+                _ => TURNS[spoken % TURNS.len()].0.to_owned(),
+            };
+            self.answer(task, Ok(text));
+        }
+        self
+    }
+
+    fn speaking(calls: usize, streamed: &str) -> (Self, Task) {
+        let mut room = Self::new();
+        let task = room.play(calls).next_call().unwrap();
+        room.show(Some(&task), streamed, &[]);
+        (room, task)
+    }
+
+    fn write(&mut self, words: &str) {
+        self.stage.write(words);
+        let completions =
+            steering::complete(&self.stage.screen.input.text(), &self.party, &roster());
+        self.stage.screen.suggest(completions);
+    }
+}
+
+fn chose(choice: Choice) -> Option<Outcome> {
+    Some(Outcome::Chose(choice))
+}
+
+#[test]
+fn a_reply_streams_under_its_speaker() {
+    let (mut room, _) = Room::speaking(5, "Two things:\n\n- the *kitchen*\n- 朝食の時間 🙂 and");
+    assert_snapshot!("speaking", room.stage.picture());
+    assert_eq!(room.stage.press("Esc"), chose(Choice::Skip));
+    assert_eq!(room.stage.press("Ctrl-P"), chose(Choice::Pause));
+    room.stage.press("Ctrl-L");
+    assert_snapshot!("speaking_with_the_ledger", room.stage.picture());
+    room.stage.survives_any_size();
+}
+
+#[test]
+fn each_speaker_has_a_colour_of_the_terminals_own() {
+    let mut room = Room::new();
+    room.play(4).stage.resize(80, 40);
+    let cells = &room.stage.frame(None).content;
+    let mut bars: Vec<Color> = cells
+        .iter()
+        .filter(|cell| cell.symbol() == "▎")
+        .map(|cell| cell.fg)
+        .collect();
+    bars.dedup();
+    assert_eq!(
+        bars,
+        [Color::Cyan, Color::Green, Color::Yellow, Color::Magenta]
+    );
+    assert!(cells.iter().all(|cell| cell.bg == Color::Reset));
+}
+
+#[test]
+fn a_long_reply_keeps_its_speaker_in_view_and_is_wrapped_again_on_a_resize() {
+    let (mut room, _) = Room::speaking(0, &format!("{}the very end", "word ".repeat(400)));
+    for width in [80, 50] {
+        room.stage.resize(width, 24);
+        room.stage.shows("Mary  Business Analyst");
+        room.stage.shows("very end");
+    }
+}
+
+#[test]
+fn scrolling_up_stops_the_following_and_end_resumes_it() {
+    let (mut room, task) = Room::speaking(9, "Early");
+    room.stage.press("PgUp");
+    let before = room.stage.picture();
+    room.show(Some(&task), "Early, and then\n\nmuch later", &[]);
+    assert_eq!(room.stage.picture(), before);
+    room.stage.press("End");
+    room.stage.shows("much later");
+}
+
+#[test]
+fn words_typed_during_a_turn_wait_in_view() {
+    let (mut room, task) = Room::speaking(0, "Well");
+    room.write("And lunch?");
+    assert_eq!(
+        room.stage.press("Enter"),
+        Some(Outcome::Typed("And lunch?".into()))
+    );
+    room.stage.screen.input.set("");
+    room.show(
+        Some(&task),
+        "Well",
+        &[Command::Say("And lunch?".into()), Command::Pause],
+    );
+    room.stage.shows("▎  And lunch?");
+    room.stage.shows("then: your words, pause");
+}
+
+#[test]
+fn commands_and_names_complete() {
+    let (mut room, _) = Room::speaking(0, "Well");
+    room.write("/invite ");
+    assert_snapshot!("completion", room.stage.picture());
+    room.stage.survives_any_size();
+    assert_eq!(
+        room.stage.press("Enter"),
+        Some(Outcome::Typed("/invite 田中".into()))
+    );
+    for (typed, line, sent) in [
+        ("@am", "@Amelia ", false),
+        ("/wr", "/wrap", true),
+        ("/top", "/topic ", false),
+        ("/sav", "/save ", true),
+    ] {
+        room.stage.screen.input.set("");
+        room.write(typed);
+        assert_eq!(room.stage.press("Enter").is_some(), sent, "{typed}");
+        assert_eq!(room.stage.screen.input.text(), line);
+    }
+}
+
+#[test]
+fn a_download_states_its_size() {
+    let mut room = Room::unprepared();
+    room.hear(Update::Progress(Progress::Notice(
+        "A small model is for trying things out.".into(),
+    )));
+    room.hear(Update::Progress(Progress::Download {
+        name: "smollm2-360m".into(),
+        done: 96_000_000,
+        total: 386_000_000,
+    }));
+    room.show(None, "", &[]);
+    assert_snapshot!("download", room.stage.picture());
+}
+
+#[test]
+fn the_wait_before_a_retry_counts_down() {
+    let (mut room, _) = Room::speaking(0, "");
+    room.hear(Update::Progress(Progress::Retrying {
+        attempt: 2,
+        of: 4,
+        wait_seconds: 20,
+        cause: "Rate limited".into(),
+    }));
+    room.stage.screen.elapsed = Duration::from_secs(6);
+    room.stage
+        .shows("Trying again in 14s (2 of 4): Rate limited");
+    room.hear(Update::Progress(Progress::Text("So".into())));
+    room.stage.hides("Trying again");
+}
+
+#[test]
+fn a_check_in_offers_the_four_choices_and_the_vote() {
+    let mut room = Room::new();
+    room.play(99);
+    assert_snapshot!("check_in", room.stage.picture());
+    assert!(!room.stage.screen.is_busy());
+    for choice in [
+        Choice::Topic,
+        Choice::Ask,
+        Choice::Vote,
+        Choice::WrapUp,
+        Choice::Continue,
+    ] {
+        assert_eq!(room.stage.press("→ Enter"), chose(choice));
+    }
+    room.send(Command::Vote).play(99).stage.resize(130, 40);
+    assert_snapshot!("vote_wide", room.stage.picture());
+    assert_snapshot!(
+        "ledger",
+        Stage::new(side::whole_ledger(&room.party)).picture()
+    );
+    assert_snapshot!("tokens", Stage::new(side::bill(&room.party)).picture());
+    room.stage.survives_any_size();
+}
+
+#[test]
+fn a_lost_round_checks_in_with_the_cause() {
+    let mut room = Room::new();
+    while let Some(task) = room.next_call() {
+        room.answer(
+            task,
+            Err(Failure::new(FailureKind::Timeout, "No reply in 60 seconds")),
+        );
+    }
+    assert_snapshot!("lost_round", room.stage.picture());
+    assert_eq!(room.stage.press("← Enter"), chose(Choice::Retry));
+}
+
+#[test]
+fn a_turn_that_is_taken_back_leaves_the_page_and_a_notice_keeps_its_place() {
+    let mut room = Room::new();
+    room.play(4)
+        .hear(Update::Notice("A word to the wise".into()));
+    room.play(1).stage.shows("40 kg");
+    room.send(Command::Retry).stage.hides("40 kg");
+    let picture = room.play(1).stage.picture();
+    let places = [
+        "Cost against",
+        "word to the wise",
+        "Round 2 ─",
+        "tour operators",
+    ]
+    .map(|words| picture.find(words).unwrap());
+    assert!(places.is_sorted(), "{picture}");
+}
+
+#[test]
+fn the_closing_is_read_from_its_top_and_an_item_leads_to_its_turn() {
+    let mut room = Room::new();
+    room.play(99).send(Command::WrapUp).play(99);
+    assert_snapshot!("closing", room.stage.picture());
+
+    let mut list = Stage::new(Items::default());
+    list.screen.refresh(&room.party);
+    assert_snapshot!("action_items", list.picture());
+    list.survives_any_size();
+    assert_eq!(list.press("Enter"), Some(items::Outcome::ShowTurn(1)));
+    assert_eq!(list.press("↓ Enter"), None);
+    assert_eq!(list.press("r"), Some(items::Outcome::Reassign(1)));
+
+    room.stage.screen.point_at(1);
+    room.stage.shows("before changing anything");
+    room.stage.press("Esc");
+    room.stage.shows("Measure first.");
+}

@@ -1,0 +1,213 @@
+use super::roster;
+use super::stage::Stage;
+use crate::backend::Offer;
+use crate::roster::Roster;
+use crate::runtime::library::{Library, Listing, State};
+use crate::runtime::{Request, Workspace, rooms};
+use crate::transcript::Transcript;
+use crate::tui::flow::arrival::topic_form;
+use crate::tui::screens::confirmation::{self, Confirmation};
+use crate::tui::screens::library::{self, Browser};
+use crate::tui::screens::opening::{Opening, Outcome};
+use crate::tui::screens::{setup, stakeholder};
+use insta::assert_snapshot;
+
+fn opening() -> Stage<Opening> {
+    Stage::new(Opening::new(roster(), Vec::new()))
+}
+
+fn invited(stage: &Stage<Opening>) -> Vec<&str> {
+    let guests = stage.screen.invited.guests.iter();
+    guests.map(|guest| guest.label.as_str()).collect()
+}
+
+#[test]
+fn the_opening_shows_the_modes_the_guests_and_a_persona() {
+    let mut stage = opening();
+    stage.screen.backend = Some("claude".into());
+    stage.screen.unfinished = Some("Keep the buffet?".into());
+    stage.screen.warnings = vec!["Skipping bad.md: invalid YAML frontmatter\nLine 3".into()];
+    assert_snapshot!("opening", stage.picture());
+    assert_eq!(stage.press("Ctrl-R"), Some(Outcome::Resume));
+    stage.resize(140, 20);
+    stage.press("→ Space");
+    assert_snapshot!("opening_wide", stage.picture());
+    stage.survives_any_size();
+}
+
+#[test]
+fn each_mode_invites_its_guests() {
+    for (keys, expected) in [
+        ("Enter", &["Mary", "Winston", "Amelia"][..]),
+        ("↓ Enter Space Enter", &["Mary", "Winston"]),
+        ("↓ ↓ Enter ↓ ↓ ↓ Space ↑ Space Enter", &["田中", "Amelia"]),
+        (
+            "↓ ↓ ↓ Enter Ctrl-A Enter",
+            &["田中", "[Stakeholder] Winston"],
+        ),
+        ("↓ ↓ ↓ ↓ Enter ↓ Space Enter", &["田中"]),
+    ] {
+        let mut stage = opening();
+        assert_eq!(stage.press(keys), Some(Outcome::Invited), "{keys}");
+        assert_eq!(invited(&stage), expected, "{keys}");
+    }
+}
+
+#[test]
+fn modes_combine_and_nobody_is_invited_twice() {
+    let mut stage = opening();
+    stage.write("amel");
+    stage.press("Enter");
+    stage.write("invite all HOTEL-OPS");
+    stage.press("Enter");
+    stage.write("田中, dev");
+    stage.press("Enter");
+    assert_eq!(invited(&stage), ["Amelia", "田中", "[Stakeholder] Winston"]);
+    assert_eq!(stage.press("Esc Esc Esc"), None);
+}
+
+#[test]
+fn a_tag_without_a_match_leaves_the_other_invitations() {
+    let mut stage = opening();
+    stage.press("Space");
+    stage.write("invite all spa");
+    stage.press("Enter");
+    stage.shows("Tag 'spa' matches no stakeholders");
+    assert_eq!(invited(&stage).len(), 3);
+}
+
+#[test]
+fn an_empty_selection_goes_no_further() {
+    let mut stage = opening();
+    stage.resize(120, 24);
+    assert_eq!(stage.press("→ Enter"), None);
+    stage.shows(
+        "Cannot start party: no agents or stakeholders selected. Select at least one participant.",
+    );
+}
+
+#[test]
+fn with_no_stakeholders_the_tip_names_a_command_that_works() {
+    let roster = Roster::new(String::new(), roster().agents, Vec::new());
+    let mut stage = Stage::sized(Opening::new(roster, Vec::new()), 120, 24);
+    stage.shows("Tip: Create stakeholder personas with /gaia-create-stakeholder to invite domain experts to discussions.");
+    stage.write("/gaia-create-stakeholder");
+    assert_eq!(stage.press("Enter"), Some(Outcome::NewStakeholder));
+}
+
+#[test]
+fn a_room_is_previewed_by_its_guests_and_scene() {
+    let folder = tempfile::tempdir().unwrap();
+    let workspace = Workspace::for_test(folder.path());
+    let room = "description: Mondays\nscene: The lobby is flooded.\nguests: [Mary, Amelia]\n";
+    crate::runtime::files::create(
+        &folder.path().join("custom/rooms/ops.yaml"),
+        room.as_bytes(),
+    )
+    .unwrap();
+    let rooms = vec![rooms::find(&workspace.project, "ops").unwrap()];
+    let mut stage = Stage::new(Opening::new(roster(), rooms));
+    assert_eq!(
+        stage.press("↓ ↓ ↓ ↓ ↓ Enter Enter"),
+        Some(Outcome::Room { go_on: true })
+    );
+    assert_snapshot!("rooms", stage.picture());
+}
+
+#[test]
+fn the_confirmation_can_reorder_and_drop() {
+    let mut stage = Stage::new(Confirmation::new(roster().guests().cloned().collect()));
+    stage.press("] ↓ d");
+    assert_snapshot!("confirmation", stage.picture());
+    stage.survives_any_size();
+    assert_eq!(stage.press("d d d"), None);
+    assert_eq!(stage.press("d"), Some(confirmation::Outcome::Back));
+}
+
+#[test]
+fn the_topic_takes_several_lines() {
+    let mut stage = Stage::new(topic_form(&[]));
+    stage.write("Keep the buffet?");
+    stage.press("Ctrl-J");
+    stage.write("Mind the cost.");
+    assert_snapshot!("topic", stage.picture());
+    let answers = ["Keep the buffet?\nMind the cost.".to_owned(), String::new()];
+    assert_eq!(stage.press("Enter"), Some(Some(answers)));
+}
+
+#[test]
+fn the_stakeholder_form_names_what_is_missing() {
+    let mut stage = Stage::new(stakeholder::form());
+    stage.write("Ольга");
+    assert_eq!(stage.press("Ctrl-S"), None);
+    assert_snapshot!("stakeholder", stage.picture());
+    stage.survives_any_size();
+}
+
+#[test]
+fn first_use_says_what_costs_money() {
+    let offer = |spec: &str, description: &str, costs_money| Offer {
+        spec: spec.into(),
+        description: description.into(),
+        costs_money,
+    };
+    let offers = [
+        offer("local", "A small model", false),
+        offer("claude", "Claude Code", true),
+    ];
+    let mut stage = Stage::new(setup::backend_menu(&offers));
+    assert_snapshot!("first_use", stage.picture());
+    assert_eq!(stage.press("Enter"), Some(Some(Some("local".into()))));
+}
+
+#[test]
+fn only_a_y_gives_consent() {
+    let mut stage = Stage::new(setup::consent_page(vec![Request {
+        place: "custom/party.yaml".into(),
+        setting: "backend".into(),
+        value: "cmd:./speak.sh".into(),
+        effect: "runs a command",
+    }]));
+    assert_snapshot!("consent", stage.picture());
+    assert_eq!(stage.press("Enter"), None);
+    assert_eq!(stage.press("Esc"), Some(false));
+    assert_eq!(stage.press("y"), Some(true));
+}
+
+#[test]
+fn the_library_is_searched_by_what_was_said() {
+    let listing = |topic: &str, summary: &str, state| Listing {
+        id: None,
+        state,
+        file: None,
+        transcript: Transcript {
+            topic: topic.into(),
+            date: "2026-03-14".into(),
+            participants: vec!["Mary".into(), "田中".into()],
+            summary: summary.into(),
+            ..Transcript::default()
+        },
+    };
+    let parties = vec![
+        listing(
+            "Keep the buffet?",
+            "- Try **smaller trays**",
+            State::Finished,
+        ),
+        listing("Digital check-in", "A kiosk", State::Unfinished),
+    ];
+    let mut stage = Stage::new(Browser::new(Library {
+        parties,
+        warnings: Vec::new(),
+    }));
+    assert_snapshot!("library", stage.picture());
+    assert_eq!(stage.press("Enter"), Some(library::Outcome::Replay));
+    stage.write("KIOSK");
+    stage.hides("buffet");
+    assert_eq!(stage.press("Enter"), Some(library::Outcome::GoOn));
+    stage.write("s");
+    stage.shows("No party mentions that.");
+    stage.press("Esc");
+    stage.shows("buffet");
+    stage.survives_any_size();
+}
