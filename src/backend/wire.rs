@@ -15,6 +15,7 @@ pub enum Progress {
     Retrying {
         attempt: u32,
         of: u32,
+        /// 0 also where an agent program does not say.
         wait_seconds: u64,
         cause: String,
     },

@@ -67,6 +67,11 @@ impl Dialect for OpenCode {
         let part: &Value = &event["part"];
         match string(&event["type"]) {
             "step_start" => {
+                // A step that starts over is the only sign of a dropped stream.
+                if std::mem::replace(&mut reading.mid_step, true) {
+                    reading.stumble(fault::unfinished_stream(), 0);
+                    return;
+                }
                 reading.withdraw();
                 reading.verdict = None;
             }
@@ -96,6 +101,7 @@ impl Dialect for OpenCode {
             let failure: Failure = reading.judge(None, said);
             // The log has no status. Any other error is about to come as an event, which has.
             if failure.kind == FailureKind::Outage {
+                reading.mid_step = false;
                 reading.stumble(failure, 0);
             }
         }
@@ -126,6 +132,7 @@ fn permissions(access: &Access) -> Value {
 }
 
 fn finish_step(step: &Value, reading: &mut Reading) {
+    reading.mid_step = false;
     reading.usage += Usage {
         input: sum(&step["tokens"], &["/input", "/cache/read", "/cache/write"]),
         output: sum(&step["tokens"], &["/output", "/reasoning"]),

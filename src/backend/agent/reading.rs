@@ -23,6 +23,8 @@ pub(super) struct Reading {
     /// Whether the program has already tried again by itself, so that we need not.
     pub retried: bool,
     pub used_tools: bool,
+    /// Whether a request has started and not finished, for a program that says.
+    pub mid_step: bool,
     /// The requests in a row that have failed.
     stumbles: u32,
     given_up: bool,
@@ -40,6 +42,7 @@ impl Reading {
             verdict: None,
             retried: false,
             used_tools: false,
+            mid_step: false,
             stumbles: 0,
             given_up: false,
             progress: Vec::new(),

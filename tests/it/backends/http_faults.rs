@@ -143,7 +143,7 @@ fn a_retry_waits_as_asked_and_keeps_nothing_of_the_failed_try() {
         });
         let started = std::time::Instant::now();
         let outcome = hold(&sandbox, provider, &mock, &party("Lunch", "1", &[])).exits(0);
-        assert!(started.elapsed().as_secs() >= 1 + 3);
+        assert!(started.elapsed().as_secs() >= 4);
         assert_has(&outcome.stderr, "in 3 s");
         assert_has(&outcome.stderr, "Slow down");
         assert_eq!(turns(&sandbox), ["Ana: Whole at last."]);

@@ -153,7 +153,7 @@ fn opencode() {
             ),
             ("429", FAILED, Skips("HTTP 429: mock: rate limit exceeded")),
             ("500", FAILED, Skips("HTTP 500: mock: internal error")),
-            ("drop", FAILED, Skips("onnection")),
+            ("drop", FAILED, Skips("ended before the reply did")),
             ("eof", NEVER, Skips("ended before the reply did")),
             ("empty", OK, Skips("empty")),
             ("length", OK, Skips("token limit")),
