@@ -1,6 +1,7 @@
 //! However a turn or the program ends, nothing that a participant started is left.
 
 use super::*;
+use crate::pty::Pty;
 use crate::sandbox::wait_until;
 use std::process::{Child, Stdio};
 
@@ -74,4 +75,22 @@ fn nothing_is_left_soon_after_we_are_killed() {
     signal(&child, libc::SIGKILL);
     child.wait().unwrap();
     wait_until("every process has gone", || processes(&sandbox).is_empty());
+}
+
+#[test]
+fn nothing_is_left_after_a_skipped_turn() {
+    let sandbox = room(&["Ana", "Ben"]);
+    let script =
+        format!("if [ $GAIA_PARTY_SPEAKER = Ana ]; then {STRAY} sleep 600; fi; echo I agree.");
+    let backend = sandbox.script("speak.sh", &script);
+    let mut terminal = Pty::start(
+        &sandbox,
+        &["Lunch", "--plain", "--stakeholders", "--backend", &backend],
+    );
+    wait_for_stray(&sandbox);
+    assert_has(&processes(&sandbox).concat(), "sleep\x00600");
+    terminal.enter("/skip").until("Ben has spoken", |terminal| {
+        terminal.written().contains("Ben: I agree.")
+    });
+    assert_lacks(&processes(&sandbox).concat(), "sleep\x00600");
 }
