@@ -156,6 +156,31 @@ impl Weights {
         .context("its weights cannot be read")
     }
 
+    /// A copy in another format.
+    #[cfg(target_arch = "x86_64")]
+    pub fn repacked(&self, dtype: GgmlDType) -> Result<Self> {
+        use rayon::prelude::*;
+        const ROWS: usize = 64;
+        let row_bytes: usize = self.columns / dtype.block_size() * dtype.type_size();
+        let mut map = memmap2::MmapMut::map_anon(self.rows * row_bytes)
+            .context("it does not fit in memory")?;
+        map.par_chunks_mut(ROWS * row_bytes)
+            .enumerate()
+            .try_for_each(|(index, into)| {
+                self.tensor(index * ROWS..index * ROWS + into.len() / row_bytes)?
+                    .dequantize(&Device::Cpu)
+                    .and_then(|rows| QTensor::quantize(&rows, dtype))
+                    .and_then(|rows| rows.data().map(|bytes| into.copy_from_slice(&bytes)))
+                    .context("its weights cannot be read")
+            })?;
+        Ok(Self {
+            dtype,
+            place: 0..map.len(),
+            map: Arc::new(map.make_read_only().context("it does not fit in memory")?),
+            ..*self
+        })
+    }
+
     pub fn row(&self, index: usize) -> Result<Vec<f32>> {
         self.tensor(index..index + 1)?
             .dequantize(&Device::Cpu)

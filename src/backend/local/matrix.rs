@@ -7,6 +7,7 @@ use super::x86::{Avx2, Kernel};
 use crate::error::{Context, Result};
 use candle_core::quantized::QMatMul;
 use candle_core::{Device, Module, Tensor};
+use rayon::prelude::*;
 
 /// Which kernels a pass uses. They round differently, so a token of a prompt always takes the
 /// first, even alone: its result must not depend on how much of the prompt was remembered.
@@ -21,7 +22,9 @@ pub enum Matrix {
     #[cfg(target_arch = "x86_64")]
     Avx2(Kernel, Weights),
     Portable {
-        product: QMatMul,
+        /// Runs of rows, which our threads share out. candle's own threads spin while they wait
+        /// for each other, which wastes a busy machine's time.
+        slabs: Vec<QMatMul>,
         columns: usize,
     },
 }
@@ -29,18 +32,33 @@ pub enum Matrix {
 impl Matrix {
     pub fn new(weights: Weights) -> Result<Self> {
         #[cfg(target_arch = "x86_64")]
-        if let Some(kernel) =
-            Avx2::detect().and_then(|avx2| avx2.kernel(weights.dtype, weights.rows))
-        {
-            return Ok(Self::Avx2(kernel, weights));
+        if let Some(avx2) = Avx2::detect() {
+            if let Some(kernel) = avx2.kernel(weights.dtype, weights.rows) {
+                return Ok(Self::Avx2(kernel, weights));
+            }
+            // Here candle takes some formats one weight at a time, and Q8_0 loses next to nothing.
+            let q8 = candle_core::quantized::GgmlDType::Q8_0;
+            if let Some(kernel) = avx2.kernel(q8, weights.rows)
+                && weights.columns.is_multiple_of(q8.block_size())
+            {
+                return Ok(Self::Avx2(kernel, weights.repacked(q8)?));
+            }
         }
         Self::portable(&weights)
     }
 
     pub fn portable(weights: &Weights) -> Result<Self> {
+        // candle's kernels work on groups of rows.
+        let height: usize = weights
+            .rows
+            .div_ceil(2 * rayon::current_num_threads())
+            .next_multiple_of(32);
+        let slabs = (0..weights.rows).step_by(height).map(|first| {
+            QMatMul::from_qtensor(weights.tensor(first..weights.rows.min(first + height))?)
+                .context("its weights cannot be read")
+        });
         Ok(Self::Portable {
-            product: QMatMul::from_qtensor(weights.tensor(0..weights.rows)?)
-                .context("its weights cannot be read")?,
+            slabs: slabs.collect::<Result<_>>()?,
             columns: weights.columns,
         })
     }
@@ -54,9 +72,15 @@ impl Matrix {
                 Pass::Prompt => kernel.batch(weights.bytes(), inputs, weights.columns),
                 Pass::Reply => kernel.vector(weights.bytes(), inputs),
             }),
-            Self::Portable { product, columns } => {
+            Self::Portable { slabs, columns } => {
                 Tensor::from_slice(inputs, (inputs.len() / columns, *columns), &Device::Cpu)
-                    .and_then(|inputs| product.forward(&inputs)?.flatten_all()?.to_vec1())
+                    .and_then(|inputs| {
+                        let products: Vec<Tensor> = slabs
+                            .par_iter()
+                            .map(|slab| slab.forward(&inputs))
+                            .collect::<candle_core::Result<_>>()?;
+                        Tensor::cat(&products, 1)?.flatten_all()?.to_vec1()
+                    })
                     .context("Cannot multiply the model's weights")
             }
         }

@@ -185,8 +185,9 @@ fn threads() -> Result<rayon::ThreadPool> {
             .min(allowed)
             .clamp(1, USUAL_MAX_THREADS)
     });
-    // SAFETY: this process has no other thread yet. candle's kernels have no other setting.
-    unsafe { env::set_var("CANDLE_NUM_THREADS", count.to_string()) };
+    // SAFETY: this process has no other thread yet. candle has no other way to be told
+    // that its kernels are to stay on the thread that calls them.
+    unsafe { env::set_var("CANDLE_NUM_THREADS", "1") };
     rayon::ThreadPoolBuilder::new()
         .num_threads(count)
         .build()

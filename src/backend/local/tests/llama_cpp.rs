@@ -123,7 +123,7 @@ fn smollm2_scores_as_in_llama_cpp() {
         .unwrap()
         .weights;
     assert_agrees(&model, 8, 0.15);
-    // Most of its rows are too short for K-quants, so this also takes candle's kernels.
+    // Most of its rows are too short for K-quants, so this also has formats that we repack.
     let folder = tempfile::tempdir().unwrap();
     assert_agrees(&requantised(&model, folder.path()), 8, 0.2);
 }

@@ -150,7 +150,7 @@ fn a_remembered_prefix_gives_the_scores_of_a_fresh_reading() {
 
 #[test]
 fn every_kernel_agrees_with_the_unpacked_weights() {
-    let (rows, columns, inputs) = (48, 512, 11);
+    let (rows, columns, inputs) = (80, 512, 11);
     let mut random = fastrand::Rng::with_seed(5);
     let mut numbers =
         |count: usize| -> Vec<f32> { (0..count).map(|_| random.f32() - 0.4).collect() };
@@ -187,8 +187,8 @@ fn every_kernel_agrees_with_the_unpacked_weights() {
         ] {
             let batch = matrix.times(&inputs, Pass::Prompt).unwrap();
             let single = matrix.times(&inputs[..columns], Pass::Reply).unwrap();
-            assert!(distance(&batch, &expected) < 0.005, "{dtype:?}");
-            assert!(distance(&single, &expected[..rows]) < 0.005, "{dtype:?}");
+            assert!(distance(&batch, &expected) < 0.01, "{dtype:?}");
+            assert!(distance(&single, &expected[..rows]) < 0.01, "{dtype:?}");
         }
     }
 }
