@@ -33,6 +33,7 @@ pub struct Venue {
     pub backends: Backends,
     backend: Spec,
     cast: Vec<Guest>,
+    shown: bool,
     pub watch: Box<dyn FnMut(Update)>,
 }
 
@@ -56,6 +57,7 @@ impl Args {
             let mut venue: Venue = Venue {
                 backends: workspace.backends()?,
                 backend: workspace.default_backend()?,
+                shown: self.shown(),
                 watch: Box::new(self.watcher()),
                 workspace,
                 cast,
@@ -69,9 +71,13 @@ impl Args {
         })
     }
 
+    /// Whether the discussion is printed as it happens.
+    fn shown(&self) -> bool {
+        self.verbose || (!self.quiet && std::io::stdout().is_terminal())
+    }
+
     fn watcher(&self) -> impl FnMut(Update) + 'static {
-        let shown: bool = self.verbose || (!self.quiet && std::io::stdout().is_terminal());
-        let quiet: bool = self.quiet;
+        let (shown, quiet): (bool, bool) = (self.shown(), self.quiet);
         let (mut lines, mut spoken, mut speaker): (Lines, Spoken, String) = Default::default();
         let mut show = move |update: Update| -> Result<()> {
             match update {
@@ -109,10 +115,10 @@ impl Venue {
     /// Writes the records and names their files. One that cannot be written is printed instead.
     pub fn write(&mut self, outcome: &Outcome) -> Result<()> {
         if outcome.usage.total() > 0 {
-            (self.watch)(Update::Act(format!(
-                "Done, with {} tokens",
+            (self.watch)(Update::Progress(Progress::Status(format!(
+                "Used {} tokens",
                 outcome.usage.total()
-            )));
+            ))));
         }
         let mut written: Result<()> = Ok(());
         for record in &outcome.records {
@@ -134,7 +140,7 @@ impl Venue {
         if let Some(failure) = outcome.failure {
             return Err(not_held(failure));
         }
-        if !outcome.brief.is_empty() {
+        if !self.shown && !outcome.brief.is_empty() {
             // Indented, so that no model's line can pass for a signal.
             output::line(format_args!("  {}", outcome.brief.replace('\n', "\n  ")))?;
         }

@@ -3,7 +3,7 @@
 use super::cast::{Role, speaking_for};
 use super::floor::{Floor, Material, Question, Said, Stage, first_word, voices};
 use super::report::{Body, Report, Voice};
-use super::{Outcome, Record, Subject, answer, policy};
+use super::{Outcome, Record, Subject, answer, policy, record, window};
 use crate::party::{Cue, Failure};
 use crate::text;
 use serde::{Deserialize, Serialize};
@@ -14,23 +14,24 @@ const MESSAGE_CHARS: usize = 300;
 
 const ASSESSMENT: Question = Question {
     full: "Assess this failure from where you stand: what went wrong, and what in the message or the story shows it? Say what you cannot tell.",
-    short: "What went wrong?",
-    opening: "The failure shows that",
+    short: "What does the failure's message say went wrong?",
+    opening: "The error message shows that",
 };
 const CAUSE: Question = Question {
     full: "Weigh the assessments and name the root cause, as opposed to its symptoms.",
-    short: "What is the root cause of this failure?",
+    short: "What is the root cause of this failure? Answer in words, without code.",
     opening: "The root cause is",
 };
 const PLAN: Question = Question {
     full: "Give the remediation plan: the steps that remove the cause, and how to know that they worked.",
-    short: "How will you fix this failure?",
+    short: "How will you fix this failure? Answer in words, without code.",
     opening: "To fix this, I will",
 };
 const CHOICE: Question = Question {
     full: "What should happen to the story? Retry, if the developer can now succeed alone. Skip, if it should wait and other stories can go on. Escalate, if a person must decide or provide something. Give your reason, and end with this line, where the choice is one of those three words, in English:\nRECOMMENDATION: <choice>",
-    short: "Should the team retry the story, skip it, or escalate it to a person?",
-    opening: "Of retry, skip and escalate, I choose to",
+    // Offered three choices, a small model picks by their order.
+    short: "Can the developer fix this without anyone's help? Answer yes or no.",
+    opening: "Can the developer fix this alone? My answer is",
 };
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
@@ -53,6 +54,11 @@ impl Advice {
     /// The choice on a reply's `RECOMMENDATION:` line, or the word that it starts or ends with.
     fn of(said: &Said) -> Option<Self> {
         let words: &str = said.continuation();
+        match first_word(words).as_str() {
+            "yes" if said.cue.opening.is_some() => return Some(Self::Retry),
+            "no" if said.cue.opening.is_some() => return Some(Self::Escalate),
+            _ => {}
+        }
         let labelled: Option<&str> = words
             .lines()
             .rev()
@@ -101,13 +107,9 @@ pub async fn diagnose(
             floor.room / 4,
         )
         .await?;
-    let left: usize = floor.room / 2 - super::window::size(&failure.text);
-    let mut material: Vec<Material> = vec![
-        floor
-            .fitted(Material::new("The story", &story.text), left)
-            .await?,
-        failure,
-    ];
+    let left: usize = floor.room / 2 - window::size(&failure.text);
+    let mut material: Vec<Material> =
+        vec![floor.fitted(floor.story(story, &[]), left).await?, failure];
 
     let assessments: Vec<Voice> = floor
         .open_with("Assessments", floor.round(&material, ASSESSMENT, false)?)
@@ -164,7 +166,7 @@ pub async fn diagnose(
         .map(|voice| format!("\n{}: {}", voice.speaker, voice.text));
     let brief: String = format!("{action}. {basis}{}", spoken.collect::<String>());
     let mut report: Report = floor.report(
-        "Failure Analysis Record",
+        record::ANALYSIS,
         vec![
             ("Agent Assessments", Body::Voices(assessments)),
             ("Root Cause", Body::Voices(cause)),

@@ -2,7 +2,7 @@
 //! keeping note of all that went unread or unsaid.
 
 use super::report::{Report, Section, Voice};
-use super::{Stamp, answer, window};
+use super::{Stamp, Subject, answer, record, window};
 use crate::party::{Access, Act, Cue, Failure, FailureKind, GAIA, Profile};
 use crate::roster::Guest;
 use crate::{templates, text};
@@ -151,6 +151,17 @@ impl<'a, S: Stage> Floor<'a, S> {
 
     pub(super) fn labels(&self) -> Vec<String> {
         self.cast.iter().map(|guest| guest.label.clone()).collect()
+    }
+
+    /// The story, less the records that must not sway this party. A small model gets no
+    /// record at all: it would repeat one, whatever it was asked.
+    pub(super) fn story(&self, story: &Subject, unseen: &[&str]) -> Material {
+        let unseen: &[&str] = if self.small {
+            &[record::KICKOFF, record::REVIEW, record::ANALYSIS]
+        } else {
+            unseen
+        };
+        Material::new("The story", record::without(&story.text, unseen))
     }
 
     /// Something that the record must say about how the party went.

@@ -6,8 +6,6 @@ use super::report::{Body, Report, Voice};
 use super::{Outcome, Record, Subject, record};
 use crate::party::{Cue, Failure, GAIA};
 
-const TITLE: &str = "Story Kickoff Insights";
-
 const VIEWS: [Question; 3] = [
     Question {
         full: "Give the architectural notes: what this story touches, the patterns and constraints to respect, and what it depends on.",
@@ -44,7 +42,7 @@ pub async fn kickoff(
 ) -> Result<Outcome, Failure> {
     floor.task = "kickoff";
     floor.setting = format!("The team is about to start the story {}.", story.key);
-    let text: Material = Material::new("The story", record::without(&story.text, TITLE));
+    let text: Material = floor.story(story, &[record::KICKOFF]);
     let text: Material = floor.fitted(text, floor.room / 2).await?;
 
     let leads: [String; 3] =
@@ -75,7 +73,7 @@ pub async fn kickoff(
 
     let brief: String = decisions.iter().map(|voice| voice.text.as_str()).collect();
     let report: Report = floor.report(
-        TITLE,
+        record::KICKOFF,
         vec![
             ("Architectural Notes", view(0)),
             ("Implementation Strategy", view(1)),

@@ -10,6 +10,10 @@ use std::ops::Range;
 /// Starts the last line of a record, which no viewer shows.
 const END: &str = "<!-- gaia-party record";
 
+pub const KICKOFF: &str = "Story Kickoff Insights";
+pub const REVIEW: &str = "Code Review Record";
+pub const ANALYSIS: &str = "Failure Analysis Record";
+
 /// What all the records of one party have in common.
 #[derive(Debug, Clone, Default)]
 pub struct Stamp {
@@ -89,11 +93,13 @@ impl Record {
     }
 }
 
-/// A story without its sections of this title, for a party that must not be swayed by them.
-pub fn without(story: &str, title: &str) -> String {
+/// A story without its sections of these titles.
+pub fn without(story: &str, titles: &[&str]) -> String {
     let mut rest: String = story.to_owned();
-    for section in sections(story, &format!("## {title}")).into_iter().rev() {
-        rest.replace_range(section, "");
+    for title in titles {
+        for section in sections(&rest, &format!("## {title}")).into_iter().rev() {
+            rest.replace_range(section, "");
+        }
     }
     rest
 }

@@ -1,7 +1,7 @@
 //! The retrospective of an epic, and the handoff that the next epic's developer reads.
 
 use super::cast::{Role, speaking_for};
-use super::floor::{Floor, Material, Question, Said, Stage, voices};
+use super::floor::{Floor, Material, Question, Said, Stage, first_sentence, voices};
 use super::report::{Body, Report, Voice};
 use super::{Outcome, Record, Subject};
 use crate::party::{Cue, Failure};
@@ -9,8 +9,8 @@ use crate::text;
 
 const WENT_WELL: Question = Question {
     full: "What went well in this epic, from where you stand? Point to the stories that show it.",
-    short: "What went well in this epic?",
-    opening: "What went well was",
+    short: "What did the team do well in building this software?",
+    opening: "We did well to",
 };
 const TO_IMPROVE: Question = Question {
     full: "What should the team do better? Point to the stories that show it, and add to what others have said instead of repeating it.",
@@ -19,28 +19,28 @@ const TO_IMPROVE: Question = Question {
 };
 const ACTION: Question = Question {
     full: "Name the one thing that you yourself will do about this in the next epic, and that nobody has taken on. Answer with a single sentence that starts with a verb.",
-    short: "What is the one thing that you will do in the next epic?",
+    short: "What is the one thing that you will do about this?",
     opening: "In the next epic, I will",
 };
 const HANDOFF: [Question; 4] = [
     Question {
         full: "For the developer of the next epic, who has seen none of this: which patterns did this epic establish, to be followed? Only what the stories show.",
-        short: "Which pattern did this epic establish?",
-        opening: "The pattern to follow is",
+        short: "Which way of writing the code should later work follow?",
+        opening: "New code should",
     },
     Question {
         full: "For the developer of the next epic, who has seen none of this: which decisions were made, and why? Only what the stories show.",
-        short: "Which decision was made in this epic?",
+        short: "Which technical decision did the team make, and why?",
         opening: "We decided to",
     },
     Question {
         full: "For the developer of the next epic, who has seen none of this: which traps and lessons should they know of? Only what the stories show.",
-        short: "What lesson did this epic teach?",
+        short: "What did the team learn from building this software?",
         opening: "We learned that",
     },
     Question {
         full: "For the developer of the next epic, who has seen none of this: how was this epic tested, and which of that should be reused? Only what the stories show.",
-        short: "How was this epic tested?",
+        short: "How was this software tested?",
         opening: "The tests checked that",
     },
 ];
@@ -71,7 +71,11 @@ pub async fn retro(mut floor: Floor<'_, impl Stage>, epic: &Epic) -> Result<Outc
     floor.setting = format!("The team is looking back on epic {id}.");
     let mut whole: String = epic.plan.clone().unwrap_or_default();
     for (status, story) in &epic.stories {
-        whole += &format!("\n\n# The story {} ({status})\n\n{}", story.key, story.text);
+        whole += &format!(
+            "\n\n# The story {} ({status})\n\n{}",
+            story.key,
+            floor.story(story, &[]).text
+        );
     }
     let unwritten: Vec<&str> = epic
         .stories
@@ -124,7 +128,7 @@ pub async fn retro(mut floor: Floor<'_, impl Stage>, epic: &Epic) -> Result<Outc
     for action in &mut actions {
         let words: &str = action.text.trim_start_matches(['-', ' ']);
         action.text = text::one_line(if floor.small {
-            super::floor::first_sentence(words)
+            first_sentence(words)
         } else {
             words
         });

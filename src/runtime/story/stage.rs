@@ -94,6 +94,10 @@ pub async fn hold<'a>(
         Access::Discussion
     };
     let profile: Profile = live.profile;
+    if profile.small && occasion == Occasion::Review {
+        let warning: &str = "A small model's review is no check of your code. Choose a stronger one with --backend.";
+        (live.host.report)(Update::Warning(warning.to_owned()));
+    }
     let mut outcome: Outcome = script(Floor::new(&mut live, cast, profile, access, &stamp))
         .await
         .unwrap_or_else(Outcome::from);

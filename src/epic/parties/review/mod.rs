@@ -13,8 +13,6 @@ use crate::party::{Access, Failure, FailureKind};
 use crate::text;
 use std::collections::BTreeSet;
 
-const TITLE: &str = "Code Review Record";
-
 #[derive(Debug, Clone, Copy)]
 pub struct Change<'a> {
     pub diff: &'a str,
@@ -82,10 +80,7 @@ pub async fn review(
         .saturating_sub(window::size(change.diff))
         .clamp(floor.room / 4, floor.room / 2);
     let text: Material = floor
-        .fitted(
-            Material::new("The story", record::without(&story.text, TITLE)),
-            share,
-        )
+        .fitted(floor.story(story, &[record::REVIEW]), share)
         .await?;
     let parts: Vec<String> = window::split_diff(change.diff, floor.room - window::size(&text.text));
     if parts.len() > 1 {
@@ -238,7 +233,7 @@ fn judge(floor: &Floor<'_, impl Stage>, panel: Panel, story: &Subject, change: C
         findings: reviewer.findings,
     };
     let report: Report = floor.report(
-        TITLE,
+        record::REVIEW,
         vec![
             (
                 "Agent Findings",

@@ -28,7 +28,10 @@ const SEVERITY: Question = asking(
     "A security hole, missing error handling or missing tests is high. A missed edge case is medium. Naming or style is low. Is this problem high, medium or low?",
     "Its severity is",
 );
-const REMEDY: Question = asking("How should this problem be fixed?", "To fix it,");
+const REMEDY: Question = asking(
+    "How should this problem be fixed? Answer in words, without code.",
+    "To fix it,",
+);
 const OPINION: Question = asking("Does this problem matter, and why?", "I think this problem");
 const VOTE: Question = asking(
     "Is this change ready to be merged? Answer yes or no.",
@@ -47,7 +50,7 @@ pub async fn read(
     })
     .await?
     {
-        problems[at] = first_sentence(said.continuation()).to_owned();
+        problems[at] = statement(&said);
         if problems[at].is_empty() {
             panel.reviewers[at].stance = Stance::NoVerdict;
         }
@@ -66,7 +69,7 @@ pub async fn read(
             Severity::named(&first_word(said.continuation())).unwrap_or(Severity::High);
     }
     for (at, said) in ask(floor, panel, "Remedy", REMEDY, SENTENCE, problem).await? {
-        findings[at].recommendation = first_sentence(said.continuation()).to_owned();
+        findings[at].recommendation = statement(&said);
     }
     for (at, finding) in findings
         .into_iter()
@@ -125,6 +128,17 @@ pub async fn deliberate(
         };
     }
     Ok(())
+}
+
+/// The sentence that follows the opening, as one that stands alone.
+fn statement(said: &Said) -> String {
+    let mut letters = first_sentence(said.continuation()).chars();
+    letters
+        .next()
+        .into_iter()
+        .flat_map(char::to_uppercase)
+        .chain(letters)
+        .collect()
 }
 
 /// The replies of those still reading. Whoever fails is out.

@@ -274,6 +274,21 @@ fn advice_needs_a_majority_or_else_goes_to_a_person() {
 }
 
 #[test]
+fn a_small_model_advises_by_yes_or_no() {
+    for (answer, advice) in [("yes, easily.", Advice::Retry), ("no.", Advice::Escalate)] {
+        let mut stage = Scripted::new(SMALL, |_, cue| {
+            Ok(format!("{} {answer}", cue.opening.as_ref().unwrap()))
+        });
+        let outcome =
+            stage.play(async |floor| diagnose(floor, &story("Sign in."), Phase::Dev, "Boom").await);
+        assert_has(
+            &outcome.brief,
+            &format!("{advice}. Most of the cast chose it"),
+        );
+    }
+}
+
+#[test]
 fn an_epic_too_large_for_the_window_is_read_to_its_last_line() {
     let text: String = (0..6_000)
         .map(|line| format!("Line {line}: {}\n", "word ".repeat(18)))

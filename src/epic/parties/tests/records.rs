@@ -107,7 +107,7 @@ fn writing_a_record_changes_no_other_byte() {
         };
         // A stray fence could turn the example of a kickoff into a real one.
         let before = format!("# Story{end}{}", text()).replace(&format!("```{end}```"), "x");
-        if record::without(&before, "Story Kickoff Insights") != before {
+        if record::without(&before, &[record::KICKOFF]) != before {
             continue;
         }
         let mut file = restamped(&records[0], "first").added_to(&before);

@@ -272,6 +272,6 @@ fn a_small_model_is_asked_one_thing_at_a_time_and_doubt_fails_the_change() {
         });
         let outcome = reviewed(&mut stage, change(DIFF));
         assert_eq!(outcome.passed, passed, "{severity}, {vote}");
-        assert_has(&outcome.records[0].text, "| 1 | the name is odd. |");
+        assert_has(&outcome.records[0].text, "| 1 | The name is odd. |");
     }
 }
