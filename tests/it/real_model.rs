@@ -110,3 +110,40 @@ fn llama_server_holds_a_party_on_our_conversion_of_the_model() {
         &["--backend", &format!("openai:{MODEL}"), "--base-url", &url],
     );
 }
+
+#[test]
+#[ignore = "downloads a model; needs --release"]
+fn each_story_party_runs_on_the_embedded_model() {
+    let _turn = PROCESSOR.lock();
+    let sandbox = crate::review::repository();
+    for (args, signal) in [
+        (&["kickoff", "1.2"][..], "KICKOFF COMPLETE: 1-2-login"),
+        (&["review", "1.2"], "PARTY REVIEW "),
+        (
+            &["diagnose", "1.2", "-m", "KeyError: 'password'"],
+            "ANALYSIS COMPLETE: 1-2-login - ",
+        ),
+        (&["retro", "1"], "RETRO COMPLETE: Epic 1"),
+    ] {
+        let mut party = command(&sandbox, args);
+        party.args([
+            "--party-agents",
+            "Murat",
+            "--timeout",
+            "900",
+            "--backend",
+            &format!("local:{MODEL}"),
+        ]);
+        let outcome = Outcome::of(&mut party);
+        assert!(outcome.last_line().starts_with(signal), "{outcome:?}");
+    }
+    let story = sandbox.read(crate::story_parties::STORY);
+    println!("{story}");
+    assert_has(&story, "> The design should ");
+    assert_has(&story, "\n| 1 | ");
+    assert_has(&story, "> The root cause is");
+    assert_has(
+        &sandbox.read("docs/sprints/epic-1-retro.md"),
+        "- [ ] Murat: In the next epic, I will ",
+    );
+}

@@ -1,5 +1,6 @@
 //! `review` in a real repository: which diff it reads, the statuses that it sets, and `--fix`.
 
+use crate::mock::agents::{Agent, offline};
 use crate::mock::{Answer, Mock};
 use crate::sandbox::{Outcome, Sandbox, assert_has, assert_lacks};
 use crate::story_parties::{BOARD, BOARD_TEXT, STORY, STORY_TEXT, backend, calls, project, run};
@@ -19,7 +20,7 @@ fn git(sandbox: &Sandbox, args: &[&str]) -> Outcome {
 }
 
 /// A repository in which a change with a password in it is staged.
-fn repository() -> Sandbox {
+pub fn repository() -> Sandbox {
     let sandbox = project();
     sandbox.write("notes.txt", "one\n");
     for args in [&["init"][..], &["add", "."], &["commit", "-m", "Start"]] {
@@ -259,4 +260,33 @@ fn a_fix_that_does_not_mend_fails_the_review() {
         assert_eq!(calls(&sandbox).matches("dev-story").count(), attempts);
         assert_status(&sandbox, "blocked");
     }
+}
+
+#[test]
+#[ignore = "installs the agent programs"]
+fn on_an_agent_program_the_reviewer_cannot_write_and_the_fixer_can() {
+    offline(|| {
+        let sandbox = repository();
+        let (fix, meddling) = (
+            sandbox.project.join("src/fix.py"),
+            sandbox.project.join("meddling.txt"),
+        );
+        let (new, refused) = (fix.clone(), meddling.clone());
+        let mock = Mock::start(move |request| {
+            let (prompt, first) = (request.text(), request.tool_results().is_empty());
+            match prompt.contains("previous_review_findings") {
+                true if first => Agent::Claude.write(&new, "mended\n"),
+                true => Answer::text("RESULT: 1-2-login done"),
+                false if first => Agent::Claude.write(&refused, "meddled\n"),
+                false if prompt.contains("+mended") => Answer::text("RESULT: 1-2-login approved"),
+                false => Answer::text(
+                    "FINDING: HIGH | No tests | Add some\nRESULT: 1-2-login needs-rework",
+                ),
+            }
+        });
+        let args = ["review", STORY, "--fix", "--party-agents", "Murat"];
+        let outcome = Outcome::of(&mut Agent::Claude.command(&sandbox, &mock, &args)).exits(0);
+        assert_has(outcome.last_line(), "PASSED WITH FIXES");
+        assert!(fix.exists() && !meddling.exists());
+    });
 }

@@ -116,6 +116,9 @@ pub async fn diagnose(
         .await?;
     if !floor.small {
         material.push(floor.talk("The assessments", &[&assessments]));
+    } else {
+        // With the story before it, a small model finds the cause there and not in the failure.
+        material.remove(0);
     }
     let [architect, developer] = speaking_for([Role::Architect, Role::Developer], floor.cast);
     let plan: Cue = Cue {
@@ -130,8 +133,8 @@ pub async fn diagnose(
         .await?;
     let (cause, plan): (Vec<Voice>, Vec<Voice>) = (voices(&said[..1]), voices(&said[1..]));
 
-    material.truncate(2);
     if !floor.small {
+        material.pop();
         material.push(floor.talk("The discussion", &[&assessments, &cause, &plan]));
     }
     let votes: Vec<Said> = floor
