@@ -15,7 +15,7 @@ use crate::tui::screens::confirmation::{self, Confirmation};
 use crate::tui::screens::library::{Browser, Outcome as Browsed};
 use crate::tui::screens::opening::{Opening, Outcome};
 use crate::tui::screens::replay::{self, AfterReplay, Player};
-use crate::tui::screens::{setup, stakeholder};
+use crate::tui::screens::{setup, stakeholder, topic};
 use crate::tui::widgets::{Field, Form, Pager, Question};
 
 /// A party about to begin, and what its facilitator should read first.
@@ -57,7 +57,7 @@ pub async fn arrive(
         // The opening, which would have shown them, is passed over.
         notices.extend(warnings);
     }
-    let form: Form<2> = topic_form(&plan.documents);
+    let form: Form<2> = topic::form(&plan.documents);
     let mut arrival: Arrival = Arrival {
         console,
         workspace,
@@ -245,8 +245,12 @@ impl Arrival<'_> {
             return Ok(Some((self.plan.topic.clone(), self.plan.documents.clone())));
         }
         while let Some([topic, typed]) = self.fill_topic().await? {
-            let attached = party::checked(&topic, "topic")
-                .and_then(|_| documents::attach(&self.workspace.project, &self.patterns(&typed)));
+            let attached = party::checked(&topic, "topic").and_then(|_| {
+                documents::attach(
+                    &self.workspace.project,
+                    &topic::paths(&self.workspace.project, &typed),
+                )
+            });
             match attached {
                 Ok(documents::Attached {
                     mut documents,
@@ -281,34 +285,6 @@ impl Arrival<'_> {
             [topic, _] if topic.is_empty() => error,
             [topic, _] => error.hint(format!("Typed and not sent: {topic}")),
         })
-    }
-
-    /// Paths as people give them: one with spaces in it, several between commas or spaces, or
-    /// quoted as a terminal quotes a file that is dropped on it.
-    fn patterns(&self, typed: &str) -> Vec<String> {
-        let exists = |path: &str| self.workspace.project.locate(path.as_ref()).exists();
-        let pieces: Vec<&str> = match exists(typed) || typed.contains(['{', '\'', '"']) {
-            true => vec![typed],
-            false => typed.split(',').collect(),
-        };
-        let split = |piece: &str| match shell_words::split(piece) {
-            Ok(words)
-                if !exists(piece)
-                    && words.iter().any(|word| exists(word) || word.contains('*')) =>
-            {
-                words
-                    .iter()
-                    .map(|word| word.trim_end_matches(',').to_owned())
-                    .collect()
-            }
-            _ => vec![piece.to_owned()],
-        };
-        pieces
-            .into_iter()
-            .map(str::trim)
-            .flat_map(split)
-            .filter(|path| !path.is_empty())
-            .collect()
     }
 
     async fn browse(&mut self) -> Result<Option<Session>> {
@@ -392,35 +368,6 @@ async fn or_tell<T>(host: &mut impl Host, result: Result<T, Error>) -> Result<Op
         Ok(value) => Ok(Some(value)),
         Err(error) => host.tell(&error).await.map(|()| None),
     }
-}
-
-pub fn topic_form(attached: &[Document]) -> Form<2> {
-    let mut intro: String =
-        "A question works best. Every guest is given any documents that you name.".to_owned();
-    if !attached.is_empty() {
-        let names: Vec<&str> = attached
-            .iter()
-            .map(|document| document.name.as_str())
-            .collect();
-        intro += &format!(
-            "\nAttached already: {}",
-            text::shorten(&names.join(", "), 200)
-        );
-    }
-    let questions: [Question; 2] = [
-        Question::required("Topic", Field::paragraph("Should we…? How might we…?")),
-        Question::optional(
-            "Documents",
-            Field::line("optional: docs/prd.md, notes/*.md"),
-        ),
-    ];
-    Form::new(
-        "What shall the party discuss?",
-        &intro,
-        "start the party",
-        questions,
-    )
-    .hasty()
 }
 
 fn room_form() -> Form<3> {

@@ -8,3 +8,4 @@ pub mod opening;
 pub mod replay;
 pub mod setup;
 pub mod stakeholder;
+pub mod topic;

@@ -46,7 +46,7 @@ pub fn consent_page(pending: Vec<Consent>) -> Pager {
             wrap::styled("This project's files ask for:", theme::PLAIN, width);
         for request in &pending {
             let what: String = format!(
-                "\n{}: {} {}",
+                "\n{}: {} ({})",
                 request.place, request.setting, request.effect
             );
             lines.extend(wrap::styled(&what, theme::STRONG, width));

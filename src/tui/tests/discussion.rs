@@ -318,7 +318,7 @@ fn a_turn_that_is_taken_back_leaves_the_page_and_a_notice_keeps_its_place() {
     let places = [
         "Cost against",
         "word to the wise",
-        "Round 2 ─",
+        "── Round 2",
         "tour operators",
     ]
     .map(|words| picture.find(words).unwrap());

@@ -5,11 +5,10 @@ use crate::roster::Roster;
 use crate::runtime::library::{Library, Listing, State};
 use crate::runtime::{Request, Workspace, rooms};
 use crate::transcript::Transcript;
-use crate::tui::flow::arrival::topic_form;
 use crate::tui::screens::confirmation::{self, Confirmation};
 use crate::tui::screens::library::{self, Browser};
 use crate::tui::screens::opening::{Opening, Outcome};
-use crate::tui::screens::{setup, stakeholder};
+use crate::tui::screens::{setup, stakeholder, topic};
 use insta::assert_snapshot;
 
 fn opening() -> Stage<Opening> {
@@ -126,13 +125,38 @@ fn the_confirmation_can_reorder_and_drop() {
 
 #[test]
 fn the_topic_takes_several_lines() {
-    let mut stage = Stage::new(topic_form(&[]));
+    let mut stage = Stage::new(topic::form(&[]));
     stage.write("Keep the buffet?");
     stage.press("Ctrl-J");
     stage.write("Mind the cost.");
     assert_snapshot!("topic", stage.picture());
     let answers = ["Keep the buffet?\nMind the cost.".to_owned(), String::new()];
     assert_eq!(stage.press("Enter"), Some(Some(answers)));
+}
+
+#[test]
+fn documents_are_named_as_people_type_or_drop_them() {
+    let folder = tempfile::tempdir().unwrap();
+    let project = Workspace::for_test(folder.path()).project;
+    for name in ["a.md", "my notes.md", "Q1, Q2.md", "Ann's.md"] {
+        std::fs::write(project.root.join(name), "words").unwrap();
+    }
+    for (typed, expected) in [
+        ("", &[][..]),
+        ("my notes.md", &["my notes.md"]),
+        ("Q1, Q2.md", &["Q1, Q2.md"]),
+        ("Ann's.md", &["Ann's.md"]),
+        ("a.md, Ann's.md", &["a.md", "Ann's.md"]),
+        ("a.md, my notes.md,", &["a.md", "my notes.md"]),
+        ("a.md docs/*.md", &["a.md", "docs/*.md"]),
+        ("'my notes.md' \"Q1, Q2.md\"", &["my notes.md", "Q1, Q2.md"]),
+        ("'my notes.md', a.md", &["my notes.md", "a.md"]),
+        (r"my\ notes.md", &["my notes.md"]),
+        ("*.{md,txt}", &["*.{md,txt}"]),
+        ("no such file.md", &["no such file.md"]),
+    ] {
+        assert_eq!(topic::paths(&project, typed), expected, "{typed}");
+    }
 }
 
 #[test]

@@ -13,7 +13,7 @@ use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 use ratatui::style::Modifier;
 use ratatui::text::{Line, Span};
-use ratatui::widgets::Widget;
+use ratatui::widgets::{Clear, Widget};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Block {
@@ -315,9 +315,9 @@ impl Conversation {
         if (first, skipped) < end
             && let Some(last) = area.rows().next_back()
         {
-            Line::from(Span::styled(" ↓ more below ", theme::CHOSEN))
-                .right_aligned()
-                .render(last, buffer);
+            let more: Span = Span::styled(" ↓ more below ", theme::CHOSEN);
+            Clear.render(last, buffer);
+            Line::from(more).right_aligned().render(last, buffer);
         }
     }
 

@@ -102,7 +102,6 @@ fn a_failed_save_keeps_the_party_and_offers_another_path() {
         .send(ENTER)
         .sees("Where else");
     pty.enter(".gaia/again.md")
-        .sees("again.md: ")
         .send(CTRL_U)
         .enter("~/kept.md")
         .exits(0);

@@ -136,8 +136,13 @@ fn heading(round: &Round) -> Vec<Block> {
     if let Some(challenger) = &round.agenda.challenger {
         question += &format!(" {challenger} is asked to argue the other side.");
     }
+    // A round taken over from a transcript has no agenda.
+    let title: String = match question.is_empty() {
+        true => format!("Round {}", round.number),
+        false => format!("Round {} · {}", round.number, round.agenda.focus.title()),
+    };
     let question: Option<Block> = (!question.is_empty()).then_some(Block::Question(question));
-    [Block::round(round.number)]
+    [Block::Divider(title)]
         .into_iter()
         .chain(question)
         .collect()

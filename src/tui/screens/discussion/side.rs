@@ -142,14 +142,15 @@ impl Side {
                 cast.look(&point.speaker).style,
             );
             let mut entry: Vec<Line> = vec![wrap::clip(&[kind, speaker], width)];
+            let words: [Span; 1] = [Span::raw(text::one_line(&point.text))];
+            entry.extend(wrap::hang(Span::raw("  "), &words, width));
             // In a low panel, more points matter more than whole ones.
-            let most: usize = if height < 16 {
-                width * 3 / 2
-            } else {
-                width * 5
-            };
-            let words: Span = Span::raw(text::shorten(&text::one_line(&point.text), most));
-            entry.extend(wrap::hang(Span::raw("  "), &[words], width));
+            let most: usize = if height < 16 { 3 } else { 6 };
+            if entry.len() > most {
+                let cut: String = format!("{}…", entry[most - 1].to_string().trim_end());
+                entry.truncate(most - 1);
+                entry.push(wrap::clip(&[Span::raw(cut)], width));
+            }
             if !lines.is_empty() && lines.len() + entry.len() > height {
                 break;
             }

@@ -44,7 +44,7 @@ impl View for Opening {
         .areas(left);
         let ways: Rect = panel("Invite", !self.in_list, ways, buffer);
         let ways: Rect = Rect {
-            width: ways.width + 1,
+            width: ways.width + u16::from(!ways.is_empty()),
             ..ways
         };
         self.ways.draw(
