@@ -1,10 +1,10 @@
 //! `gaia-party epic`
 
-use super::{Global, epic_status};
+use super::{Global, epic_run, epic_status, output};
+use crate::epic::run::{Choice, Step, Supervisor};
 use crate::error::{Exit, Result};
-use crate::runtime::Project;
-use crate::runtime::layout::Layout;
-use std::path::PathBuf;
+use crate::runtime::{Project, epic};
+use std::path::{Path, PathBuf};
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
@@ -19,12 +19,35 @@ pub struct Args {
 enum Command {
     /// Show each epic's progress, and the next story
     Status(epic_status::Args),
+    /// Take open epics from backlog to retrospective, or go on with an unfinished run
+    Run(Box<epic_run::Args>),
+    /// Answer the question that a run waits on
+    Resolve {
+        choice: Choice,
+        /// With `rewrite`: what the new story should do differently
+        #[arg(long)]
+        note: Option<String>,
+    },
 }
 
 pub fn run(global: &Global, args: &Args) -> Result<Exit> {
-    let project: Project = Project::open(&global.project)?;
-    let layout: Layout = Layout::find(&project, args.status_file.as_deref())?;
+    let status_file: Option<&Path> = args.status_file.as_deref();
     match &args.command {
-        Command::Status(status) => epic_status::run(status, &layout),
+        Command::Status(status) => {
+            epic_status::run(&Project::open(&global.project)?, status, status_file)
+        }
+        Command::Run(run) => epic_run::run(global, run, status_file),
+        Command::Resolve { choice, note } => {
+            let supervisor: Supervisor =
+                epic::resolve(&Project::open(&global.project)?, *choice, note.clone())?;
+            output::line(match supervisor.next() {
+                Step::Over => "The run has ended. Its work is kept, committed or not.".to_owned(),
+                _ => format!(
+                    "Recorded: {}. The next `gaia-party epic run` carries it out.",
+                    choice.name()
+                ),
+            })?;
+            Ok(Exit::Done)
+        }
     }
 }

@@ -3,9 +3,11 @@
 use super::output;
 use crate::epic::{Board, Entry, Epic, Status};
 use crate::error::{Exit, Result};
+use crate::runtime::Project;
 use crate::runtime::layout::Layout;
 use crate::text::{count, one_line};
 use serde::Serialize;
+use std::path::Path;
 
 const BAR: usize = 20;
 
@@ -37,8 +39,8 @@ struct StoryJson<'a> {
     status: &'a str,
 }
 
-pub fn run(args: &Args, layout: &Layout) -> Result<Exit> {
-    let board: Board = layout.board()?;
+pub fn run(project: &Project, args: &Args, status_file: Option<&Path>) -> Result<Exit> {
+    let board: Board = Layout::find(project, status_file)?.board()?;
     if args.json {
         output::json(&json(&board))?;
     } else {

@@ -7,6 +7,8 @@ mod completions;
 mod diagnose;
 mod doctor;
 mod epic;
+mod epic_lines;
+mod epic_run;
 mod epic_status;
 mod export;
 mod gathering;
@@ -140,7 +142,7 @@ enum Command {
     Diagnose(diagnose::Args),
     /// Look back on an epic, and write the handoff for the next
     Retro(retro::Args),
-    /// Follow a BMAD or GAIA board
+    /// Follow a BMAD or GAIA board, or run its epics unattended
     Epic(epic::Args),
     /// Check the guests, the settings and the back ends, and say how to mend each fault
     Doctor(doctor::Args),

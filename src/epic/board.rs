@@ -128,6 +128,19 @@ impl Board {
             .flat_map(|epic| epic.stories.iter().map(move |story| (epic, story)))
     }
 
+    pub fn into_entries(self) -> impl Iterator<Item = Entry> {
+        let of_epic = |epic: Epic| {
+            epic.entry
+                .into_iter()
+                .chain(epic.stories)
+                .chain(epic.retrospective)
+        };
+        self.epics
+            .into_iter()
+            .flat_map(of_epic)
+            .chain(self.unclassified)
+    }
+
     /// The story that a run would take first.
     pub fn next(&self) -> Option<&Entry> {
         self.stories()
@@ -180,7 +193,8 @@ impl Board {
 
     /// `text` with the status of exactly `key` changed. One that already means `status` stays
     /// as it is spelt.
-    pub fn set_status(text: &str, key: &str, status: Status) -> Result<String> {
+    pub fn set_status(text: &str, key: &str, status: impl ToString) -> Result<String> {
+        let status: String = status.to_string();
         let (Scanned::Map(entries) | Scanned::List(entries)) = scan(text)?;
         refuse_repeats(&entries)?;
         let entry: &Entry = entries
@@ -190,7 +204,7 @@ impl Board {
                 Error::new(format!("it has no entry {key}"))
                     .hint("Put the entry back on the board.")
             })?;
-        if entry.status() == status {
+        if entry.status() == Status::of(&status) && entry.status() != Status::Other {
             return Ok(text.to_owned());
         }
         let (before, after) = (&text[..entry.span.start], &text[entry.span.end..]);

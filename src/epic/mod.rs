@@ -4,6 +4,7 @@ mod board;
 pub mod id;
 pub mod parties;
 pub mod plan;
+pub mod run;
 mod scan;
 mod status;
 pub mod story;

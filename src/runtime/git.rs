@@ -9,6 +9,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 const OUTPUT_LIMIT: u64 = 32 * MIB;
+const RECENT: &str = "--max-count=200";
 /// A diff as a reviewer needs it, whatever the user's git settings say.
 const DIFF: [&str; 8] = [
     "-c",
@@ -106,9 +107,7 @@ impl Git {
     pub fn snapshot(&self) -> Result<String> {
         let folder = tempfile::tempdir().context("Cannot make a temporary folder")?;
         let copy: PathBuf = folder.path().join("index");
-        let index: PathBuf = self
-            .root
-            .join(self.line(&["rev-parse", "--git-path", "index"])?);
+        let index: PathBuf = self.own_file("index")?;
         if let Ok(modified) = index.metadata().and_then(|file| file.modified()) {
             // Git tells by the index's own time which files may have changed in that same instant.
             fs::copy(&index, &copy)
@@ -153,14 +152,58 @@ impl Git {
         Ok(())
     }
 
-    /// Commits every change in the project, hooks and all. `None` when there was none.
-    pub fn commit_all(&self, message: &str) -> Result<Option<String>> {
-        self.text(&["add", "--all", "--", "."])?;
-        if self.changes()?.is_empty() {
-            return Ok(None);
-        }
-        self.text(&["commit", "--quiet", "--message", message, "--", "."])?;
-        Ok(self.head())
+    /// The commit among the latest whose message holds this line.
+    pub fn commit_with(&self, line: &str) -> Option<String> {
+        let log: String = self
+            .text(&[
+                "log",
+                "-z",
+                RECENT,
+                "--no-show-signature",
+                "--format=%H%n%B",
+            ])
+            .ok()?;
+        let commit: &str = log
+            .split('\0')
+            .find(|commit| commit.lines().any(|own| own == line))?;
+        commit.lines().next().map(str::to_owned)
+    }
+
+    /// The latest commits that changed a file, the newest first. None if git does not track it.
+    pub fn history(&self, file: &Path) -> Vec<String> {
+        let listed: Result<String> = self.text(&[
+            "--literal-pathspecs",
+            "rev-list",
+            RECENT,
+            "HEAD",
+            "--",
+            &file.to_string_lossy(),
+        ]);
+        listed
+            .unwrap_or_default()
+            .lines()
+            .map(str::to_owned)
+            .collect()
+    }
+
+    pub fn file_at(&self, commit: &str, file: &Path) -> Result<String> {
+        let file: &Path = file.strip_prefix(&self.root).unwrap_or(file);
+        self.text(&[
+            "cat-file",
+            "blob",
+            &format!("{commit}:./{}", file.display()),
+        ])
+    }
+
+    pub fn knows_author(&self) -> bool {
+        self.text(&["var", "GIT_AUTHOR_IDENT"]).is_ok()
+    }
+
+    /// A path in git's own folder for this worktree.
+    pub fn own_file(&self, name: &str) -> Result<PathBuf> {
+        Ok(self
+            .root
+            .join(self.line(&["rev-parse", "--git-path", name])?))
     }
 
     fn command(&self, args: &[&str]) -> Command {

@@ -75,7 +75,7 @@ impl Layout {
             &IMPLEMENTATION,
         );
         let board_file: Option<PathBuf> = match status_file {
-            Some(path) => Some(project_path(project, path)),
+            Some(path) => Some(project.locate(path)),
             None => story_folders.iter().chain(&planning).find_map(|folder| {
                 locate(folder, "sprint-status.yaml").or_else(|| locate(folder, "sprint-status.yml"))
             }),
@@ -116,7 +116,7 @@ impl Layout {
     }
 
     /// Changes the entry with exactly this key.
-    pub fn set_on_board(&self, key: &str, status: Status) -> Result<()> {
+    pub fn set_on_board(&self, key: &str, status: impl ToString) -> Result<()> {
         let path: &Path = self.board_path()?;
         files::edit(path, "board", BOARD_LIMIT, |text| {
             Board::set_status(text, key, status).map_err(|error| self.about_board(path, error))
@@ -126,11 +126,7 @@ impl Layout {
     /// Changes a story's status in its file, and on the board if there is one that lists it.
     pub fn set_status(&self, key: &str, file: Option<&Path>, status: Status) -> Result<()> {
         let board: Option<Board> = self.board_file.as_ref().map(|_| self.board()).transpose()?;
-        if let Some(file) = file {
-            files::edit(file, "story", STORY_LIMIT, |text| {
-                Ok(story::set_status(text, status))
-            })?;
-        }
+        file.map_or(Ok(()), |file| set_story_status(file, status))?;
         match board.as_ref().and_then(|board| board.story(key).ok()) {
             Some((_, entry)) => self.set_on_board(&entry.key, status),
             None => Ok(()),
@@ -170,6 +166,8 @@ impl Layout {
             Some(folder) => locate(folder, "stories").unwrap_or_else(|| folder.clone()),
             None => self.root.join(IMPLEMENTATION[0]),
         };
+        // It may not have been there when the layout was found.
+        folders.push(home.clone());
         let mut found: Vec<PathBuf> = folders
             .iter()
             .flat_map(|folder| story_candidates(folder))
@@ -258,13 +256,10 @@ pub fn story_name(path: &Path) -> String {
     }
 }
 
-/// A path from the command line: from the project's folder, else from the current one.
-pub fn project_path(project: &Project, path: &Path) -> PathBuf {
-    let inside: PathBuf = project.root.join(path);
-    inside
-        .canonicalize()
-        .or_else(|_| path.canonicalize())
-        .unwrap_or(inside)
+pub fn set_story_status(file: &Path, status: Status) -> Result<()> {
+    files::edit(file, "story", STORY_LIMIT, |text| {
+        Ok(story::set_status(text, status))
+    })
 }
 
 fn stem(path: &Path) -> String {

@@ -6,6 +6,7 @@ pub mod caller;
 mod consent;
 pub mod documents;
 pub mod driver;
+pub mod epic;
 pub mod export;
 pub mod files;
 pub mod git;

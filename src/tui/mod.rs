@@ -12,6 +12,8 @@ mod tests;
 mod theme;
 mod widgets;
 
+pub use screens::dashboard::watch as watch_epic_run;
+
 use crate::error::{Exit, Result};
 use crate::party::Plan;
 use crate::roster::Roster;

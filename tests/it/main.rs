@@ -4,6 +4,7 @@
 mod backends;
 mod consent;
 mod doctor;
+mod epic_run;
 mod epic_status;
 mod guests;
 #[cfg(feature = "local")]

@@ -1,6 +1,7 @@
 //! One file a screen.
 
 pub mod confirmation;
+pub mod dashboard;
 pub mod discussion;
 pub mod items;
 pub mod library;

@@ -1,5 +1,6 @@
 //! The screens, driven by key names and read as text.
 
+mod dashboard;
 mod discussion;
 mod opening;
 #[cfg(unix)]

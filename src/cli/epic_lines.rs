@@ -1,0 +1,184 @@
+//! An epic run as plain lines: reports on stdout, progress and warnings on stderr.
+
+use super::output;
+use crate::backend::Progress;
+use crate::epic::run::{Kind, Plan, Policy, Remark, Report, Role, Supervisor, duration};
+use crate::error::Result;
+use crate::runtime::Signals;
+use crate::runtime::epic::{Run, Setup, Update};
+use crate::text::count;
+use std::fmt::Display;
+use tokio::sync::mpsc::UnboundedReceiver;
+
+pub struct Lines {
+    verbose: bool,
+    /// Held until it is whole, since a failed attempt's words are withdrawn.
+    speech: String,
+}
+
+impl Lines {
+    pub fn new(verbose: bool) -> Self {
+        Self {
+            verbose,
+            speech: String::new(),
+        }
+    }
+
+    /// Until the run ends or asks, or a signal comes.
+    pub async fn follow(
+        &mut self,
+        run: &mut Run,
+        updates: &mut UnboundedReceiver<Update>,
+    ) -> Result<()> {
+        let mut signals: Signals = Signals::new()?;
+        let mut driving = std::pin::pin!(run.drive());
+        loop {
+            tokio::select! {
+                biased;
+                () = signals.recv() => return Ok(()),
+                Some(update) = updates.recv() => self.print(update),
+                driven = &mut driving => return driven,
+            }
+        }
+    }
+
+    pub fn catch_up(&mut self, updates: &mut UnboundedReceiver<Update>) {
+        while let Ok(update) = updates.try_recv() {
+            self.print(update);
+        }
+    }
+
+    pub fn report(&self, report: &Report) {
+        // An error ends the command, and is printed then. With stdout gone the run still matters.
+        if !matches!(report, Report::Error { .. }) {
+            let _ = output::line(report);
+        }
+    }
+
+    fn print(&mut self, update: Update) {
+        if !matches!(
+            update,
+            Update::Progress(Progress::Text(_) | Progress::Withdrawn) | Update::Words(_)
+        ) {
+            // Indented, so that no line of a reply can pass for one of ours.
+            std::mem::take(&mut self.speech)
+                .lines()
+                .for_each(|line| output::warn(format_args!("    | {line}")));
+        }
+        match update {
+            Update::Remark(Remark::Report(report)) => self.report(&report),
+            Update::Remark(Remark::Signal(signal)) => drop(output::line(signal)),
+            Update::Remark(Remark::Task { title, worker }) => {
+                note(format_args!("{title} ({worker})"))
+            }
+            Update::Remark(Remark::Warning(words)) | Update::Progress(Progress::Notice(words)) => {
+                note(words)
+            }
+            Update::Progress(Progress::Retrying { cause, .. }) => {
+                note(format_args!("Trying again: {cause}"))
+            }
+            _ if !self.verbose => {}
+            Update::Remark(Remark::Detail(words)) | Update::Progress(Progress::Status(words)) => {
+                note(words)
+            }
+            Update::Speaker(speaker) => output::warn(format_args!("    {speaker}:")),
+            Update::Words(words) => self.speech = words,
+            Update::Progress(Progress::Text(more)) => self.speech += &more,
+            Update::Progress(Progress::Withdrawn) => self.speech.clear(),
+            Update::Progress(Progress::Download { .. }) | Update::State(_) | Update::Board(_) => {}
+        }
+    }
+}
+
+fn note(words: impl Display) {
+    output::warn(format_args!(
+        "{} {words}",
+        chrono::Local::now().format("%H:%M:%S")
+    ));
+}
+
+pub fn nothing_to_do(plan: &Plan) -> String {
+    ["Nothing to do: no open work is left.".to_owned()]
+        .into_iter()
+        .chain(left_out(plan))
+        .collect::<Vec<String>>()
+        .join("\n")
+}
+
+/// What `--dry-run` prints.
+pub fn plan(setup: &Setup, unfinished: Option<&Supervisor>) -> String {
+    let (plan, policy): (&Plan, &Policy) = (&setup.start.plan, &setup.start.policy);
+    let steps = |agenda: Vec<Kind>| -> String {
+        let name = |kind: Kind| match kind.role(policy) {
+            Role::Party => format!("{} party", kind.name()),
+            _ => kind.name().to_owned(),
+        };
+        let commit: Option<String> = policy.commit.then(|| "commit".to_owned());
+        agenda
+            .into_iter()
+            .map(name)
+            .chain(commit)
+            .collect::<Vec<String>>()
+            .join(", ")
+    };
+    let mut lines: Vec<String> = vec![format!(
+        "Dry run: {} and {}, from {}. Roughly {}.",
+        count(plan.epics.len(), "epic"),
+        count(plan.stories().count(), "story"),
+        setup.start.layout,
+        duration(plan.estimate())
+    )];
+    if let Some(earlier) = unfinished {
+        lines.push("This goes on with an unfinished run, and keeps that run's flags.".to_owned());
+        lines.extend(
+            earlier
+                .question()
+                .map(|question| format!("It waits for a decision: {question}")),
+        );
+    }
+    for epic in &plan.epics {
+        lines.push(format!("\nEpic {}", epic.id));
+        lines.extend(
+            epic.stories
+                .iter()
+                .map(|story| format!("  {}: {}", story.key, steps(story.agenda(policy)))),
+        );
+        lines.push(format!("  to close it: {}", steps(epic.agenda(policy))));
+    }
+    lines.push(format!(
+        "\nDev worker: {}\nQA engineer: {}",
+        setup.dev.name(),
+        setup.qa.name()
+    ));
+    lines.push(format!(
+        "Tests: {}",
+        setup
+            .workspace
+            .settings
+            .epic
+            .test_command
+            .as_deref()
+            .unwrap_or("none; give --test-command")
+    ));
+    for (occasion, cast) in &setup.casts {
+        let names: Vec<&str> = cast.iter().map(|guest| guest.label.as_str()).collect();
+        lines.push(format!(
+            "{} party, on {}: {}",
+            occasion.title(),
+            setup.host.name(),
+            names.join(", ")
+        ));
+    }
+    lines.extend(left_out(plan));
+    lines.join("\n")
+}
+
+fn left_out(plan: &Plan) -> impl Iterator<Item = String> {
+    [
+        ("Done by their files", &plan.done_already),
+        ("Left alone", &plan.left),
+    ]
+    .into_iter()
+    .filter(|(_, keys)| !keys.is_empty())
+    .map(|(why, keys)| format!("{why}: {}", keys.join(", ")))
+}

@@ -1,0 +1,229 @@
+//! `gaia-party epic run`
+
+use super::{Global, block_on, epic_lines, output, trust};
+use crate::epic::run::{Choice, OnFailure, Parties, Request, Step, Supervisor};
+use crate::error::{Error, Exit, Result};
+use crate::party::messages;
+use crate::roster::Guest;
+use crate::runtime::Workspace;
+use crate::runtime::epic::{self, Lock, Run, Setup};
+use crate::tui;
+use std::io::{self, IsTerminal};
+use std::path::Path;
+
+#[derive(Debug, clap::Args)]
+pub struct Args {
+    /// The one epic to take; without it, every open epic in turn
+    epic: Option<String>,
+    /// Who writes stories and code: claude, codex, opencode, gemini-cli or cmd:COMMAND
+    #[arg(long, value_name = "BACKEND")]
+    dev_backend: Option<String>,
+    /// Who reviews, and writes the UAT document and the retrospective
+    #[arg(long, value_name = "BACKEND")]
+    qa_backend: Option<String>,
+    /// A shell command that must pass before a story is reviewed
+    #[arg(long, value_name = "COMMAND")]
+    test_command: Option<String>,
+    /// Let the dev worker also run commands that start with this; repeats
+    #[arg(long, value_name = "COMMAND")]
+    allow_command: Vec<String>,
+    /// Print the plan and the casts; call and write nothing
+    #[arg(long)]
+    dry_run: bool,
+    /// Leave the stories before this one alone
+    #[arg(long, value_name = "ID")]
+    start_from: Option<String>,
+    /// Also skip a story whose file says it is done
+    #[arg(long)]
+    skip_done: bool,
+    /// Take a story as done without a review
+    #[arg(long, conflicts_with = "party_review")]
+    skip_review: bool,
+    /// Make no commits, not even the patrol's
+    #[arg(long)]
+    no_commit: bool,
+    /// What to do when a story fails for good [default: escalate]
+    #[arg(long, value_name = "WHAT")]
+    on_failure: Option<OnFailure>,
+    /// How often a story goes back to the dev worker [default: 3]
+    #[arg(long, value_name = "N")]
+    max_retries: Option<u32>,
+    /// How long a task may take, in seconds or as 45m [default: 1h]
+    #[arg(long, value_name = "TIME")]
+    task_timeout: Option<String>,
+    /// How often the patrol looks [default: 15m]
+    #[arg(long, value_name = "TIME")]
+    patrol_interval: Option<String>,
+    /// Post each report here, as JSON
+    #[arg(long, value_name = "URL")]
+    webhook: Option<String>,
+    /// Print lines instead of showing the dashboard
+    #[arg(long)]
+    plain: bool,
+    /// Among the lines, also print the workers' replies, statuses and commits
+    #[arg(short, long)]
+    verbose: bool,
+    /// Refused: a run is sequential
+    #[arg(long, hide = true)]
+    parallel: bool,
+    #[command(flatten)]
+    party: PartyArgs,
+}
+
+#[derive(Debug, clap::Args)]
+#[command(next_help_heading = "Parties")]
+struct PartyArgs {
+    /// Hold a kickoff party before each story
+    #[arg(long)]
+    party_kickoff: bool,
+    /// Have the review party take the place of QA's review
+    #[arg(long)]
+    party_review: bool,
+    /// Ask the failure party's advice when a story fails
+    #[arg(long)]
+    party_failure: bool,
+    /// Have the retrospective party take the place of QA's retrospective
+    #[arg(long)]
+    party_retro: bool,
+    /// All four
+    #[arg(long)]
+    party_all: bool,
+    /// Their cast, instead of each one's own
+    #[arg(long, value_name = "A,B", value_delimiter = ',')]
+    party_agents: Vec<String>,
+}
+
+pub fn run(global: &Global, args: &Args, status_file: Option<&Path>) -> Result<Exit> {
+    if args.parallel {
+        output::warn(messages::PARALLEL_REFUSED);
+    }
+    let mut workspace: Workspace = global.workspace()?;
+    if let Some(url) = &args.webhook {
+        workspace.set("epic.webhook", url)?;
+    }
+    let request: Request = Request {
+        status_file: status_file.map(|path| workspace.project.locate(path)),
+        ..args.request(global)
+    };
+    // Locked first, so that a second run is told of the first and not of its unfinished work.
+    let lock: Option<Lock> = if args.dry_run {
+        None
+    } else {
+        Lock::take(&workspace.project)?
+    };
+    let unfinished: Option<Supervisor> = epic::unfinished(&workspace.project)?;
+    let mut warnings: Vec<String> = Vec::new();
+    let request: Request =
+        epic::settle(&mut workspace, request, unfinished.as_ref(), &mut warnings)?;
+    if !args.dry_run {
+        trust::confirm(&mut workspace, &[])?;
+    } else if !workspace.pending_consent(&[]).is_empty() {
+        warnings.push("Some of this project's settings wait for `gaia-party trust`, and are left out of this plan.".to_owned());
+    }
+    warnings.iter().for_each(output::warn);
+    let mut setup: Setup = Setup::prepare(workspace, request, unfinished.is_some(), args.dry_run)?;
+    setup.warnings.iter().for_each(output::warn);
+    if unfinished.is_none() && setup.start.plan.epics.is_empty() {
+        output::line(epic_lines::nothing_to_do(&setup.start.plan))?;
+        return Ok(Exit::Done);
+    }
+    let Some(lock) = lock else {
+        output::line(epic_lines::plan(&setup, unfinished.as_ref()))?;
+        return Ok(Exit::Done);
+    };
+    let guests: Vec<Guest> = setup
+        .casts
+        .iter()
+        .flat_map(|(_, cast)| cast.clone())
+        .collect();
+    trust::confirm(&mut setup.workspace, &guests)?;
+    block_on(follow(setup, lock, args))
+}
+
+async fn follow(setup: Setup, lock: Lock, args: &Args) -> Result<Exit> {
+    let (mut run, mut updates) = Run::open(setup, lock)?;
+    if args.verbose {
+        output::warn(format_args!("The journal is {}", run.journal().display()));
+    }
+    let has_screen: bool = io::stdin().is_terminal()
+        && io::stdout().is_terminal()
+        && std::env::var_os("TERM").is_none_or(|term| term != "dumb");
+    let mut lines: epic_lines::Lines = epic_lines::Lines::new(args.verbose);
+    let followed: Result<()> = if has_screen && !args.plain {
+        let (reports, shown) = tui::watch_epic_run(&mut run, &mut updates).await;
+        reports.iter().for_each(|report| lines.report(report));
+        shown
+    } else {
+        lines.follow(&mut run, &mut updates).await
+    };
+    let supervisor: Supervisor = run.close().await;
+    lines.catch_up(&mut updates);
+    match (supervisor.next(), followed) {
+        (_, Err(error)) if error.exit != Exit::Interrupted => Err(error),
+        (Step::Over, _) if supervisor.tally(None).failed > 0 => Ok(Exit::Failed),
+        (Step::Over, _) => Ok(Exit::Done),
+        (Step::Ask(question), _) => {
+            let of_story: bool = supervisor.job().is_some_and(|job| job.story.is_some());
+            let choices: String = Choice::ALL
+                .map(|choice| format!("\n  {:<11} {}", choice.name(), choice.effect(of_story)))
+                .concat();
+            let lead: &str = if question.may_pass() {
+                "Mend the cause and run `gaia-party epic run` again, or answer"
+            } else {
+                "Answer"
+            };
+            output::line(format_args!(
+                "{lead} with `gaia-party epic resolve CHOICE`:{choices}"
+            ))?;
+            Ok(Exit::Waiting)
+        }
+        _ => Err(Error {
+            exit: Exit::Interrupted,
+            ..Error::new(
+                "Interrupted. Nothing is lost, and `gaia-party epic run` goes on from here.",
+            )
+        }),
+    }
+}
+
+impl Args {
+    fn request(&self, global: &Global) -> Request {
+        let PartyArgs { party_all: all, .. } = self.party;
+        let settings: [(&str, Option<String>); 9] = [
+            ("backend", global.backend.clone()),
+            ("base_url", global.base_url.clone()),
+            ("timeout", global.timeout.map(|seconds| seconds.to_string())),
+            ("epic.dev_backend", self.dev_backend.clone()),
+            ("epic.qa_backend", self.qa_backend.clone()),
+            ("epic.test_command", self.test_command.clone()),
+            (
+                "epic.max_retries",
+                self.max_retries.map(|retries| retries.to_string()),
+            ),
+            ("epic.task_timeout", self.task_timeout.clone()),
+            ("epic.patrol_interval", self.patrol_interval.clone()),
+        ];
+        Request {
+            epic: self.epic.clone(),
+            start_from: self.start_from.clone(),
+            status_file: None,
+            skip_done: self.skip_done,
+            skip_review: self.skip_review,
+            no_commit: self.no_commit,
+            on_failure: self.on_failure,
+            parties: Parties {
+                kickoff: all || self.party.party_kickoff,
+                review: all || self.party.party_review,
+                failure: all || self.party.party_failure,
+                retro: all || self.party.party_retro,
+            },
+            party_agents: self.party.party_agents.clone(),
+            settings: settings
+                .into_iter()
+                .filter_map(|(name, value)| Some((name.to_owned(), value?)))
+                .collect(),
+            allowed_commands: self.allow_command.clone(),
+            webhook: self.webhook.is_some(),
+        }
+    }
+}

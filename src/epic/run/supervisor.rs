@@ -1,0 +1,255 @@
+//! The supervisor's state, and the one step that it names.
+//!
+//! The three rules hold by its shape: there is room for one active epic, one job in it, and
+//! one step.
+
+use super::task::{Key, State, Task};
+use super::{Choice, Chore, Ending, Kind, Millis, Policy, Question, Role, Setback, Start};
+use crate::epic::parties::Finding;
+use crate::party::Usage;
+use serde::{Deserialize, Serialize};
+use std::collections::VecDeque;
+
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Supervisor {
+    /// When the run first started, which also names it.
+    pub(super) begun: Option<Millis>,
+    pub(super) start: Start,
+    pub(super) epic: Option<ActiveEpic>,
+    pub(super) job: Option<Job>,
+    pub(super) chores: VecDeque<Chore>,
+    pub(super) chores_done: u32,
+    pub(super) last_task: u32,
+    pub(super) last_ticket: u32,
+    pub(super) closed_stories: Vec<ClosedStory>,
+    pub(super) closed_epics: Vec<String>,
+    pub(super) progressed: Millis,
+    pub(super) patrolled: Millis,
+    pub(super) spent: Usage,
+    pub(super) stopped: bool,
+    pub(super) ended: bool,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub(super) struct ActiveEpic {
+    pub id: String,
+    pub since: Millis,
+    pub aborted: bool,
+    /// The retrospective in brief, once it has been held.
+    pub lessons: Option<String>,
+}
+
+/// A story on its way, or an epic's UAT and retrospective.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Job {
+    pub story: Option<String>,
+    /// Whether work on it started before this run.
+    pub begun: bool,
+    /// The tasks still due in this attempt.
+    pub agenda: VecDeque<Kind>,
+    /// Counts on through a rewrite, since it is part of a task's key.
+    pub(super) retry: u32,
+    /// `retry` at the last rewrite, which gave the story its retries back.
+    pub(super) rewritten_at: u32,
+    pub findings: Vec<String>,
+    /// What the review party has asked for in earlier attempts.
+    pub mended: Vec<Finding>,
+    /// What the team said with `rewrite`.
+    pub note: Option<String>,
+    /// The files when the story began, and when this attempt did.
+    pub base: Option<String>,
+    pub mark: Option<String>,
+    /// The files that its parties have written, which are no part of its diff.
+    pub records: Vec<String>,
+    /// The task that failed for good, and how.
+    pub failure: Option<(Kind, Question)>,
+    pub(super) question: Option<Question>,
+    pub(super) answer: Option<(Choice, Option<String>)>,
+    /// While the question waited, the team took the story out of the run's open work.
+    pub(super) taken_over: bool,
+    pub(super) tasks: Vec<Task>,
+}
+
+impl Job {
+    pub fn retries_used(&self) -> u32 {
+        self.retry - self.rewritten_at
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(super) struct ClosedStory {
+    pub epic: String,
+    pub key: String,
+    pub ending: Ending,
+    pub retries: u32,
+    pub findings: Vec<String>,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub enum Step {
+    Chore(u32, Chore),
+    /// Work on this, and tell the time at `until` if it has not ended by then.
+    Work {
+        assignment: Assignment,
+        until: Millis,
+    },
+    Wait {
+        until: Millis,
+    },
+    Ask(Question),
+    Over,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Assignment {
+    pub ticket: u32,
+    pub key: Key,
+    pub role: Role,
+    pub since: Millis,
+    /// An older task has this key, so the worker is to report it and not run it.
+    pub is_duplicate: bool,
+    /// What was wrong with the worker's last reply to this task.
+    pub fault: Option<String>,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Tally {
+    pub completed: usize,
+    pub failed: usize,
+    pub skipped: usize,
+    pub retries: u32,
+}
+
+impl Supervisor {
+    pub fn next(&self) -> Step {
+        if self.ended {
+            return Step::Over;
+        }
+        let patrol: Millis = self.patrolled + self.policy().patrol_interval;
+        if let Some(assignment) = self.assignment() {
+            let until: Millis = patrol.min(assignment.since + self.policy().task_timeout);
+            return Step::Work { assignment, until };
+        }
+        if let Some(chore) = self.chores.front() {
+            return Step::Chore(self.chores_done, chore.clone());
+        }
+        if let Some(question) = self.question() {
+            return Step::Ask(question.clone());
+        }
+        let ready: Option<(&Task, Millis)> = self.first_ready().filter(|_| !self.is_answered());
+        Step::Wait {
+            until: ready.map_or(0, |(_, from)| from).min(patrol),
+        }
+    }
+
+    pub fn assignment(&self) -> Option<Assignment> {
+        self.tasks().iter().find_map(|task| match task.state {
+            State::Running { ticket, since } => Some(Assignment {
+                ticket,
+                key: task.key.clone(),
+                role: task.key.kind.role(self.policy()),
+                since,
+                is_duplicate: self.is_duplicate(task),
+                fault: (task.last_setback.clone())
+                    .and_then(|(setback, cause)| (setback == Setback::Fault).then_some(cause)),
+            }),
+            _ => None,
+        })
+    }
+
+    /// The question that waits for an answer.
+    pub fn question(&self) -> Option<&Question> {
+        self.job
+            .as_ref()?
+            .question
+            .as_ref()
+            .filter(|_| !self.is_answered())
+    }
+
+    pub fn is_answered(&self) -> bool {
+        self.job.as_ref().is_some_and(|job| job.answer.is_some())
+    }
+
+    pub fn begun(&self) -> Option<Millis> {
+        self.begun
+    }
+
+    pub fn start(&self) -> &Start {
+        &self.start
+    }
+
+    pub fn policy(&self) -> &Policy {
+        &self.start.policy
+    }
+
+    pub fn active_epic(&self) -> Option<&str> {
+        self.epic.as_ref().map(|epic| epic.id.as_str())
+    }
+
+    pub fn job(&self) -> Option<&Job> {
+        self.job.as_ref()
+    }
+
+    pub fn spent(&self) -> Usage {
+        self.spent
+    }
+
+    /// Of one epic, or of the whole run.
+    pub fn tally(&self, epic: Option<&str>) -> Tally {
+        let mut tally: Tally = Tally::default();
+        if epic.is_none() {
+            tally.skipped = self.start.plan.done_already.len();
+            tally.retries = self
+                .job
+                .iter()
+                .filter(|job| job.story.is_some())
+                .map(|job| job.retry)
+                .sum();
+        }
+        for story in &self.closed_stories {
+            if epic.is_none_or(|epic| epic == story.epic) {
+                tally.retries += story.retries;
+                *match story.ending {
+                    Ending::Approved => &mut tally.completed,
+                    Ending::Failed => &mut tally.failed,
+                    Ending::Skipped | Ending::TakenOver => &mut tally.skipped,
+                } += 1;
+            }
+        }
+        tally
+    }
+
+    pub(super) fn tasks(&self) -> &[Task] {
+        self.job.as_ref().map_or(&[], |job| &job.tasks)
+    }
+
+    pub(super) fn is_duplicate(&self, task: &Task) -> bool {
+        self.tasks()
+            .iter()
+            .any(|older| older.id < task.id && older.key == task.key)
+    }
+
+    /// The ready task whose pause ends first, and when.
+    pub(super) fn first_ready(&self) -> Option<(&Task, Millis)> {
+        let ready = self.tasks().iter().filter_map(|task| match task.state {
+            State::Ready { from } => Some((task, from)),
+            _ => None,
+        });
+        ready.min_by_key(|(_, from)| *from)
+    }
+
+    /// A blocked task whose predecessor is complete.
+    pub(super) fn unblocked(&self) -> Option<&Task> {
+        let is_complete = |id: u32| {
+            self.tasks()
+                .iter()
+                .any(|task| task.id == id && task.state == State::Complete)
+        };
+        (self.tasks().iter())
+            .find(|task| task.state == State::Blocked && task.after.is_none_or(is_complete))
+    }
+
+    pub(super) fn is_closed(&self, story: &str) -> bool {
+        self.closed_stories.iter().any(|closed| closed.key == story)
+    }
+}

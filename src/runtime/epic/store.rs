@@ -1,0 +1,118 @@
+//! A project's runs on disk: a journal each, and the lock that lets one live at a time.
+
+use super::now;
+use crate::epic::run::{Choice, Event, Input, Step, Supervisor};
+use crate::error::{Context, Error, Result};
+use crate::runtime::Project;
+use crate::runtime::driver::{Driver, Machine};
+use crate::runtime::git::Git;
+use crate::runtime::journal::Format;
+use std::fs::{self, File, TryLockError};
+use std::path::PathBuf;
+
+impl Machine for Supervisor {
+    type Event = Event;
+    const FORMAT: Format = Format {
+        name: "gaia-party-epic-run",
+        version: 1,
+    };
+
+    fn apply(&mut self, event: &Event) {
+        self.apply(event);
+    }
+}
+
+/// The right to run in a worktree. The system takes it back when its process dies.
+pub struct Lock {
+    _file: File,
+}
+
+impl Lock {
+    /// `None` outside a git repository, which the pre-flight reports among all else.
+    pub fn take(project: &Project) -> Result<Option<Self>> {
+        let Ok(git) = Git::open(&project.root) else {
+            return Ok(None);
+        };
+        // In git's folder, so that it also holds between two users of one checkout.
+        let path: PathBuf = git.own_file("gaia-party-run")?;
+        let file: File =
+            File::create(&path).context(format_args!("Cannot write {}", path.display()))?;
+        match file.try_lock() {
+            Ok(()) => Ok(Some(Self { _file: file })),
+            Err(TryLockError::WouldBlock) => Err(busy()),
+            Err(TryLockError::Error(cause)) => {
+                Err(cause).context(format_args!("Cannot lock {}", path.display()))
+            }
+        }
+    }
+}
+
+fn busy() -> Error {
+    Error::new("Another epic run is at work in this project").hint(
+        "Use that run's screen, or end it first. `gaia-party epic status` shows how far it is.",
+    )
+}
+
+fn folder(project: &Project) -> PathBuf {
+    project.own_state().join("epic-runs")
+}
+
+/// Journals are numbered, since a clock can be set back.
+fn last_number(project: &Project) -> u32 {
+    let entries = fs::read_dir(folder(project))
+        .into_iter()
+        .flatten()
+        .flatten();
+    let numbers = entries.filter_map(|entry| {
+        entry
+            .file_name()
+            .to_str()?
+            .strip_suffix(".jsonl")?
+            .parse()
+            .ok()
+    });
+    numbers.max().unwrap_or(0)
+}
+
+fn path(project: &Project, number: u32) -> PathBuf {
+    folder(project).join(format!("{number}.jsonl"))
+}
+
+/// The latest run, if it has not ended.
+pub fn unfinished(project: &Project) -> Result<Option<Supervisor>> {
+    let supervisor: Supervisor = match last_number(project) {
+        0 => return Ok(None),
+        number => Driver::peek(&path(project, number))?,
+    };
+    Ok((supervisor.begun().is_some() && supervisor.next() != Step::Over).then_some(supervisor))
+}
+
+/// The unfinished run's journal, or a new one.
+pub fn open(project: &Project) -> Result<Driver<Supervisor>> {
+    let number: u32 = last_number(project) + u32::from(unfinished(project)?.is_none());
+    Driver::open(&path(project, number))?.ok_or_else(busy)
+}
+
+/// Records the team's answer, for the next `epic run` to carry out.
+pub fn resolve(project: &Project, choice: Choice, note: Option<String>) -> Result<Supervisor> {
+    if note.is_some() && choice != Choice::Rewrite {
+        return Err(Error::usage("--note goes with `rewrite` only"));
+    }
+    if unfinished(project)?.is_none() {
+        return Err(
+            Error::new("No run is waiting for a decision in this project")
+                .hint("Start one with `gaia-party epic run`."),
+        );
+    }
+    let mut driver: Driver<Supervisor> = open(project)?;
+    let events: Vec<Event> = driver
+        .machine()
+        .decide(Input::Answer { choice, note }, now());
+    if events.is_empty() {
+        return Err(Error::new("The unfinished run has asked nothing").hint(
+            "Go on with `gaia-party epic run`, or end it with `gaia-party epic resolve stop`.",
+        ));
+    }
+    events.iter().try_for_each(|event| driver.record(event))?;
+    Ok(driver.machine().clone())
+}

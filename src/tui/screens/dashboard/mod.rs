@@ -1,0 +1,277 @@
+//! An epic run as it goes: the board, the running task's output, and the question if one comes.
+
+mod picture;
+
+use crate::backend::Progress;
+use crate::epic::Board;
+use crate::epic::run::{Choice, Millis, Remark, Report, Step, Supervisor};
+use crate::error::Result;
+use crate::runtime::epic::{Run, Update, now};
+use crate::transcript;
+use crate::tui::console::Console;
+use crate::tui::keys::{Key, key, minor};
+use crate::tui::screen::Screen;
+use crate::tui::widgets::{Block, Conversation, Scroll};
+use std::time::Duration;
+use tokio::sync::mpsc::UnboundedReceiver;
+
+const CHOICE_KEYS: [&str; 4] = ["1", "2", "3", "4"];
+
+/// Shows the run until it ends or the user leaves. Returns its reports, to print once the
+/// screen is gone, and how it went.
+pub async fn watch(
+    run: &mut Run,
+    updates: &mut UnboundedReceiver<Update>,
+) -> (Vec<Report>, Result<()>) {
+    let mut dashboard: Dashboard = Dashboard::new(run.setup().project_name(), now());
+    // They were printed too, but the screen is about to cover them.
+    for warning in &run.setup().warnings {
+        dashboard.update(Update::Remark(Remark::Warning(warning.clone())));
+    }
+    let shown: Result<()> = show(&mut dashboard, run, updates).await;
+    dashboard.catch_up(updates);
+    (dashboard.reports, shown)
+}
+
+async fn show(
+    dashboard: &mut Dashboard,
+    run: &mut Run,
+    updates: &mut UnboundedReceiver<Update>,
+) -> Result<()> {
+    let mut console: Console = Console::open()?;
+    loop {
+        {
+            let mut driving = std::pin::pin!(run.drive());
+            loop {
+                dashboard.catch_up(updates);
+                console.draw(None, dashboard)?;
+                tokio::select! {
+                    driven = &mut driving => break driven?,
+                    Some(update) = updates.recv() => dashboard.update(update),
+                    outcome = console.react(dashboard) => if outcome? == Some(None) {
+                        return Ok(());
+                    },
+                    () = tokio::time::sleep(Duration::from_secs(1)) => {}
+                }
+            }
+        }
+        if run.supervisor().question().is_none() {
+            return Ok(());
+        }
+        dashboard.catch_up(updates);
+        match console.show(dashboard).await? {
+            Some(choice) => run.answer(choice)?,
+            None => return Ok(()),
+        }
+    }
+}
+
+pub struct Dashboard {
+    project: String,
+    opened: Millis,
+    pub now: Millis,
+    supervisor: Supervisor,
+    board: Board,
+    /// The epics of this run, finished ones included.
+    epics: Vec<String>,
+    feed: Conversation,
+    speaker: String,
+    speech: String,
+    /// Whether the feed's last block is that speech.
+    is_speaking: bool,
+    activity: String,
+    leaving: bool,
+    reports: Vec<Report>,
+    /// Its place in the feed.
+    last_report: usize,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub enum Action {
+    Scroll(Scroll),
+    Choose(Choice),
+    /// Asks first, since leaving ends the running task.
+    Leaving(bool),
+    Leave,
+}
+
+impl Dashboard {
+    pub fn new(project: String, now: Millis) -> Self {
+        Self {
+            project,
+            opened: now,
+            now,
+            supervisor: Supervisor::default(),
+            board: Board::default(),
+            epics: Vec::new(),
+            feed: Conversation::default(),
+            speaker: String::new(),
+            speech: String::new(),
+            is_speaking: false,
+            activity: String::new(),
+            leaving: false,
+            reports: Vec::new(),
+            last_report: 0,
+        }
+    }
+
+    fn catch_up(&mut self, updates: &mut UnboundedReceiver<Update>) {
+        while let Ok(update) = updates.try_recv() {
+            self.update(update);
+        }
+        self.now = now();
+    }
+
+    pub fn update(&mut self, update: Update) {
+        match update {
+            Update::State(supervisor) => {
+                self.epics.extend(
+                    supervisor
+                        .start()
+                        .plan
+                        .epics
+                        .iter()
+                        .map(|epic| epic.id.clone())
+                        .filter(|id| !self.epics.contains(id))
+                        .collect::<Vec<String>>(),
+                );
+                self.supervisor = *supervisor;
+                // Long findings are read from their top.
+                if matches!(self.supervisor.next(), Step::Ask(_)) {
+                    self.feed.jump(self.last_report);
+                }
+            }
+            Update::Board(board) => self.board = board,
+            Update::Speaker(speaker) => {
+                self.end_speech();
+                self.speaker = speaker;
+            }
+            Update::Remark(Remark::Task { title, .. }) => {
+                self.push(Block::Divider(title));
+                self.activity.clear();
+            }
+            Update::Remark(Remark::Report(report)) => {
+                self.last_report = self.feed.blocks().len();
+                self.push(report_block(&report));
+                self.reports.push(report);
+            }
+            Update::Remark(
+                Remark::Signal(words) | Remark::Warning(words) | Remark::Detail(words),
+            )
+            | Update::Progress(Progress::Notice(words)) => {
+                self.push(Block::Entry(transcript::Entry::Note(words)));
+            }
+            Update::Words(words) => {
+                self.speech = words;
+                self.show_speech();
+            }
+            Update::Progress(Progress::Text(more)) => {
+                self.speech += &more;
+                self.show_speech();
+            }
+            Update::Progress(Progress::Withdrawn) => {
+                self.feed
+                    .truncate(self.feed.blocks().len() - usize::from(self.is_speaking));
+                self.end_speech();
+            }
+            Update::Progress(Progress::Status(words)) => self.activity = words,
+            Update::Progress(Progress::Retrying { cause, .. }) => {
+                self.activity = format!("Trying again: {cause}");
+            }
+            Update::Progress(Progress::Download { name, done, total }) => {
+                self.activity = format!("Downloading {name}: {}%", done * 100 / total.max(1));
+            }
+        }
+    }
+
+    /// A reply goes on in a new block below anything that was shown in between.
+    fn show_speech(&mut self) {
+        let count: usize = self.feed.blocks().len();
+        let at: usize = count - usize::from(std::mem::replace(&mut self.is_speaking, true));
+        self.feed.cast.seat_name(&self.speaker);
+        let turn = transcript::Entry::Turn {
+            speaker: self.speaker.clone(),
+            text: self.speech.clone(),
+        };
+        self.feed.set_from(at, vec![Block::Entry(turn)]);
+    }
+
+    fn push(&mut self, block: Block) {
+        self.end_speech();
+        self.feed.push(block);
+    }
+
+    fn end_speech(&mut self) {
+        self.is_speaking = false;
+        self.speech.clear();
+    }
+}
+
+/// Set as plain text, so that nothing in a finding is taken for markup and hidden.
+fn report_block(report: &Report) -> Block {
+    let escaped: String = report
+        .to_string()
+        .chars()
+        .flat_map(|c| {
+            c.is_ascii_punctuation()
+                .then_some('\\')
+                .into_iter()
+                .chain([c])
+        })
+        .collect();
+    let lines: Vec<String> = escaped
+        .lines()
+        .map(|line| line.trim_start().to_owned())
+        .filter(|line| !line.is_empty())
+        .collect();
+    Block::section("Supervisor", &lines.join("  \n"))
+}
+
+impl Screen for Dashboard {
+    type Action = Action;
+    /// The answer to the question, or `None` to leave.
+    type Outcome = Option<Choice>;
+
+    fn keys(&self) -> Vec<Key<Action>> {
+        let mut keys: Vec<Key<Action>> = if self.supervisor.question().is_some() {
+            let choices = CHOICE_KEYS
+                .into_iter()
+                .zip(Choice::ALL)
+                .map(|(name, choice)| key(name, "choose", Action::Choose(choice)));
+            choices
+                .chain([key("q Esc", "decide later", Action::Leave)])
+                .collect()
+        } else if self.leaving {
+            vec![
+                key("y", "leave", Action::Leave),
+                key("n Esc", "stay", Action::Leaving(false)),
+            ]
+        } else {
+            vec![key("q", "leave", Action::Leaving(true))]
+        };
+        let ends: [Key<Scroll>; 2] = [
+            minor("Home", "to the start", Scroll::Top),
+            key("End", "follow", Scroll::End),
+        ];
+        let scrolling = Scroll::line_keys()
+            .into_iter()
+            .chain(Scroll::page_keys())
+            .chain(ends);
+        keys.extend(scrolling.map(|key| key.map(Action::Scroll)));
+        keys
+    }
+
+    fn act(&mut self, action: Action) -> Option<Option<Choice>> {
+        match action {
+            Action::Scroll(scroll) => self.feed.scroll(scroll),
+            Action::Leaving(leaving) => self.leaving = leaving,
+            Action::Choose(choice) => {
+                self.leaving = false;
+                self.feed.scroll(Scroll::End);
+                return Some(Some(choice));
+            }
+            Action::Leave => return Some(None),
+        }
+        None
+    }
+}

@@ -1,0 +1,120 @@
+use super::stage::Stage;
+use crate::backend::Progress;
+use crate::epic::run::*;
+use crate::epic::{Board, Status};
+use crate::error::Result;
+use crate::party::Usage;
+use crate::runtime::epic::Update;
+use crate::tui::screens::dashboard::Dashboard;
+
+const BOARD: &str = "development_status:
+  epic-1: in-progress
+  1-1-sign-in: done
+  1-2-sign-out: in-progress
+  1-3-audit-log: moved
+  1-4-a-story-with-a-very-long-name: backlog
+  epic-2: backlog
+  2-1-day-view: backlog
+";
+
+struct AllWritten;
+
+impl Found for AllWritten {
+    fn story(&self, _: &str) -> Result<Option<Status>> {
+        Ok(Some(Status::Other))
+    }
+
+    fn has_retrospective(&self, _: &str) -> bool {
+        false
+    }
+}
+
+/// A run with one retry allowed, whose review has said `needs-rework` this often.
+fn after_reworks(reworks: u32) -> Stage<Dashboard> {
+    let board = Board::parse(BOARD).unwrap();
+    let start = Start {
+        policy: Policy {
+            max_retries: 1,
+            task_timeout: 60 * MINUTE,
+            patrol_interval: 60 * MINUTE,
+            review: true,
+            ..Policy::default()
+        },
+        plan: Plan::of(&board, &Request::default(), &AllWritten).unwrap(),
+        layout: "docs/epics.md".to_owned(),
+        ..Start::default()
+    };
+    let (mut dashboard, mut supervisor) = (
+        Dashboard::new("front-desk".to_owned(), 0),
+        Supervisor::default(),
+    );
+    dashboard.update(Update::Board(board));
+    let mut input = Input::Start {
+        start: Box::new(start),
+        dirty: false,
+    };
+    loop {
+        for event in supervisor.decide(input, dashboard.now) {
+            supervisor
+                .remarks(&event)
+                .into_iter()
+                .for_each(|remark| dashboard.update(Update::Remark(remark)));
+            supervisor.apply(&event);
+        }
+        input = match supervisor.next() {
+            Step::Chore(chore, _) => Input::Did { chore, made: None },
+            Step::Work { assignment, .. } if assignment.key.retry < reworks => {
+                let outcome = match assignment.key.kind {
+                    Kind::CodeReview => Outcome::Rework(vec![
+                        "HIGH: <b>A session</b> outlives its *shift* — End it".to_owned(),
+                    ]),
+                    _ => Outcome::Done(String::new()),
+                };
+                dashboard.now += 2 * MINUTE;
+                let usage = Usage {
+                    input: 4100,
+                    cost: Some(0.07),
+                    ..Usage::default()
+                };
+                Input::Finished {
+                    ticket: assignment.ticket,
+                    finish: Finish {
+                        usage,
+                        ..outcome.into()
+                    },
+                }
+            }
+            _ => break,
+        };
+    }
+    dashboard.update(Update::State(Box::new(supervisor)));
+    Stage::new(dashboard)
+}
+
+#[test]
+fn a_run_shows_its_board_its_worker_and_what_it_has_used() {
+    let mut stage = after_reworks(1);
+    stage.screen.now += 40 * SECOND;
+    stage.screen.update(Update::Speaker("Dev".to_owned()));
+    for progress in [
+        Progress::Text("Half a thought".to_owned()),
+        Progress::Withdrawn,
+        Progress::Text("The session needs ".to_owned()),
+        Progress::Text("an `expires_at`.".to_owned()),
+        Progress::Status("Editing src/session.rs".to_owned()),
+    ] {
+        stage.screen.update(Update::Progress(progress));
+    }
+    insta::assert_snapshot!(stage.picture());
+    stage.survives_any_size();
+    assert_eq!(stage.press("1 y q n y"), None);
+    assert_eq!(stage.press("q y"), Some(None));
+}
+
+#[test]
+fn a_question_shows_its_findings_as_written_and_the_four_choices() {
+    let mut stage = after_reworks(2);
+    insta::assert_snapshot!(stage.picture());
+    stage.survives_any_size();
+    assert_eq!(stage.press("2"), Some(Some(Choice::Rewrite)));
+}
