@@ -21,8 +21,7 @@ mod wire;
 mod worker;
 
 pub use backends::{Backends, MODE_B_FALLBACK, Options};
-pub use errand::{TestRun, run_command, run_tests};
-pub use health::Health;
+pub use errand::{run_command, run_tests};
 pub use http::child::serve as serve_http;
 #[cfg(feature = "local")]
 pub use local::serve as serve_local;

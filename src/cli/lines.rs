@@ -80,7 +80,7 @@ impl Lines {
                 self.spoken
                     .update(task.speaker(), &(session.streamed() + tail))?;
             }
-            (Update::Progress(Progress::Retrying { .. }) | Update::Calling(_), _) => {
+            (Update::Progress(Progress::Retrying { .. }) | Update::Calling, _) => {
                 self.spoken.withdraw()?
             }
             (Update::Event(event), _) => self.event(session.party(), event)?,

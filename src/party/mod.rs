@@ -38,7 +38,7 @@ pub use plan::{Act, Conditions, Cue, Plan, Script};
 pub use prompts::Prompt;
 pub use state::{Closing, Draft, Line, Party, Round, Turn, Waiting};
 pub use task::{GAIA, Task, Workflow};
-pub use vote::{Standing, Tally};
+pub use vote::Tally;
 
 #[cfg(test)]
 mod tests;

@@ -14,7 +14,7 @@ pub use dialect::Program;
 use super::Options;
 use super::attempt::{Limit, Outcome, Reporter, Retry};
 use super::health::Health;
-use super::process::{self, Ended, Lines, Pipe};
+use super::process::{self, Lines, Pipe};
 use crate::party::{Access, Call, Failure, FailureKind, Usage};
 use dialect::{Dialect, Facts, Memory, Turn};
 use reading::Reading;

@@ -35,7 +35,7 @@ impl Machine for Party {
 #[derive(Debug, Clone)]
 pub enum Update {
     /// A call has begun, or begun again.
-    Calling(Task),
+    Calling,
     /// After `Text` or `Withdrawn`, [`Session::streamed`] has what may be shown.
     Progress(Progress),
     /// It is in the journal, and the party has moved on by it.
@@ -228,7 +228,7 @@ impl Session {
         if task.is_speech() {
             self.left_out = left_out;
         }
-        self.updates.push_back(Update::Calling(task));
+        self.updates.push_back(Update::Calling);
         self.caller.start(spec, Some(call));
         Ok(())
     }

@@ -6,7 +6,6 @@ use crate::roster::{Guest, Invited, Roster};
 use crate::runtime::library::{self, Listing, State};
 use crate::runtime::rooms::{self, NewRoom, Room};
 use crate::runtime::{Session, Workspace, documents, steering};
-use crate::text;
 use crate::transcript::Transcript;
 use crate::tui::Request;
 use crate::tui::console::Console;

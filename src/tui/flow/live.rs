@@ -275,7 +275,7 @@ impl Feed {
             };
             self.undrawn = true;
             match &update {
-                Ok(Update::Calling(_) | Update::Progress(Progress::Retrying { .. })) => {
+                Ok(Update::Calling | Update::Progress(Progress::Retrying { .. })) => {
                     self.since = Instant::now()
                 }
                 Ok(Update::Event(event)) => {

@@ -74,12 +74,6 @@ impl Field {
         self.area.lines().len() > 1
     }
 
-    pub fn is_at_end(&self) -> bool {
-        let DataCursor(row, column) = self.area.cursor();
-        let lines: &[String] = self.area.lines();
-        row + 1 == lines.len() && column == lines[row].chars().count()
-    }
-
     /// Takes a key or a paste, and says whether the text changed.
     pub fn edit(&mut self, event: &Event) -> bool {
         self.refusal = None;

@@ -116,14 +116,6 @@ impl Request {
             .collect()
     }
 
-    /// The names of the tools on offer.
-    pub fn tools(&self) -> Vec<String> {
-        items(&self.body["tools"])
-            .flat_map(|tool| items(&tool["functionDeclarations"]).chain([tool, &tool["function"]]))
-            .filter_map(|tool| Some(tool["name"].as_str()?.to_owned()))
-            .collect()
-    }
-
     fn messages(&self) -> impl Iterator<Item = &Value> {
         ["messages", "input", "contents"]
             .into_iter()

@@ -110,7 +110,7 @@ impl Discussion {
             Update::Notice(words) | Update::Progress(Progress::Notice(words)) => {
                 self.notice(words, party)
             }
-            Update::Calling(_) => (self.progress, self.halted) = (None, false),
+            Update::Calling => (self.progress, self.halted) = (None, false),
             Update::Progress(Progress::Text(_)) => self.progress = None,
             Update::Progress(Progress::Withdrawn) | Update::Waiting(_) => {}
             Update::Progress(progress) => self.progress = Some(progress.clone()),
@@ -171,10 +171,6 @@ impl Discussion {
 
     pub fn point_at(&mut self, turn: usize) {
         self.page.point_at(turn);
-    }
-
-    pub fn show_closing(&mut self) {
-        self.page.show_closing();
     }
 
     fn settle(&mut self, party: &Party) {
