@@ -54,7 +54,7 @@ pub async fn hold<'a>(
     let settings: &Settings = &workspace.settings;
     let stamp: Stamp = Stamp {
         date: chrono::Local::now().date_naive().to_string(),
-        id: format!("{:08x}", uuid::Uuid::new_v4().as_fields().0),
+        id: format!("{:08x}", fastrand::u32(..)),
         format: match settings.party.settings.output_format {
             OutputFormat::Markdown => Format::Markdown,
             OutputFormat::Yaml => Format::Yaml,
