@@ -1,24 +1,32 @@
-//! The hidden subcommands under which this program runs as its own child.
+//! The subcommands under which this program runs as its own child. They stand apart from the
+//! user's, so that help and completions know nothing of them and a turn need not build those.
 
 use crate::backend;
 use crate::error::{Exit, Result};
+use clap::{Parser, Subcommand};
 use std::ffi::OsString;
 
-#[derive(Debug, clap::Subcommand)]
+#[derive(Debug, Parser)]
 pub enum Child {
-    #[command(name = "__http", hide = true)]
+    #[command(name = "__http")]
     Http,
     #[cfg(feature = "local")]
-    #[command(name = "__local", hide = true)]
+    #[command(name = "__local")]
     Local {
         cache: std::path::PathBuf,
         model: Option<String>,
     },
-    #[command(name = "__keep", hide = true)]
+    #[command(name = "__keep")]
     Keep {
         program: OsString,
         arguments: Vec<OsString>,
     },
+}
+
+/// The child that this process was started as, if it was.
+pub fn asked() -> Option<Child> {
+    let first: OsString = std::env::args_os().nth(1)?;
+    Child::has_subcommand(first.to_str()?).then(Child::parse)
 }
 
 pub fn run(child: Child) -> Result<Exit> {

@@ -10,12 +10,14 @@ mod epic;
 mod epic_lines;
 mod epic_run;
 mod epic_status;
+mod examples;
 mod export;
 mod gathering;
 mod invitation;
 mod kickoff;
 mod lines;
 mod list;
+mod man;
 mod output;
 mod party;
 mod plain;
@@ -33,20 +35,13 @@ mod trust;
 
 use crate::error::{Exit, Result};
 use crate::runtime::{Project, Workspace};
-use clap::{Args, Parser, Subcommand};
+use clap::{Args, CommandFactory, FromArgMatches, Parser, Subcommand};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-const EXAMPLES: &str = "Examples:
-  gaia-party                                    Pick guests and a topic on the screen
-  gaia-party \"Should we drop the buffet?\" --tag hotel-ops
-  gaia-party run \"Review this plan\" --invite Winston,Mary --context docs/prd.md
-  gaia-party --backend claude                   Speak through Claude Code
-  gaia-party resume                             Go on with an unfinished party";
-
 /// Think with a room of AI personas.
 #[derive(Debug, Parser)]
-#[command(name = "gaia-party", version, after_help = EXAMPLES)]
+#[command(name = "gaia-party", version)]
 #[command(override_usage = "gaia-party [OPTIONS] [TOPIC]\n       gaia-party <COMMAND> [OPTIONS]")]
 struct Cli {
     #[command(flatten)]
@@ -148,12 +143,22 @@ enum Command {
     Doctor(doctor::Args),
     /// Print completions for a shell
     Completions(completions::Args),
-    #[command(flatten)]
-    Child(children::Child),
+    /// Write the manual pages into a folder
+    Man(man::Args),
+}
+
+/// The whole command line, as help, completions and the manual describe it.
+fn command() -> clap::Command {
+    examples::attach(Cli::command(), "")
+}
+
+fn parse() -> Cli {
+    Cli::from_arg_matches(&command().get_matches()).unwrap_or_else(|error| error.exit())
 }
 
 pub fn main() -> ExitCode {
-    let exit: Exit = dispatch(Cli::parse()).unwrap_or_else(|error| {
+    let done: Result<Exit> = children::asked().map_or_else(|| dispatch(parse()), children::run);
+    let exit: Exit = done.unwrap_or_else(|error| {
         output::warn(&error);
         error.exit
     });
@@ -183,7 +188,7 @@ fn dispatch(cli: Cli) -> Result<Exit> {
         Some(Command::Trust(args)) => trust::run(&cli.global, &args),
         Some(Command::Doctor(args)) => doctor::run(&cli.global, &args),
         Some(Command::Completions(args)) => completions::run(&args),
-        Some(Command::Child(child)) => children::run(child),
+        Some(Command::Man(args)) => man::run(&args),
         None => party::run(&cli.global, &cli.party),
     }
 }

@@ -10,9 +10,6 @@ use std::path::PathBuf;
 use unicode_width::UnicodeWidthStr;
 
 #[derive(Debug, clap::Args)]
-#[command(
-    after_help = "Example:\n  gaia-party room save weekly-ops --tag hotel-ops --invite Gideon --scene \"Monday meeting\"\n  gaia-party --room weekly-ops \"Late check-out\""
-)]
 pub struct Args {
     #[command(subcommand)]
     command: Option<Command>,

@@ -11,9 +11,6 @@ use std::path::PathBuf;
 
 #[derive(Debug, clap::Args)]
 #[group(id = "run")]
-#[command(after_help = "Examples:
-  gaia-party run \"Should we drop the buffet?\" --tag hotel-ops --rounds 4
-  gaia-party run \"Review this plan\" --module dev --context 'docs/*.md' --vote")]
 pub struct Args {
     /// What to discuss, in quotation marks
     topic: String,

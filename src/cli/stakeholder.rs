@@ -8,9 +8,6 @@ use crate::runtime::{self, NewStakeholder, Workspace};
 #[derive(Debug, clap::Subcommand)]
 pub enum Command {
     /// Write custom/stakeholders/NAME.md, asking for whatever the flags leave out
-    #[command(
-        after_help = "Example:\n  gaia-party stakeholder new --name \"Rosa Lima\" --role \"Night porter\" \\\n    --expertise \"Late arrivals\" --personality \"Unflappable\" --tags hotel-ops,nights"
-    )]
     New(Args),
 }
 
