@@ -21,6 +21,8 @@ mod roster;
 mod transcript;
 
 mod error;
+#[cfg(test)]
+mod fuzz;
 mod templates;
 mod text;
 

@@ -222,7 +222,13 @@ fn map(block: &[Line]) -> Result<Vec<Entry>> {
         let mut stops: &[char] = &[];
         if value.body.starts_with('{') {
             stops = &[',', '}'];
-            value = field(&flow(value), "status").unwrap_or(value);
+            value = field(&flow(value), "status").ok_or_else(|| {
+                refuse(
+                    line.number,
+                    "has no `status` between its braces",
+                    "Write it as in `1-2-login: {status: backlog}`.",
+                )
+            })?;
         } else if value.text(&[]).is_empty() {
             // The status may stand on the next line, or be one field among others.
             let depth: usize = below
@@ -284,7 +290,7 @@ fn flow(line: Line<'_>) -> Vec<Line<'_>> {
     while let Some((_, value)) = pair(rest) {
         fields.push(Line { indent: 0, ..rest });
         let from: usize = quoted(value.body)
-            .or_else(|| value.body.strip_prefix('[')?.find(']'))
+            .or_else(|| value.body.find(']').filter(|_| value.body.starts_with('[')))
             .unwrap_or(0);
         match value.body[from..].find(',') {
             Some(comma) => rest = value.after(from + comma + 1),

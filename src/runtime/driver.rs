@@ -59,3 +59,54 @@ impl<M: Machine> Driver<M> {
         written
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::fuzz::Fuzzer;
+    use crate::party::{Finished, Party, Profile, Reply, Step};
+    use crate::transcript::Transcript;
+
+    /// A journal that folds gives a party that can go on, and be saved.
+    #[test]
+    fn fuzz_journals() {
+        let fuzzer = Fuzzer {
+            samples: &[include_str!("../../tests/fixtures/journal-v1/party.jsonl")],
+            words: &[
+                "turn", "summary", "closing", "Mary", "Gaia", "\\n", "\\u001b",
+            ],
+            cases: 200,
+        };
+        fuzzer.run(|text| {
+            let lines: Vec<&str> = text.split_inclusive('\n').collect();
+            let crash = crate::text::digest(text.as_bytes()) as usize % (lines.len() + 1);
+            let mut party = Party::default();
+            let kept = lines[..crash].concat();
+            if journal::fold(kept.as_bytes(), Party::FORMAT, |event| party.apply(&event)).is_err() {
+                return false;
+            }
+            for _ in 0..8 {
+                drop((party.upcoming(), party.tally()));
+                let event = match party.next() {
+                    Step::Record(event) => *event,
+                    Step::Call(task) => {
+                        for (window, small) in [(200_000, false), (4_096, true)] {
+                            drop(party.prompt(&task, Profile { window, small }));
+                        }
+                        party.conclude(Finished {
+                            task,
+                            outcome: Ok(Reply {
+                                text: "1, 2\nIDEA: 1 | Ask".into(),
+                                ..Reply::default()
+                            }),
+                            own_backend: false,
+                        })
+                    }
+                    Step::ReadBody(_) | Step::Wait(_) => break,
+                };
+                party.apply(&event);
+            }
+            Transcript::parse(&party.transcript().to_markdown()).is_ok()
+        });
+    }
+}

@@ -21,18 +21,19 @@ pub fn read_bytes(path: &Path, kind: &str, limit: u64) -> Result<Vec<u8>> {
         ))
         .hint("Check the path, and that you may read the file.")
     };
+    let about: fs::Metadata = fs::metadata(path).map_err(|cause| cannot(&cause))?;
     // Opening a pipe would wait for ever.
-    if !fs::metadata(path)
-        .map_err(|cause| cannot(&cause))?
-        .is_file()
-    {
+    if !about.is_file() {
         return Err(cannot(&"it is not a file"));
     }
     let mut bytes: Vec<u8> = Vec::new();
-    File::open(path)
-        .and_then(|file| file.take(limit + 1).read_to_end(&mut bytes))
-        .map_err(|cause| cannot(&cause))?;
-    if bytes.len() as u64 > limit {
+    if about.len() <= limit {
+        // It may still be growing.
+        File::open(path)
+            .and_then(|file| file.take(limit + 1).read_to_end(&mut bytes))
+            .map_err(|cause| cannot(&cause))?;
+    }
+    if about.len().max(bytes.len() as u64) > limit {
         let size = indicatif::HumanBytes(limit).to_string().replace(".00", "");
         return Err(Error::new(format!(
             "The {kind} {} is over the limit of {size}",

@@ -62,7 +62,18 @@ fn head(project: &Project, file: &str) -> Result<String, String> {
         .and_then(|file| file.take(HEAD).read_to_end(&mut bytes))
         .map_err(|cause| format!("it cannot be read\n{cause}"))?;
     // The cut may fall inside a character; only faults within the frontmatter matter here.
-    Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
+    let head: String = encoding_rs::UTF_8.decode(&bytes).0.into_owned();
+    if bytes.len() as u64 == HEAD
+        && head.trim_start().starts_with("---")
+        && frontmatter::split(&head).matter.is_none()
+    {
+        return Err(format!(
+            "its frontmatter does not end within the limit of {} KiB\n\
+             Close it with a `---` line, and move long text below that.",
+            HEAD / KIB
+        ));
+    }
+    Ok(head)
 }
 
 /// What a stakeholder's file says below its frontmatter. An agent has no body.

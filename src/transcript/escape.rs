@@ -257,5 +257,5 @@ pub fn unlabel(written: &str) -> String {
             _ => label.push(c),
         }
     }
-    label
+    label.trim_end().to_owned()
 }

@@ -7,8 +7,10 @@ mod doctor;
 mod epic_run;
 mod epic_status;
 mod guests;
+mod limits;
 #[cfg(feature = "local")]
 mod llama_server;
+mod manual;
 mod mock;
 mod plain;
 #[cfg(unix)]

@@ -1,6 +1,6 @@
 //! `gaia-party resume` and `list`.
 
-use crate::sandbox::{Sandbox, assert_has, assert_lacks, fixture, wait_until};
+use crate::sandbox::{Sandbox, assert_has, assert_lacks, fixture, processes, wait_until};
 use crate::scripted::{journals, speakers, transcript};
 use std::fs;
 use std::process::{Child, Command, Stdio};
@@ -96,13 +96,13 @@ fn a_journal_cut_at_a_random_byte_resumes_to_the_same_transcript() {
     }
 }
 
-/// Each speaker notes, as it starts, how many turns are finished by then: none of those may be
-/// asked for again.
+/// Each speaker logs its call, and starts a process that would outlast the test. Only the call
+/// that a kill cut short may be made again.
 #[test]
 fn two_hundred_kills_lose_no_finished_turn_and_leave_no_child() {
     let expected = undisturbed();
     let mut random = fastrand::Rng::with_seed(8);
-    let log = r#"echo "$task $round $who" >> "$HOME/calls""#;
+    let log = r#"sleep 600 >/dev/null 2>&1 & echo "$task $round $who" >> "$HOME/calls""#;
     let mut kills = 0;
     while kills < 200 {
         let sandbox = Sandbox::new();
@@ -122,7 +122,7 @@ fn two_hundred_kills_lose_no_finished_turn_and_leave_no_child() {
             child.kill().unwrap();
             child.wait().unwrap();
             kills += 1;
-            wait_until("its children are gone", || !is_running(&sandbox));
+            wait_until("its children are gone", || processes(&sandbox).is_empty());
             child = sandbox
                 .command(&["resume"])
                 .stdout(Stdio::null())
@@ -136,14 +136,6 @@ fn two_hundred_kills_lose_no_finished_turn_and_leave_no_child() {
         order.dedup();
         assert_eq!(order.len(), 12, "a finished call was made again:\n{calls}");
     }
-}
-
-/// Whether any process has this sandbox's script on its command line.
-fn is_running(sandbox: &Sandbox) -> bool {
-    let processes = fs::read_dir("/proc").into_iter().flatten().flatten();
-    let mut lines =
-        processes.filter_map(|process| fs::read_to_string(process.path().join("cmdline")).ok());
-    lines.any(|line| line.contains(sandbox.home.to_str().unwrap()))
 }
 
 #[test]

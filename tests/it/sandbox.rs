@@ -153,6 +153,21 @@ impl Outcome {
     }
 }
 
+/// The argument lists of the processes that have this sandbox's home folder.
+pub fn processes(sandbox: &Sandbox) -> Vec<String> {
+    let mark = format!("HOME={}\0", sandbox.home.display());
+    let read = |path| Some(String::from_utf8_lossy(&fs::read(path).ok()?).into_owned());
+    fs::read_dir("/proc")
+        .unwrap()
+        .filter_map(|entry| {
+            let folder = entry.ok()?.path();
+            read(folder.join("environ"))?
+                .contains(&mark)
+                .then(|| read(folder.join("cmdline")))?
+        })
+        .collect()
+}
+
 pub fn fixture(name: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR"))
         .join("tests/fixtures")

@@ -209,3 +209,73 @@ pub(super) fn number_after<T: std::str::FromStr>(message: &str, words: &str) -> 
         .parse()
         .ok()
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::backend::agent::Program;
+    use crate::backend::secrets::Secrets;
+    use crate::fuzz::Fuzzer;
+    use std::fs;
+    use std::process::ExitStatus;
+
+    /// Every recording is read as each of the four programs, on both pipes.
+    #[test]
+    fn fuzz_agent_streams() {
+        let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/recordings");
+        let files = fs::read_dir(folder)
+            .unwrap()
+            .map(|file| file.unwrap().path());
+        let mut recordings: Vec<String> = files
+            .map(|file| fs::read_to_string(file).unwrap())
+            .collect();
+        recordings.sort();
+        let fuzzer = Fuzzer {
+            samples: &recordings.iter().map(String::as_str).collect::<Vec<_>>(),
+            words: &[
+                "result",
+                "error",
+                "\\u001b[2J",
+                "Reconnecting... ",
+                "(",
+                ")",
+                "/",
+                "status 4",
+                "Attempt 1 Retrying after ",
+            ],
+            cases: 300,
+        };
+        fuzzer.run(|stream| {
+            let mut understood = false;
+            for dialect in Program::ALL.map(Program::dialect) {
+                let mut show = |progress| {
+                    if let Progress::Text(words) | Progress::Status(words) = progress {
+                        assert!(!words.contains('\x1b'));
+                    }
+                };
+                let mut reporter = Reporter::new(&mut show, Secrets::default());
+                let mut reading = Reading::new(dialect.facts(), Usage::default());
+                for line in stream.lines() {
+                    dialect.read_stderr(line, &mut reading);
+                    dialect.read(
+                        &serde_json::from_str(line).unwrap_or_default(),
+                        &mut reading,
+                    );
+                    let _ = reading.pass_on(&mut reporter);
+                }
+                let session = reading.session.as_deref().unwrap_or_default();
+                assert!(!session.starts_with('-') && !session.contains(['/', '*', '.']));
+                understood |= reading.verdict.is_some();
+                let ended = Ended {
+                    status: ExitStatus::default(),
+                    stderr: stream.to_owned(),
+                };
+                if reading.outcome(Ok(Some(ended))).is_ok() {
+                    let marks = ["result", "turn.completed", "step_finish"];
+                    assert!(marks.iter().any(|mark| stream.contains(mark)));
+                }
+            }
+            understood
+        });
+    }
+}

@@ -1,7 +1,7 @@
 //! The process that makes one HTTP request: a [`Request`] on stdin, [`Frame`]s on stdout.
 
 use super::speech::Speech;
-use super::{Provider, hosted, ollama};
+use super::{Provider, hosted, memory, ollama};
 use crate::backend::wire::{Frame, Progress};
 use crate::backend::{fault, frames};
 use crate::error::{Context, Exit, Result};
@@ -74,7 +74,7 @@ impl From<Failure> for Refusal {
 pub async fn serve() -> Result<Exit> {
     let line: String = io::read_to_string(io::stdin()).context("Cannot read the request")?;
     let request: Request = serde_json::from_str(&line).context("Cannot read the request")?;
-    print(&match ask(&request).await {
+    print(&match memory::bounded(line.len(), ask(&request)).await {
         Ok(reply) => Frame::Done(reply),
         Err(refusal) => Frame::Failed {
             failure: refusal.failure,

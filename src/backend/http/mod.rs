@@ -3,6 +3,7 @@
 
 pub mod child;
 mod hosted;
+mod memory;
 mod models;
 mod ollama;
 mod provider;
@@ -112,7 +113,7 @@ impl Server {
     }
 
     pub async fn examine(&self) -> Result<Health, Failure> {
-        models::examine(&self.request(&Call::default())).await
+        memory::bounded(0, models::examine(&self.request(&Call::default()))).await
     }
 
     fn request(&self, call: &Call) -> Request {

@@ -2,6 +2,7 @@
 //! silently drops the start of a long prompt.
 
 use super::child::{Event, Refusal, Request, Stop};
+use super::memory;
 use crate::backend::process::Lines;
 use crate::party::Usage;
 use futures_util::{Stream, StreamExt, stream};
@@ -43,6 +44,9 @@ pub async fn open(
                     decode(request, line, &mut events);
                     ControlFlow::Continue(())
                 });
+                if lines.is_overlong() {
+                    events.push(Err(memory::endless().into()));
+                }
             }
             Err(error) => events.push(Err(request.disconnected(&error))),
         }
@@ -91,5 +95,77 @@ fn decode(request: &Request, line: &[u8], events: &mut Vec<Result<Event, Refusal
             ..Usage::default()
         };
         events.push(Ok(Event::End(stop, usage)));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::backend::http::Provider;
+    use crate::backend::http::speech::Speech;
+    use crate::fuzz::Fuzzer;
+
+    /// However the network cuts a stream up, it gives the same reply.
+    #[test]
+    fn fuzz_http_streams() {
+        let request = Request {
+            provider: Provider::Ollama,
+            model: String::new(),
+            base: String::new(),
+            key_variable: None,
+            login: String::new(),
+            system: String::new(),
+            history: Vec::new(),
+            prompt: String::new(),
+            window: 0,
+            length: None,
+            temperature: None,
+        };
+        let heard = |stream: &str, size: usize| {
+            let (mut lines, mut events) = (Lines::default(), Vec::new());
+            for bytes in stream.as_bytes().chunks(size).chain([&[][..]]) {
+                let _ = lines.feed(bytes, |line| {
+                    decode(&request, line, &mut events);
+                    ControlFlow::Continue(())
+                });
+            }
+            let mut speech = Speech::default();
+            for event in events {
+                if let Ok(Event::Text(more)) = event {
+                    for piece in more.chars().collect::<Vec<_>>().chunks(size) {
+                        let before = speech.said().to_owned();
+                        speech.push(&String::from_iter(piece)).unwrap();
+                        assert!(speech.said().starts_with(&before));
+                    }
+                }
+            }
+            assert!(
+                speech
+                    .said()
+                    .starts_with(speech.whole_sentences().unwrap_or_default())
+            );
+            speech.said().to_owned()
+        };
+        let fuzzer = Fuzzer {
+            samples: &[concat!(
+                r#"{"message":{"content":" <think>好的</th"},"done":false}"#,
+                "\n",
+                r#"{"message":{"content":"ink>\nShe said \"no.\" 2. 好。And"},"done":false}"#,
+                "\r\n",
+                r#"{"error":{"message":"{\"error\":\"overloaded\"}","code":529}}"#,
+                "\n",
+                r#"{"done":true,"done_reason":"length","eval_count":7}"#,
+            )],
+            words: &["<think>", "</think>", "\\n", "\\ud83c", "。"],
+            cases: 2_000,
+        };
+        fuzzer.run(|stream| {
+            drop(request.refused(429, &HeaderMap::new(), stream));
+            let whole = heard(stream, usize::MAX);
+            for size in [1, 7] {
+                assert_eq!(heard(stream, size), whole);
+            }
+            !whole.is_empty()
+        });
     }
 }

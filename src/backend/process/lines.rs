@@ -33,6 +33,11 @@ impl Lines {
         }
         ControlFlow::Continue(())
     }
+
+    /// Whether the line under way is being passed over.
+    pub fn is_overlong(&self) -> bool {
+        self.overlong
+    }
 }
 
 #[cfg(test)]

@@ -137,6 +137,19 @@ fn an_empty_status_gets_its_spaces() {
 }
 
 #[test]
+fn braces_without_a_status_are_refused_since_an_edit_would_break_them() {
+    let text = "development_status:\n epic-1: backlog\n 1-1: {owner: Ana, points: 3}\n";
+    let error = Board::set_status(text, "1-1", Status::Done).unwrap_err();
+    assert_eq!(error.message, "line 3 has no `status` between its braces");
+}
+
+#[test]
+fn a_list_between_braces_may_end_in_any_character() {
+    let text = "stories:\n - {key: 1-1, by: [Ana, René], status: done}\n";
+    assert_eq!(outline(text), [("1".into(), "1-1".into(), Status::Done)]);
+}
+
+#[test]
 fn a_status_change_alters_no_other_byte() {
     let mut random = fastrand::Rng::with_seed(6);
     for _ in 0..500 {
@@ -171,33 +184,29 @@ fn a_status_change_alters_no_other_byte() {
 }
 
 #[test]
-fn a_mangled_board_is_read_or_refused_and_an_edit_touches_one_entry() {
-    let pieces = [
-        "\n", "\r", " ", "\t", ":", "#", "- ", "\"", "'", "{", "}", ",", "[", "\\", "é", "\u{a0}",
-        "epic-", "status:", ".",
-    ];
-    let mut random = fastrand::Rng::with_seed(7);
-    let mut edited = 0;
-    for round in 0..3000 {
-        let mut text = [ODD, LIST][round % 2].to_owned();
-        for _ in 0..random.usize(1..5) {
-            let from = text.floor_char_boundary(random.usize(..text.len()));
-            let to = text.floor_char_boundary(from + random.usize(..4));
-            text.replace_range(from..to, pieces[random.usize(..pieces.len())]);
-        }
-        let Ok(board) = Board::parse(&text) else {
-            continue;
+fn fuzz_board_edits() {
+    const NESTED: &str = "development_status:\n  epic-1:\n    status: backlog\n  1-1: {status: review, by: [a, b]}\n  1-2:\n    drafted\n  '1-3':\n  1-4: \"done\" # x\n";
+    let fuzzer = crate::fuzz::Fuzzer {
+        samples: &[ODD, LIST, NESTED],
+        words: &[
+            "epic-", "status:", "key: ", "stories:", "  - ", "-retro", "done", "---", "&a ",
+        ],
+        cases: 500,
+    };
+    fuzzer.run(|text| {
+        let Ok(board) = Board::parse(text) else {
+            return false;
         };
-        let Some(next) = board.next() else { continue };
-        let mut expected = outline(&text);
-        expected
-            .iter_mut()
-            .find(|story| story.1 == next.key)
-            .unwrap()
-            .2 = Status::Done;
-        let changed = Board::set_status(&text, &next.key, Status::Done).unwrap();
-        assert_eq!(outline(&changed), expected, "{text}");
-        edited += 1;
-    }
-    assert!(edited > 1000, "only {edited} boards were read");
+        let before = outline(text);
+        for (at, (_, story)) in board.stories().enumerate() {
+            assert!(board.story(&story.key).is_ok());
+            let mut expected = before.clone();
+            expected[at].2 = Status::Done;
+            let changed = Board::set_status(text, &story.key, Status::Done).unwrap();
+            assert_eq!(outline(&changed), expected);
+            assert!(changed.starts_with(&text[..story.span.start]));
+            assert!(changed.ends_with(&text[story.span.end..]));
+        }
+        true
+    });
 }

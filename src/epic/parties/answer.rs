@@ -324,24 +324,31 @@ mod tests {
     }
 
     #[test]
-    fn no_line_crashes_the_reader_and_only_the_right_one_approves() {
-        const PIECES: [&str; 16] = [
-            "RESULT", "FINDING", ":", "：", " ", " ", "**", "`", "|", "k", "é", "İ", "approved",
-            "blocked", "HIGH", "\n",
-        ];
-        let mut random = fastrand::Rng::with_seed(1);
-        for _ in 0..20_000 {
-            let start = ["", "RESULT: k ", "**FINDING: "][random.usize(..3)];
-            let rest: String = (0..random.usize(..8))
-                .map(|_| PIECES[random.usize(..16)])
-                .collect();
-            let reply = format!("{start}{rest}");
-            if Answer::read(&reply, "", "k").verdict == Some(Verdict::Approved) {
-                assert_eq!(
-                    text::slug(lines(&reply).next_back().unwrap()),
-                    "result-k-approved"
-                );
+    fn fuzz_result_lines() {
+        let fuzzer = crate::fuzz::Fuzzer {
+            samples: &[
+                "- **FINDING: HIGH | `a || b` | check**\nRESULT: k needs-rework - no",
+                "2. _Finding #2_: [low] - name|rename\n**Result:** `k` _approved_.",
+                "SAME: 1, 2\nRESULT: k blocked - no key",
+            ],
+            words: &["RESULT: k ", "FINDING", "approved", "not ", "done", " | "],
+            cases: 5_000,
+        };
+        fuzzer.run(|reply| {
+            let Answer { findings, verdict } = Answer::read(reply, "", "k");
+            if verdict == Some(Verdict::Approved) {
+                let last = lines(reply).next_back().unwrap();
+                let letters = last
+                    .to_lowercase()
+                    .replace(|c: char| !c.is_alphabetic(), "");
+                assert_eq!(letters, "resultkapproved");
             }
-        }
+            for finding in findings.iter().map(Finding::to_string) {
+                assert!(!finding.contains(char::is_control));
+            }
+            let rest = prose(reply, "\nFINDING: \nRESULT: ");
+            assert_eq!(Answer::read(&rest, "", "k").findings, []);
+            verdict.is_some() || !findings.is_empty()
+        });
     }
 }

@@ -1,6 +1,7 @@
 //! The machine, played by scripted speakers.
 
 mod closing;
+mod fuzzing;
 mod moderating;
 mod prompts;
 mod replies;

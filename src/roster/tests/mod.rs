@@ -2,6 +2,7 @@
 
 mod agents;
 mod discovery;
+mod fuzzing;
 mod inviting;
 mod typing;
 

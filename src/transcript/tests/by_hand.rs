@@ -114,3 +114,9 @@ fn escape_codes_in_a_file_do_not_come_out_of_it() {
         .replace("phones", "pho\x1b]0;title\x07nes");
     assert_eq!(Transcript::parse(&file), Ok(fixture()));
 }
+
+#[test]
+fn a_space_before_an_escaped_colon_is_no_part_of_the_name() {
+    let party = Transcript::parse("# Party Mode\n## Round 1\n**Mary \\:** Yes.").unwrap();
+    assert_eq!(party.rounds[0].entries, [turn("Mary", "Yes.")]);
+}

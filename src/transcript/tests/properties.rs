@@ -1,10 +1,11 @@
 //! Whatever is said comes back as it was said, and whatever a file holds is read or refused.
 
 use super::*;
+use crate::fuzz::Fuzzer;
 use crate::text;
 use proptest::collection::vec;
 use proptest::prelude::*;
-use proptest::sample::{Index, select};
+use proptest::sample::select;
 use proptest::test_runner::RngSeed;
 use pulldown_cmark::{Event, HeadingLevel, Tag};
 
@@ -72,25 +73,6 @@ prop_compose! {
     }
 }
 
-/// The fixture with stretches of it replaced.
-fn damaged() -> impl Strategy<Value = String> {
-    let damage = (
-        any::<Index>(),
-        0..40_usize,
-        soup(4),
-        select(&["", "\r", "\x1b["][..]),
-    );
-    vec(damage, 1..12).prop_map(|damages| {
-        let mut file = FORMAT_1.to_owned();
-        for (at, length, words, control) in damages {
-            let start = file.floor_char_boundary(at.index(file.len()));
-            let end = file.floor_char_boundary(start + length);
-            file.replace_range(start..end, &(words + control));
-        }
-        file
-    })
-}
-
 proptest! {
     // `PROPTEST_CASES` makes a longer run of it.
     #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
@@ -120,19 +102,29 @@ proptest! {
     fn the_page_is_inert(party in party()) {
         page::assert_inert(&party.to_html().unwrap());
     }
+}
 
-    #[test]
-    fn a_damaged_file_is_refused_or_can_be_exported_and_ticked(file in prop_oneof![damaged(), soup(60)]) {
-        let Ok(party) = Transcript::parse(&file) else { return Ok(()) };
+#[test]
+fn fuzz_transcripts() {
+    let fuzzer = Fuzzer {
+        samples: &[FORMAT_1],
+        words: PIECES,
+        cases: 150,
+    };
+    fuzzer.run(|file| {
+        let Ok(party) = Transcript::parse(file) else {
+            return false;
+        };
         page::assert_inert(&party.to_html().unwrap());
         let written = party.to_markdown();
-        prop_assert_eq!(&text::clean(&written), &written);
-        prop_assert_eq!(Transcript::parse(&written).unwrap().rounds, &party.rounds[..]);
+        assert_eq!(text::clean(&written), written);
+        assert_eq!(Transcript::parse(&written).unwrap().rounds, party.rounds);
         for index in 0..party.action_items.len() {
             let mut expected = party.action_items.clone();
             expected[index].done = true;
-            let ticked = Transcript::tick(&file, index).unwrap();
-            prop_assert_eq!(Transcript::parse(&ticked).unwrap().action_items, expected);
+            let ticked = Transcript::tick(file, index).unwrap();
+            assert_eq!(Transcript::parse(&ticked).unwrap().action_items, expected);
         }
-    }
+        true
+    });
 }

@@ -8,7 +8,7 @@ mod recordings;
 mod supervision;
 
 use crate::mock::Request;
-use crate::sandbox::{Outcome, Sandbox, assert_has, assert_lacks};
+use crate::sandbox::{Outcome, Sandbox, assert_has, assert_lacks, processes};
 
 /// The start of a reply that never ends well.
 const HALF: &str = "Halfway through. And then I ";
@@ -101,21 +101,6 @@ fn stored(sandbox: &Sandbox) -> String {
 fn assert_nowhere(sandbox: &Sandbox, outcome: &Outcome, secret: &str) {
     assert_lacks(&printed(outcome), secret);
     assert_lacks(&stored(sandbox), secret);
-}
-
-/// The argument lists of the processes that have this sandbox's home folder.
-fn processes(sandbox: &Sandbox) -> Vec<String> {
-    let mark = format!("HOME={}\0", sandbox.home.display());
-    let read = |path| Some(String::from_utf8_lossy(&std::fs::read(path).ok()?).into_owned());
-    std::fs::read_dir("/proc")
-        .unwrap()
-        .filter_map(|entry| {
-            let folder = entry.ok()?.path();
-            read(folder.join("environ"))?
-                .contains(&mark)
-                .then(|| read(folder.join("cmdline")))?
-        })
-        .collect()
 }
 
 fn signal(child: &std::process::Child, number: i32) {

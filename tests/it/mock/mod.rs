@@ -38,6 +38,8 @@ pub enum Answer {
     Endless,
     /// These bytes as the whole response, the status line included.
     Raw(String),
+    /// This status, and a body of one line that never ends.
+    Flood(u16),
 }
 
 impl Answer {
@@ -128,6 +130,12 @@ fn serve(mut socket: TcpStream, state: &State) -> io::Result<()> {
     let mut stream = Stream::new(&request);
     let (text, finish) = match &answer {
         Answer::Raw(response) => return socket.write_all(response.as_bytes()),
+        Answer::Flood(status) => {
+            write!(socket, "HTTP/1.1 {status} Mock\r\n\r\ndata: ")?;
+            loop {
+                socket.write_all(&[b'x'; 1 << 20])?;
+            }
+        }
         Answer::Hang => return until_closed(socket),
         Answer::Error(status, message, wait) => {
             let header = wait.map_or(String::new(), |wait| format!("Retry-After: {wait}\r\n"));

@@ -1,0 +1,221 @@
+//! Each limit of `docs/limits.md`, passed while memory and processor time are capped.
+
+use crate::mock::{Answer, Mock};
+use crate::review::repository;
+use crate::sandbox::{Outcome, Sandbox, assert_has};
+use crate::scripted::{journals, speakers};
+use crate::story_parties::{BOARD, STORY, project};
+use std::fs::File;
+use std::os::unix::process::CommandExt;
+use std::path::Path;
+use std::process::Command;
+
+const MANIFEST: &str = "knowledge/agent-manifest.csv";
+const GUEST: &str = "custom/stakeholders/ana.md";
+const SETTINGS: &str = "custom/party.yaml";
+const ROOM: &str = "custom/rooms/big.yaml";
+
+/// Each process gets 256 MiB and 10 seconds, which an unoptimised build has to live within too.
+fn capped(sandbox: &Sandbox, args: &[&str]) -> Command {
+    let mut command = sandbox.command(args);
+    // SAFETY: between fork and exec the closure makes only async-signal-safe system calls.
+    unsafe {
+        command.pre_exec(|| {
+            for (resource, most) in [(libc::RLIMIT_DATA, 256 << 20), (libc::RLIMIT_CPU, 10)] {
+                let limit = libc::rlimit {
+                    rlim_cur: most,
+                    rlim_max: most,
+                };
+                if libc::setrlimit(resource, &limit) != 0 {
+                    return Err(std::io::Error::last_os_error());
+                }
+            }
+            Ok(())
+        });
+    }
+    command
+}
+
+#[track_caller]
+fn assert_says(command: &mut Command, code: i32, words: &str) {
+    let outcome = Outcome::of(command).exits(code);
+    assert_has(&(outcome.stderr + &outcome.stdout), words);
+}
+
+/// Makes a file 8 GiB long, which takes no room on the disk.
+fn inflate(path: &Path) {
+    let file = File::options().write(true).open(path).unwrap();
+    file.set_len(8 << 30).unwrap();
+}
+
+fn many(count: usize, line: impl Fn(usize) -> String) -> String {
+    (0..count).map(line).collect()
+}
+
+#[test]
+fn a_file_of_any_kind_is_refused_past_its_size() {
+    const PARTY: &str = "run Lunch --invite Ana --rounds 1";
+    for (file, typed, code, limit) in [
+        (MANIFEST, "roster", 1, "4 MiB"),
+        ("_bmad/config.toml", "roster", 1, "4 MiB"),
+        (GUEST, PARTY, 0, "1 MiB"),
+        (SETTINGS, "settings", 1, "256 KiB"),
+        (ROOM, "room show big", 1, "256 KiB"),
+        ("a.md", "run Lunch --invite Ana --context a.md", 1, "4 MiB"),
+        ("a.md", "export a.md", 1, "32 MiB"),
+        ("a.md", "kickoff a.md", 1, "8 MiB"),
+        ("a.log", "diagnose 1-2 --message-file a.log", 1, "8 MiB"),
+        (BOARD, "epic status", 1, "32 MiB"),
+        ("docs/epics.md", "retro 1", 1, "16 MiB"),
+    ] {
+        let sandbox = project();
+        let start = "---\nname: Ana\nrole: Chef\n---\n";
+        sandbox.write(GUEST, start);
+        inflate(&sandbox.write(file, start));
+        let mut command = capped(&sandbox, &["--backend", &speakers(&sandbox, "")]);
+        let words = format!("{file} is over the limit of {limit}");
+        assert_says(command.args(typed.split(' ')), code, &words);
+    }
+}
+
+#[test]
+fn an_agents_file_and_a_journal_are_too() {
+    let sandbox = Sandbox::from_fixture("hotel");
+    inflate(&sandbox.project.join("knowledge/agents/architect.md"));
+    let words = "architect.md is over the limit of 1 MiB";
+    assert_says(&mut capped(&sandbox, &["roster"]), 0, words);
+
+    let sandbox = Sandbox::new();
+    let backend = speakers(&sandbox, "");
+    let party = ["run", "Lunch", "--invite", "Mary", "--backend", &backend];
+    sandbox.run(&party).exits(0);
+    inflate(&journals(&sandbox)[0]);
+    let words = "over the limit of 256 MiB";
+    assert_says(&mut capped(&sandbox, &["resume"]), 1, words);
+}
+
+#[test]
+fn yaml_that_multiplies_or_nests_is_refused_wherever_it_stands() {
+    let level = |n| format!("a{0}: &a{0} [{1}]\n", n + 1, format!("*a{n}, ").repeat(9));
+    for (yaml, words) in [
+        (format!("a0: &a0 [x, x]\n{}", many(40, level)), "limit"),
+        ("a: &a [*a]\n".to_owned(), "limit"),
+        (
+            format!(
+                "a: &a {}\nb: [{}]\n",
+                "x".repeat(5_000),
+                "*a,".repeat(3_000)
+            ),
+            "over the limit of 1 MiB",
+        ),
+        (format!("a: [{}]\n", "b,".repeat(6_000)), "5000 values"),
+        (format!("a: {}\n", "[".repeat(15_000)), "limit of 100"),
+        (format!("a:\n{}b\n", "- ".repeat(7_000)), "limit"),
+    ] {
+        for (file, text, args, code) in [
+            (GUEST, format!("---\n{yaml}---\n"), &["roster"][..], 0),
+            (SETTINGS, yaml.clone(), &["settings"], 1),
+            (ROOM, yaml.clone(), &["room", "show", "big"], 1),
+        ] {
+            let sandbox = Sandbox::new();
+            sandbox.write(file, text);
+            assert_says(&mut capped(&sandbox, args), code, words);
+        }
+    }
+}
+
+#[test]
+fn a_file_with_too_much_in_it_is_refused() {
+    let agents = many(50_000, |n| format!("a{n},A{n},Baker,dev\n"));
+    let entries = many(200_000, |n| format!("  1-{n}: done\n"));
+    let guest = |fields: String| format!("---\nrole: Chef\n{fields}\n---\n");
+    let long = "x".repeat(30_000);
+    let topic = format!("run {long} --invite Mary --backend cmd:false");
+    #[rustfmt::skip]
+    let cases = [
+        (MANIFEST, format!("name,displayName,title,module\n{agents}"), "roster", 1, "limit of 1000 agents"),
+        (GUEST, guest(format!("name: {}", &long[..101])), "roster", 0, "over 100 characters"),
+        (GUEST, guest(format!("name: Ana\nexpertise: {long}")), "roster", 0, "token budget"),
+        (GUEST, guest(format!("name: Ana\nexpertise: {}", long.repeat(9))), "roster", 0, "limit of 96 KiB"),
+        (SETTINGS, format!("scene: {long}"), "settings", 1, "at most 10000 characters"),
+        (ROOM, format!("guests: {}", "a,".repeat(2_000)), "room show big", 1, "at most 1000"),
+        (BOARD, format!("development_status:\n{entries}"), "epic status", 1, "limit of 100000 entries"),
+        (BOARD, format!("development_status:\n {long}: done"), "epic status", 1, "limit of 250 characters"),
+        ("a.md", String::new(), &topic, 2, "limit of 20000 characters"),
+        ("a.md", String::new(), "run Lunch --rounds 10001", 2, "10000"),
+    ];
+    for (file, text, typed, code, words) in cases {
+        let sandbox = project();
+        sandbox.write(file, text);
+        assert_says(capped(&sandbox, &[]).args(typed.split(' ')), code, words);
+    }
+}
+
+#[test]
+fn too_many_documents_and_too_long_a_diff_are_refused() {
+    for (count, size) in [(501, 1), (5, 4 << 20)] {
+        let sandbox = Sandbox::new();
+        for number in 0..count {
+            sandbox.write(format!("notes/{number}.md"), "x".repeat(size));
+        }
+        let party = ["run", "Lunch", "--invite", "Mary", "--context", "notes"];
+        assert_says(&mut capped(&sandbox, &party), 1, "500 files or 16 MiB");
+    }
+    let sandbox = repository();
+    sandbox.write("notes.txt", format!("{}\n", "x".repeat(999)).repeat(34_000));
+    let review = ["review", STORY, "--base", "HEAD", "--backend", "cmd:false"];
+    assert_says(
+        &mut capped(&sandbox, &review),
+        1,
+        "over the limit of 32 MiB",
+    );
+}
+
+#[test]
+fn typed_input_that_never_ends_a_line_is_refused() {
+    let sandbox = Sandbox::new();
+    let typed = sandbox.write("typed", "");
+    inflate(&typed);
+    let mut command = capped(&sandbox, &["stakeholder", "new"]);
+    command.stdin(File::open(typed).unwrap());
+    assert_says(&mut command, 2, "over the limit of 64 KiB");
+}
+
+const ONE_TURN: [&str; 6] = ["run", "Lunch", "--invite", "Mary", "--rounds", "1"];
+
+#[test]
+fn a_command_that_never_stops_printing_loses_its_turn() {
+    for (script, words) in [
+        ("yes 'And so on.'", "limit of 1 MiB"),
+        ("yes | tr -d '\\n'", "limit of 1 MiB"),
+        ("yes ''", "limit of 1 MiB"),
+        ("yes >&2", "more than 256 MiB"),
+    ] {
+        let sandbox = Sandbox::new();
+        let mut command = capped(&sandbox, &ONE_TURN);
+        command.args(["--backend", &sandbox.script("endless.sh", script)]);
+        assert_says(&mut command, 1, words);
+    }
+}
+
+fn assert_server_loses_its_turn(backend: &str, answer: Answer, words: &str) {
+    let (sandbox, mock) = (Sandbox::new(), Mock::always(answer));
+    let mut command = capped(&sandbox, &ONE_TURN);
+    command.args(["--backend", backend, "--base-url", &mock.url()]);
+    assert_says(&mut command, 1, words);
+}
+
+#[test]
+fn a_server_that_never_stops_sending_loses_its_turn() {
+    for backend in ["openai:m1", "ollama:m1"] {
+        assert_server_loses_its_turn(backend, Answer::Endless, "limit of 1 MiB");
+        assert_server_loses_its_turn(backend, Answer::Flood(500), "limit on memory");
+    }
+    assert_server_loses_its_turn("ollama:m1", Answer::Flood(200), "limit on memory");
+}
+
+#[test]
+#[ignore = "genai searches the whole event again for each piece, which needs an optimised build"]
+fn so_does_one_whose_event_never_ends() {
+    assert_server_loses_its_turn("openai:m1", Answer::Flood(200), "limit on memory");
+}

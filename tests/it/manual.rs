@@ -1,0 +1,28 @@
+//! The manual pages and the completions.
+
+use crate::sandbox::{Sandbox, assert_has, assert_lacks};
+
+#[test]
+fn every_command_has_a_manual_page_with_its_flags_and_examples() {
+    let sandbox = Sandbox::new();
+    let printed = sandbox.run(&["man", "man1"]).exits(0);
+    assert_has(&sandbox.read(printed.last_line()), "gaia\\-party\\-run(1)");
+    let page = sandbox.read("man1/gaia-party-epic-status.1");
+    for part in ["\\-\\-status\\-file", "\\-\\-project", ".SH EXAMPLES"] {
+        assert_has(&page, part);
+    }
+    assert_lacks(&sandbox.files().concat(), "__");
+    assert_has(
+        &sandbox.run(&["man", "man1/gaia-party.1"]).exits(1).stderr,
+        "Name a folder",
+    );
+}
+
+#[test]
+fn completions_offer_our_commands_and_none_of_the_hidden_ones() {
+    for shell in ["bash", "zsh", "fish", "elvish", "powershell"] {
+        let script = Sandbox::new().run(&["completions", shell]).exits(0).stdout;
+        assert_has(&script, "status-file");
+        assert_lacks(&script, "__keep");
+    }
+}
