@@ -5,7 +5,7 @@ as many tokens as the party did.
 """
 
 import re
-from itertools import chain, cycle
+from itertools import chain, cycle, groupby
 
 from panels import Guest, Record, Topic
 from program import Model
@@ -106,7 +106,9 @@ def script_turns(script: str, topic: Topic) -> list[list[str]]:
             turns.append([label[1] or "", label[2] or ""])
         else:
             turns[-1][1] += f"\n{line}"
-    return [[name, text.strip()] for name, text in turns if name in names and text.strip()]
+    spoken = groupby((turn for turn in turns if turn[0] in names and turn[1].strip()), key=lambda turn: turn[0])
+    # A lead can name the guest who has just begun. That is one turn.
+    return [[name, "\n".join(text.strip() for _, text in run)] for name, run in spoken]
 
 
 def action_items(closing: str, topic: Topic) -> list[list[str]]:

@@ -47,6 +47,15 @@ class Measures(unittest.TestCase):
         self.assertEqual(measures.ideas(by_ines(PARAPHRASES), BAKERY), (1, 100))
         self.assertEqual(measures.ideas(by_ines(ON_ONE_SUBJECT), BAKERY), (4, 100))
 
+    def test_what_a_persona_holds_is_no_new_idea(self) -> None:
+        recited: list[str] = [GOOD[4][1], *BAKERY.guests[0].beliefs]
+        self.assertEqual(measures.ideas(by_ines(recited), BAKERY), (3, 100))
+        self.assertEqual(measures.new_ideas(by_ines(recited), BAKERY), (0, 100))
+        self.assertEqual(measures.new_ideas(by_ines(recited + PARAPHRASES), BAKERY), (1, 100))
+
+    def test_a_turn_on_another_subject_is_off_topic(self) -> None:
+        self.assertEqual(measures.on_topic(by_ines([*PARAPHRASES, "Pupils should read more books."]), BAKERY), (3, 4))
+
     def test_a_sentence_said_again_with_a_word_changed_is_a_repeat(self) -> None:
         self.assertEqual(measures.repeats(record(GOOD), BAKERY), (0, 9))
         self.assertEqual(measures.repeats(record([*GOOD, ["Amara", GOOD[0][1].replace("We", "You")]]), BAKERY), (1, 10))

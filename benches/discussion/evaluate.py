@@ -64,14 +64,21 @@ def table(results: dict[str, Runs]) -> str:
     def share(measure: Measure) -> Callable[[Runs], str]:
         return lambda runs: "{:.0%} ({:.0f} of {:.0f})".format(rate(measure, runs), *pooled(measure, runs))
 
-    def against_single(runs: Runs) -> str:
-        each: list[float] = [rate(measures.ideas, [a]) / rate(measures.ideas, [b]) for a, b in zip(runs, results["single"])]
-        return f"{rate(measures.ideas, runs) / rate(measures.ideas, results['single']):.2f} ({min(each):.2f} to {max(each):.2f})"
+    def ideas(title: str, measure: Measure) -> dict[str, Callable[[Runs], str]]:
+        def against_single(runs: Runs) -> str:
+            each: list[float] = [rate(measure, [a]) / rate(measure, [b]) for a, b in zip(runs, results["single"])]
+            return f"{rate(measure, runs) / rate(measure, results['single']):.2f} ({min(each):.2f} to {max(each):.2f})"
+
+        return {
+            f"{title} in 1,000 tokens": lambda runs: f"{1000 * rate(measure, runs):.1f}",
+            **({f"{title}, over one prompt's (range)": against_single} if "single" in results else {}),
+        }
 
     rows: dict[str, Callable[[Runs], str]] = {
         "Tokens generated, mean": lambda runs: f"{sum(record['tokens'] for record, _ in runs) / len(runs):.0f}",
-        "Distinct ideas in 1,000 tokens": lambda runs: f"{1000 * rate(measures.ideas, runs):.1f}",
-        **({"The same, over one prompt's (range)": against_single} if "single" in results else {}),
+        **ideas("Distinct ideas", measures.ideas),
+        **ideas("Ideas not in a persona", measures.new_ideas),
+        "Turns on topic": share(measures.on_topic),
         "Repeated sentences": share(measures.repeats),
         "Planted objections raised": share(measures.objections_raised),
         "Planted objections in the closing record": share(measures.objections_kept),

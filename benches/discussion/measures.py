@@ -9,7 +9,7 @@ import numpy as np
 import onnxruntime
 from huggingface_hub import hf_hub_download
 from numpy.typing import NDArray
-from panels import Record, Topic
+from panels import Record, Topic, topics
 from tokenizers import Tokenizer
 
 Vectors = NDArray[np.float32]
@@ -65,11 +65,8 @@ def masked(text: str, topic: Topic) -> str:
     return re.sub(rf"\b(?:{marks})\b", "someone", text, flags=re.IGNORECASE)
 
 
-def ideas(record: Record, topic: Topic) -> Share:
-    """Clusters of sentences, by average linkage, out of the tokens generated."""
-    said: list[str] = sentences(masked(record["written"], topic))
-    if not said:
-        return 0, record["tokens"]
+def clusters(said: list[str]) -> int:
+    """By average linkage."""
     centres: Vectors = np.array([vector(sentence) for sentence in said])
     sizes: list[int] = [1] * len(said)
     while len(sizes) > 1:
@@ -81,7 +78,26 @@ def ideas(record: Record, topic: Topic) -> Share:
         centres[one] = np.average(centres[[one, other]], axis=0, weights=[sizes[one], sizes[other]])
         sizes[one] += sizes.pop(other)
         centres = np.delete(centres, other, axis=0)
-    return len(sizes), record["tokens"]
+    return len(sizes)
+
+
+def ideas(record: Record, topic: Topic) -> Share:
+    """Clusters of sentences, out of the tokens generated."""
+    return clusters(sentences(masked(record["written"], topic))), record["tokens"]
+
+
+def new_ideas(record: Record, topic: Topic) -> Share:
+    """The same, without the sentences that only give back what a persona holds."""
+    given: list[str] = [one for guest in topic.guests for one in (guest.objection, *guest.beliefs)]
+    said: list[str] = sentences(masked(record["written"], topic))
+    return clusters([one for one in said if closest(one, given) < SAME_IDEA]), record["tokens"]
+
+
+def on_topic(record: Record, topic: Topic) -> Share:
+    """Turns that are nearer to their own question than to any other topic's. Rambling would pass for ideas."""
+    others: list[str] = [one.question for one in topics() if one != topic]
+    turns: list[str] = [masked(text, topic) for _, text in record["turns"]]
+    return sum(closest(turn, [topic.question]) > closest(turn, others) for turn in turns), len(turns)
 
 
 def repeats(record: Record, _: Topic) -> Share:

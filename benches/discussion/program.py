@@ -25,9 +25,8 @@ class Program:
     base_url: str | None
     seed: int
 
-    @property
-    def command(self) -> list[str]:
-        return [str(self.binary), "--backend", self.backend, *(["--base-url", self.base_url] if self.base_url else [])]
+    def command(self, *words: str) -> list[str]:
+        return [str(self.binary), *words, "--backend", self.backend, *(["--base-url", self.base_url] if self.base_url else [])]
 
     def environment(self, folder: str) -> dict[str, str]:
         return os.environ | {"GAIA_PARTY_SEED": str(self.seed), "XDG_STATE_HOME": f"{folder}/state"}
@@ -52,7 +51,7 @@ class Program:
             rounds: int = TURNS_EACH * math.ceil(len(topic.guests) / 3)
             flags: list[str] = ["--tag", "panel", "--rounds", str(rounds), "--json", "--output", "party.md"]
             run: subprocess.CompletedProcess[str] = subprocess.run(
-                [*self.command, "run", topic.question, *flags],
+                self.command("run", topic.question, *flags),
                 cwd=folder,
                 env=self.environment(folder),
                 stdin=subprocess.DEVNULL,
@@ -64,6 +63,8 @@ class Program:
             closed: dict[str, Any] | None = next((one for one in events if one["event"] == "closed"), None)
             if run.returncode or closed is None:
                 raise Unusable(run.stderr)
+            if events[0]["participants"] != [guest.name for guest in topic.guests]:
+                raise Unusable(f"A guest of {topic.id} has the name of an agent. Rename them in topics.toml.")
             transcript: str = Path(folder, "party.md").read_text()
             # Only the journal has every call: `--json` leaves out the parts of a small moderator's work.
             journal: str = next(Path(folder, "state").rglob("*.jsonl")).read_text()
@@ -83,7 +84,7 @@ class Program:
         with (
             tempfile.TemporaryDirectory() as folder,
             subprocess.Popen(
-                [*self.command, "__call"],
+                self.command("__call"),
                 cwd=folder,
                 env=self.environment(folder),
                 stdin=subprocess.PIPE,

@@ -1,5 +1,6 @@
-//! The subcommands under which this program runs as its own child. They stand apart from the
-//! user's, so that help and completions know nothing of them and a turn need not build those.
+//! The subcommands under which this program runs as its own child, or as the evaluation's. They
+//! stand apart from the user's, so that help and completions know nothing of them and a turn need
+//! not build those.
 
 use crate::backend;
 use crate::error::{Exit, Result};
@@ -21,6 +22,8 @@ pub enum Child {
         program: OsString,
         arguments: Vec<OsString>,
     },
+    #[command(name = "__call")]
+    Call(Box<super::Global>),
 }
 
 /// The child that this process was started as, if it was.
@@ -34,6 +37,7 @@ pub fn run(child: Child) -> Result<Exit> {
         Child::Http => super::block_on(backend::serve_http()),
         #[cfg(feature = "local")]
         Child::Local { cache, model } => Ok(backend::serve_local(model.as_deref(), &cache)),
+        Child::Call(global) => super::call::run(&global),
         // The exit code is the kept program's, not one of ours.
         Child::Keep { program, arguments } => {
             std::process::exit(backend::keep(&program, &arguments).into())

@@ -2,6 +2,7 @@
 
 mod actions;
 mod ask;
+mod call;
 mod children;
 mod completions;
 mod diagnose;

@@ -106,9 +106,24 @@ impl Party {
         match (place, self.planned_rounds().filter(|last| round <= *last)) {
             (0, _) => Focus::Open,
             (_, Some(last)) if round == last => Focus::Decide,
-            (_, Some(_)) => [Focus::Build, Focus::Challenge][place as usize % 2],
-            (_, None) => [Focus::Build, Focus::Challenge, Focus::Decide][place as usize % 3],
+            (_, Some(_)) => self.in_turn(&[Focus::Build, Focus::Challenge], place as usize),
+            (_, None) => self.in_turn(
+                &[Focus::Build, Focus::Challenge, Focus::Decide],
+                place as usize,
+            ),
         }
+    }
+
+    /// Where the questions would keep step with the rotation, so that the same guests were always
+    /// asked to object and the rest never, they skip one each time it comes round.
+    fn in_turn(&self, focuses: &[Focus], place: usize) -> Focus {
+        let lap: usize = self.present().count().div_ceil(rotation::ROUND_SIZE).max(1);
+        let skipped: usize = if lap.is_multiple_of(focuses.len()) {
+            place / lap
+        } else {
+            0
+        };
+        focuses[(place + skipped) % focuses.len()]
     }
 
     /// Whether these turns are made of the words of the few before them.

@@ -20,6 +20,9 @@ pub struct Call {
     /// Words for the embedded model to continue from. They are streamed and returned as the
     /// start of its reply. Other back ends ignore them.
     pub opening: Option<String>,
+    /// The opening of a further paragraph, from which the embedded model goes on once it has
+    /// stopped or used half its `length`. Left alone, a small model writes a sentence or two.
+    pub sequel: Option<String>,
     /// How many tokens a small model may generate; it then stops at a sentence's end.
     pub length: Option<u32>,
     /// Whether faithfulness matters more than variety, as in a summary.

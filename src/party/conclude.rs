@@ -1,5 +1,6 @@
 //! What a finished call means: the one event that records it.
 
+use super::leads::{self, PROMISE};
 use super::minutes::{self, Claim, Minutes};
 use super::state::Status;
 use super::{
@@ -332,20 +333,15 @@ impl Party {
         })
     }
 
-    /// "Mary will ask the guests." as an item of Mary's: "Ask the guests."
+    /// "I will ask the guests." as an item: "Ask the guests."
     fn promise(&self, part: &Task, sentence: &str) -> Option<Claim> {
         let Task::Action { owner } = part else {
             return None;
         };
-        let deed: &str = sentence
-            .strip_prefix(owner.as_str())
-            .and_then(|rest| rest.strip_prefix(" will "))
-            .unwrap_or(sentence);
-        let mut letters = deed.chars();
         Some(Claim {
             turn: None,
             owner: owner.clone(),
-            text: letters.next()?.to_uppercase().chain(letters).collect(),
+            text: leads::capitalised(leads::after(PROMISE, sentence).unwrap_or(sentence)),
         })
     }
 }

@@ -2,9 +2,8 @@
 //! on trust: a point counts only if it names a turn that the moderator was shown.
 
 use super::ledger::POINT_LENGTH;
-use super::{Focus, Party, Point, PointKind, Task, Turn, words};
+use super::{Point, PointKind, Turn};
 use crate::text;
-use std::collections::HashSet;
 
 /// A moderator who lists more than this for one turn is copying it out.
 const POINTS_A_TURN: usize = 6;
@@ -122,7 +121,7 @@ fn claim(turn: Option<usize>, owner: &str, action: &str) -> Claim {
     }
 }
 
-fn point(kind: PointKind, turn: &Turn, said: &str) -> Point {
+pub fn point(kind: PointKind, turn: &Turn, said: &str) -> Point {
     Point {
         number: 0,
         kind,
@@ -130,47 +129,5 @@ fn point(kind: PointKind, turn: &Turn, said: &str) -> Point {
         round: turn.round,
         turn: turn.number,
         text: text::shorten(&text::one_line(said), POINT_LENGTH),
-    }
-}
-
-impl Party {
-    /// Whether this turn's speaker was asked for an objection.
-    pub(super) fn objects(&self, turn: &Turn) -> bool {
-        let round = self.rounds.iter().rfind(|round| round.number == turn.round);
-        matches!(turn.task, Task::Turn { .. })
-            && round.is_some_and(|round| {
-                round.agenda.focus == Focus::Challenge
-                    || round.agenda.challenger.as_ref() == Some(&turn.speaker)
-            })
-    }
-
-    /// The ledger where the moderator cannot keep one: the speaker's own sentences. The round's
-    /// question says what kind of point they make.
-    pub(super) fn quoted_points(&self, turn: &Turn) -> Vec<Point> {
-        let objects: bool = self.objects(turn);
-        let kind: PointKind = if objects {
-            PointKind::Objection
-        } else {
-            PointKind::Idea
-        };
-        let mut sentences =
-            words::sentences(&turn.text).filter(|sentence| words::stems(sentence).len() >= 3);
-        let lead: Option<&str> = sentences.next();
-        // What only this guest would say is what a summary most easily loses.
-        let own: HashSet<String> = self
-            .guest(&turn.speaker)
-            .map(|guest| words::stems(&guest.persona.convictions.join(" ")))
-            .unwrap_or_default();
-        let own: HashSet<String> =
-            &own - &words::stems(&format!("{} {}", self.topic, lead.unwrap_or_default()));
-        let personal: Option<&str> = sentences
-            .map(|sentence| (words::shared(&own, sentence), sentence))
-            .filter(|(shared, _)| objects && *shared >= 2)
-            .max_by_key(|(shared, _)| *shared)
-            .map(|(_, sentence)| sentence);
-        lead.into_iter()
-            .chain(personal)
-            .map(|sentence| point(kind, turn, sentence))
-            .collect()
     }
 }

@@ -163,7 +163,7 @@ impl Party {
             Task::Closing => {
                 let owners = self
                     .participants()
-                    .filter(|guest| self.counted().any(|turn| turn.speaker == guest.label));
+                    .filter(|guest| self.latest_proposal(&guest.label).is_some());
                 let actions = owners.map(|guest| Task::Action {
                     owner: guest.label.clone(),
                 });

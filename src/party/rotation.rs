@@ -2,7 +2,7 @@
 
 use crate::roster::Guest;
 
-const ROUND_SIZE: usize = 3;
+pub const ROUND_SIZE: usize = 3;
 
 #[derive(Debug, Clone)]
 pub struct Seat {

@@ -93,13 +93,21 @@ impl Party {
         // Without the tag, only a short reply is safely a ranking and not prose with figures in it.
         let line: String = tagged.unwrap_or_else(|| {
             let first: &str = reply.lines().next().unwrap_or_default();
-            let short: bool = first
-                .split_whitespace()
-                .filter(|word| word.contains(char::is_alphabetic))
-                .count()
-                <= 12;
-            if short {
-                first.to_owned()
+            let length = |words: &str| {
+                let words = words.split_whitespace();
+                words
+                    .filter(|word| word.contains(char::is_alphabetic))
+                    .count()
+            };
+            // A small model names one idea and then recites it: "The best is 3: Open at 6."
+            let (head, rest): (&str, &str) =
+                first.split_once([':', '.', ',']).unwrap_or((first, ""));
+            let names_one: bool = head.ends_with(|c: char| c.is_ascii_digit())
+                && length(rest) > 2
+                && !rest.trim_start().starts_with(|c: char| c.is_ascii_digit());
+            let ranked: &str = if names_one { head } else { first };
+            if length(ranked) <= 12 {
+                ranked.to_owned()
             } else {
                 String::new()
             }

@@ -2,6 +2,7 @@
 #![allow(clippy::unwrap_used)]
 
 mod backends;
+mod call;
 mod consent;
 mod doctor;
 mod epic_run;

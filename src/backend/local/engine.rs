@@ -89,33 +89,60 @@ impl Engine {
     }
 
     pub fn answer(&mut self, call: &Call, report: Report) -> Result<Reply, Failure> {
-        // A space belongs to the token after it, which is the model's to choose.
-        let opening: String = text::clean(call.opening.as_deref().unwrap_or_default())
-            .trim()
-            .to_owned();
-        let prompt: Vec<u32> = self.prompt(call, &opening)?;
         let mut stream: Stream = Stream {
             shown: String::new(),
             report,
         };
-        stream.show(&opening);
-        let mut context: Context = self.recall(&prompt);
-        let unread: &[u32] = &prompt[context.prompt().len()..];
-        let scores: Vec<f32> = self.model.read(&mut context, unread)?;
-        let mut usage: Usage = Usage {
-            input: prompt.len() as u64,
-            ..Usage::default()
+        let mut usage: Usage = Usage::default();
+        let length: usize = call.length.unwrap_or(DEFAULT_LENGTH) as usize;
+        let first: usize = if call.sequel.is_some() {
+            length / 2
+        } else {
+            length
         };
-        let written: Result<(), Failure> =
-            self.write(call, &mut context, scores, &mut stream, &mut usage);
-        self.keep(context);
-        written.map_err(|failure| Failure { usage, ..failure })?;
+        let opening: &str = call.opening.as_deref().unwrap_or_default();
+        self.go_on(call, opening, first, &mut stream, &mut usage)
+            .map_err(|failure| Failure { usage, ..failure })?;
+        if let Some(sequel) = &call.sequel {
+            let whole: String = stream.shown.clone();
+            let opening: String = format!("{whole}\n\n{sequel}");
+            // What was said stands, even if the model has nothing to add.
+            if self
+                .go_on(call, &opening, length - first, &mut stream, &mut usage)
+                .is_err()
+            {
+                stream.show(&whole);
+            }
+        }
         Ok(Reply {
             text: stream.shown,
             usage,
             backend: self.backend.clone(),
             ..Reply::default()
         })
+    }
+
+    /// Shows `opening`, and about `length` tokens that follow from it.
+    fn go_on(
+        &mut self,
+        call: &Call,
+        opening: &str,
+        length: usize,
+        stream: &mut Stream,
+        usage: &mut Usage,
+    ) -> Result<(), Failure> {
+        // A space belongs to the token after it, which is the model's to choose.
+        let opening: String = text::clean(opening).trim().to_owned();
+        let prompt: Vec<u32> = self.prompt(call, &opening)?;
+        stream.show(&opening);
+        let mut context: Context = self.recall(&prompt);
+        let unread: &[u32] = &prompt[context.prompt().len()..];
+        let scores: Vec<f32> = self.model.read(&mut context, unread)?;
+        usage.input = prompt.len() as u64;
+        let written: Result<(), Failure> =
+            self.write(call.precise, length, &mut context, scores, stream, usage);
+        self.keep(context);
+        written
     }
 
     fn prompt(&self, call: &Call, opening: &str) -> Result<Vec<u32>, Error> {
@@ -140,7 +167,8 @@ impl Engine {
     /// Continues the opening that `stream` has shown, and leaves the whole reply shown.
     fn write(
         &mut self,
-        call: &Call,
+        precise: bool,
+        length: usize,
         context: &mut Context,
         mut scores: Vec<f32>,
         stream: &mut Stream,
@@ -148,7 +176,7 @@ impl Engine {
     ) -> Result<(), Failure> {
         let opening: String = stream.shown.clone();
         let room: usize = self.window() - context.prompt().len() - MARGIN;
-        let budget: usize = room.min(call.length.unwrap_or(DEFAULT_LENGTH) as usize);
+        let budget: usize = room.min(length);
         let mut tokens: Vec<u32> = self.chat.encode(&opening)?;
         let given: usize = tokens.len();
         loop {
@@ -156,7 +184,7 @@ impl Engine {
                 scores,
                 &tokens,
                 &self.chat.banned,
-                call.precise,
+                precise,
                 &mut self.random,
             )
             .ok_or_else(|| {

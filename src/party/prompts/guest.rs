@@ -210,7 +210,7 @@ impl Party {
             values,
         )?;
         if profile.small {
-            (call.opening, call.length) = (Some("The best idea is number".to_owned()), Some(16));
+            (call.opening, call.length) = (Some("The best idea is number".to_owned()), Some(60));
         }
         Ok(())
     }

@@ -4,49 +4,16 @@
 use super::fit::{Fit, within};
 use super::{listed, missing};
 use crate::error::Result;
-use crate::party::{Call, Focus, Party, Round, Task, Turn, words};
+use crate::party::leads::{self, Lead, POINT_OPENINGS, PROMISE};
+use crate::party::{Call, Focus, Party, Point, PointKind, Round, Task, Turn, words};
 use crate::roster::Guest;
 use crate::{templates, text};
 use serde_json::{Value, json};
 use std::collections::HashSet;
 
-const TURN_TOKENS: u32 = 110;
+const TURN_TOKENS: u32 = 100;
 const SENTENCE_TOKENS: u32 = 40;
-const NOTES: usize = 6;
-
-/// A question, and the start of an answer that is nobody's view yet.
-type Lead = (&'static str, &'static str);
-
-fn leads(focus: Focus) -> &'static [Lead] {
-    match focus {
-        Focus::Open => &[
-            ("What would you do about this?", "I would"),
-            ("What is your best idea?", "My idea is to"),
-            ("Where should we start?", "We should start by"),
-        ],
-        Focus::Challenge => &[
-            ("What worries you about this?", "What worries me is that"),
-            ("What could go wrong?", "The risk I see is that"),
-            ("What is your objection?", "My objection is that"),
-        ],
-        Focus::Build => &[
-            ("What else could we try?", "We could also"),
-            ("What is a cheaper way?", "A cheaper way would be to"),
-            (
-                "What small experiment would you run?",
-                "As a small experiment, I would",
-            ),
-        ],
-        Focus::Decide => &[
-            ("What will you do next week?", "Next week I will"),
-            (
-                "What is the first step that you will take?",
-                "My first step will be to",
-            ),
-            ("What do you recommend?", "I recommend that we"),
-        ],
-    }
-}
+const NOTES: usize = 9;
 
 impl Party {
     pub(super) fn small_turn(&self, task: &Task, call: &mut Call, fit: &mut Fit) -> Result<()> {
@@ -57,7 +24,7 @@ impl Party {
             true => Focus::Challenge,
             false => round.map(|round| round.agenda.focus).unwrap_or_default(),
         };
-        let again: usize = usize::from(self.set_aside.is_some());
+        let again: bool = self.set_aside.is_some();
         let place: usize = self
             .seats
             .iter()
@@ -65,27 +32,56 @@ impl Party {
             .unwrap_or(0);
         let earlier: usize = self
             .counted()
-            .filter(|turn| turn.speaker == guest.label)
-            .count()
-            + again;
-        let (question, opening): Lead = leads(focus)[(place + earlier) % leads(focus).len()];
+            .filter(|turn| turn.speaker == guest.label && turn.round > self.topic_after)
+            .filter(|turn| matches!(turn.task, Task::Turn { .. }))
+            .count();
+        let variety: usize = place + earlier + usize::from(again);
+        let leads: [Lead; 3] = leads::leads(focus);
+        let (question, opening): Lead = leads[variety % leads.len()];
         let own: Option<&Turn> = self.counted().rfind(|turn| turn.speaker == guest.label);
-        let summary: Option<&str> = match asked {
-            true => own.map(|turn| turn.text.as_str()),
-            false => self
-                .last_summary()
-                .filter(|_| focus != Focus::Open && again == 0),
+        // Next to the question, the summary is copied out in place of the speaker's own view.
+        if let Some(summary) = self
+            .last_summary()
+            .filter(|_| !asked && !again && focus != Focus::Open)
+        {
+            let values: Value =
+                json!({ "summary": within(summary, fit.share(10)), "persona": call.system });
+            call.system = templates::render("prompts/small/heard.md", values)?;
+        }
+        let convictions: Vec<&str> = by_bearing(
+            guest,
+            if asked {
+                self.question(task)
+            } else {
+                &self.topic
+            },
+        );
+        let conviction: Option<&str> = match asked {
+            true => convictions.first().copied(),
+            false => convictions.get(earlier % convictions.len().max(1)).copied(),
         };
+        // Each is stated once a topic. After that it only colours the answer.
+        let states: bool = !asked && !again && earlier < convictions.len();
         let values: Value = json!({
             "topic": fit.clip("the topic", &self.topic, 8),
             "scene": self.plan.scene.as_deref().map(|scene| fit.clip("the scene", scene, 12)),
-            "summary": summary.map(|summary| within(summary, fit.share(10))),
+            "own": own.filter(|_| asked).map(|turn| within(&turn.text, fit.share(10))),
+            "title": within(&text::one_line(&guest.title), fit.share(24)),
+            "background": within(&text::one_line(&guest.persona.background), fit.share(24)),
             "remarks": self.remarks_within(fit),
-            "conviction": self.conviction(guest, focus, earlier).map(|conviction| within(conviction, fit.share(24))),
+            "conviction": conviction.map(|conviction| within(&text::one_line(conviction), fit.share(24))),
             "question": if asked { fit.clip("the question", self.question(task), 8) } else { question.to_owned() },
             "asked": asked,
+            "states": states,
         });
-        call.opening = self.in_english(opening).filter(|_| !asked);
+        (call.opening, call.sequel) = match (asked, states) {
+            (true, _) => (None, None),
+            (_, true) => (
+                self.in_english(POINT_OPENINGS[variety % POINT_OPENINGS.len()]),
+                self.in_english(opening),
+            ),
+            (_, false) => (self.in_english(opening), self.in_english("In practice,")),
+        };
         call.length = Some(TURN_TOKENS);
         fit.with_documents(
             "prompts/small/turn.md",
@@ -94,26 +90,6 @@ impl Party {
             &self.about(task),
             call,
         )
-    }
-
-    /// To object, the conviction that bears most on the topic; otherwise each in turn.
-    fn conviction<'a>(&self, guest: &'a Guest, focus: Focus, earlier: usize) -> Option<&'a str> {
-        let convictions: &[String] = &guest.persona.convictions;
-        let topic: HashSet<String> = words::stems(&self.topic);
-        let mut ranked: Vec<&String> = convictions.iter().collect();
-        ranked.sort_by_key(|conviction| std::cmp::Reverse(words::shared(&topic, conviction)));
-        let has_objected: bool = self
-            .ledger
-            .dissent()
-            .any(|point| point.speaker == guest.label && point.round > self.topic_after);
-        let place: usize = if focus == Focus::Challenge && !has_objected {
-            0
-        } else {
-            earlier + 1
-        };
-        ranked
-            .get(place.checked_rem(ranked.len())?)
-            .map(|conviction| conviction.as_str())
     }
 
     /// An opening would pull a reply in another language back into English.
@@ -127,29 +103,27 @@ impl Party {
     }
 
     pub(super) fn part_prompt(&self, part: &Task, call: &mut Call, fit: &mut Fit) -> Result<()> {
-        let (template, said, speaker, verb): (&str, String, &str, &str) = match part {
+        let (template, said, speaker, opening): (&str, &str, &str, String) = match part {
             Task::Gist { turn } => {
                 let turn: &Turn = self.turn(*turn).ok_or_else(missing)?;
                 call.round = turn.round;
-                (
-                    "prompts/small/gist.md",
-                    turn.text.clone(),
-                    &turn.speaker,
-                    self.verb(turn),
-                )
+                let opening: String = format!("{} {}", turn.speaker, self.verb(turn));
+                ("prompts/small/gist.md", &turn.text, &turn.speaker, opening)
             }
             Task::Action { owner } => {
-                let last: &Turn = self
-                    .counted()
-                    .rfind(|turn| turn.speaker == *owner)
-                    .ok_or_else(missing)?;
-                ("prompts/small/action.md", last.text.clone(), owner, "will")
+                let proposal: &str = self.latest_proposal(owner).ok_or_else(missing)?;
+                // In the third person, a model guesses the owner's gender.
+                (
+                    "prompts/small/action.md",
+                    proposal,
+                    owner,
+                    PROMISE.to_owned(),
+                )
             }
             _ => return self.notes_prompt(part, call, fit),
         };
-        let opening: String = format!("{speaker} {verb}");
         let values: Value =
-            json!({ "name": speaker, "said": within(&said, fit.share(2)), "opening": opening });
+            json!({ "name": speaker, "said": within(said, fit.share(2)), "opening": opening });
         call.prompt = templates::render(template, values)?;
         (call.opening, call.length) = (self.in_english(&opening), Some(SENTENCE_TOKENS));
         Ok(())
@@ -163,28 +137,63 @@ impl Party {
     }
 
     fn notes_prompt(&self, part: &Task, call: &mut Call, fit: &mut Fit) -> Result<()> {
+        let digest: Vec<&Point> = self.ledger.digest(0, NOTES);
+        let notes = |kind: PointKind| {
+            let points: Vec<&Point> = digest
+                .iter()
+                .copied()
+                .filter(|point| point.kind == kind)
+                .collect();
+            within(&listed(&points, |point| point.text.clone()), fit.share(6))
+        };
+        let (facts, objections): (String, String) =
+            (notes(PointKind::Fact), notes(PointKind::Objection));
+        let winner: Option<String> = self
+            .tally()
+            .and_then(|tally| Some(tally.standings.first()?.idea.text.clone()));
+        let proposals: String = match (part, winner, self.counted().next_back()) {
+            (Task::Takeaway, Some(winner), _) => winner,
+            (.., Some(turn)) if digest.is_empty() => within(&turn.text, fit.share(6)),
+            _ => notes(PointKind::Idea),
+        };
         let (topic, wanted, opening): (&str, &str, &str) = match (part, self.in_hand()) {
             (Task::Section { index }, Some(Task::Draft { workflow, idea })) => {
                 let (_, wanted, opening) = workflow.sections().get(*index).ok_or_else(missing)?;
                 (idea, wanted, opening)
             }
-            _ => (
-                &self.topic,
-                "the main takeaway",
-                "The main takeaway is that",
-            ),
+            _ => {
+                call.sequel = self
+                    .in_english("The main objection is that")
+                    .filter(|_| !objections.is_empty());
+                (
+                    &self.topic,
+                    "the main proposal and its reason",
+                    "The main proposal is to",
+                )
+            }
         };
-        let mut notes: String = listed(&self.ledger.digest(0, NOTES), |point| point.text.clone());
-        if notes.is_empty() {
-            notes = self
-                .counted()
-                .next_back()
-                .map(|turn| turn.text.clone())
-                .unwrap_or_default();
-        }
-        let values: Value = json!({ "topic": fit.clip("the topic", topic, 8), "notes": within(&notes, fit.share(2)), "wanted": wanted });
+        let values: Value = json!({
+            "topic": fit.clip("the topic", topic, 8),
+            "facts": facts,
+            "proposals": proposals,
+            "objections": objections,
+            "wanted": wanted,
+        });
         call.prompt = templates::render("prompts/small/notes.md", values)?;
         (call.opening, call.length) = (self.in_english(opening), Some(2 * SENTENCE_TOKENS));
         Ok(())
     }
+}
+
+/// A guest's convictions, those that share most words with `matter` first.
+fn by_bearing<'a>(guest: &'a Guest, matter: &str) -> Vec<&'a str> {
+    let stems: HashSet<String> = words::stems(matter);
+    let mut ranked: Vec<&str> = guest
+        .persona
+        .convictions
+        .iter()
+        .map(String::as_str)
+        .collect();
+    ranked.sort_by_key(|conviction| std::cmp::Reverse(words::shared(&stems, conviction)));
+    ranked
 }

@@ -7,6 +7,7 @@ mod prompts;
 mod replies;
 mod resuming;
 mod rounds;
+mod small;
 mod steering;
 
 use super::*;
@@ -102,7 +103,7 @@ fn usual(party: &Party, task: &Task) -> String {
                 .iter()
                 .rfind(|turn| turn.speaker == *owner)
                 .unwrap();
-            format!("{owner} will try {}.", words_of(turn.number))
+            format!("I will try {}.", words_of(turn.number))
         }
         Task::Takeaway | Task::Section { .. } | Task::Draft { .. } => "Some prose.".into(),
         _ => format!(

@@ -110,6 +110,22 @@ fn questions_move_from_opening_up_through_challenge_to_deciding() {
 }
 
 #[test]
+fn every_guest_is_asked_to_object_however_the_rotation_falls() {
+    for guests in 1..=NAMES.len() {
+        let mut table = Table::unattended(guests, 3 * guests.div_ceil(3) as u32 + 1);
+        table.run();
+        for name in &NAMES[..guests] {
+            let mut agendas = table.party.rounds().iter().map(|round| &round.agenda);
+            assert!(
+                agendas.any(|agenda| agenda.focus == Focus::Challenge
+                    && agenda.speakers.iter().any(|one| one == name)),
+                "{name} of {guests}"
+            );
+        }
+    }
+}
+
+#[test]
 fn when_nobody_objects_one_speaker_argues_the_other_side() {
     let table = summed(3, &["S.\nIDEA: 1 | Boxes\nIDEA: 2 | Trays", "S."]);
     let arguing: Vec<_> = table

@@ -34,7 +34,14 @@ fn the_prompt_does_not_grow_with_the_party() {
         table.run();
         assert_eq!(table.party.ledger().points().len(), 363);
         for speaker in ["Cy", "Gaia"] {
-            assert!(table.prompt(speaker, 120).len() * 10 <= table.prompt(speaker, 12).len() * 11);
+            let size = |round: u32| {
+                let calls = table.calls.iter();
+                let calls = calls.filter(|call| call.speaker == speaker && call.round == round);
+                let sizes = calls.map(|call| call.system.len() + call.prompt.len());
+                sizes.max().unwrap()
+            };
+            println!("{speaker}, {profile:?}: {} then {}", size(12), size(120));
+            assert!(size(120) * 10 <= size(12) * 11);
         }
     }
 }

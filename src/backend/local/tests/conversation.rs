@@ -63,6 +63,18 @@ fn a_reply_continues_its_opening_and_counts_its_tokens() {
 }
 
 #[test]
+fn a_sequel_opens_a_second_paragraph_and_is_taken_back_if_nothing_follows() {
+    let calls = ["And W", "So."].map(|sequel| Call {
+        sequel: Some(sequel.to_owned()),
+        ..call("Hi", None, None)
+    });
+    let answers = answers(&Tiny::reciting("\nWords.$"), &calls);
+    assert_eq!(reply(&answers[0]).text, "Words.\n\nAnd Words.");
+    assert_eq!(reply(&answers[0]).usage.output, 7 + 6);
+    assert_eq!(reply(&answers[1]).text, "Words.");
+}
+
+#[test]
 fn a_reply_past_its_length_stops_at_the_end_of_a_sentence() {
     let letters: String = ('A'..='Z').chain('b'..='y').collect();
     let tiny = Tiny::reciting(&format!("\n1a2! {letters}.$"));

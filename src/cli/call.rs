@@ -1,0 +1,42 @@
+//! `gaia-party __call`: bare calls to the chosen back end, with no party around them. The
+//! evaluation in `benches/discussion` makes its baselines with it.
+
+use super::{Global, block_on, output};
+use crate::backend::{Backends, Spec};
+use crate::error::{Context, Exit, Result};
+use crate::party::{Access, Call, Failure, Reply};
+use crate::runtime::Workspace;
+use serde_json::json;
+use std::io;
+use tokio_util::sync::CancellationToken;
+
+/// Reads one `Call` a line, and prints `{"reply": …}` or `{"failure": …}` for each.
+pub fn run(global: &Global) -> Result<Exit> {
+    let workspace: Workspace = global.workspace()?;
+    let spec: Spec = workspace.default_backend()?;
+    let mut backends: Backends = workspace.backends()?;
+    block_on(async {
+        let answered: Result<Exit> = answer(&mut backends, &spec).await;
+        backends.close().await;
+        answered
+    })
+}
+
+async fn answer(backends: &mut Backends, spec: &Spec) -> Result<Exit> {
+    for line in io::stdin().lines() {
+        let line: String = line.context("Cannot read the call")?;
+        let call: Call = Call {
+            access: Access::Discussion,
+            teammate: false,
+            ..serde_json::from_str(&line).context("Cannot read the call")?
+        };
+        let outcome: Result<Reply, Failure> = backends
+            .call(spec, &call, &mut drop, &CancellationToken::new())
+            .await;
+        output::line(match outcome {
+            Ok(reply) => json!({ "reply": reply }),
+            Err(failure) => json!({ "failure": failure }),
+        })?;
+    }
+    Ok(Exit::Done)
+}

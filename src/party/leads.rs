@@ -1,0 +1,67 @@
+//! The questions that a small model is asked, and the words with which its answers are started.
+//! An opening holds no view, and is tied to no guest. What follows one stands alone as an item
+//! of a list.
+
+use super::Focus;
+
+/// A question, and the opening of its answer.
+pub type Lead = (&'static str, &'static str);
+
+/// After a colon and the word "point", a small model keeps the details of what it restates.
+pub const POINT_OPENINGS: [&str; 3] = [
+    "My point is this:",
+    "The point for me is this:",
+    "One point matters here:",
+];
+pub const PROMISE: &str = "I will";
+
+pub fn leads(focus: Focus) -> [Lead; 3] {
+    match focus {
+        Focus::Open => [
+            ("What do you propose?", "My proposal is to"),
+            ("What is your best idea?", "My idea is to"),
+            ("What would you do about this?", "What I would do is"),
+        ],
+        Focus::Challenge => [
+            ("What worries you about this?", "What worries me is that"),
+            ("What could go wrong?", "The risk I see is that"),
+            ("What is your objection?", "My objection is that"),
+        ],
+        Focus::Build => [
+            ("What else could we try?", "Another option is to"),
+            ("What is a cheaper way?", "A cheaper way would be to"),
+            (
+                "What small experiment would you run?",
+                "A small experiment would be to",
+            ),
+        ],
+        Focus::Decide => [
+            ("What will you do next week?", "My task for next week is to"),
+            (
+                "What is the first step that you will take?",
+                "My first step will be to",
+            ),
+            ("What do you recommend?", "My recommendation is to"),
+        ],
+    }
+}
+
+/// What follows the opening of an answer, if `sentence` has one.
+pub fn answer_in(sentence: &str) -> Option<&str> {
+    [Focus::Open, Focus::Challenge, Focus::Build, Focus::Decide]
+        .into_iter()
+        .flat_map(leads)
+        .find_map(|(_, opening)| after(opening, sentence))
+}
+
+pub fn after<'a>(opening: &str, sentence: &'a str) -> Option<&'a str> {
+    let rest: &str = sentence.strip_prefix(opening)?;
+    let whole_word: bool = !rest.starts_with(char::is_alphanumeric);
+    whole_word.then(|| rest.trim_start_matches(|c: char| c.is_whitespace() || ",:>".contains(c)))
+}
+
+pub fn capitalised(words: &str) -> String {
+    let mut letters = words.chars();
+    let first = letters.next().into_iter().flat_map(char::to_uppercase);
+    first.chain(letters).collect()
+}

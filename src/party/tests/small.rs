@@ -1,0 +1,143 @@
+//! What a small model is asked, and what is kept of its answers.
+
+use super::*;
+
+const OVEN: &str = "Our only oven is full until nine.";
+
+/// Ann, who knows about the oven, says these in turn.
+fn saying(turns: &'static [&'static str]) -> Table {
+    let mut plan = Plan {
+        rounds: Some(turns.len() as u32),
+        ..plan(1)
+    };
+    plan.guests[0].persona.convictions =
+        vec![OVEN.into(), "I train every apprentice myself.".into()];
+    let mut table = Table::new(plan, false, SMALL).with(|party, task| match task {
+        Task::Turn { .. } => Some(Ok(turns[party.turns().len()].into())),
+        _ => None,
+    });
+    table.run();
+    table
+}
+
+fn ledger(table: &Table) -> Vec<String> {
+    let points = table.party.ledger().points().iter();
+    points
+        .map(|point| format!("{}: {}", point.kind.name(), point.text))
+        .collect()
+}
+
+#[test]
+fn the_ledger_quotes_what_a_speaker_knows_and_answers_without_the_openings() {
+    let table = saying(&[
+        "My point is this:\nour only oven is full until nine. That limits daily output badly.\n\n\
+         My idea is to keep the buffet. Bake trays of rolls overnight.",
+        "One point matters here: I train every apprentice myself.\n\n\
+         The risk I see is that, at night, nobody watches the dough.",
+        "Who else would pay for extra shifts?",
+    ]);
+    assert_eq!(
+        ledger(&table),
+        [
+            &format!("fact: {OVEN}"),
+            "idea: Bake trays of rolls overnight.",
+            "objection: At night, nobody watches the dough."
+        ]
+    );
+    // Neither the objection nor the question is something to do.
+    has(
+        &table.calls.last().unwrap().prompt,
+        "> Bake trays of rolls overnight.\n",
+    );
+}
+
+#[test]
+fn a_back_end_that_ignores_openings_gives_the_same_points() {
+    let table = saying(&["Our only oven is full until nine. We could bake rolls overnight."]);
+    assert_eq!(
+        ledger(&table),
+        [
+            &format!("fact: {OVEN}"),
+            "idea: We could bake rolls overnight."
+        ]
+    );
+}
+
+#[test]
+fn each_conviction_is_stated_once_and_no_opening_holds_any_of_it() {
+    let mut table = Table::new(
+        Plan {
+            rounds: Some(3),
+            ..plan(1)
+        },
+        false,
+        SMALL,
+    );
+    table.run();
+    has(table.prompt("Ann", 1), "Your point: Ann distrusts buffets");
+    has(table.prompt("Ann", 2), "Your point: Ann believes in yeast");
+    lacks(table.prompt("Ann", 3), "Your point:");
+    has(&table.calls[2].system, "> Gist of turn 1.");
+    for call in table.calls.iter().filter(|call| call.task == "turn") {
+        let given = format!(
+            "{} {}",
+            call.opening.as_ref().unwrap(),
+            call.sequel.as_ref().unwrap()
+        );
+        assert_eq!(
+            words::shared(&words::stems("Ann Baker buffet yeast"), &given),
+            0
+        );
+    }
+}
+
+#[test]
+fn a_guest_who_has_only_objected_gets_no_action_item() {
+    let mut table = Table::new(
+        Plan {
+            rounds: Some(3),
+            ..plan(4)
+        },
+        false,
+        SMALL,
+    );
+    table.run();
+    let owners: Vec<_> = table
+        .party
+        .actions()
+        .iter()
+        .map(|action| action.owner.as_deref())
+        .collect();
+    assert_eq!(owners, [Some("Ann"), Some("Ben")]);
+}
+
+#[test]
+fn a_ballot_that_recites_its_choice_counts_for_that_idea_alone() {
+    let mut table = Table::new(
+        Plan {
+            rounds: Some(1),
+            vote: true,
+            ..plan(3)
+        },
+        false,
+        SMALL,
+    );
+    table.run();
+    let ballot: Vec<usize> = table
+        .party
+        .ballot("Ann")
+        .iter()
+        .map(|idea| idea.number)
+        .collect();
+    for reply in [
+        "The best idea is number 2: Hire 1 more baker for the early shift, so that the rolls are warm.",
+        "2. Hire 1 more baker now",
+        "The best idea is number 2.",
+    ] {
+        assert_eq!(table.party.ranking("Ann", reply), [ballot[1]], "{reply}");
+    }
+    assert_eq!(
+        table.party.ranking("Ann", "2, 1 is how I rank them"),
+        [ballot[1], ballot[0]]
+    );
+}
