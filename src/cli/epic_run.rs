@@ -121,7 +121,7 @@ pub fn run(global: &Global, args: &Args, status_file: Option<&Path>) -> Result<E
         warnings.push("Some of this project's settings wait for `gaia-party trust`, and are left out of this plan.".to_owned());
     }
     warnings.iter().for_each(output::warn);
-    let mut setup: Setup = Setup::prepare(workspace, request, unfinished.is_some(), args.dry_run)?;
+    let mut setup: Setup = Setup::prepare(workspace, request, unfinished.as_ref(), args.dry_run)?;
     setup.warnings.iter().for_each(output::warn);
     if unfinished.is_none() && setup.start.plan.epics.is_empty() {
         output::line(epic_lines::nothing_to_do(&setup.start.plan))?;
@@ -165,7 +165,15 @@ async fn follow(setup: Setup, lock: Lock, args: &Args) -> Result<Exit> {
         (Step::Ask(question), _) => {
             let of_story: bool = supervisor.job().is_some_and(|job| job.story.is_some());
             let choices: String = Choice::ALL
-                .map(|choice| format!("\n  {:<11} {}", choice.name(), choice.effect(of_story)))
+                .map(|choice| {
+                    let takes_note: bool = of_story && choice == Choice::Rewrite;
+                    let note: &str = if takes_note { "; --note says how" } else { "" };
+                    format!(
+                        "\n  {:<11} {}{note}",
+                        choice.name(),
+                        choice.effect(of_story)
+                    )
+                })
                 .concat();
             let lead: &str = if question.may_pass() {
                 "Mend the cause and run `gaia-party epic run` again, or answer"

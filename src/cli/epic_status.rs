@@ -1,10 +1,11 @@
 //! `gaia-party epic status`
 
 use super::output;
+use crate::epic::run::Supervisor;
 use crate::epic::{Board, Entry, Epic, Status};
 use crate::error::{Exit, Result};
-use crate::runtime::Project;
 use crate::runtime::layout::Layout;
+use crate::runtime::{Project, epic};
 use crate::text::{count, one_line};
 use serde::Serialize;
 use std::path::Path;
@@ -45,8 +46,27 @@ pub fn run(project: &Project, args: &Args, status_file: Option<&Path>) -> Result
         output::json(&json(&board))?;
     } else {
         output::line(overview(&board).join("\n"))?;
+        // The board is all that this command needs, so a journal's faults are left to `epic run`.
+        if let Ok(Some(run)) = epic::unfinished(project) {
+            output::line(format_args!("\n{}", standing(&run)))?;
+        }
     }
     Ok(Exit::Done)
+}
+
+fn standing(run: &Supervisor) -> String {
+    match (run.question(), run.answer()) {
+        (Some(question), _) => format!(
+            "A run waits for a decision: {}\n`gaia-party epic run` shows the findings and the choices.",
+            question.headline
+        ),
+        (_, Some(choice)) => format!(
+            "A run has its answer, {}. The next `gaia-party epic run` carries it out.",
+            choice.name()
+        ),
+        _ => "A run is unfinished. If it is not at work, `gaia-party epic run` goes on with it."
+            .to_owned(),
+    }
 }
 
 fn json(board: &Board) -> BoardJson<'_> {
@@ -84,10 +104,14 @@ fn overview(board: &Board) -> Vec<String> {
         .max()
         .unwrap_or(0);
     let next: Option<&Entry> = board.next();
+    let shown = (board.stories().map(|(_, story)| story))
+        .chain(&board.unclassified)
+        .map(|entry| entry.written.chars().count());
+    let column: usize = shown.max().unwrap_or(0).clamp(14, 24);
     let row = |entry: &Entry| -> String {
         let mark: char = if next == Some(entry) { '>' } else { ' ' };
         format!(
-            "  {mark} {:<14} {}",
+            "  {mark} {:<column$} {}",
             one_line(&entry.written),
             one_line(&entry.key)
         )
@@ -95,8 +119,13 @@ fn overview(board: &Board) -> Vec<String> {
     let mut lines: Vec<String> = Vec::new();
     for epic in &board.epics {
         let tally: String = format!("{}/{}", epic.done(), epic.stories.len());
+        let aside: &str = if epic.is_set_aside() {
+            " (never run)"
+        } else {
+            ""
+        };
         lines.push(format!(
-            "Epic {:<width$}  {} {tally:>5}  {}",
+            "Epic {:<width$}  {} {tally:>5}  {}{aside}",
             one_line(&epic.id),
             bar(epic),
             one_line(&epic.written())

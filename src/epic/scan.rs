@@ -10,11 +10,12 @@ use std::ops::Range;
 const ENTRY_LIMIT: usize = 100_000;
 const KEY_LIMIT: usize = 250;
 
-/// A line that is neither blank nor a comment.
+/// A line that is not blank, a comment, or the fence that came with a board pasted from a chat.
 #[derive(Clone, Copy)]
 struct Line<'a> {
     number: usize,
     indent: usize,
+    has_tab: bool,
     /// The offset of `body` in the text.
     start: usize,
     body: &'a str,
@@ -67,11 +68,14 @@ fn lines(text: &str) -> impl Iterator<Item = Line<'_>> {
             let body: &str = whole.trim_start();
             let margin: &str = &whole[..whole.len() - body.len()];
             next += whole.len();
-            (!body.is_empty() && !body.starts_with('#')).then(|| Line {
-                number: index + 1,
-                indent: margin.chars().count(),
-                start: next - body.len(),
-                body: body.trim_end(),
+            (!body.is_empty() && !body.starts_with('#') && !whole.starts_with("```")).then(|| {
+                Line {
+                    number: index + 1,
+                    indent: margin.chars().count(),
+                    has_tab: margin.contains('\t'),
+                    start: next - body.len(),
+                    body: body.trim_end(),
+                }
             })
         })
 }
@@ -257,6 +261,13 @@ fn list(block: &[Line]) -> Result<Vec<Entry>> {
         let hint: &str = "Write each story as `- key: E1-S1`, with `status: backlog` below it.";
         if !is_item(&item[0]) {
             return Err(refuse(number, "is not an item of a list", hint));
+        }
+        if item.iter().any(|line| line.has_tab != item[0].has_tab) {
+            return Err(refuse(
+                number,
+                "starts a story that is indented with both tabs and spaces",
+                "Indent it with spaces only.",
+            ));
         }
         let first: Line = item[0].after(1);
         let (fields, stops): (Vec<Line>, &[char]) = if first.body.starts_with('{') {

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 use std::fmt;
+use unicode_normalization::UnicodeNormalization;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -21,7 +22,9 @@ pub enum Status {
 impl Status {
     pub fn of(written: &str) -> Self {
         let letters: String = written
-            .chars()
+            .trim_end()
+            .trim_end_matches('.')
+            .nfkc()
             .filter(|c| !c.is_whitespace() && !matches!(c, '-' | '_' | '‐'..='—'))
             .flat_map(char::to_lowercase)
             .collect();
@@ -66,7 +69,9 @@ mod tests {
         for written in ["Ready for Dev", "READY_FOR_DEV", " ready–for–dev "] {
             assert_eq!(Status::of(written), Status::ReadyForDev);
         }
-        assert_eq!(Status::of("Completed"), Status::Done);
+        for written in ["Completed", "done.", "ｄｏｎｅ"] {
+            assert_eq!(Status::of(written), Status::Done);
+        }
     }
 
     #[test]

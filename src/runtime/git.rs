@@ -54,6 +54,16 @@ impl Git {
             .ok()
     }
 
+    /// `None` on a detached head.
+    pub fn branch(&self) -> Option<String> {
+        self.line(&["symbolic-ref", "--quiet", "--short", "HEAD"])
+            .ok()
+    }
+
+    pub fn has_conflicts(&self) -> Result<bool> {
+        Ok(!self.text(&["ls-files", "--unmerged"])?.is_empty())
+    }
+
     /// The project's uncommitted changes, as `git status --short` lists them.
     pub fn changes(&self) -> Result<Vec<String>> {
         let listed: String = self.text(&[

@@ -13,21 +13,21 @@ fn odd_ids_find_their_epics() {
         shown.stdout,
         "\
 Epic 1        █████████████░░░░░░░   2/3  in-progress
-    moved-to-11.1  1-10-audit-log
+    moved-to-11.1     1-10-audit-log
 Epic 11       ░░░░░░░░░░░░░░░░░░░░   0/3  In progress
-  > in progress    11-1-7-day-view
-    backlog        11-2a-export-csv
-    deferred       11-2b-export-pdf
+  > in progress       11-1-7-day-view
+    backlog           11-2a-export-csv
+    deferred          11-2b-export-pdf
 Epic 2.5      ░░░░░░░░░░░░░░░░░░░░   0/1  backlog
-    backlog        2.5-1-cleanup
+    backlog           2.5-1-cleanup
 Epic 3a       ░░░░░░░░░░░░░░░░░░░░   0/1  backlog
-    backlog        3a-1-search
+    backlog           3a-1-search
 Epic 3a-plus  ░░░░░░░░░░░░░░░░░░░░   0/1  backlog
-    backlog        3a-plus-1-facets
+    backlog           3a-plus-1-facets
 Epic 4        ░░░░░░░░░░░░░░░░░░░░   0/1  backlog
     awaiting-operator e4-s1-roles
 Unclassified (in no epic, so never run)
-    done           spike-new-printer
+    done              spike-new-printer
 
 6 epics, 10 stories: 2 done, 5 open, 3 neither
 Next: 11-1-7-day-view

@@ -52,6 +52,7 @@ fn a_board_reads_the_same_however_it_was_typed() {
         "development_status: # all\n  1-1-a: 'done'\n      \"1-2-b\": review # x: y\n  epic-1:\nnotes:\n  1-3-c: done\n".into(),
         "development_status:\n  epic-1:\n    1-1-a:\n      done\n    1-2-b:\n      title: B\n      status: review\n...\n".into(),
         "development_status:\n- epic-1: backlog\n- 1-1-a: {by: \"a, b\", status: done}\n- 1-2-b: review".into(),
+        "```yaml\nstories:\n- {key: 1-1-a, status: Done.}\n- {key: 1-2-b, status: review}\n```\n".into(),
         "stories:\n- {key: 1-1-a, status: done}\n-\n  gates:\n    status: done\n    - x\n  status: review\n  key: 1-2-b\n".into(),
     ] {
         assert_eq!(outline(&typed), clean, "{typed}");
@@ -88,6 +89,10 @@ fn what_could_be_misread_is_refused_by_its_line() {
         (
             "development_status:\ndevelopment_status:\n",
             "line 2 starts a second `development_status:`",
+        ),
+        (
+            "stories:\n\t- key: E1-S1\n    status: done\n",
+            "line 2 starts a story that is indented with both tabs and spaces",
         ),
         (
             "stories:\n  - key: E1-S1\n",

@@ -46,6 +46,9 @@ pub struct Start {
     pub layout: String,
     /// Why a role's back end cannot work.
     pub missing: Option<String>,
+    /// Where its commits go. `None` on a detached head.
+    #[serde(default)]
+    pub branch: Option<String>,
 }
 
 /// A line of the journal. Applying one twice is the same as applying it once.

@@ -37,6 +37,11 @@ impl Supervisor {
                     title: task.key.to_string(),
                     worker: task.key.kind.role(self.policy()).to_string(),
                 }),
+            Event::Finished { key, finish, .. }
+                if key.kind == Kind::Check && matches!(finish.outcome, Outcome::Done(_)) =>
+            {
+                Some(Remark::Detail("The check passed".to_owned()))
+            }
             Event::Finished { key, finish, .. } => match &finish.outcome {
                 Outcome::Setback(_, cause) if key.kind.is_advisory() => {
                     let instead: &str = if key.kind == Kind::RetroParty {

@@ -138,6 +138,9 @@ impl Supervisor {
                 story.key,
                 count(story.retries as usize, "retry")
             );
+            if story.ending == Ending::Approved && !story.findings.is_empty() {
+                facts += ", after mending:";
+            }
             for finding in in_brief(&story.findings) {
                 facts += &format!("\n  - {finding}");
             }

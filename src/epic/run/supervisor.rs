@@ -166,8 +166,18 @@ impl Supervisor {
             .filter(|_| !self.is_answered())
     }
 
-    pub fn is_answered(&self) -> bool {
-        self.job.as_ref().is_some_and(|job| job.answer.is_some())
+    /// The answer that waits to be carried out.
+    pub fn answer(&self) -> Option<Choice> {
+        Some(self.job.as_ref()?.answer.as_ref()?.0)
+    }
+
+    pub(super) fn is_answered(&self) -> bool {
+        self.answer().is_some()
+    }
+
+    /// Whether the team has chosen to end the run.
+    pub fn is_stopped(&self) -> bool {
+        self.stopped || self.answer() == Some(Choice::Stop)
     }
 
     pub fn begun(&self) -> Option<Millis> {

@@ -42,11 +42,11 @@ impl Setup {
             .into_owned()
     }
 
-    /// A run that `resumes` another leaves a dirty worktree to the patrol.
+    /// A run that goes on with an `unfinished` one leaves a dirty worktree to the patrol.
     pub fn prepare(
         workspace: Workspace,
         request: Request,
-        resumes: bool,
+        unfinished: Option<&Supervisor>,
         dry_run: bool,
     ) -> Result<Self> {
         let mut warnings: Vec<String> = Vec::new();
@@ -59,17 +59,22 @@ impl Setup {
         let dev: Spec = first(&[&epic.dev_backend, general])?;
         let qa: Spec = first(&[&epic.qa_backend, general, &epic.dev_backend])?;
         let host: Spec = first(&[general, &epic.qa_backend, &epic.dev_backend])?;
-        let policy: Policy = policy(&request, settings);
+        let mut policy: Policy = policy(&request, settings);
 
         let layout: Layout = Layout::find(&workspace.project, request.status_file.as_deref())?;
         let board: Result<Board> = layout.board();
         let git: Result<Git> = Git::open(&workspace.project.root);
         let mut lacks: Vec<Error> = missing_plans(&layout);
         lacks.extend(board.as_ref().err().cloned());
-        lacks.extend(match &git {
-            Ok(git) if !resumes => unclean(git)?,
-            git => git.as_ref().err().cloned(),
-        });
+        match (&git, unfinished) {
+            (Err(error), _) => lacks.push(error.clone()),
+            (Ok(git), None) => lacks.extend(unclean(git)?),
+            // It can be ended from anywhere, but what lies there is not its work.
+            (Ok(git), Some(earlier)) if earlier.is_stopped() => {
+                policy.commit &= astray(git, earlier)?.is_none()
+            }
+            (Ok(git), Some(earlier)) => lacks.extend(astray(git, earlier)?),
+        }
         lacks.extend(prompts::check(&workspace.project));
         if !dev.edits_files() {
             let lack: Error =
@@ -141,6 +146,7 @@ impl Setup {
                 policy,
                 plan,
                 missing: None,
+                branch: git.branch(),
             },
             workspace,
             layout,
@@ -172,9 +178,16 @@ pub fn settle(
 
 fn go_on_with(
     earlier: &Supervisor,
-    request: Request,
+    mut request: Request,
     warnings: &mut Vec<String>,
 ) -> Result<Request> {
+    if earlier.is_stopped() {
+        warnings.push(
+            "This ends the run that you chose to stop. Run again to start afresh from the board."
+                .to_owned(),
+        );
+        (request.epic, request.start_from) = (None, None);
+    }
     if let (Some(asked), Some(active)) = (&request.epic, earlier.active_epic())
         && id::epic(asked) != id::epic(active)
     {
@@ -253,6 +266,24 @@ fn unclean(git: &Git) -> Result<Option<Error>> {
         ))
         .hint("Commit your work first, so that it is not taken for a story's.")
     }))
+}
+
+/// Why the worktree is no place for an unfinished run's commits.
+fn astray(git: &Git, earlier: &Supervisor) -> Result<Option<Error>> {
+    if git.has_conflicts()? {
+        return Ok(Some(
+            Error::new("The git worktree has unresolved conflicts")
+                .hint("Finish or abort the merge first."),
+        ));
+    }
+    let branch: Option<&String> = earlier.start().branch.as_ref();
+    Ok(
+        (branch.filter(|branch| git.branch().as_ref() != Some(branch))).map(|branch| {
+            Error::new(format!("An unfinished run is on another branch, {branch}")).hint(
+                "Switch back to go on with it, or end it with `gaia-party epic resolve stop`.",
+            )
+        }),
+    )
 }
 
 /// `claude:sonnet` and `opencode:anthropic/sonnet` are one model.

@@ -130,7 +130,10 @@ impl Shift<'_> {
             self.writings.push(Writing::Document {
                 epic: epic.to_owned(),
                 document: self.document(),
-                text: format!("{text}\n\n## The run\n\n{facts}"),
+                text: match self.document() {
+                    Document::Uat => text.to_owned(),
+                    _ => format!("{text}\n\n## The run\n\n{facts}"),
+                },
             });
         }
         Ok(Outcome::Done(prose::opening(&body)))

@@ -119,6 +119,50 @@ fn stop_ends_the_run_and_a_later_one_takes_the_story_up_with_its_whole_diff() {
 }
 
 #[test]
+fn status_tells_of_a_run_that_waits() {
+    let team = waiting();
+    let status = || team.sandbox.run(&["epic", "status"]).exits(0).stdout;
+    assert_has(&status(), "A run waits for a decision: 1-1-sign-in still");
+    team.sandbox.run(&["epic", "resolve", "skip"]).exits(0);
+    assert_has(&status(), "A run has its answer, skip.");
+    team.run(&[]).exits(0);
+    assert_lacks(&status(), "A run");
+}
+
+#[test]
+fn on_another_branch_a_run_can_be_stopped_but_commits_nothing() {
+    let team = waiting();
+    team.git(&["switch", "--quiet", "--create", "other"]);
+    assert_has(
+        &team.run(&[]).exits(1).stderr,
+        "An unfinished run is on another branch",
+    );
+    team.sandbox.run(&["epic", "resolve", "stop"]).exits(0);
+    assert_has(team.run(&["2"]).exits(0).last_line(), "Run stopped");
+    assert!(team.commits().is_empty());
+    assert_has(&team.git(&["status", "--porcelain"]), "?? src/");
+}
+
+#[test]
+fn a_run_does_not_go_on_in_the_midst_of_a_conflict() {
+    let team = waiting();
+    team.commit();
+    for words in ["one", "two"] {
+        team.sandbox.write("src/1-1-sign-in.txt", words);
+        team.commit();
+    }
+    let mut revert = Command::new("git");
+    revert
+        .args(["revert", "HEAD~1"])
+        .env_clear()
+        .envs(team.sandbox.environment())
+        .current_dir(&team.sandbox.project);
+    Outcome::of(&mut revert).exits(1);
+    assert_has(&team.run(&[]).exits(1).stderr, "unresolved conflicts");
+    assert_has(&team.git(&["status", "--porcelain"]), "UU src/");
+}
+
+#[test]
 fn continue_marks_a_blocked_worker_s_story_and_exits_1() {
     let team = Team::new(
         r#"[ "$this" = "dev-story 1-1-sign-in" ] && say Stuck. 'blocked - no badge reader'"#,

@@ -127,6 +127,7 @@ impl World {
             plan: self.plan().unwrap(),
             layout: "epics.md".to_owned(),
             missing: self.missing.clone(),
+            branch: None,
         };
         Input::Start {
             start: Box::new(start),

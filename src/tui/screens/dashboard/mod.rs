@@ -207,24 +207,31 @@ impl Dashboard {
     }
 }
 
-/// Set as plain text, so that nothing in a finding is taken for markup and hidden.
+/// The report's own list is a list, and all else is plain text, so that nothing in a finding is
+/// taken for markup and hidden.
 fn report_block(report: &Report) -> Block {
-    let escaped: String = report
+    let mut body: String = String::new();
+    for line in report
         .to_string()
-        .chars()
-        .flat_map(|c| {
-            c.is_ascii_punctuation()
-                .then_some('\\')
-                .into_iter()
-                .chain([c])
-        })
-        .collect();
-    let lines: Vec<String> = escaped
         .lines()
-        .map(|line| line.trim_start().to_owned())
-        .filter(|line| !line.is_empty())
-        .collect();
-    Block::section("Supervisor", &lines.join("  \n"))
+        .filter(|line| !line.trim().is_empty())
+    {
+        let (lead, words): (&str, &str) = match line.strip_prefix("  - ") {
+            Some(finding) => ("\n- ", finding),
+            None if line.starts_with("    ") => ("  \n  ", line),
+            None => ("\n\n", line),
+        };
+        body += lead;
+        for c in words.trim().chars() {
+            body.extend(
+                c.is_ascii_punctuation()
+                    .then_some('\\')
+                    .into_iter()
+                    .chain([c]),
+            );
+        }
+    }
+    Block::section("Supervisor", body.trim_start())
 }
 
 impl Screen for Dashboard {
