@@ -66,6 +66,17 @@ fn modes_combine_and_nobody_is_invited_twice() {
 }
 
 #[test]
+fn a_search_finds_a_guest_from_any_list() {
+    for list in ["↓ Enter", "↓ ↓ ↓ Enter", "↓ ↓ ↓ ↓ Enter"] {
+        let mut stage = opening();
+        stage.press(list);
+        stage.write("amel");
+        stage.press("Enter");
+        assert_eq!(invited(&stage), ["Amelia"], "{list}");
+    }
+}
+
+#[test]
 fn a_tag_without_a_match_leaves_the_other_invitations() {
     let mut stage = opening();
     stage.press("Space");

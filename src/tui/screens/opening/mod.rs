@@ -209,6 +209,14 @@ impl Opening {
         (asks || typed.contains(',')).then_some(typed)
     }
 
+    /// Whether the search finds nothing in this list, but finds a guest outside it.
+    fn names_someone_unlisted(&self) -> bool {
+        self.shown.is_empty() && self.typed_request().is_none() && {
+            let everyone: Vec<Row> = Mode::Specific.rows(&self.roster, &[]);
+            !fuzzy(&self.search.text(), everyone.iter().map(Row::words)).is_empty()
+        }
+    }
+
     fn asks_for_stakeholder(&self) -> bool {
         let typed: String = text::fold(&self.search.text());
         typed.starts_with('/') && stakeholder::COMMAND.starts_with(&typed)
@@ -392,9 +400,9 @@ impl Screen for Opening {
 
     fn edited(&mut self) {
         self.remark = None;
-        match self.in_list {
-            true => self.narrow(),
-            false => self.turn_to(Mode::Specific),
+        self.narrow();
+        if !self.in_list || self.names_someone_unlisted() {
+            self.turn_to(Mode::Specific);
         }
     }
 
