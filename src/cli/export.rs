@@ -9,8 +9,8 @@ use std::path::PathBuf;
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
-    /// A saved transcript
-    file: PathBuf,
+    /// A saved transcript [default: this project's latest]
+    file: Option<PathBuf>,
     /// The form to write [default: by the extension of --output, or md]
     #[arg(long, ignore_case = true)]
     format: Option<Format>,
@@ -31,7 +31,8 @@ pub fn run(global: &Global, args: &Args) -> Result<Exit> {
                 .hint("End the name in .md, .html or .json, or add --format.")
         })?,
     };
-    let source: PathBuf = transcripts::locate(&Project::open(&global.project)?, &args.file);
+    let source: PathBuf =
+        transcripts::locate(&Project::open(&global.project)?, args.file.as_deref())?;
     let mut transcript: Transcript = transcripts::read(&source)?;
     if args.minutes {
         transcript = transcript.minutes();

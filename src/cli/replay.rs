@@ -9,15 +9,16 @@ use std::path::PathBuf;
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
-    /// A saved transcript
-    file: PathBuf,
+    /// A saved transcript [default: this project's latest]
+    file: Option<PathBuf>,
     /// Print it instead of playing it
     #[arg(long)]
     plain: bool,
 }
 
 pub fn run(global: &Global, args: &Args) -> Result<Exit> {
-    let path: PathBuf = transcripts::locate(&Project::open(&global.project)?, &args.file);
+    let path: PathBuf =
+        transcripts::locate(&Project::open(&global.project)?, args.file.as_deref())?;
     let transcript: Transcript = transcripts::read(&path)?;
     if !party::is_plain(args.plain) {
         return party::full_screen(global.workspace()?, Opening::Replay(Box::new(transcript)));

@@ -47,6 +47,21 @@ fn replay_and_export_print_a_party_found_by_its_name() {
 }
 
 #[test]
+fn with_no_name_the_latest_party_is_meant() {
+    let none = Sandbox::new().run(&["replay"]).exits(1);
+    assert_has(&none.stderr, "no saved party");
+    let sandbox = project();
+    sandbox.write(saved("party-mode-2026-04-01.md"), later_party("- [ ] Brew"));
+    for command in ["replay", "export"] {
+        assert_has(&sandbox.run(&[command]).exits(0).stdout, "Mode — Tea");
+        let named = sandbox.run(&[command, "party-mode-2026-03-14"]).exits(0);
+        assert_eq!(named.stdout, transcript());
+        let missing = sandbox.run(&[command, "tea.md"]).exits(1);
+        assert_has(&missing.stderr, "`gaia-party list`");
+    }
+}
+
+#[test]
 fn json_keeps_its_shape() {
     let json = project()
         .run(&["export", NAME, "--format", "json"])
@@ -104,7 +119,7 @@ fn a_file_that_is_no_transcript_gets_a_message_that_says_so() {
             ("notes.md", "notes.md: This is not a party transcript"),
             ("photo.png", "is not UTF-8 text"),
             ("huge.md", "over the limit of 32 MiB"),
-            ("missing.md", "Cannot read the transcript missing.md"),
+            ("missing.md", "There is no transcript missing.md"),
         ] {
             let outcome = sandbox.run(&[command, file]).exits(1);
             assert_has(&outcome.stderr, message);
