@@ -116,3 +116,36 @@ pub fn resolve(project: &Project, choice: Choice, note: Option<String>) -> Resul
     events.iter().try_for_each(|event| driver.record(event))?;
     Ok(driver.machine().clone())
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::fuzz::Fuzzer;
+    use crate::runtime::journal;
+
+    /// A journal that folds gives a run that can be shown, and can go on.
+    #[test]
+    fn fuzz_epic_journals() {
+        let fuzzer = Fuzzer {
+            samples: &[include_str!(
+                "../../../tests/fixtures/journals/epic-run-v1.jsonl"
+            )],
+            words: &["dev-story", "code-review", "skip", "1-1"],
+            cases: 500,
+        };
+        fuzzer.run(|text| {
+            // No run counts or lasts this far, so its sums are plain ones.
+            let text = text
+                .replace(&u64::MAX.to_string(), "99")
+                .replace(&u32::MAX.to_string(), "99");
+            let mut run = Supervisor::default();
+            let folded = journal::fold(text.as_bytes(), Supervisor::FORMAT, |event| {
+                drop(run.remarks(&event));
+                run.apply(&event);
+                drop((run.next(), run.tally(None)));
+                drop(run.decide(Input::Clock { dirty: false }, 1_800_000_000_000));
+            });
+            folded.is_ok()
+        });
+    }
+}
