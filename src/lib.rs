@@ -3,6 +3,9 @@
 //! The command line is the interface; this library exposes only its entry point.
 //! `docs/architecture.md` says how the modules fit together.
 
+#[cfg(not(unix))]
+compile_error!("gaia-party needs a Unix system. On Windows, build it inside WSL.");
+
 // Imports point down this list.
 mod cli;
 

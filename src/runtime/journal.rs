@@ -62,7 +62,6 @@ impl Journal {
         let mut options: OpenOptions = OpenOptions::new();
         options.write(true).create(true).truncate(false);
         // It holds what was said and attached, which is nobody else's business.
-        #[cfg(unix)]
         std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
         path.parent()
             .map_or(Ok(()), fs::create_dir_all)
