@@ -63,9 +63,10 @@ def measure(server: Server, command: list[str], requests: int) -> Cost:
 def main() -> None:
     parser: argparse.ArgumentParser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("program", nargs="?", type=Path, default=TARGET / "release/gaia-party")
-    parser.add_argument("--runs", type=int, default=7)
+    parser.add_argument("--runs", type=int, default=5)
+    parser.add_argument("--words", type=int, default=1, help="words in each streamed event")
     options: argparse.Namespace = parser.parse_args()
-    server: Server = Server()
+    server: Server = Server(options.words)
 
     def ours(rounds: int) -> tuple[list[str], int]:
         """One request more than AutoGen: the closing."""

@@ -1,4 +1,4 @@
-"""A chat completions server on loopback that answers at once, one word to a write."""
+"""A chat completions server on loopback that answers at once, a few words to an event and an event to a write."""
 
 import json
 import random
@@ -31,19 +31,20 @@ def reply(number: int, prompt: str) -> str:
     return prose[: REPLY_LENGTH - len(points) - 1] + "." + points
 
 
-def events(text: str) -> Iterator[str]:
+def events(text: str, words: int) -> Iterator[str]:
     head: dict[str, object] = {"id": "reply", "object": "chat.completion.chunk", "created": 0, "model": "gpt-4o-2024-08-06"}
-    for word in re.findall(r"\s*\S+", text):
-        yield json.dumps(head | {"choices": [{"index": 0, "delta": {"content": word}, "finish_reason": None}]})
+    for piece in re.findall(rf"(?:\s*\S+){{1,{words}}}", text):
+        yield json.dumps(head | {"choices": [{"index": 0, "delta": {"content": piece}, "finish_reason": None}]})
     yield json.dumps(head | {"choices": [{"index": 0, "delta": {}, "finish_reason": "stop"}]})
     yield json.dumps(head | {"choices": [], "usage": {"prompt_tokens": 900, "completion_tokens": 300, "total_tokens": 1200}})
     yield "[DONE]"
 
 
 class Server(ThreadingHTTPServer):
-    def __init__(self) -> None:
+    def __init__(self, words: int) -> None:
         super().__init__(("127.0.0.1", 0), Handler)
         self.url: str = f"http://127.0.0.1:{self.server_port}/v1"
+        self.words: int = words
         # When each request had arrived in full, by `time.perf_counter`.
         self.arrivals: list[float] = []
         threading.Thread(target=self.serve_forever, daemon=True).start()
@@ -62,7 +63,7 @@ class Handler(BaseHTTPRequestHandler):
         self.send_header("Content-Type", "text/event-stream")
         self.send_header("Transfer-Encoding", "chunked")
         self.end_headers()
-        for event in events(text):
+        for event in events(text, self.server.words):
             chunk: str = f"data: {event}\n\n"
             self.wfile.write(f"{len(chunk):x}\r\n{chunk}\r\n".encode())
         self.wfile.write(b"0\r\n\r\n")
