@@ -8,6 +8,9 @@ use crate::text;
 use serde::{Deserialize, Serialize};
 use std::collections::HashSet;
 
+/// A moderator who lists more is stuck in a loop, and each item costs a search of the turns.
+const MOST_ITEMS: usize = 100;
+
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Action {
     /// `None` where nobody said that they would.
@@ -22,7 +25,7 @@ impl Party {
     /// The moderator's items. One that no turn of its owner bears out is kept without an owner.
     pub(super) fn grounded(&self, claims: &[Claim]) -> Vec<Action> {
         let mut actions: Vec<Action> = Vec::new();
-        for claim in claims {
+        for claim in claims.iter().take(MOST_ITEMS) {
             let text: String = text::shorten(&text::one_line(&claim.text), POINT_LENGTH);
             let owner: Option<&Guest> = self.called(&claim.owner);
             let turn: Option<&Turn> = owner.and_then(|owner| self.ground(owner, &text, claim.turn));

@@ -5,7 +5,6 @@ use super::{GAIA, Turn, words};
 use crate::roster::Guest;
 use crate::text;
 use pulldown_cmark::{Event, Options, Parser, Tag};
-use std::collections::HashSet;
 
 /// Fewer runs of three words than this can match by chance: "I agree with that plan."
 const SHORTEST_COPY: usize = 12;
@@ -153,12 +152,13 @@ pub fn paragraphs(reply: &str, most: usize) -> &str {
 
 /// The earlier turn of which this reply is a copy, almost word for word.
 pub fn original<'a>(reply: &str, mut earlier: impl Iterator<Item = &'a Turn>) -> Option<&'a Turn> {
-    let runs: HashSet<u64> = words::trigrams(reply);
+    let runs: Vec<u64> = words::trigrams(reply);
     if runs.len() < SHORTEST_COPY {
         return None;
     }
     earlier.find(|turn| {
-        runs.intersection(&words::trigrams(&turn.text)).count() as f64
-            >= COPIED_SHARE * runs.len() as f64
+        let theirs: Vec<u64> = words::trigrams(&turn.text);
+        let shared = runs.iter().filter(|run| theirs.binary_search(run).is_ok());
+        shared.count() as f64 >= COPIED_SHARE * runs.len() as f64
     })
 }

@@ -1,7 +1,7 @@
 //! How alike two texts are, by their words. It needs no model, and works in any script.
 
+use crate::text;
 use std::collections::HashSet;
-use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::sync::LazyLock;
 use unicode_segmentation::UnicodeSegmentation;
 
@@ -19,15 +19,15 @@ static COMMON: LazyLock<HashSet<&'static str>> = LazyLock::new(|| {
         .collect()
 });
 
-fn lowered(text: &str) -> impl Iterator<Item = String> {
-    text.unicode_words()
-        .map(|word| word.to_lowercase().replace('’', "'"))
+fn lowered(text: &str) -> String {
+    text.to_lowercase().replace('’', "'")
 }
 
 /// The beginnings of the words that carry meaning.
 pub fn stems(text: &str) -> HashSet<String> {
     lowered(text)
-        .filter(|word| word.len() >= 3 && !COMMON.contains(word.as_str()))
+        .unicode_words()
+        .filter(|word| word.len() >= 3 && !COMMON.contains(word))
         .map(|word| {
             word.trim_end_matches('s')
                 .chars()
@@ -47,11 +47,17 @@ pub fn alike(one: &HashSet<String>, other: &HashSet<String>) -> bool {
     both > 0 && both * 4 >= (one.len() + other.len() - both) * 3
 }
 
-/// Every run of three words, hashed.
-pub fn trigrams(text: &str) -> HashSet<u64> {
-    let words: Vec<String> = lowered(text).collect();
-    let hasher: BuildHasherDefault<DefaultHasher> = BuildHasherDefault::default();
-    words.windows(3).map(|run| hasher.hash_one(run)).collect()
+/// Every run of three words, hashed, in ascending order and each once.
+pub fn trigrams(text: &str) -> Vec<u64> {
+    let digest = |word: &str| text::digest(word.as_bytes());
+    let words: Vec<u64> = lowered(text).unicode_words().map(digest).collect();
+    let mut runs: Vec<u64> = words
+        .array_windows()
+        .map(|[a, b, c]| a ^ b.rotate_left(21) ^ c.rotate_left(42))
+        .collect();
+    runs.sort_unstable();
+    runs.dedup();
+    runs
 }
 
 /// A sentence goes on past a colon at a line's end, and past the stop of `Dr.` or `1.`.
@@ -60,15 +66,16 @@ pub fn sentences(text: &str) -> impl Iterator<Item = &str> {
     text.split_sentence_bound_indices()
         .filter_map(move |(at, piece)| {
             let end: usize = at + piece.len();
+            if end < text.len() && piece.trim().is_empty() {
+                return None;
+            }
             let sentence: &str = text[start..end].trim();
             let last: &str = sentence
                 .rsplit(char::is_whitespace)
                 .next()
                 .unwrap_or_default();
-            let numbered: bool =
-                last == sentence.lines().last().unwrap_or_default().trim() && last.len() <= 3;
-            let abbreviated: bool =
-                numbered || ["Dr.", "Mr.", "Ms.", "Mrs.", "Prof.", "St."].contains(&last);
+            let abbreviated: bool = ["Dr.", "Mr.", "Ms.", "Mrs.", "Prof.", "St."].contains(&last)
+                || (last.len() <= 3 && last == sentence.lines().last().unwrap_or_default().trim());
             if end < text.len() && (abbreviated || sentence.ends_with(':')) {
                 return None;
             }
@@ -79,8 +86,8 @@ pub fn sentences(text: &str) -> impl Iterator<Item = &str> {
 
 /// Whether a reply opens by agreeing. It knows English only; the ledger serves other languages.
 pub fn agrees(text: &str) -> bool {
-    let opening: Vec<String> = lowered(sentences(text).next().unwrap_or_default()).collect();
-    let has = |any: &[&str]| opening.iter().any(|word| any.contains(&word.as_str()));
+    let opening: String = lowered(sentences(text).next().unwrap_or_default());
+    let has = |any: &[&str]| opening.unicode_words().any(|word| any.contains(&word));
     has(&["agree", "agreed", "exactly", "absolutely", "concur"])
         && !has(&["but", "not", "don't", "cannot", "can't"])
 }

@@ -198,6 +198,17 @@ fn a_command_that_never_stops_printing_loses_its_turn() {
     }
 }
 
+#[test]
+fn a_model_stuck_in_a_loop_within_the_limit_costs_little() {
+    for line in ["\n", "Dr. ", "ACTION: 1 | Mary | Ask\n"] {
+        let sandbox = Sandbox::new();
+        let reply = format!("Well.\n{}Yes.", line.repeat(100_000 / line.len()));
+        sandbox.write("reply", reply);
+        let mut command = capped(&sandbox, &ONE_TURN);
+        assert_says(command.args(["--backend", "cmd:cat reply"]), 0, "closed");
+    }
+}
+
 fn assert_server_loses_its_turn(backend: &str, answer: Answer, words: &str) {
     let (sandbox, mock) = (Sandbox::new(), Mock::always(answer));
     let mut command = capped(&sandbox, &ONE_TURN);

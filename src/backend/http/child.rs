@@ -2,6 +2,7 @@
 
 use super::speech::Speech;
 use super::{Provider, hosted, memory, ollama};
+use crate::backend::process::keeper;
 use crate::backend::wire::{Frame, Progress};
 use crate::backend::{fault, frames};
 use crate::error::{Context, Exit, Result};
@@ -20,6 +21,8 @@ const BATCH_BYTES: usize = 16 << 10;
 
 #[derive(Debug, Serialize, Deserialize)]
 pub(super) struct Request {
+    /// The process that asks.
+    pub parent: u32,
     pub provider: Provider,
     pub model: String,
     pub base: String,
@@ -74,6 +77,7 @@ impl From<Failure> for Refusal {
 pub async fn serve() -> Result<Exit> {
     let line: String = io::read_to_string(io::stdin()).context("Cannot read the request")?;
     let request: Request = serde_json::from_str(&line).context("Cannot read the request")?;
+    keeper::die_with(request.parent, libc::SIGTERM).context("Nobody waits for the reply")?;
     print(&match memory::bounded(line.len(), ask(&request)).await {
         Ok(reply) => Frame::Done(reply),
         Err(refusal) => Frame::Failed {

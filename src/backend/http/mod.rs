@@ -94,7 +94,7 @@ impl Server {
         let request: Request = self.request(call);
         let mut listener: Listener = Listener::new(reporter);
         let ended: Option<Ended> = process::run(
-            process::own("__http"),
+            process::own_lightly("__http"),
             &frames::line(&request)?,
             limit,
             &mut |pipe, bytes| listener.hear(pipe, bytes),
@@ -119,6 +119,7 @@ impl Server {
     fn request(&self, call: &Call) -> Request {
         let small: bool = self.profile.small;
         Request {
+            parent: std::process::id(),
             provider: self.provider,
             model: self.model.clone(),
             base: self.base.clone(),

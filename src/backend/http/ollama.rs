@@ -109,6 +109,7 @@ mod tests {
     #[test]
     fn fuzz_http_streams() {
         let request = Request {
+            parent: 0,
             provider: Provider::Ollama,
             model: String::new(),
             base: String::new(),

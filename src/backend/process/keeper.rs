@@ -162,9 +162,9 @@ pub(super) fn signal(id: pid_t, number: c_int) {
     unsafe { libc::kill(id, number) };
 }
 
-/// For a new child, before exec: on Linux, asks for `number` when `parent` dies.
+/// For a new child: on Linux, asks for `number` when `parent` dies.
 #[cfg_attr(not(target_os = "linux"), expect(unused_variables))]
-pub(super) fn die_with(parent: u32, number: c_int) -> io::Result<()> {
+pub fn die_with(parent: u32, number: c_int) -> io::Result<()> {
     // SAFETY: the call takes no pointers.
     #[cfg(target_os = "linux")]
     unsafe {

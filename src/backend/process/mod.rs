@@ -1,6 +1,6 @@
 //! Every child process: how it starts, how its pipes are served, and how it ends.
 //!
-//! A child has a session of its own, so the terminal's signals reach only us, and on Linux it is
+//! A child has a group of its own, so the terminal's signals reach only us, and on Linux it is
 //! told when we die. Other people's programs run under the [`keeper`], which ends their
 //! descendants too.
 
@@ -40,6 +40,27 @@ pub type Sink<'a> = &'a mut dyn FnMut(Pipe, &[u8]) -> ControlFlow<()>;
 
 /// This program, under a hidden subcommand.
 pub fn own(subcommand: &str) -> Command {
+    let mut command: Command = this_program(subcommand);
+    let parent: u32 = std::process::id();
+    // SAFETY: between fork and exec the closure makes only async-signal-safe system calls.
+    unsafe {
+        command.pre_exec(move || {
+            libc::setsid();
+            keeper::die_with(parent, libc::SIGTERM)
+        });
+    }
+    command
+}
+
+/// [`own`], for a child that never touches the terminal and calls [`keeper::die_with`] itself.
+/// With nothing to do before exec, it starts without a copy of our memory being made.
+pub fn own_lightly(subcommand: &str) -> Command {
+    let mut command: Command = this_program(subcommand);
+    command.process_group(0);
+    command
+}
+
+fn this_program(subcommand: &str) -> Command {
     // The link still leads to the running program after an upgrade has replaced its file.
     let program: PathBuf = if cfg!(target_os = "linux") {
         "/proc/self/exe".into()
@@ -117,14 +138,6 @@ pub async fn run(
 
 impl Process {
     pub fn start(mut command: Command) -> Result<Self, Failure> {
-        let parent: u32 = std::process::id();
-        // SAFETY: between fork and exec the closure makes only async-signal-safe system calls.
-        unsafe {
-            command.pre_exec(move || {
-                libc::setsid();
-                keeper::die_with(parent, libc::SIGTERM)
-            });
-        }
         let mut child: Child = command
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
