@@ -14,7 +14,7 @@ const VIEWS: [Question; 3] = [
     },
     Question {
         full: "Give the implementation strategy: the steps in order, and what to reuse.",
-        short: "How will you implement this story?",
+        short: "How will you implement this story? Answer in words, without code.",
         opening: "To implement this, I will first",
     },
     Question {
