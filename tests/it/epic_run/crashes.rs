@@ -101,6 +101,34 @@ fn a_kill_in_each_phase_loses_nothing_and_repeats_no_record() {
 }
 
 #[test]
+fn a_kill_in_a_failure_analysis_or_in_qa_s_own_tasks_repeats_no_record() {
+    let team = Team::new(&format!("{TRAP}\n{}", decisions::NEVER_GOOD));
+    let flags = [
+        "1",
+        "--party-failure",
+        "--max-retries",
+        "0",
+        "--on-failure",
+        "continue",
+    ];
+    for place in [
+        "code-review 1-1-sign-in",
+        "diagnose 1-1-sign-in",
+        "retrospective epic-1",
+    ] {
+        kill(start_until(&team, &flags, place));
+    }
+    assert_has(team.run(&[]).exits(1).last_line(), "1 completed, 1 failed");
+    for (file, record) in [
+        (FIRST_STORY, "## Failure Analysis Record"),
+        ("docs/sprints/epic-1-retro.md", "It went smoothly"),
+    ] {
+        assert_eq!(team.sandbox.read(file).matches(record).count(), 1);
+    }
+    assert_eq!(team.git(&["status", "--porcelain"]), "");
+}
+
+#[test]
 fn kills_at_random_moments_end_in_the_same_project() {
     let team = Team::new("");
     let mut random = fastrand::Rng::with_seed(7);
