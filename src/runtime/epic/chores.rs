@@ -57,7 +57,7 @@ pub async fn perform(setup: &Setup, chore: &Chore, mark: &str) -> Result<Option<
 }
 
 /// The last commit of the board on which work on the story had not started.
-fn before_it_began(setup: &Setup, story: &str) -> Result<Option<String>> {
+pub fn before_it_began(setup: &Setup, story: &str) -> Result<Option<String>> {
     let path: &Path = setup.layout.board_path()?;
     let is_begun = |commit: &String| -> Option<bool> {
         let board: Board = Board::parse(&setup.git.file_at(commit, path).ok()?).ok()?;

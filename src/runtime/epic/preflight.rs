@@ -123,6 +123,9 @@ impl Setup {
         if policy.commit && !git.knows_author() {
             warnings.push("git does not know who you are, and will refuse to commit. Set user.name and user.email with `git config`.".to_owned());
         }
+        if !request.party_agents.is_empty() && policy.parties == Parties::default() {
+            warnings.push("--party-agents has no effect, as no party is held. Add --party-all, or the flag of one party.".to_owned());
+        }
         let Parties {
             kickoff,
             review,

@@ -31,8 +31,8 @@ impl Shift<'_> {
             let mut frame: Frame = self.frame()?;
             frame.add("The story", &story);
             frame.add(titled("The change", index, parts.len()), part);
-            if part.is_empty() {
-                frame.instructions += "\n\nThis story was built before the run, and its diff is not known. Read the code that it names.";
+            if part.is_empty() || self.has_unknown_start()? {
+                frame.instructions += "\n\nWork on this story began before the run, and no diff of that work is known. Read the code that the story names.";
             }
             let (answer, reply) = self.ask(&frame).await?;
             match answer.verdict {

@@ -3,7 +3,7 @@
 
 use super::prompts::{self, Frame, Values};
 use super::run::Updates;
-use super::{Setup, Update, documents};
+use super::{Setup, Update, chores, documents};
 use crate::backend::{Backends, Progress, Spec};
 use crate::epic::parties::{Answer, Finding, Verdict, window};
 use crate::epic::run::{
@@ -212,7 +212,19 @@ impl Shift<'_> {
             let reason: &str = "git shows no change for this story, so there is nothing to review.";
             return Err(Halt::With(Outcome::Blocked(reason.to_owned())));
         }
+        if self.has_unknown_start()? {
+            self.updates.warn(format!(
+                "git has no board from before {} began, so its diff lacks the work done before this run.",
+                self.held.key.subject()
+            ));
+        }
         Ok(diff)
+    }
+
+    /// As where git ignores the board.
+    pub fn has_unknown_start(&self) -> Result<bool> {
+        Ok(self.job.begun
+            && chores::before_it_began(self.setup, &self.held.key.subject())?.is_none())
     }
 
     pub fn diff(&self) -> Result<String> {

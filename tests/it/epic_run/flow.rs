@@ -251,6 +251,20 @@ fn a_story_left_in_review_is_reviewed_from_where_it_began() {
 }
 
 #[test]
+fn earlier_work_that_no_diff_can_show_is_named_to_the_team_and_the_reviewer() {
+    let team = Team::new("");
+    team.sandbox.write(FIRST_STORY, "# In\n");
+    team.edit_board("sign-in: backlog", "sign-in: in-progress");
+    team.git(&["add", "--all"]);
+    team.git(&["commit", "--amend", "--no-edit"]);
+    let ran = team.run(&["1", "--party-agents", "Bob"]).exits(0);
+    assert_has(&ran.stderr, "no board from before 1-1-sign-in began");
+    assert_has(&ran.stderr, "--party-agents has no effect");
+    assert_has(&team.prompt("code-review 1-1-sign-in 1"), "before the run");
+    assert_lacks(&team.prompt("code-review 1-2-sign-out 1"), "before the run");
+}
+
+#[test]
 fn a_gaia_project_in_a_folder_of_a_larger_repository_is_run_and_the_rest_left_alone() {
     let team = Team::new("");
     for plan in ["prd", "architecture", "epics-and-stories"] {
