@@ -12,6 +12,7 @@ pub struct Args {
 pub fn run(args: &Args) -> Result<Exit> {
     let mut script: Vec<u8> = Vec::new();
     clap_complete::generate(args.shell, &mut super::command(), "gaia-party", &mut script);
-    output::write(String::from_utf8_lossy(&script))?;
+    // For bash, clap_complete spells the hyphen of our name in two ways, and so finds no subcommand.
+    output::write(String::from_utf8_lossy(&script).replace("gaia__subcmd__party", "gaia__party"))?;
     Ok(Exit::Done)
 }

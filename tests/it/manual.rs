@@ -1,6 +1,7 @@
 //! The manual pages and the completions.
 
-use crate::sandbox::{Sandbox, assert_has, assert_lacks};
+use crate::sandbox::{Outcome, Sandbox, assert_has, assert_lacks};
+use std::process::Command;
 
 #[test]
 fn every_command_has_a_manual_page_with_its_flags_and_examples() {
@@ -25,4 +26,17 @@ fn completions_offer_our_commands_and_none_of_the_hidden_ones() {
         assert_has(&script, "status-file");
         assert_lacks(&script, "__keep");
     }
+}
+
+#[test]
+fn bash_completes_the_flags_of_a_subcommand() {
+    let sandbox = Sandbox::new();
+    let script = sandbox.run(&["completions", "bash"]).stdout
+        + r#"COMP_WORDS=(gaia-party epic run --dry) COMP_CWORD=3
+        _gaia__party gaia-party --dry run
+        echo "${COMPREPLY[*]}""#;
+    let mut bash = Command::new("bash");
+    bash.env_clear().envs(sandbox.environment());
+    let completed = Outcome::of(bash.arg(sandbox.write("try.sh", script)));
+    assert_eq!(completed.exits(0).stdout, "--dry-run\n");
 }
