@@ -4,8 +4,9 @@ use super::{Global, output};
 use crate::error::{Error, Exit, Result};
 use crate::runtime::Project;
 use crate::runtime::actions::{self, Action};
-use crate::runtime::transcripts::{self, Saved};
-use crate::transcript::ActionItem;
+use crate::runtime::library;
+use crate::runtime::transcripts::Saved;
+use crate::transcript::{ActionItem, UNASSIGNED};
 use serde::Serialize;
 
 #[derive(Debug, clap::Args)]
@@ -36,7 +37,7 @@ struct Row<'a> {
 
 pub fn run(global: &Global, args: &Args) -> Result<Exit> {
     let project: Project = Project::open(&global.project)?;
-    let saved: Saved = transcripts::saved(&project);
+    let saved: Saved = library::saved(&project);
     saved.warnings.iter().for_each(output::warn);
     let mut chosen: Vec<Action> = actions::all(&saved);
     let ticking: bool = !args.done.is_empty();
@@ -99,7 +100,7 @@ fn list(rows: &[Row]) -> String {
             let mut text: String = format!("{date}  {topic}\n{file}\n");
             for Row { number, item, .. } in party {
                 let mark: char = if item.done { 'x' } else { ' ' };
-                let owner: &str = item.owner.as_deref().unwrap_or("Unassigned");
+                let owner: &str = item.owner.as_deref().unwrap_or(UNASSIGNED);
                 text += &format!("  {number:>width$} [{mark}] {owner}: {}\n", item.action);
             }
             text

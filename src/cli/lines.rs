@@ -6,6 +6,7 @@ use crate::error::{Error, Exit, Result};
 use crate::party::{Event, Party, Tally, Turn};
 use crate::runtime::{Session, Update};
 use crate::text;
+use crate::transcript::UNASSIGNED;
 use indicatif::{HumanBytes, ProgressBar, ProgressStyle};
 
 const WITHDRAWN: &str = "[The words above are withdrawn.]";
@@ -234,7 +235,7 @@ pub fn actions(party: &Party) -> String {
         .map(|(action, number)| {
             format!(
                 "\n  {number}. {}: {}",
-                action.owner.as_deref().unwrap_or("Unassigned"),
+                action.owner.as_deref().unwrap_or(UNASSIGNED),
                 action.text
             )
         });

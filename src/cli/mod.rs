@@ -36,6 +36,7 @@ mod trust;
 
 use crate::error::{Exit, Result};
 use crate::runtime::{Project, Workspace};
+use clap::error::{ContextKind, ContextValue, ErrorKind};
 use clap::{Args, CommandFactory, FromArgMatches, Parser, Subcommand};
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -154,7 +155,22 @@ fn command() -> clap::Command {
 }
 
 fn parse() -> Cli {
-    Cli::from_arg_matches(&command().get_matches()).unwrap_or_else(|error| error.exit())
+    let parsed = command()
+        .try_get_matches()
+        .and_then(|matches| Cli::from_arg_matches(&matches));
+    parsed.unwrap_or_else(|mut error| {
+        let stray: Option<String> = error.get(ContextKind::InvalidArg).map(ToString::to_string);
+        if error.kind() == ErrorKind::UnknownArgument
+            && stray.is_some_and(|word| !word.starts_with('-'))
+        {
+            let tip: &str = "put a topic, a name or a path of several words in quotation marks";
+            error.insert(
+                ContextKind::Suggested,
+                ContextValue::StyledStrs(vec![tip.into()]),
+            );
+        }
+        error.exit()
+    })
 }
 
 pub fn main() -> ExitCode {

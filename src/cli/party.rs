@@ -3,6 +3,7 @@
 use super::gathering::{self, Gathering};
 use super::{Global, block_on, output, plain};
 use crate::error::{Error, Exit, Result};
+use crate::roster;
 use crate::runtime::{Session, Workspace};
 use crate::tui::{self, Farewell, Opening, Request};
 use std::io::{self, IsTerminal};
@@ -28,9 +29,29 @@ impl Args {
                 .hint("Put the command first, as in `gaia-party run \"TOPIC\" --all`, and a topic in quotation marks.")),
         }
     }
+
+    /// A lone lower-case word near a command's name is more likely that than a topic.
+    fn refuse_a_mistyped_command(&self) -> Result<()> {
+        let lone = |word: &&str| {
+            word.chars().all(|c| c.is_ascii_lowercase()) && !self.plain && self.gathering.is_empty()
+        };
+        let Some(word) = self.topic.as_deref().filter(lone) else {
+            return Ok(());
+        };
+        let command: clap::Command = super::command();
+        let names = command.get_subcommands().map(clap::Command::get_name);
+        roster::suggest(word, names).map_or(Ok(()), |near| {
+            Err(
+                Error::usage(format!("There is no command {word}")).hint(format!(
+                    "{near} If it is your topic, give it a capital letter."
+                )),
+            )
+        })
+    }
 }
 
 pub fn run(global: &Global, args: &Args) -> Result<Exit> {
+    args.refuse_a_mistyped_command()?;
     let gathering: Gathering = args
         .gathering
         .gather(global, args.topic.as_deref().unwrap_or_default())?;

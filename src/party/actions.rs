@@ -22,48 +22,70 @@ pub struct Action {
 }
 
 impl Party {
-    /// The moderator's items. One that no turn of its owner bears out is kept without an owner.
+    /// The moderator's items, once for each owner whose turn bears one out. With no such owner an
+    /// item is kept as nobody's.
     pub(super) fn grounded(&self, claims: &[Claim]) -> Vec<Action> {
         let mut actions: Vec<Action> = Vec::new();
         for claim in claims.iter().take(MOST_ITEMS) {
             let text: String = text::shorten(&text::one_line(&claim.text), POINT_LENGTH);
-            let owner: Option<&Guest> = self.called(&claim.owner);
-            let turn: Option<&Turn> = owner.and_then(|owner| self.ground(owner, &text, claim.turn));
-            let action: Action = Action {
-                owner: turn.map(|turn| turn.speaker.clone()),
-                turn: turn.map(|turn| turn.number),
-                text,
-            };
-            if !action.text.is_empty() && !actions.contains(&action) {
-                actions.push(action);
+            let mut turns: Vec<Option<&Turn>> = (self.owners(claim).into_iter())
+                .filter_map(|owner| self.ground(owner, &text, &claim.turns).map(Some))
+                .collect();
+            if turns.is_empty() {
+                turns.push(None);
+            }
+            for turn in turns {
+                let action: Action = Action {
+                    owner: turn.map(|turn| turn.speaker.clone()),
+                    turn: turn.map(|turn| turn.number),
+                    text: text.clone(),
+                };
+                if !text.is_empty() && !actions.contains(&action) {
+                    actions.push(action);
+                }
             }
         }
         actions
     }
 
-    fn called(&self, name: &str) -> Option<&Guest> {
-        let name: String = text::fold(name);
-        let labelled = self
-            .participants()
-            .find(|guest| text::fold(&guest.label) == name);
-        labelled.or_else(|| {
-            let mut named = self.participants().filter(|guest| {
-                let full: String = text::fold(&guest.name);
-                full == name || full.split(' ').next() == Some(&name)
-            });
-            named.next().filter(|_| named.next().is_none())
-        })
+    /// The guests whom the moderator may mean, however the names are dressed.
+    fn owners(&self, claim: &Claim) -> Vec<&Guest> {
+        let written: String = text::fold(&claim.owner);
+        let is_cited = |guest: &Guest| {
+            let mut cited = claim.turns.iter().filter_map(|number| self.turn(*number));
+            cited.any(|turn| turn.speaker == guest.label)
+        };
+        let has_namesake = |guest: &Guest| {
+            let mut others = self
+                .participants()
+                .filter(|other| other.label != guest.label);
+            others.any(|other| words::names(&other.name, &guest.name))
+        };
+        // In another script a name is spelt by ear, and the cited turn says whose it is.
+        let respelt: bool =
+            !written.is_empty() && !written.contains(|c: char| c.is_ascii_alphabetic());
+        let rules: [&dyn Fn(&Guest) -> bool; 3] = [
+            &|guest| text::fold(&guest.label) == written,
+            &|guest| {
+                words::names(&written, &guest.name) && (is_cited(guest) || !has_namesake(guest))
+            },
+            &|guest| respelt && is_cited(guest),
+        ];
+        let found = rules.map(|fits| self.participants().filter(|guest| fits(guest)).collect());
+        (found.into_iter())
+            .find(|guests: &Vec<&Guest>| !guests.is_empty())
+            .unwrap_or_default()
     }
 
     /// The turn that the moderator cites needs a word in common with the item. Any other of the
     /// owner's needs two, since nobody vouches for it.
-    fn ground(&self, owner: &Guest, action: &str, cited: Option<usize>) -> Option<&Turn> {
+    fn ground(&self, owner: &Guest, action: &str, cited: &[usize]) -> Option<&Turn> {
         let stems: HashSet<String> = &words::stems(action) - &words::stems(&owner.label);
         self.counted()
             .filter(|turn| turn.speaker == owner.label)
             .map(|turn| {
                 (
-                    Some(turn.number) == cited,
+                    cited.contains(&turn.number),
                     words::shared(&stems, &turn.text),
                     turn,
                 )

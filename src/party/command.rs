@@ -11,8 +11,10 @@ use crate::text;
 
 /// Characters in a topic or a remark. Anything longer is a document.
 pub const LONGEST_TEXT: usize = 20_000;
+const LONGEST_NAME: usize = 140;
 
-/// Guests are named by their labels, and action items by their place from 0.
+/// Guests are named by their labels, and action items by their place from 0. An item can be given
+/// to someone who is no guest.
 #[derive(Debug, Clone, PartialEq)]
 pub enum Command {
     /// To the room. At a check-in, or after an answer, the party then goes on.
@@ -240,18 +242,16 @@ impl Party {
             checked(words, "action")
                 .map(|words| text::shorten(&text::one_line(&words), POINT_LENGTH * 4))
         };
-        let known = |owner: &Option<String>| match owner {
-            Some(label) if self.guest(label).is_none() => {
-                Err(Error::new(format!("{label} was not at this party")))
-            }
-            _ => Ok(owner.clone()),
+        let named = |owner: &Option<String>| {
+            let name = |name: &String| text::shorten(&text::one_line(name), LONGEST_NAME);
+            owner.as_ref().map(name).filter(|name| !name.is_empty())
         };
         match command {
             Command::EditAction { index, text } => actions[place(*index)?].text = line(text)?,
-            Command::Reassign { index, owner } => actions[place(*index)?].owner = known(owner)?,
+            Command::Reassign { index, owner } => actions[place(*index)?].owner = named(owner),
             Command::DropAction(index) => drop(actions.remove(place(*index)?)),
             Command::AddAction { owner, text } => actions.push(Action {
-                owner: known(owner)?,
+                owner: named(owner),
                 text: line(text)?,
                 turn: None,
             }),

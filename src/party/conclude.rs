@@ -9,9 +9,12 @@ use super::{
 };
 use crate::roster::Guest;
 use crate::text;
+use crate::transcript::FACILITATOR;
 
 const TURN_PARAGRAPHS: usize = 3;
-const SUMMARY_PARAGRAPHS: usize = 2;
+/// Twice what is asked for: a summary often has a short paragraph for each thing it must cover.
+const SUMMARY_PARAGRAPHS: usize = 4;
+const PART_PARAGRAPHS: usize = 2;
 /// How far back a copy is looked for: a speaker has seen no more.
 const RECENT_TURNS: usize = 9;
 
@@ -80,8 +83,7 @@ impl Party {
             Task::Turn { .. } | Task::Answer { .. } => self.speech(task, &said, reply)?,
             Task::Cue { .. } => self.turn_event(task, said, None, false, reply),
             Task::Summary { round } => {
-                let minutes: Minutes = minutes::read(&said, &self.to_sum_up(*round));
-                self.summary(*round, minutes, Some(reply))?
+                self.summary(*round, self.minutes(&said, *round), Some(reply))?
             }
             Task::Vote { speaker } => match self.ranking(speaker, &said) {
                 ranking if ranking.is_empty() => {
@@ -96,10 +98,7 @@ impl Party {
                     reply,
                 },
             },
-            Task::Closing => self.closed(
-                minutes::read(&said, &self.to_sum_up(self.round())),
-                Some(reply),
-            ),
+            Task::Closing => self.closed(self.minutes(&said, self.round()), Some(reply)),
             Task::Draft { workflow, idea } => drafted(*workflow, idea, said, Some(reply)),
             Task::Gist { .. } | Task::Action { .. } => Event::Part {
                 task: task.clone(),
@@ -108,10 +107,25 @@ impl Party {
             },
             Task::Takeaway | Task::Section { .. } => Event::Part {
                 task: task.clone(),
-                text: screening::paragraphs(&said, SUMMARY_PARAGRAPHS).to_owned(),
+                text: screening::paragraphs(&said, PART_PARAGRAPHS).to_owned(),
                 reply,
             },
         })
+    }
+
+    /// A point can also come from the facilitator, whose remarks stand for a turn numbered 0.
+    fn minutes(&self, said: &str, round: u32) -> Minutes {
+        let remarks: Turn = Turn {
+            number: 0,
+            round,
+            speaker: FACILITATOR.to_owned(),
+            text: self.remarks().join("\n"),
+            task: Task::Summary { round },
+            status: Status::Summed,
+        };
+        let mut shown: Vec<&Turn> = self.to_sum_up(round);
+        shown.extend((!remarks.text.is_empty()).then_some(&remarks));
+        minutes::read(said, &shown)
     }
 
     fn speech(&self, task: &Task, said: &str, reply: Reply) -> Result<Event, Failure> {
@@ -151,6 +165,9 @@ impl Party {
                 Some(format!(
                     "{speaker}'s reply {reason}, and is not counted as a view of its own"
                 ))
+            }
+            None if kept.len() < own.len() => {
+                Some(format!("{speaker}'s reply is cut after three paragraphs"))
             }
             None => {
                 played.map(|other| format!("Words that {speaker} wrote for {other} are left out"))
@@ -243,7 +260,7 @@ impl Party {
     fn admitted(&self, mut points: Vec<Point>) -> Vec<Point> {
         points.retain(|point| {
             self.turn(point.turn)
-                .is_some_and(|turn| turn.status != Status::Copy)
+                .is_none_or(|turn| turn.status != Status::Copy)
         });
         self.ledger.new_among(points)
     }
@@ -339,7 +356,7 @@ impl Party {
             return None;
         };
         Some(Claim {
-            turn: None,
+            turns: Vec::new(),
             owner: owner.clone(),
             text: leads::capitalised(leads::after(PROMISE, sentence).unwrap_or(sentence)),
         })

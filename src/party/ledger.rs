@@ -45,6 +45,7 @@ pub struct Point {
     pub kind: PointKind,
     pub speaker: String,
     pub round: u32,
+    /// 0 for a point of the facilitator's.
     pub turn: usize,
     /// One line.
     pub text: String,

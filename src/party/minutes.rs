@@ -1,12 +1,15 @@
 //! Reading what the moderator wrote: its prose, and the tagged lines after it. Nothing is taken
-//! on trust: a point counts only if it names a turn that the moderator was shown.
+//! on trust: a point counts only if it comes from something that the moderator was shown.
 
 use super::ledger::POINT_LENGTH;
-use super::{Point, PointKind, Turn};
+use super::screening::is_title;
+use super::{Point, PointKind, Turn, words};
 use crate::text;
+use std::collections::HashSet;
 
 /// A moderator who lists more than this for one turn is copying it out.
 const POINTS_A_TURN: usize = 6;
+const COLONS: [char; 2] = [':', '：'];
 
 #[derive(Debug, Default)]
 pub struct Minutes {
@@ -22,7 +25,8 @@ pub struct Minutes {
 /// An action item as the moderator gave it.
 #[derive(Debug, Default, PartialEq, Eq)]
 pub struct Claim {
-    pub turn: Option<usize>,
+    /// The turns that it cites.
+    pub turns: Vec<usize>,
     pub owner: String,
     pub text: String,
 }
@@ -31,60 +35,125 @@ pub fn read(reply: &str, shown: &[&Turn]) -> Minutes {
     let mut minutes: Minutes = Minutes::default();
     let mut prose: Vec<&str> = Vec::new();
     let mut under_actions: bool = false;
-    for line in reply.lines() {
+    let mut lines = reply.lines();
+    while let Some(line) = lines.next() {
         let bare: String = unmarked(line);
-        let (tag, rest): (&str, &str) = bare.split_once(':').unwrap_or((&bare, ""));
-        let (tag, rest): (String, &str) = (text::fold(tag), rest.trim());
-        let fields: Vec<&str> = rest.splitn(3, '|').map(str::trim).collect();
+        let (written, rest): (&str, &str) = bare.split_once(COLONS).unwrap_or((&bare, ""));
+        let (tag, rest): (String, &str) = (text::fold(written), rest.trim());
+        // "Decision: we wait" is prose, and "DECISION: we wait" is the format without its turn.
+        let in_capitals: bool = !written.contains(char::is_lowercase);
+        let fields: Vec<&str> = rest.splitn(3, ['|', '｜']).map(str::trim).collect();
         let kind: Option<PointKind> = PointKind::ALL.into_iter().find(|kind| kind.name() == tag);
         match (tag.as_str(), kind, fields.as_slice()) {
             // The instructions, said back.
             (_, _, [first, ..]) if first.starts_with('<') && first.ends_with('>') => {}
-            (_, Some(kind), [turn, .., said]) => {
-                let turn = shown.iter().find(|one| Some(one.number) == number_in(turn));
-                let points: &mut Vec<Point> = minutes.points.get_or_insert_default();
-                if let Some(turn) = turn.filter(|_| !said.is_empty())
-                    && points
-                        .iter()
-                        .filter(|point| point.turn == turn.number)
-                        .count()
-                        < POINTS_A_TURN
-                {
-                    points.push(point(kind, turn, said));
-                }
+            (_, Some(kind), [cited, .., said]) => {
+                minutes.note(kind, source(cited, said, shown), said)
             }
-            ("nothing new", ..) if rest.is_empty() => drop(minutes.points.get_or_insert_default()),
+            (_, Some(_), _) | ("settled" | "action", ..) if in_capitals && is_none(rest) => {}
+            (_, Some(kind), [said]) if in_capitals && source("", said, shown).is_some() => {
+                minutes.note(kind, source("", said, shown), said)
+            }
+            ("nothing new" | "nothing new.", ..) if rest.is_empty() => {
+                minutes.points.get_or_insert_default();
+            }
             ("settled", _, [turn, objection, ..]) => minutes
                 .settled
-                .extend(number_in(turn).zip(number_in(objection))),
-            ("next", ..) if !rest.is_empty() => {
-                minutes.question = Some(text::shorten(&text::one_line(rest), POINT_LENGTH))
+                .extend(numbers_in(turn).into_iter().zip(numbers_in(objection))),
+            ("next", ..) if in_capitals || rest.ends_with(['?', '？']) => {
+                let question: String = match rest {
+                    "" => lines.next().map(unmarked).unwrap_or_default(),
+                    _ => rest.to_owned(),
+                };
+                minutes.question = Some(text::shorten(&text::one_line(&question), POINT_LENGTH))
+                    .filter(|question| !question.is_empty());
             }
-            ("action", _, [turn, owner, action]) => {
-                minutes.actions.push(claim(number_in(turn), owner, action))
+            ("action", _, [cited, owner, action]) => {
+                minutes.actions.push(claim(cited, owner, action))
             }
-            ("action", _, [owner, action]) => minutes.actions.push(claim(None, owner, action)),
+            ("action", _, [owner, action]) => minutes.actions.push(claim("", owner, action)),
             ("action items" | "actions" | "next steps", ..) if rest.is_empty() => {
                 under_actions = true
             }
             ("takeaways" | "key takeaways" | "summary" | "ledger", ..) if rest.is_empty() => {
                 under_actions = false
             }
-            _ if under_actions && is_item(line) => {
+            _ if under_actions && (is_item(line) || line.starts_with("**") && !is_title(line)) => {
                 minutes.actions.push(match bare.split_once(": ") {
-                    Some((owner, action)) => claim(None, owner, action),
-                    None => claim(None, "", &bare),
+                    Some((owner, action)) => claim("", owner, action),
+                    None => claim("", "", &bare),
                 })
             }
             _ => {
                 under_actions &= bare.is_empty();
                 prose.push(line);
+                continue;
             }
+        }
+        // What only introduced a tagged line goes with it.
+        let introduces = |line: &&str| unmarked(line).is_empty() || is_lead_in(line);
+        if prose
+            .iter()
+            .rev()
+            .take_while(|line| introduces(line))
+            .any(|line| is_lead_in(line))
+        {
+            while prose.pop_if(|line| introduces(line)).is_some() {}
         }
     }
     // A fence that held only tagged lines is empty now.
-    minutes.prose = prose.join("\n").replace("```\n```", "").trim().to_owned();
+    minutes.prose = untitled(prose.join("\n").replace("```\n```", "").trim()).to_owned();
     minutes
+}
+
+impl Minutes {
+    fn note(&mut self, kind: PointKind, turn: Option<&Turn>, said: &str) {
+        let points: &mut Vec<Point> = self.points.get_or_insert_default();
+        if let Some(turn) = turn.filter(|_| !is_none(said)) {
+            let earlier = points.iter().filter(|point| point.turn == turn.number);
+            if earlier.count() < POINTS_A_TURN {
+                points.push(point(kind, turn, said));
+            }
+        }
+    }
+}
+
+/// The turn that a point comes from: of those cited by number or by speaker, the one nearest in
+/// words. Where none is cited, a turn needs two words in common with it.
+fn source<'a>(cited: &str, said: &str, shown: &[&'a Turn]) -> Option<&'a Turn> {
+    let (numbers, stems): (Vec<usize>, HashSet<String>) = (numbers_in(cited), words::stems(said));
+    let is_cited = |turn: &Turn| match numbers.is_empty() {
+        true => words::names(cited, &turn.speaker),
+        false => numbers.contains(&turn.number),
+    };
+    let scored = shown
+        .iter()
+        .rev()
+        .map(|turn| (is_cited(turn), words::shared(&stems, &turn.text), *turn));
+    scored
+        .filter(|(cited, shared, _)| *cited || (numbers.is_empty() && *shared >= 2))
+        .max_by_key(|(cited, shared, _)| (*cited, *shared))
+        .map(|(.., turn)| turn)
+}
+
+/// "None", "(none)", "None this round.", "n/a", or no words at all.
+fn is_none(field: &str) -> bool {
+    let slug: String = text::slug(field);
+    ["", "n-a"].contains(&slug.as_str()) || (slug.starts_with("none") && slug.len() < 20)
+}
+
+fn is_lead_in(line: &str) -> bool {
+    is_title(line) || (!is_item(line) && unmarked(line).ends_with(COLONS))
+}
+
+/// Prose without the one title, or the "Here are the takeaways:", that stands over all of it.
+fn untitled(prose: &str) -> &str {
+    let prose: &str = prose.trim_end_matches("\n---").trim_end();
+    match prose.split_once('\n') {
+        Some((first, rest)) if is_title(first) && !rest.lines().any(is_title) => rest.trim_start(),
+        Some((first, rest)) if is_lead_in(first) && first.starts_with("Here") => rest.trim_start(),
+        _ => prose,
+    }
 }
 
 /// A line without its bullet, box, heading mark and emphasis.
@@ -101,21 +170,19 @@ fn unmarked(line: &str) -> String {
 }
 
 fn is_item(line: &str) -> bool {
-    line.trim_start()
-        .starts_with(|c: char| "-*•".contains(c) || c.is_ascii_digit())
+    let line: &str = line.trim_start();
+    line.starts_with(|c: char| "-•".contains(c) || c.is_ascii_digit()) || line.starts_with("* ")
 }
 
-fn number_in(field: &str) -> Option<usize> {
-    field
-        .split(|c: char| !c.is_ascii_digit())
-        .find(|digits| !digits.is_empty())?
-        .parse()
-        .ok()
+fn numbers_in(field: &str) -> Vec<usize> {
+    let field: String = text::fold(field);
+    let runs = field.split(|c: char| !c.is_ascii_digit());
+    runs.filter_map(|digits| digits.parse().ok()).collect()
 }
 
-fn claim(turn: Option<usize>, owner: &str, action: &str) -> Claim {
+fn claim(cited: &str, owner: &str, action: &str) -> Claim {
     Claim {
-        turn,
+        turns: numbers_in(cited),
         owner: owner.to_owned(),
         text: action.to_owned(),
     }

@@ -3,7 +3,7 @@
 use super::state::Status;
 use super::{Line, Party, Point, PointKind, Round, Task, Turn, Waiting, messages};
 use crate::text;
-use crate::transcript::{self, ActionItem, Entry, Section, Transcript};
+use crate::transcript::{self, ActionItem, Entry, FACILITATOR, Section, Transcript};
 
 /// Beyond this many, the ideas are better read in the rounds.
 const IDEAS_LISTED: usize = 12;
@@ -217,16 +217,22 @@ impl Party {
             "Open questions" => PointKind::Question,
             _ => return None,
         };
-        self.turns.iter().find_map(|turn| {
+        let turns =
+            (self.turns.iter()).map(|turn| (turn.speaker.as_str(), turn.round, turn.number));
+        let remarks = self
+            .rounds
+            .iter()
+            .map(|round| (FACILITATOR, round.number, 0));
+        turns.chain(remarks).find_map(|(speaker, round, turn)| {
             let text: &str = line
                 .strip_prefix("- ")?
-                .strip_suffix(&format!(" ({}, round {})", turn.speaker, turn.round))?;
+                .strip_suffix(&format!(" ({speaker}, round {round})"))?;
             Some(Point {
                 number: 0,
                 kind,
-                speaker: turn.speaker.clone(),
-                round: turn.round,
-                turn: turn.number,
+                speaker: speaker.to_owned(),
+                round,
+                turn,
                 text: text.to_owned(),
             })
         })

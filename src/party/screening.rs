@@ -9,6 +9,7 @@ use pulldown_cmark::{Event, Options, Parser, Tag};
 /// Fewer runs of three words than this can match by chance: "I agree with that plan."
 const SHORTEST_COPY: usize = 12;
 const COPIED_SHARE: f64 = 0.85;
+const LONGEST_TITLE: usize = 80;
 const THINKING: [&str; 3] = ["think", "thinking", "reasoning"];
 const END_MARKS: [&str; 6] = [
     "<|im_end|>",
@@ -117,14 +118,27 @@ fn whose(label: &str, others: &[&Guest]) -> Option<String> {
         .or(host.map(str::to_owned))
 }
 
-/// "Amelia: your test would miss this" speaks to Amelia, not for her.
+/// "Amelia: Your test would miss this" and "Amelia: fair point" speak to Amelia, not for her.
 fn addresses(said: &str) -> bool {
-    let said: String = text::fold(said);
-    said.split(' ').take(4).any(|word| word.starts_with("you"))
+    said.trim_start().starts_with(char::is_lowercase)
+        || (text::fold(said).split(' ').take(4)).any(|word| word.starts_with("you"))
+}
+
+/// Whether this is one short line that is a heading, or all emphasis: `**Costs**`, `*sighs*`.
+pub fn is_title(text: &str) -> bool {
+    let line: &str = text.trim();
+    let inner: &str = line.trim_end_matches(':').trim_matches(['*', '_']);
+    let emphasised: bool = line.starts_with(['*', '_'])
+        && line.trim_end_matches(':').ends_with(['*', '_'])
+        && !inner.contains('*')
+        && !inner.starts_with(' ')
+        && !inner.ends_with(['.', '!', '?', '。']);
+    let heading: bool = line.starts_with('#') && line.trim_start_matches('#').starts_with(' ');
+    (heading || emphasised) && !line.contains('\n') && line.chars().count() <= LONGEST_TITLE
 }
 
 /// The first `most` paragraphs. A list, a table or code belongs to the paragraph before it, and
-/// a heading to the one after.
+/// a title to the one after.
 pub fn paragraphs(reply: &str, most: usize) -> &str {
     let mut depth: usize = 0;
     let mut seen: usize = 0;
@@ -135,6 +149,9 @@ pub fn paragraphs(reply: &str, most: usize) -> &str {
                 match tag {
                     _ if depth > 0 => {}
                     Tag::Heading { .. } => heading = heading.or(Some(range.start)),
+                    Tag::Paragraph if is_title(&reply[range.clone()]) => {
+                        heading = heading.or(Some(range.start))
+                    }
                     Tag::Paragraph if seen == most => {
                         return reply[..heading.unwrap_or(range.start)].trim_end();
                     }

@@ -284,6 +284,16 @@ impl Party {
     }
 }
 
+impl Line {
+    /// What the facilitator said to the room, if that is what this is.
+    pub(super) fn said(&self) -> Option<&str> {
+        match self {
+            Self::Said(words) => Some(words),
+            _ => None,
+        }
+    }
+}
+
 impl Round {
     pub fn summary(&self) -> Option<&str> {
         self.lines.iter().rev().find_map(|line| match line {

@@ -41,6 +41,14 @@ pub fn shared(stems_of_one: &HashSet<String>, other: &str) -> usize {
     stems(other).intersection(stems_of_one).count()
 }
 
+/// Whether `text` holds this name or its first word: `Ann and Ben`, `Ann (Baker)`, `Annさん`.
+pub fn names(text: &str, name: &str) -> bool {
+    let (text, name): (String, String) = (lowered(text), lowered(name));
+    (name.unicode_words())
+        .find(|word| !["dr", "stakeholder"].contains(word))
+        .is_some_and(|first| text.unicode_words().any(|word| word == first))
+}
+
 /// Whether two short statements make the same point.
 pub fn alike(one: &HashSet<String>, other: &HashSet<String>) -> bool {
     let both: usize = one.intersection(other).count();

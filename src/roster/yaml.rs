@@ -39,7 +39,7 @@ impl Node {
     pub fn prose(&self) -> String {
         match self {
             Self::Empty => String::new(),
-            Self::Text(words) => text::one_line(words),
+            Self::Text(words) => unquoted(words),
             Self::List(items) => {
                 let parts: Vec<String> = items.iter().map(Self::prose).collect();
                 parts.join(", ")
@@ -60,12 +60,24 @@ impl Node {
             Self::List(items) => items.iter().map(Self::prose).collect(),
             other => (other.prose().split(COMMAS))
                 .flat_map(|part| part.split(';'))
-                .map(text::one_line)
+                .map(unquoted)
                 .collect(),
         };
         items.retain(|item| !item.is_empty());
         items
     }
+}
+
+/// On one line, without the curly quotation marks that a word processor makes of YAML's own.
+fn unquoted(words: &str) -> String {
+    let line: String = text::one_line(words);
+    let inner = [('“', '”'), ('‘', '’'), ('„', '“')]
+        .into_iter()
+        .find_map(|(open, close)| {
+            let inner: &str = line.strip_prefix(open)?.strip_suffix(close)?;
+            (!inner.contains(open)).then_some(inner)
+        });
+    inner.unwrap_or(&line).to_owned()
 }
 
 /// The form in which keys and column names are compared: `Base-URL` is `base_url`.

@@ -4,7 +4,7 @@ use super::files;
 use super::transcripts::{KIND, LIMIT, Saved};
 use crate::error::{Error, Result};
 use crate::text;
-use crate::transcript::{ActionItem, Transcript};
+use crate::transcript::{ActionItem, Transcript, UNASSIGNED};
 use std::path::Path;
 
 #[derive(Debug, Clone, Copy)]
@@ -38,7 +38,7 @@ pub fn owned_by<'a>(actions: &[Action<'a>], name: &str) -> Vec<Action<'a>> {
     let matching = |matches: &dyn Fn(&str) -> bool| -> Vec<Action<'a>> {
         actions
             .iter()
-            .filter(|action| matches(action.item.owner.as_deref().unwrap_or("Unassigned")))
+            .filter(|action| matches(action.item.owner.as_deref().unwrap_or(UNASSIGNED)))
             .copied()
             .collect()
     };

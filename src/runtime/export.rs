@@ -32,15 +32,17 @@ pub fn render(transcript: &Transcript, format: Format) -> Result<String> {
     }
 }
 
-/// Writes `target`, in place of an earlier export but never of `source` or another party's file.
+/// Writes `target`, in place of an earlier export or an empty file but of nothing else.
 pub fn save(transcript: &Transcript, format: Format, source: &Path, target: &Path) -> Result<()> {
     if let Ok(existing) = target.canonicalize() {
         let refusal: Option<&str> = if source.canonicalize().is_ok_and(|path| path == existing) {
             Some("is the transcript being exported")
         } else if !existing.is_file() {
             Some("is not a file")
+        } else if transcripts::numbers(&existing).is_some() {
+            Some("is another party's transcript")
         } else {
-            transcripts::numbers(&existing).map(|_| "is another party's transcript")
+            (!is_export(&existing)).then_some("exists, and is not an earlier export")
         };
         if let Some(refusal) = refusal {
             return Err(Error::new(format!("{} {refusal}", target.display()))
@@ -48,4 +50,14 @@ pub fn save(transcript: &Transcript, format: Format, source: &Path, target: &Pat
         }
     }
     files::replace(target, render(transcript, format)?.as_bytes())
+}
+
+fn is_export(path: &Path) -> bool {
+    // A page is several times the size of its transcript.
+    files::read_text(path, "export", 8 * transcripts::LIMIT).is_ok_and(|text| {
+        text.is_empty()
+            || text.starts_with("# Party Mode — ")
+            || text.contains(r#"<meta name="generator" content="gaia-party">"#)
+            || (text.starts_with('{') && text.contains(r#""action_items":"#))
+    })
 }

@@ -54,7 +54,7 @@ fn decoded(bytes: &[u8], path: &Path, kind: &str) -> Result<String> {
         .filter(|text| !text.contains('\0'))
         .ok_or_else(|| {
             Error::new(format!("The {kind} {} is not UTF-8 text", path.display()))
-                .hint("Save it as plain text with the encoding UTF-8.")
+                .hint("Save it as plain text with the encoding UTF-8; in Excel, as \"CSV UTF-8\".")
         })
 }
 

@@ -49,6 +49,26 @@ impl State {
     }
 }
 
+/// The transcripts in the usual folder, and those that this project's parties saved elsewhere.
+pub fn saved(project: &Project) -> transcripts::Saved {
+    let mut saved: transcripts::Saved = transcripts::saved(project);
+    let listings = journals(project)
+        .into_iter()
+        .rev()
+        .filter_map(|path| listing(&path).ok()?);
+    for file in listings.filter_map(|listing| listing.file) {
+        if saved.transcripts.iter().all(|(known, _)| *known != file)
+            && let Ok(transcript) = transcripts::read(&file)
+        {
+            saved.transcripts.push((file, transcript));
+        }
+    }
+    saved
+        .transcripts
+        .sort_by(|one, other| one.1.date.cmp(&other.1.date));
+    saved
+}
+
 pub fn list(project: &Project) -> Library {
     let transcripts::Saved {
         transcripts: mut saved,

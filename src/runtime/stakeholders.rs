@@ -50,6 +50,10 @@ fn list(project: &Project) -> (Vec<String>, Vec<String>) {
                 && fs::metadata(entry.path()).map_or(true, |file| file.is_file() && file.len() > 0);
             if counts {
                 by_name.insert(name.clone(), format!("{folder}/{name}"));
+            } else if name.to_lowercase().ends_with(".md.txt") {
+                warnings.push(format!(
+                    "Skipping {name}: its name ends in .txt\nAn editor may have added that. Rename it to end in .md."
+                ));
             }
         }
     }

@@ -1,7 +1,7 @@
 //! The transcripts on disk: one by its path, or all of a project's.
 
-use super::Project;
 use super::files::{self, MIB};
+use super::{Project, library};
 use crate::error::{Error, Result};
 use crate::text;
 use crate::transcript::Transcript;
@@ -24,7 +24,7 @@ pub struct Saved {
 /// With no name, it is the latest of those.
 pub fn locate(project: &Project, given: Option<&Path>) -> Result<PathBuf> {
     let Some(given) = given else {
-        let latest: Option<(PathBuf, Transcript)> = saved(project).transcripts.pop();
+        let latest: Option<(PathBuf, Transcript)> = library::saved(project).transcripts.pop();
         return latest.map(|(path, _)| path).ok_or_else(|| {
             Error::new("This project has no saved party")
                 .hint("Name a transcript, or hold a party with `gaia-party` and save it.")

@@ -12,5 +12,5 @@ mod tests;
 mod write;
 
 pub use model::{ActionItem, Entry, Round, Section, Transcript};
-pub use outline::{Line, lines};
+pub use outline::{FACILITATOR, Line, UNASSIGNED, lines};
 pub use write::{inline, quotation};

@@ -308,6 +308,23 @@ fn the_gaia_folder_wins_and_only_stakeholder_files_count() {
 }
 
 #[test]
+fn what_notepad_and_word_do_to_a_stakeholder_is_undone_or_named() {
+    let sandbox = Sandbox::new();
+    sandbox.write("custom/stakeholders/tim.md.txt", stakeholder("Tim"));
+    sandbox.write(
+        "custom/stakeholders/ana.md",
+        "---\nname: “Ana O’Neil”\nrole: “Lead: Nights”\ntags: [“ops”, ‘desk’]\n---\n",
+    );
+    let roster = roster(&sandbox, &[]);
+    let ana = &roster["stakeholders"][0];
+    assert_eq!(
+        json!([ana["label"], ana["role"], ana["tags"]]),
+        json!(["Ana O’Neil", "Lead: Nights", ["ops", "desk"]])
+    );
+    assert_has(&roster["warnings"][0].to_string(), "Skipping tim.md.txt");
+}
+
+#[test]
 fn a_stakeholder_is_made_from_flags_or_from_answers() {
     let sandbox = Sandbox::new();
     let made = sandbox

@@ -170,22 +170,28 @@ fn a_failed_closing_is_saved_as_failed_and_a_resume_tries_it_again() {
 }
 
 #[test]
-fn a_transcript_edited_by_hand_is_never_replaced() {
-    let sandbox = Sandbox::new();
-    start(&sandbox, "").wait().unwrap();
-    let (file, ticked) = (
-        sandbox.files().remove(0),
-        transcript(&sandbox).replace("[ ]", "[x]"),
+fn a_second_save_keeps_ticks_and_replaces_no_other_edit() {
+    let saved_again = |from: &str, to: &str| {
+        let sandbox = Sandbox::new();
+        start(&sandbox, "").wait().unwrap();
+        let file = sandbox.files().remove(0);
+        let edited = transcript(&sandbox).replace(from, to);
+        sandbox.write(&file, &edited);
+        let list = sandbox.run(&["list", "--json"]).json();
+        let resume = ["resume", list[0]["id"].as_str().unwrap(), "--plain"];
+        sandbox.run_typing(&resume, "@Mary More?\n/save\n").exits(0);
+        (edited, sandbox.read(&file), sandbox.files().len())
+    };
+    let (ticked, file, count) = saved_again("[ ]", "[x]");
+    assert_has(&ticked, "- [x] ");
+    assert!(
+        file.starts_with(&ticked) && file.contains("More?") && count == 1,
+        "{file}"
     );
-    sandbox.write(&file, &ticked);
-    let id = sandbox.run(&["list", "--json"]).json()[0]["id"]
-        .as_str()
-        .unwrap()
-        .to_owned();
-    sandbox
-        .run_typing(&["resume", &id, "--plain"], "@Mary More?\n/save\n")
-        .exits(0);
-    assert_eq!((sandbox.read(&file), sandbox.files().len()), (ticked, 2));
+    for (from, to) in [("plan2", "my plan"), ("# Party", "<!-- mine -->\n# Party")] {
+        let (edited, file, count) = saved_again(from, to);
+        assert_eq!((file, count), (edited, 2));
+    }
 }
 
 #[test]

@@ -142,6 +142,8 @@ fn what_cannot_start_says_why_before_any_call() {
             "missing.md",
         ),
         (&["--all", "run", "T"], 2, "Put the command first"),
+        (&["run", "Shall", "we"], 2, "in quotation marks"),
+        (&["lsit"], 2, "Did you mean list?"),
     ] {
         assert_has(
             &sandbox
@@ -152,6 +154,18 @@ fn what_cannot_start_says_why_before_any_call() {
         );
     }
     assert!(!sandbox.home.join("prompts").exists());
+}
+
+#[test]
+fn a_party_saved_elsewhere_still_has_its_actions_listed() {
+    let sandbox = Sandbox::new();
+    run(&sandbox, "", &["-o", "notes/monday"]).exits(0);
+    let actions = sandbox.run(&["actions", "--json"]).exits(0).json();
+    assert_eq!(actions[0]["file"], "notes/monday");
+    assert_eq!(
+        sandbox.run(&["replay"]).stdout,
+        sandbox.read("notes/monday")
+    );
 }
 
 #[test]

@@ -105,6 +105,14 @@ fn an_export_replaces_an_export_and_never_a_transcript() {
         .exits(0);
     sandbox.run(&["export", NAME, "-o", "a.md"]).exits(0);
     assert_eq!(sandbox.read("a.md"), transcript());
+    for name in ["README.md", "index.html", "package.json"] {
+        sandbox.write(name, "{mine}");
+        sandbox.run(&["export", "-o", name]).exits(1);
+        assert_eq!(sandbox.read(name), "{mine}");
+        sandbox.write(name, "");
+        sandbox.run(&["export", "-o", name]).exits(0);
+        sandbox.run(&["export", "-o", name]).exits(0);
+    }
 }
 
 #[test]

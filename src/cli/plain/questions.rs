@@ -32,14 +32,15 @@ pub fn menu(waiting: &Waiting) -> String {
 /// The command that a line stands for, or the question that it raises.
 pub fn choose(waiting: Option<&Waiting>, line: &str) -> Result<String, Question> {
     let command: &str = match (waiting, text::fold(line).as_str()) {
-        (Some(Waiting::CheckIn(_)), "1" | "continue") => "/continue",
+        (Some(Waiting::CheckIn(_)), "1") => "/continue",
         (Some(Waiting::CheckIn(_)), "2" | "change topic") => return Err(Question::Topic),
-        (Some(Waiting::CheckIn(_)), "3") | (Some(Waiting::Closed), "2" | "follow up") => {
+        (Some(Waiting::CheckIn(_)), "3" | "ask" | "elaborate")
+        | (Some(Waiting::Closed), "2" | "follow up") => {
             return Err(Question::Guest);
         }
-        (Some(Waiting::CheckIn(_)), "4") | (Some(_), "wrap up") => "/wrap",
-        (Some(Waiting::CheckIn(_)), "5" | "vote") => "/vote",
-        (Some(Waiting::Closed), "1" | "save") => "/save",
+        (Some(Waiting::CheckIn(_)), "4") => "/wrap",
+        (Some(Waiting::CheckIn(_)), "5") => "/vote",
+        (Some(Waiting::Closed), "1") => "/save",
         (Some(Waiting::Closed), "3") => return Err(Question::Workflow),
         (Some(Waiting::Closed), "4" | "finish") => "/quit",
         _ => line,

@@ -116,7 +116,7 @@ impl Party {
 
     /// What the facilitator said to the room in this round and the last. A remark made late in a
     /// round would otherwise reach only its last speaker.
-    pub(super) fn remarks(&self) -> Vec<&str> {
+    pub(in crate::party) fn remarks(&self) -> Vec<&str> {
         let recent = self
             .rounds
             .iter()
@@ -124,10 +124,7 @@ impl Party {
             .take(2)
             .rev()
             .flat_map(|round| &round.lines);
-        let said = recent.chain(&self.early).filter_map(|line| match line {
-            Line::Said(words) => Some(words.as_str()),
-            _ => None,
-        });
+        let said = recent.chain(&self.early).filter_map(Line::said);
         latest(said.collect(), HEARD)
     }
 

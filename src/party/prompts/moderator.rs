@@ -3,7 +3,8 @@
 use super::fit::{Fit, within};
 use super::{Quote, listed};
 use crate::error::Result;
-use crate::party::{Call, Party, Point, Round, Turn, Workflow};
+use crate::party::{Call, Line, Party, Point, Round, Turn, Workflow};
+use crate::transcript::UNASSIGNED;
 use crate::{templates, text};
 use serde_json::{Value, json};
 
@@ -12,7 +13,7 @@ const KNOWN_POINTS: usize = 12;
 const KNOWN_POINT_CHARS: usize = 160;
 /// What a point of the ledger takes in a prompt, for working out how many fit.
 const POINT_BYTES: usize = 220;
-const MOST_SUMMARIES: usize = 12;
+const AT_EACH_END: usize = 6;
 
 impl Party {
     pub(super) fn summary_prompt(&self, round: u32, call: &mut Call, fit: &mut Fit) -> Result<()> {
@@ -54,13 +55,7 @@ impl Party {
             .iter()
             .map(|turn| turn.number.to_string())
             .collect();
-        let standings = self.tally().into_iter().flat_map(|tally| tally.standings);
-        let vote: Vec<String> = standings
-            .map(|one| format!("{}%: {}", one.percent, one.idea.text))
-            .collect();
         let mut values: Value = self.whole_discussion(fit);
-        values["remarks"] = json!(self.remarks_within(fit));
-        values["vote"] = json!(within(&vote.join("\n"), fit.share(16)));
         values["unsummed"] = json!(unsummed.join(", "));
         call.prompt = templates::render("prompts/closing.md", values)?;
         Ok(())
@@ -85,14 +80,24 @@ impl Party {
                 .as_ref()
                 .map(|closing| within(&closing.takeaways, fit.share(16)))
         );
+        let actions = self.actions().iter().map(|action| {
+            let owner: &str = action.owner.as_deref().unwrap_or(UNASSIGNED);
+            format!("{owner}: {}", action.text)
+        });
+        values["actions"] = json!(within(
+            &actions.collect::<Vec<String>>().join("\n"),
+            fit.share(24)
+        ));
+        let answers: Vec<&Turn> = self.turns_in(&self.follow_up).collect();
+        values["follow_up"] = json!(quotes(&answers, fit.share(16)));
         values["kind"] = json!(workflow.title());
         values["idea"] = json!(fit.clip("the idea", idea, 16));
         values["sections"] = json!(workflow.sections());
         fit.with_documents("prompts/draft.md", values, &self.plan.documents, idea, call)
     }
 
-    /// The ledger from the first round on, the first and the last summaries, and each guest's
-    /// latest turn, in which they are likeliest to have taken something on.
+    /// The ledger from the first round on, the first and the last summaries and remarks, the vote,
+    /// and each guest's latest turn, in which they are likeliest to have taken something on.
     fn whole_discussion(&self, fit: &mut Fit) -> Value {
         let points: Vec<&Point> = self.ledger.digest(0, fit.share(4) / POINT_BYTES);
         let ledger: String = listed(&points, |point| {
@@ -104,14 +109,8 @@ impl Party {
                 point.text
             )
         });
-        let mut summed: Vec<&Round> = self
-            .rounds
-            .iter()
-            .filter(|round| round.summary().is_some())
-            .collect();
-        if summed.len() > MOST_SUMMARIES {
-            summed.drain(MOST_SUMMARIES / 2..summed.len() - MOST_SUMMARIES / 2);
-        }
+        let summed: Vec<&Round> =
+            ends(self.rounds.iter().filter(|round| round.summary().is_some()));
         let room: usize = fit.share(6 * summed.len());
         let summaries = summed.iter().map(|round| {
             json!({ "number": round.number, "text": within(round.summary().unwrap_or_default(), room) })
@@ -123,8 +122,23 @@ impl Party {
         );
         turns.sort_by_key(|turn| turn.number);
         turns.dedup_by_key(|turn| turn.number);
+        let mut topics: Vec<&str> = self
+            .rounds
+            .iter()
+            .map(|round| round.topic.as_str())
+            .collect();
+        topics.push(&self.topic);
+        topics.dedup();
+        let lines = self.rounds.iter().flat_map(|round| &round.lines);
+        let remarks: Vec<&str> = ends(lines.chain(&self.early).filter_map(Line::said));
+        let standings = self.tally().into_iter().flat_map(|tally| tally.standings);
+        let vote: Vec<String> = standings
+            .map(|one| format!("{}%: {}", one.percent, one.idea.text))
+            .collect();
         json!({
-            "topic": fit.clip("the topic", &self.topic, 12),
+            "topic": fit.clip("the topic", &ends(topics).join("\nAnd then: "), 12),
+            "remarks": shared(&remarks, fit),
+            "vote": within(&vote.join("\n"), fit.share(16)),
             "ledger": within(&ledger, fit.share(3)),
             "summaries": summaries.collect::<Vec<Value>>(),
             "turns": quotes(&turns, fit.share(4)),
@@ -132,12 +146,23 @@ impl Party {
     }
 
     pub(super) fn remarks_within(&self, fit: &Fit) -> Vec<String> {
-        let remarks: Vec<&str> = self.remarks();
-        remarks
-            .iter()
-            .map(|remark| within(remark, fit.share(16 * remarks.len())))
-            .collect()
+        shared(&self.remarks(), fit)
     }
+}
+
+/// The first and the last few, of however many there are.
+fn ends<T>(items: impl IntoIterator<Item = T>) -> Vec<T> {
+    let mut items: Vec<T> = items.into_iter().collect();
+    if items.len() > 2 * AT_EACH_END {
+        items.drain(AT_EACH_END..items.len() - AT_EACH_END);
+    }
+    items
+}
+
+/// The facilitator's remarks, sharing their part of the window.
+fn shared(remarks: &[&str], fit: &Fit) -> Vec<String> {
+    let room: usize = fit.share(16 * remarks.len());
+    remarks.iter().map(|remark| within(remark, room)).collect()
 }
 
 /// These turns, sharing `room` bytes.

@@ -123,15 +123,6 @@ fn the_facilitator_edits_reassigns_drops_and_adds_items() {
         ]
     );
     assert!(table.party.decide(&Command::DropAction(2)).is_err());
-    assert!(
-        table
-            .party
-            .decide(&Command::Reassign {
-                index: 0,
-                owner: Some("Zed".into())
-            })
-            .is_err()
-    );
 }
 
 #[test]

@@ -2,6 +2,7 @@
 
 mod closing;
 mod fuzzing;
+mod minutes;
 mod moderating;
 mod prompts;
 mod replies;

@@ -38,7 +38,7 @@ fn the_ledger_comes_from_the_summary_call_however_the_model_dresses_it() {
     let table = summed(
         2,
         &[
-            "One.\n\nTwo.\n\nThree.\n\n### Ledger\n- **IDEA:** Turn 1 | Boxes\n2. Fact: T2 | Ben | Waste is 30%\nobjection: 7 | Not a turn that was shown\nQUESTION: 2 | Who pays?\n`DECISION: 1 | Trial it`",
+            "One.\n\nTwo.\n\nThree.\n\nFour.\n\nFive.\n\n### Ledger\n- **IDEA:** Turn 1 | Boxes\n2. Fact: T2 | Ben | Waste is 30%\nobjection: 7 | Not a turn that was shown\nQUESTION: 2 | Who pays?\n`DECISION: 1 | Trial it`",
         ],
     );
     assert_eq!(
@@ -50,7 +50,10 @@ fn the_ledger_comes_from_the_summary_call_however_the_model_dresses_it() {
             "decision Ann 1 Trial it"
         ]
     );
-    assert_eq!(table.party.rounds()[0].summary(), Some("One.\n\nTwo."));
+    assert_eq!(
+        table.party.rounds()[0].summary(),
+        Some("One.\n\nTwo.\n\nThree.\n\nFour.")
+    );
     assert_eq!(table.calls.len(), 3);
 }
 

@@ -13,9 +13,14 @@ fn heard(reply: &str) -> Table {
 
 #[test]
 fn a_reply_is_cut_after_three_paragraphs_and_the_journal_keeps_it_all() {
-    let kept = "One.\n\n- a\n\n- b\n\nTwo.\n\n```\nx\n\ny\n```\n\nThree.\n\n1. c";
+    let kept = "*sighs*\n\nOne.\n\n- a\n\n- b\n\nTwo.\n\n```\nx\n\ny\n```\n\nThree.\n\n1. c";
     let table = heard(&format!("{kept}\n\n## More\n\nFour."));
     assert_eq!(table.party.turns()[0].text, kept);
+    has(
+        &table.markdown(),
+        "> Ann's reply is cut after three paragraphs",
+    );
+    lacks(&heard(kept).markdown(), "is cut");
     assert!(
         table.events.iter().any(
             |event| matches!(event, Event::Turn { reply, .. } if reply.text.ends_with("Four."))
@@ -50,6 +55,7 @@ fn ordinary_words_that_look_like_scaffolding_stay() {
         "Strip the `</think>` tag and `<|im_end|>` too.",
         "Here is the trouble:\n\nIt costs too much.",
         "Mine.\n\nBen: your figure is wrong.",
+        "**Ben:** fair point.\n\n**Gaia:** the sum is wrong.",
         "Who does what:\n- Ben: the menu",
         "A log:\n```\nBen: hello\n```",
         "## Round 9\n\n**Theo:** is not in this room.",

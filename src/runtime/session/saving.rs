@@ -1,11 +1,13 @@
 //! Saving a party's transcript and its drafts. No file is ever replaced, except the party's own
-//! transcript while nobody has edited it.
+//! transcript while nobody has done more to it than tick a box.
 
 use super::Session;
 use crate::error::{Error, Result};
 use crate::party::{Draft, Event, Party, Waiting};
 use crate::runtime::{files, transcripts};
 use crate::text;
+use crate::transcript::{ActionItem, Transcript};
+use std::mem;
 use std::path::{Path, PathBuf};
 
 const NAME_CHARS: usize = 48;
@@ -33,12 +35,18 @@ impl Session {
     pub fn save(&mut self, place: Option<&Path>) -> Result<PathBuf> {
         let markdown: String = self.party().transcript().to_markdown();
         let place: Option<PathBuf> = place.map(|typed| self.resolve(typed));
-        let own: Option<PathBuf> = self
+        let own: Option<(PathBuf, Vec<ActionItem>)> = self
             .own_file()
-            .filter(|own| place.as_ref().is_none_or(|place| place == own));
+            .filter(|(own, _)| place.as_ref().is_none_or(|place| place == own));
         let stem: String = format!("party-mode-{}", self.party().plan().date);
         let path: PathBuf = match (own, place) {
-            (Some(own), _) => files::replace(&own, markdown.as_bytes()).map(|()| own)?,
+            (Some((own, ticked)), _) => {
+                let mut transcript: Transcript = self.party().transcript();
+                for item in &mut transcript.action_items {
+                    item.done = ticked.contains(item);
+                }
+                files::replace(&own, transcript.to_markdown().as_bytes()).map(|()| own)?
+            }
             (None, Some(place)) => create(place, &stem, &markdown)?,
             (None, None) => transcripts::save(&self.workspace.project, &self.party().transcript())?,
         };
@@ -66,11 +74,21 @@ impl Session {
         create(self.resolve(place), &stem(draft), &draft.text)
     }
 
-    fn own_file(&self) -> Option<PathBuf> {
+    /// The file that this party last saved, and the items that have been ticked in it since.
+    fn own_file(&self) -> Option<(PathBuf, Vec<ActionItem>)> {
         let (path, digest): (&str, u64) = self.party().saved()?;
-        let bytes: Vec<u8> =
-            files::read_bytes(Path::new(path), transcripts::KIND, transcripts::LIMIT).ok()?;
-        (text::digest(&bytes) == digest).then(|| path.into())
+        let file: String =
+            files::read_text(Path::new(path), transcripts::KIND, transcripts::LIMIT).ok()?;
+        if text::digest(file.as_bytes()) == digest {
+            return Some((path.into(), Vec::new()));
+        }
+        let mut read: Transcript = Transcript::parse(&file)
+            .ok()
+            .filter(|read| read.to_markdown() == file)?;
+        let ticked: Vec<ActionItem> = (read.action_items.iter_mut())
+            .filter_map(|item| mem::take(&mut item.done).then(|| item.clone()))
+            .collect();
+        (text::digest(read.to_markdown().as_bytes()) == digest).then(|| (path.into(), ticked))
     }
 
     /// No shell has seen a path typed to the party, so `~` is still there.

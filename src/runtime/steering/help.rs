@@ -42,7 +42,7 @@ pub const HELP: [Help; 25] = [
     help(
         "/assign",
         "N NAME",
-        "Give an action item to another guest, or to nobody",
+        "Give an action item to anyone, to `me`, or to `nobody`",
     ),
     help("/drop", "N", "Drop an action item"),
     help("/add", "[NAME:] TEXT", "Add an action item"),

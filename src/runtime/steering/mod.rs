@@ -1,6 +1,7 @@
 //! What a facilitator types during a party, and what it means.
 
 mod help;
+mod items;
 #[cfg(test)]
 mod tests;
 
@@ -39,7 +40,7 @@ pub struct Parsed {
 }
 
 pub fn parse(typed: &str, party: &Party, roster: &Roster, project: &Project) -> Result<Parsed> {
-    let typed: &str = typed.trim();
+    let typed: &str = bare_command(typed).unwrap_or(typed.trim());
     let mut notices: Vec<String> = Vec::new();
     let (word, rest): (&str, &str) = split_word(typed);
     let name: String = text::fold(word);
@@ -67,7 +68,7 @@ pub fn parse(typed: &str, party: &Party, roster: &Roster, project: &Project) -> 
             idea: rest.to_owned(),
         },
         "/edit" | "/assign" | "/drop" | "/add" => {
-            action_command(&name, needed(&name, rest)?, party)?
+            items::command(&name, needed(&name, rest)?, party, &mut notices)?
         }
         "/attach" => {
             let pattern: &str = needed(&name, rest)?.trim_matches(['"', '\'']);
@@ -97,6 +98,11 @@ pub fn parse(typed: &str, party: &Party, roster: &Roster, project: &Project) -> 
             });
         }
         _ if typed.starts_with(['@', '＠']) => {
+            let is_guest =
+                |word: &str| word.starts_with('@') && roster::find(party.guests(), word).is_ok();
+            if rest.split_whitespace().take(3).any(is_guest) {
+                notices.push("Only the first guest named answers. Ask the other next.".to_owned());
+            }
             ask(typed.trim_start_matches(['@', '＠']), party, roster)?
         }
         // A path has a second slash, and is only words.
@@ -123,6 +129,23 @@ pub fn parse(typed: &str, party: &Party, roster: &Roster, project: &Project) -> 
     })
 }
 
+/// Alone on a line, these words are meant for Gaia, and said to the room they would start a round.
+fn bare_command(typed: &str) -> Option<&'static str> {
+    Some(match text::fold(typed).trim_end_matches(['.', '!']) {
+        "help" | "?" => "/help",
+        "continue" | "go on" => "/continue",
+        "pause" | "stop" | "wait" => "/pause",
+        "skip" => "/skip",
+        "retry" => "/retry",
+        "vote" => "/vote",
+        "change topic" => "/topic",
+        "wrap" | "wrap up" | "wrap-up" => "/wrap",
+        "save" | "save transcript" => "/save",
+        "quit" | "exit" => "/quit",
+        _ => return None,
+    })
+}
+
 fn of_the_client(name: &str, rest: &str, party: &Party) -> Result<Intent> {
     Ok(match name {
         "/save" => Intent::Save((!rest.is_empty()).then(|| rest.trim_matches(['"', '\'']).into())),
@@ -131,7 +154,7 @@ fn of_the_client(name: &str, rest: &str, party: &Party) -> Result<Intent> {
         "/tokens" => Intent::ShowTokens,
         "/actions" => Intent::ShowActions,
         "/source" => {
-            let index: usize = item(needed(name, rest)?, party)?;
+            let index: usize = items::index(needed(name, rest)?, party)?;
             let turn: Option<usize> = party.actions()[index].turn;
             Intent::ShowTurn(
                 turn.ok_or_else(|| {
@@ -149,64 +172,6 @@ fn of_the_client(name: &str, rest: &str, party: &Party) -> Result<Intent> {
             );
         }
     })
-}
-
-fn action_command(name: &str, rest: &str, party: &Party) -> Result<Command> {
-    let owner = |typed: &str| {
-        roster::find(party.participants(), typed.trim_start_matches('@'))
-            .map(|guest| guest.label.clone())
-    };
-    if name == "/add" {
-        return Ok(
-            match rest
-                .split_once(':')
-                .and_then(|(name, text)| Some((owner(name).ok()?, text)))
-            {
-                Some((owner, text)) => Command::AddAction {
-                    owner: Some(owner),
-                    text: text.to_owned(),
-                },
-                None => Command::AddAction {
-                    owner: None,
-                    text: rest.to_owned(),
-                },
-            },
-        );
-    }
-    let (number, rest): (&str, &str) = split_word(rest);
-    let index: usize = item(number, party)?;
-    Ok(match name {
-        "/edit" => Command::EditAction {
-            index,
-            text: needed(name, rest)?.to_owned(),
-        },
-        "/assign" if text::fold(rest) == "nobody" => Command::Reassign { index, owner: None },
-        "/assign" => Command::Reassign {
-            index,
-            owner: Some(owner(needed(name, rest)?)?),
-        },
-        _ => Command::DropAction(index),
-    })
-}
-
-fn item(number: &str, party: &Party) -> Result<usize> {
-    let index: Option<usize> = number
-        .trim_end_matches('.')
-        .parse::<usize>()
-        .ok()
-        .and_then(|number| number.checked_sub(1));
-    index
-        .filter(|index| *index < party.actions().len())
-        .ok_or_else(|| {
-            Error::new(format!(
-                "There is no action item {}",
-                text::shorten(number, 20)
-            ))
-            .hint(match party.closing() {
-                Some(_) => "Give its number, as /actions shows it.",
-                None => "Action items come with the closing: type /wrap.",
-            })
-        })
 }
 
 /// The longest run of words that names a guest is the name, and the rest is the question.

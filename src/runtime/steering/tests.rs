@@ -186,3 +186,39 @@ fn commands_names_and_tags_complete() {
     );
     assert!(lines("@Winston why").is_empty() && lines("hello").is_empty());
 }
+
+#[test]
+fn the_name_of_a_choice_alone_is_that_choice() {
+    assert_eq!(parsed("Help").unwrap().intent, Intent::Help);
+    assert_eq!(
+        parsed(" wrap up. ").unwrap().intent,
+        Intent::Party(Command::WrapUp)
+    );
+    let said = Command::Say("help me decide".into());
+    assert_eq!(
+        parsed("help me decide").unwrap().intent,
+        Intent::Party(said)
+    );
+    assert_eq!(parsed("@Winston and @林美 why?").unwrap().notices.len(), 1);
+}
+
+#[test]
+fn an_action_item_can_be_anyones() {
+    for (typed, expected, notices) in [
+        ("/add élodie: Book it", Some("Élodie Marchand"), 0),
+        ("/add me: Book it", Some("Facilitator"), 0),
+        ("/add Pat: Book it", Some("Pat"), 1),
+        ("/add Meet at 10:30", None, 0),
+        ("/add Ask the chef one thing: why", None, 0),
+    ] {
+        let parsed = parsed(typed).unwrap();
+        let Intent::Party(Command::AddAction { owner, .. }) = parsed.intent else {
+            panic!("{typed}");
+        };
+        assert_eq!(
+            (owner.as_deref(), parsed.notices.len()),
+            (expected, notices)
+        );
+    }
+    assert!(parsed("/add Quinn: Book it").is_err());
+}

@@ -4,10 +4,18 @@ use super::live::{Leaving, Live};
 use crate::error::Result;
 use crate::party::{Action, Command, Draft, PointKind, Workflow};
 use crate::runtime::Session;
+use crate::transcript::FACILITATOR;
 use crate::tui::host::Host;
 use crate::tui::screens::items::{Items, Outcome};
 use crate::tui::widgets::{Field, Form, Menu, Pager, Question};
 use std::path::{Path, PathBuf};
+
+#[derive(Clone)]
+enum Owner {
+    Named(String),
+    Other,
+    Nobody,
+}
 
 impl Live<'_> {
     /// Says whether the transcript was saved, there or somewhere else.
@@ -112,13 +120,36 @@ impl Live<'_> {
         }
     }
 
+    /// `None` where the facilitator backs out.
     async fn pick_owner(&mut self, action: &str) -> Result<Option<Option<String>>> {
-        let menu: Menu<Option<String>> = (self.party().participants())
-            .fold(Menu::new("Who takes it on?", action), |menu, guest| {
-                menu.choice(Some(guest.label.clone()), &guest.label, &guest.title)
-            });
-        self.ask(&mut menu.choice(None, "Nobody", "Leave it unowned"))
-            .await
+        let menu: Menu<Owner> = (self.party().participants()).fold(
+            Menu::new("Who takes it on?", action),
+            |menu, guest| {
+                menu.choice(
+                    Owner::Named(guest.label.clone()),
+                    &guest.label,
+                    &guest.title,
+                )
+            },
+        );
+        let mut menu: Menu<Owner> = menu
+            .choice(
+                Owner::Named(FACILITATOR.to_owned()),
+                "You",
+                "The facilitator",
+            )
+            .choice(Owner::Other, "Someone else…", "Type a name")
+            .choice(Owner::Nobody, "Nobody", "Leave it unassigned");
+        Ok(match self.ask(&mut menu).await? {
+            None => None,
+            Some(Owner::Nobody) => Some(None),
+            Some(Owner::Named(name)) => Some(Some(name)),
+            Some(Owner::Other) => {
+                let name: Question = Question::required("Name", Field::line("who will do it"));
+                let mut form: Form<1> = Form::new("Who takes it on?", action, "keep", [name]);
+                self.ask(&mut form).await?.map(|[name]| Some(name))
+            }
+        })
     }
 
     pub(super) async fn start_workflow(&mut self) -> Result<()> {

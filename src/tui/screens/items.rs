@@ -2,6 +2,7 @@
 
 use crate::party::{Action as Item, Party};
 use crate::text;
+use crate::transcript::UNASSIGNED;
 use crate::tui::keys::{Key, key};
 use crate::tui::screen::{Screen, View};
 use crate::tui::theme;
@@ -54,7 +55,7 @@ impl Items {
 }
 
 fn owner(item: &Item) -> &str {
-    item.owner.as_deref().unwrap_or("Unowned")
+    item.owner.as_deref().unwrap_or(UNASSIGNED)
 }
 
 impl View for Items {

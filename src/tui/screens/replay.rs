@@ -2,7 +2,7 @@
 
 use crate::error::Result;
 use crate::text;
-use crate::transcript::{Entry, Transcript};
+use crate::transcript::{Entry, Transcript, UNASSIGNED};
 use crate::tui::console::Console;
 use crate::tui::keys::{Key, key, minor};
 use crate::tui::screen::{Screen, View};
@@ -233,7 +233,7 @@ fn script(transcript: &Transcript) -> Vec<Block> {
         .iter()
         .map(|item| {
             let mark: char = if item.done { 'x' } else { ' ' };
-            let owner: &str = item.owner.as_deref().unwrap_or("Unowned");
+            let owner: &str = item.owner.as_deref().unwrap_or(UNASSIGNED);
             format!("- [{mark}] **{owner}:** {}", item.action)
         })
         .collect();

@@ -2,7 +2,7 @@
 //! event costs no more in a long party than in a short one.
 
 use crate::party::{Command, Line, Party, Round, Task};
-use crate::transcript::Entry;
+use crate::transcript::{Entry, UNASSIGNED};
 use crate::tui::widgets::{Block, Conversation};
 use std::collections::HashMap;
 
@@ -154,7 +154,7 @@ fn closing(party: &Party) -> Vec<Block> {
         .map(|(action, number)| {
             format!(
                 "{number}. **{}:** {}",
-                action.owner.as_deref().unwrap_or("Unowned"),
+                action.owner.as_deref().unwrap_or(UNASSIGNED),
                 action.text
             )
         })
