@@ -85,6 +85,7 @@ def main() -> None:
     def row(name: str, cells: list[str]) -> None:
         print(f"{name:30}", *(f"{cell:>17}" for cell in cells))
 
+    print(f"{options.words} word(s) to an event")
     row(f"medians of {options.runs}, load {os.getloadavg()[0]:.1f}", list(Cost._fields))
     for name, cost in zip(parties, (theirs, short, long)):
         row(name, [f"{figure:.1f}" for figure in cost])

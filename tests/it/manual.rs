@@ -25,6 +25,8 @@ fn completions_offer_our_commands_and_none_of_the_hidden_ones() {
         let script = Sandbox::new().run(&["completions", shell]).exits(0).stdout;
         assert_has(&script, "status-file");
         assert_lacks(&script, "__keep");
+        // Where zsh would look for the subcommand, were the topic among its arguments.
+        assert_lacks(&script, "$line[2]");
     }
 }
 
