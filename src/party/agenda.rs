@@ -70,7 +70,7 @@ pub(super) fn agreed(turns: &[&Turn], points: &[Point]) -> bool {
 impl Party {
     pub(super) fn next_agenda(&self) -> Agenda {
         let speakers: Vec<String> = self.next_speakers();
-        let focus: Focus = self.focus_of(self.round() + 1);
+        let focus: Focus = self.focus_of(self.round().saturating_add(1));
         let last: Option<&Round> = self.rounds.last().filter(|_| focus != Focus::Open);
         let challenger: Option<String> = last
             .filter(|round| round.agenda.challenger.is_none() && speakers.len() > 1 && round.agreed)
@@ -102,7 +102,7 @@ impl Party {
     }
 
     pub(super) fn focus_of(&self, round: u32) -> Focus {
-        let place: u32 = round.saturating_sub(self.topic_after + 1);
+        let place: u32 = round.saturating_sub(self.topic_after).saturating_sub(1);
         match (place, self.planned_rounds().filter(|last| round <= *last)) {
             (0, _) => Focus::Open,
             (_, Some(last)) if round == last => Focus::Decide,

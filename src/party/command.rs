@@ -65,7 +65,7 @@ impl Party {
     pub fn decide(&self, command: &Command) -> Result<Vec<Event>> {
         Ok(match command {
             Command::Perform(act) => vec![Event::ActStarted {
-                round: self.round() + 1,
+                round: self.round().saturating_add(1),
                 act: act.clone(),
             }],
             Command::End => vec![Event::Ended],

@@ -125,7 +125,7 @@ impl Party {
             }
         }
         Event::RoundStarted {
-            round: self.round() + 1,
+            round: self.round().saturating_add(1),
             agenda: self.next_agenda(),
         }
     }

@@ -43,7 +43,7 @@ impl Party {
                 "remarks": self.remarks_within(fit),
                 "turns": quotes(&self.to_sum_up(round), fit.share(2)),
                 "round": round,
-                "next": self.focus_of(round + 1).question(),
+                "next": self.focus_of(round.saturating_add(1)).question(),
             }),
         )?;
         Ok(())

@@ -55,3 +55,15 @@ fn fuzz_replies() {
         heard
     });
 }
+
+#[test]
+fn a_party_goes_on_from_the_highest_round_number() {
+    let earlier = format!("# Party Mode\n## Round {}\n**Ann:** Yes.", u32::MAX);
+    let plan = Plan {
+        earlier: Some(earlier),
+        ..plan(2)
+    };
+    let mut table = Table::new(plan, true, LARGE);
+    table.send(Command::Continue).make_calls(4);
+    has(&table.markdown(), "Ben offers");
+}
