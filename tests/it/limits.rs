@@ -220,13 +220,8 @@ fn assert_server_loses_its_turn(backend: &str, answer: Answer, words: &str) {
 fn a_server_that_never_stops_sending_loses_its_turn() {
     for backend in ["openai:m1", "ollama:m1"] {
         assert_server_loses_its_turn(backend, Answer::Endless, "limit of 1 MiB");
-        assert_server_loses_its_turn(backend, Answer::Flood(500), "limit on memory");
+        for status in [200, 500] {
+            assert_server_loses_its_turn(backend, Answer::Flood(status), "limit on one event");
+        }
     }
-    assert_server_loses_its_turn("ollama:m1", Answer::Flood(200), "limit on memory");
-}
-
-#[test]
-#[ignore = "genai searches the whole event again for each piece, which needs an optimised build"]
-fn so_does_one_whose_event_never_ends() {
-    assert_server_loses_its_turn("openai:m1", Answer::Flood(200), "limit on memory");
 }

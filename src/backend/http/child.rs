@@ -1,7 +1,8 @@
 //! The process that makes one HTTP request: a [`Request`] on stdin, [`Frame`]s on stdout.
 
+use super::bound::bounded;
 use super::speech::Speech;
-use super::{Provider, hosted, memory, ollama};
+use super::{Provider, hosted, ollama};
 use crate::backend::process::keeper;
 use crate::backend::wire::{Frame, Progress};
 use crate::backend::{fault, frames};
@@ -78,7 +79,7 @@ pub async fn serve() -> Result<Exit> {
     let line: String = io::read_to_string(io::stdin()).context("Cannot read the request")?;
     let request: Request = serde_json::from_str(&line).context("Cannot read the request")?;
     keeper::die_with(request.parent, libc::SIGTERM).context("Nobody waits for the reply")?;
-    print(&match memory::bounded(line.len(), ask(&request)).await {
+    print(&match ask(&request, line.len()).await {
         Ok(reply) => Frame::Done(reply),
         Err(refusal) => Frame::Failed {
             failure: refusal.failure,
@@ -88,17 +89,23 @@ pub async fn serve() -> Result<Exit> {
     Ok(Exit::Done)
 }
 
-async fn ask(request: &Request) -> Result<Reply, Refusal> {
+/// `bytes` is the size of the request.
+async fn ask(request: &Request, bytes: usize) -> Result<Reply, Refusal> {
     let client: Client = request.client()?;
     match request.provider {
-        Provider::Ollama => collect(request, ollama::open(request, &client).await?).await,
-        _ => collect(request, hosted::open(request, client).await?).await,
+        Provider::Ollama => {
+            let events = bounded(bytes, ollama::open(request, &client)).await??;
+            collect(request, bytes, events).await
+        }
+        // genai sends the request only once its stream is read.
+        _ => collect(request, bytes, hosted::open(request, client).await?).await,
     }
 }
 
 /// Passes text on as it comes. Deltas that arrive together go in one frame, with no waiting.
 async fn collect(
     request: &Request,
+    bytes: usize,
     events: impl Stream<Item = Result<Event, Refusal>>,
 ) -> Result<Reply, Refusal> {
     let mut events = std::pin::pin!(events);
@@ -120,7 +127,7 @@ async fn collect(
         flush(speech.said(), if ready.is_some() { BATCH_BYTES } else { 1 });
         let event = match ready {
             Some(event) => event,
-            None => events.next().await,
+            None => bounded(bytes, events.next()).await?,
         };
         match event.unwrap_or(Ok(Event::Cut))? {
             Event::Text(more) => speech.push(&more)?,

@@ -1,9 +1,9 @@
 //! Our side of the HTTP back ends: which server gets which key, and what a teammate remembers.
 //! The request itself is made by a [`child`] process.
 
+mod bound;
 pub mod child;
 mod hosted;
-mod memory;
 mod models;
 mod ollama;
 mod provider;
@@ -113,7 +113,7 @@ impl Server {
     }
 
     pub async fn examine(&self) -> Result<Health, Failure> {
-        memory::bounded(0, models::examine(&self.request(&Call::default()))).await
+        bound::bounded(0, models::examine(&self.request(&Call::default()))).await?
     }
 
     fn request(&self, call: &Call) -> Request {

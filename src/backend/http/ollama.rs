@@ -1,8 +1,8 @@
 //! Ollama's own API. `genai` has no way to ask it for a context size, and without one Ollama
 //! silently drops the start of a long prompt.
 
+use super::bound;
 use super::child::{Event, Refusal, Request, Stop};
-use super::memory;
 use crate::backend::process::Lines;
 use crate::party::Usage;
 use futures_util::{Stream, StreamExt, stream};
@@ -45,7 +45,7 @@ pub async fn open(
                     ControlFlow::Continue(())
                 });
                 if lines.is_overlong() {
-                    events.push(Err(memory::endless().into()));
+                    events.push(Err(bound::endless().into()));
                 }
             }
             Err(error) => events.push(Err(request.disconnected(&error))),
