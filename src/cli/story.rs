@@ -169,7 +169,13 @@ pub fn locate(workspace: &Workspace, given: &Path) -> Result<PathBuf> {
             let listed = layout
                 .board()
                 .and_then(|board| Ok(board.story(id)?.1.key.clone()));
-            layout.story_file(listed.as_deref().unwrap_or(id))
+            let file: Option<PathBuf> = layout.story_file(listed.as_deref().unwrap_or(id));
+            if file.is_none() && given.extension().is_none_or(|end| end != "md") {
+                let root = workspace.project.root.display();
+                return Err(Error::new(format!("No file in {root} is the story {id}"))
+                    .hint("Give the story's path, or the project's folder with -C."));
+            }
+            file
         }
         None => None,
     };

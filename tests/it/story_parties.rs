@@ -287,6 +287,7 @@ fn bad_input_is_named_before_any_call() {
             &["kickoff", "docs/9-9-none.md"][..],
             "9-9-none.md: No such file",
         ),
+        (&["kickoff", "9.9"], "is the story 9.9"),
         (&["diagnose", "empty.md"], "The story empty.md is empty"),
         (&["kickoff", "huge.md"], "over the limit of 8 MiB"),
         (

@@ -2,29 +2,13 @@
 //!
 //! Doubt counts against the change: an odd finding still counts, and an odd result does not.
 
+use super::finding::{self, Finding};
 use crate::text;
 use serde::{Deserialize, Serialize};
 use std::collections::HashSet;
-use std::fmt;
 
 /// Markdown's emphasis, which models put around anything.
-const EMPHASIS: [char; 4] = ['*', '_', '`', ' '];
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(rename_all = "UPPERCASE")]
-pub enum Severity {
-    High,
-    Medium,
-    Low,
-}
-
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Finding {
-    pub severity: Severity,
-    pub what: String,
-    /// Can be empty.
-    pub recommendation: String,
-}
+pub const EMPHASIS: [char; 4] = ['*', '_', '`', ' '];
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -39,6 +23,8 @@ pub enum Verdict {
 pub struct Answer {
     pub findings: Vec<Finding>,
     pub verdict: Option<Verdict>,
+    /// A result with words after it, which may take it back. It decides nothing.
+    pub misplaced: Option<Verdict>,
 }
 
 impl Answer {
@@ -48,12 +34,21 @@ impl Answer {
             return Self::default();
         }
         let given: HashSet<&str> = lines(prompt).collect();
+        let own = || reply.lines().filter(|line| !given.contains(line.trim()));
+        // Only a first reading is asked for both. Later, a bare list repeats what has been found.
+        let asked =
+            |label: &str| (given.iter()).any(|line| !line.starts_with('>') && line.contains(label));
+        let mut findings: Vec<Finding> = finding::all(own());
+        if findings.is_empty() && asked("FINDING:") && asked("RESULT:") {
+            findings = own().filter_map(finding::unlabelled).collect();
+        }
+        let last: Option<Verdict> = last_line(reply).and_then(|line| verdict(line, key));
         Self {
-            findings: lines(reply)
-                .filter(|line| !given.contains(line))
-                .filter_map(finding)
-                .collect(),
-            verdict: lines(reply).next_back().and_then(|line| verdict(line, key)),
+            findings,
+            misplaced: (own().rev())
+                .find_map(|line| verdict(line.trim(), key))
+                .filter(|_| last.is_none()),
+            verdict: last,
         }
     }
 }
@@ -84,13 +79,33 @@ pub fn prose(reply: &str, prompt: &str) -> String {
         .collect();
     let findings: bool = asked(&"FINDING");
     let is_signal = |line: &str| {
-        (findings && finding(line).is_some())
-            || labels
-                .iter()
-                .any(|label| line.contains(label) && labelled(line, label).is_some())
+        let is_bare = |label: &&str| match labelled(line, label) {
+            // A reason that is given on this line is meant for people.
+            Some(rest) if *label == "RECOMMENDATION" => !text::slug(rest).contains('-'),
+            rest => rest.is_some() && line.contains(label),
+        };
+        let no_finding: bool = line.contains("FINDING") && labelled(line, "finding").is_some();
+        labels.iter().any(is_bare) || (findings && (no_finding || finding::starts(line)))
     };
-    let kept: Vec<&str> = reply.lines().filter(|line| !is_signal(line)).collect();
+    let mut kept: Vec<&str> = Vec::new();
+    let mut fenced: bool = false;
+    for line in reply.lines().filter(|line| !is_signal(line)) {
+        match is_fence(line) && fenced && kept.last().is_some_and(|last| is_fence(last)) {
+            true => drop(kept.pop()),
+            false => kept.push(line),
+        }
+        fenced ^= is_fence(line);
+    }
     kept.join("\n").trim().to_owned()
+}
+
+pub fn is_fence(line: &str) -> bool {
+    line.trim_start().starts_with("```")
+}
+
+/// The close of a code block around the result is markup, like emphasis.
+fn last_line(reply: &str) -> Option<&str> {
+    lines(reply).rfind(|line| *line != "```")
 }
 
 fn lines(text: &str) -> impl DoubleEndedIterator<Item = &str> {
@@ -107,54 +122,12 @@ pub fn labelled<'a>(line: &'a str, label: &str) -> Option<&'a str> {
         .filter(|_| word.eq_ignore_ascii_case(label))
 }
 
-fn finding(line: &str) -> Option<Finding> {
-    let rest: &str = labelled(line, "finding")?.trim_start_matches(|c: char| !c.is_alphanumeric());
-    let after: &str = rest.trim_start_matches(char::is_alphanumeric);
-    let word: &str = &rest[..rest.len() - after.len()];
-    let (severity, rest): (Severity, &str) = match Severity::named(word) {
-        Some(severity) if !after.starts_with('-') => (severity, after),
-        _ if ["none", "n"].contains(&word.to_lowercase().as_str()) => return None,
-        _ if rest.contains('|') => (Severity::High, rest),
-        _ => return None,
-    };
-    let rest: &str = rest.trim_start_matches(['*', '_', '`', ']', ')', '>']);
-    let rest: &str = rest.trim_start_matches(['|', ':', '-', '–', '—', ' ']);
-    // Code has bars too, so one with a space on each side is preferred.
-    let (what, recommendation): (&str, &str) = rest
-        .rsplit_once(" | ")
-        .or_else(|| {
-            rest.split_once('|')
-                .filter(|(_, more)| !more.starts_with('|'))
-        })
-        .unwrap_or((rest, ""));
-    let cell = |words: &str| {
-        let words: &str = words.trim_matches(['|', ' ']);
-        // The close of an emphasis that opened before the label.
-        let opened: &str =
-            &line[..line.len() - line.trim_start_matches(|c: char| !c.is_alphabetic()).len()];
-        let marks: &str = opened.rsplit(' ').next().unwrap_or_default();
-        let unpaired: bool =
-            !marks.is_empty() && line.ends_with(marks) && words.matches(marks).count() % 2 == 1;
-        text::one_line(
-            words
-                .strip_suffix(marks)
-                .filter(|_| unpaired)
-                .unwrap_or(words),
-        )
-    };
-    Some(Finding {
-        severity,
-        what: cell(what),
-        recommendation: cell(recommendation),
-    })
-    .filter(|found| !["none", "n-a"].contains(&text::slug(&found.what).as_str()))
-}
-
 fn verdict(line: &str, key: &str) -> Option<Verdict> {
     let rest: &str = labelled(line, "result")?;
     let at: usize = rest.find(key)?;
     let after: &str = &rest[at + key.len()..];
-    let outcome: &str = after.trim_start_matches(EMPHASIS);
+    let outcome: &str =
+        after.trim_start_matches(|c| EMPHASIS.contains(&c) || "-–—:|<✅".contains(c));
     let gap: &str = &after[..after.len() - outcome.len()];
     if !rest[..at].trim_matches(EMPHASIS).is_empty() || !gap.contains(' ') {
         return None;
@@ -162,7 +135,7 @@ fn verdict(line: &str, key: &str) -> Option<Verdict> {
     let reason: &str = outcome.trim_start_matches(char::is_alphabetic);
     let word: String = outcome[..outcome.len() - reason.len()].to_lowercase();
     let whole: String = outcome
-        .trim_end_matches(['*', '_', '`', ' ', '.'])
+        .trim_end_matches(['*', '_', '`', ' ', '.', '!', '>', '✅'])
         .to_lowercase();
     match whole.as_str() {
         "done" => Some(Verdict::Done),
@@ -177,40 +150,6 @@ fn verdict(line: &str, key: &str) -> Option<Verdict> {
     }
 }
 
-impl Severity {
-    pub const ALL: [Self; 3] = [Self::High, Self::Medium, Self::Low];
-
-    /// Ours, and the words of other scales that models fall back on.
-    pub fn named(word: &str) -> Option<Self> {
-        match word.to_lowercase().as_str() {
-            "high" | "critical" | "blocker" | "major" => Some(Self::High),
-            "medium" | "med" | "moderate" => Some(Self::Medium),
-            "low" | "minor" | "nit" | "info" => Some(Self::Low),
-            _ => None,
-        }
-    }
-}
-
-impl fmt::Display for Severity {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Self::High => "HIGH",
-            Self::Medium => "MEDIUM",
-            Self::Low => "LOW",
-        })
-    }
-}
-
-impl fmt::Display for Finding {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}: {}", self.severity, self.what)?;
-        match self.recommendation.as_str() {
-            "" => Ok(()),
-            recommendation => write!(f, " — {recommendation}"),
-        }
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -220,59 +159,14 @@ mod tests {
     }
 
     #[test]
-    fn findings_are_read_as_models_write_them() {
-        for line in [
-            "FINDING: HIGH | `a || b` is unchecked | call `check`",
-            "**FINDING:** HIGH | `a || b` is unchecked | call `check`",
-            "- **FINDING: HIGH | `a || b` is unchecked | call `check`**",
-            "2. _Finding #2_: **[High]** | `a || b` is unchecked | call `check` |",
-            "### FINDING: critical - `a || b` is unchecked | call `check`",
-        ] {
-            let found: Vec<String> = read(line).findings.iter().map(Finding::to_string).collect();
-            assert_eq!(
-                found,
-                ["HIGH: `a || b` is unchecked — call `check`"],
-                "{line}"
-            );
-        }
-        assert_eq!(
-            read("FINDING: low|name|rename").findings[0].to_string(),
-            "LOW: name — rename"
-        );
-        assert_eq!(
-            read("FINDING: MEDIUM | slow").findings[0].to_string(),
-            "MEDIUM: slow"
-        );
-    }
-
-    #[test]
-    fn an_unknown_severity_is_high_and_prose_is_no_finding() {
-        assert_eq!(
-            read("FINDING: P0 | leak | close it").findings[0].severity,
-            Severity::High
-        );
-        assert_eq!(
-            read("FINDING: Low-level leak | close it").findings[0].severity,
-            Severity::High
-        );
-        for line in [
-            "FINDING: none",
-            "FINDING: N/A | - | -",
-            "FINDING: LOW | None | None",
-            "Findings: two",
-            "Finding: it is fine",
-            "My FINDING: HIGH | a | b",
-            "> FINDING: HIGH | a | b",
-        ] {
-            assert_eq!(read(line).findings, [], "{line}");
-        }
-    }
-
-    #[test]
     fn a_result_is_the_last_line_with_the_exact_key() {
         for (reply, verdict) in [
             ("Fine.\nRESULT: 1-2-login approved\n\n", Verdict::Approved),
             ("**RESULT: 1-2-login approved**", Verdict::Approved),
+            ("```\nRESULT: 1-2-login approved\n```", Verdict::Approved),
+            ("RESULT: 1-2-login — approved ✅", Verdict::Approved),
+            ("RESULT: 1-2-login | <approved>", Verdict::Approved),
+            ("RESULT: 1-2-login: done!", Verdict::Done),
             ("**Result:** `1-2-login` _Done_.", Verdict::Done),
             (
                 "RESULT: 1-2-login needs-rework - see above",
@@ -291,6 +185,9 @@ mod tests {
             "RESULT: 11-2-login approved",
             "RESULT: 1-2-login-page approved",
             "RESULT: 1-2-login_approved",
+            "RESULT: 1-2-login-approved",
+            "RESULT: 1-2-login approved?",
+            "RESULT: 1-2-login ~~approved~~",
             "RESULT: approved",
             "RESULT: 1-2-login not approved",
             "RESULT: 1-2-login approved if tests are added",
@@ -324,6 +221,25 @@ mod tests {
     }
 
     #[test]
+    fn a_record_keeps_reasons_and_no_scaffolding() {
+        let prompt = "\nFINDING: a\nRESULT: b\nRECOMMENDATION: c";
+        for (reply, kept) in [
+            ("Fine.\nFINDING: none | - | -", "Fine."),
+            ("Fine.\n```text\nRESULT: k approved\n```", "Fine."),
+            ("Fine.\n**Recommendation:** Retry.", "Fine."),
+        ] {
+            assert_eq!(prose(reply, prompt), kept);
+        }
+        for reply in [
+            "RECOMMENDATION: Skip, as the API is late",
+            "Finding 4: I agree.",
+            "```\na\n```\n```\nb\n```",
+        ] {
+            assert_eq!(prose(reply, prompt), reply);
+        }
+    }
+
+    #[test]
     fn fuzz_result_lines() {
         let fuzzer = crate::fuzz::Fuzzer {
             samples: &[
@@ -335,9 +251,11 @@ mod tests {
             cases: 5_000,
         };
         fuzzer.run(|reply| {
-            let Answer { findings, verdict } = Answer::read(reply, "", "k");
+            let Answer {
+                findings, verdict, ..
+            } = Answer::read(reply, "", "k");
             if verdict == Some(Verdict::Approved) {
-                let last = lines(reply).next_back().unwrap();
+                let last = last_line(reply).unwrap();
                 let letters = last
                     .to_lowercase()
                     .replace(|c: char| !c.is_alphabetic(), "");

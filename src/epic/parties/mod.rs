@@ -6,6 +6,7 @@
 mod answer;
 mod cast;
 mod diagnose;
+mod finding;
 mod floor;
 mod kickoff;
 mod policy;
@@ -17,9 +18,10 @@ mod review;
 mod tests;
 pub mod window;
 
-pub use answer::{Answer, Finding, Severity, Verdict};
+pub use answer::{Answer, Verdict};
 pub use cast::cast;
 pub use diagnose::{Advice, Phase, diagnose};
+pub use finding::{Finding, Severity};
 pub use floor::{Floor, Stage};
 pub use kickoff::kickoff;
 pub use policy::must_fix;

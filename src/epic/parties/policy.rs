@@ -27,7 +27,8 @@ pub struct Findings {
 }
 
 impl Findings {
-    pub fn add(&mut self, reviewer: &str, finding: Finding) {
+    /// Gives its number.
+    pub fn add(&mut self, reviewer: &str, finding: Finding) -> usize {
         let slug: String = text::slug(&finding.what);
         let words: Vec<&str> = slug
             .split('-')
@@ -45,6 +46,7 @@ impl Findings {
             Some(known) => known.absorb(new),
             None => self.all.push(new),
         }
+        at + 1
     }
 
     /// `claims` has, for each reviewer, the groups of numbers that they called one problem.
@@ -102,9 +104,9 @@ pub fn triage(merged: Vec<Merged>) -> (Vec<Merged>, Vec<Merged>) {
 /// The policy, for the findings of a single reviewer.
 pub fn must_fix(findings: &[Finding]) -> Vec<Finding> {
     let mut found: Findings = Findings::default();
-    findings
-        .iter()
-        .for_each(|finding| found.add("", finding.clone()));
+    for finding in findings {
+        found.add("", finding.clone());
+    }
     triage(found.all)
         .0
         .into_iter()

@@ -57,7 +57,15 @@ pub struct Voice {
 pub struct Table {
     pub reviewer: String,
     pub vote: String,
-    pub findings: Vec<Finding>,
+    pub findings: Vec<Row>,
+}
+
+#[derive(Debug, Clone, Serialize)]
+pub struct Row {
+    /// That by which the discussion knows it.
+    pub number: usize,
+    #[serde(flatten)]
+    pub finding: Finding,
 }
 
 impl Report {
@@ -196,16 +204,20 @@ fn merged(one: &Merged) -> String {
 
 fn table(table: &Table, level: usize) -> String {
     let cell = |words: &str| inline(words).replace('|', "\\|");
-    let rows: String = (1..)
-        .zip(&table.findings)
-        .map(|(number, one)| {
-            format!(
-                "\n| {number} | {} | {} | {} |",
-                cell(&one.what),
-                one.severity,
-                cell(&one.recommendation)
-            )
-        })
+    let rows: String = (table.findings.iter())
+        .map(
+            |Row {
+                 number,
+                 finding: one,
+             }| {
+                format!(
+                    "\n| {number} | {} | {} | {} |",
+                    cell(&one.what),
+                    one.severity,
+                    cell(&one.recommendation)
+                )
+            },
+        )
         .collect();
     let body: String = match rows.is_empty() {
         true => "No findings.".to_owned(),

@@ -139,7 +139,11 @@ impl Supervisor {
                 count(story.retries as usize, "retry")
             );
             if story.ending == Ending::Approved && !story.findings.is_empty() {
-                facts += ", after mending:";
+                facts += if story.retries > 1 {
+                    ", the last of them to mend:"
+                } else {
+                    ", after mending:"
+                };
             }
             for finding in in_brief(&story.findings) {
                 facts += &format!("\n  - {finding}");

@@ -38,7 +38,7 @@ impl Shift<'_> {
             match answer.verdict {
                 Some(Verdict::Approved) => {}
                 Some(Verdict::NeedsRework) if answer.findings.is_empty() => {
-                    objections.push(match prose::body(&reply) {
+                    objections.push(match prose::body(&reply).as_str() {
                         "" => "The reviewer asked for rework, and gave no reason.".to_owned(),
                         words => text::shorten(words, REPLY_CHARS),
                     })
@@ -94,12 +94,12 @@ impl Shift<'_> {
             let mut frame: Frame = self.frame()?;
             frame.add("The record of the run", &facts);
             frame.add(titled("The epic and its stories", index, parts.len()), part);
-            let reply: String = self.ask_until_done(&frame).await?;
+            let text: String = prose::document(&self.ask_until_done(&frame).await?);
             let (body, handoff): (&str, Option<String>) = match self.document() {
-                Document::Uat => (prose::body(&reply), None),
-                _ => prose::split_handoff(prose::body(&reply)),
+                Document::Uat => (&text, None),
+                _ => prose::split_handoff(&text),
             };
-            bodies.push(prose::untitled(body).to_owned());
+            bodies.push(body.to_owned());
             handoffs.extend(handoff);
         }
         let body: String = bodies.join("\n\n").trim().to_owned();

@@ -121,7 +121,7 @@ impl<'a> Fixer<'a> {
             Some(Verdict::Blocked(reason)) => {
                 return Err(Error::new(format!("The developer is blocked: {reason}")));
             }
-            _ => return Err(Error::new("The developer did not report the fixes as done")),
+            _ => return Err(Error::new("The developer did not report the fixes as done").hint("Any edits are in the worktree: look at `git diff`, stage them, and review again.")),
         }
         // Or else a hook would pass the fixes, and commit the code without them.
         if source.base.is_none() {

@@ -7,7 +7,7 @@ mod small;
 
 use super::floor::{self, Floor, Material, Stage};
 use super::policy::{self, Decision, Findings, Merged};
-use super::report::{Body, Report, Table, Voice};
+use super::report::{Body, Report, Row, Table, Voice};
 use super::{Finding, Outcome, Record, Severity, Subject, record, window};
 use crate::party::{Access, Failure, FailureKind};
 use crate::text;
@@ -31,7 +31,7 @@ struct Panel {
 struct Reviewer {
     label: String,
     stance: Stance,
-    findings: Vec<Finding>,
+    findings: Vec<Row>,
     /// The parts of which they said, reading alone, that they need rework.
     objected: usize,
     /// Groups of findings that they hold to be one problem.
@@ -58,9 +58,9 @@ impl Panel {
 
     fn report(&mut self, at: usize, finding: Finding) {
         let reviewer: &mut Reviewer = &mut self.reviewers[at];
-        if !reviewer.findings.contains(&finding) {
-            reviewer.findings.push(finding.clone());
-            self.findings.add(&reviewer.label, finding);
+        if !reviewer.findings.iter().any(|row| row.finding == finding) {
+            let number: usize = self.findings.add(&reviewer.label, finding.clone());
+            reviewer.findings.push(Row { number, finding });
         }
     }
 }
@@ -217,6 +217,14 @@ fn judge(floor: &Floor<'_, impl Stage>, panel: Panel, story: &Subject, change: C
         .filter(|_| undecided)
         .map(|failure| (*failure).clone());
 
+    let mut brief: String = reasons.join("; ");
+    if !passed && findings.is_empty() {
+        // Whoever mends the change has nothing else to go on.
+        for voice in &discussion {
+            brief += &format!("\n{}: {}", voice.speaker, text::one_line(&voice.text));
+        }
+    }
+
     let decision: Decision = Decision {
         verdict,
         high,
@@ -246,7 +254,7 @@ fn judge(floor: &Floor<'_, impl Stage>, panel: Panel, story: &Subject, change: C
         ],
     );
     Outcome {
-        brief: reasons.join("; "),
+        brief,
         records: vec![Record::section(&story.file, &report, floor.stamp)],
         signal,
         passed,

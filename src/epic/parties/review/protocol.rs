@@ -21,8 +21,13 @@ pub async fn read(
     })
     .await?
     {
+        // A first reading decides nothing, so a remark after its result does no harm.
+        let verdict: Option<Verdict> = answer.verdict.or(answer.misplaced);
+        if answer.findings.is_empty() && verdict == Some(Verdict::NeedsRework) {
+            panel.discussion.extend(spoken(&said, "reading alone"));
+        }
         let reviewer: &mut Reviewer = &mut panel.reviewers[at];
-        match (said.reply, answer.verdict) {
+        match (said.reply, verdict) {
             (Err(failure), _) => reviewer.stance = Stance::Failed(failure),
             (_, Some(Verdict::Approved)) => {}
             (_, Some(Verdict::NeedsRework)) => reviewer.objected += 1,
@@ -50,11 +55,14 @@ pub async fn deliberate(
         ),
     };
     let mut material: Vec<Material> = read.to_vec();
-    let mut discussion: Vec<Voice> = Vec::new();
+    let mut discussion: Vec<Voice> = std::mem::take(&mut panel.discussion);
     let disputed: bool = !panel.findings.all.is_empty()
         || panel.reviewers.iter().any(|reviewer| reviewer.objected > 0);
     if panel.reading().len() > 1 || disputed {
         material.push(listed(floor, panel));
+        if !discussion.is_empty() {
+            material.push(floor.talk("Other objections", &[&discussion]));
+        }
         let cue = |floor: &Floor<'_, _>, reviewer: &Reviewer| {
             let task: String = render("discuss", json!({"reading": reading(reviewer)}))?;
             Ok(Cue {
@@ -67,8 +75,8 @@ pub async fn deliberate(
             .into_iter()
             .map(|(_, said, _)| said)
             .collect();
-        discussion = voices(&said);
-        material.pop();
+        discussion.extend(voices(&said));
+        material.truncate(read.len());
     }
 
     material.extend([
@@ -76,30 +84,40 @@ pub async fn deliberate(
         floor.talk("The discussion", &[&discussion]),
     ]);
     let (key, findings): (String, usize) = (panel.key.clone(), panel.findings.all.len());
-    let cue = |floor: &Floor<'_, _>, reviewer: &Reviewer| {
-        let task: String = render(
-            "vote",
-            json!({"key": key, "findings": findings, "reading": reading(reviewer)}),
-        )?;
-        floor.cue(&reviewer.label, &material, &task)
-    };
-    for (at, said, answer) in ask(floor, panel, "Vote", cue).await? {
-        let reviewer: &mut Reviewer = &mut panel.reviewers[at];
-        reviewer.same = same(said.continuation(), findings);
-        reviewer.stance = match (&said.reply, answer.verdict) {
-            (Err(failure), _) => Stance::Failed(failure.clone()),
-            (_, Some(Verdict::Approved)) => Stance::Approved,
-            (_, Some(Verdict::NeedsRework)) => Stance::NeedsRework,
-            _ => Stance::NoVerdict,
+    for (title, again) in [("Vote", false), ("Vote, once more", true)] {
+        if again && panel.reading().is_empty() {
+            break;
+        }
+        let cue = |floor: &Floor<'_, _>, reviewer: &Reviewer| {
+            let task: String = render(
+                "vote",
+                json!({"key": key, "findings": findings, "reading": reading(reviewer), "again": again}),
+            )?;
+            floor.cue(&reviewer.label, &material, &task)
         };
-        let reasons = voices(&[said]).into_iter();
-        discussion.extend(reasons.map(|voice| Voice {
-            speaker: format!("{}, voting", voice.speaker),
-            ..voice
-        }));
+        for (at, said, answer) in ask(floor, panel, title, cue).await? {
+            let reviewer: &mut Reviewer = &mut panel.reviewers[at];
+            reviewer.same = same(said.continuation(), findings);
+            reviewer.stance = match (&said.reply, answer.verdict) {
+                (Err(failure), _) => Stance::Failed(failure.clone()),
+                (_, Some(Verdict::Approved)) => Stance::Approved,
+                (_, Some(Verdict::NeedsRework)) => Stance::NeedsRework,
+                // A polite word after the result should not fail a change, nor a `but` pass one.
+                _ if answer.misplaced.is_some() && !again => Stance::Reading,
+                _ => Stance::NoVerdict,
+            };
+            discussion.extend(spoken(&said, "voting"));
+        }
     }
     panel.discussion = discussion;
     Ok(())
+}
+
+fn spoken(said: &Said, when: &str) -> Option<Voice> {
+    voices(std::slice::from_ref(said)).pop().map(|voice| Voice {
+        speaker: format!("{}, {when}", voice.speaker),
+        ..voice
+    })
 }
 
 /// One act of those still reading. A finding counts whenever it is made.
@@ -151,19 +169,57 @@ fn same(reply: &str, shown: usize) -> Vec<BTreeSet<usize>> {
     let lists = reply
         .lines()
         .filter_map(|line| answer::labelled(line, "same"));
-    let numbers = |list: &str| {
+    let groups = |list: &str| {
         // A number in a remark after the list is no finding's.
-        let list: String = list.replace(" and ", ",");
-        let bare: &str = list
-            .split(|c: char| c.is_alphabetic() || "(;".contains(c))
-            .next()
-            .unwrap_or_default();
+        let list: String = list.replace(" and ", "&");
+        let bare: &str = list.split(char::is_alphabetic).next().unwrap_or_default();
+        let bare: &str = bare.trim_matches(|c: char| !c.is_ascii_digit());
         let numbers = bare
             .split(|c: char| !c.is_ascii_digit())
-            .filter_map(|number| number.parse().ok());
-        numbers
-            .filter(|number| (1..=shown).contains(number))
-            .collect()
+            .filter(|digits| !digits.is_empty());
+        let gaps: Vec<String> = (bare.split(|c: char| c.is_ascii_digit()))
+            .filter(|gap| !gap.is_empty())
+            .map(|gap| gap.replace([' ', '#', '*', '`'], ""))
+            .collect();
+        // In `1, 5; 2, 7` and `1 & 5, 2 & 7` the first mark joins, and another one parts.
+        let joins = |at: usize| {
+            let gap: &str = &gaps[at];
+            (gap == gaps[0] && !gap.contains(['(', ';', '-', '–', '—']))
+                || (at + 1 == gaps.len() && gap.ends_with('&'))
+        };
+        let mut groups: Vec<BTreeSet<usize>> = Vec::new();
+        for (at, number) in numbers.enumerate() {
+            let number = number
+                .parse()
+                .ok()
+                .filter(|number| (1..=shown).contains(number));
+            match groups.last_mut() {
+                Some(group) if joins(at - 1) => group.extend(number),
+                _ => groups.push(number.into_iter().collect()),
+            }
+        }
+        groups
     };
-    lists.map(numbers).collect()
+    lists.flat_map(groups).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn two_groups_on_one_line_stay_apart() {
+        for (list, groups) in [
+            ("1, 5; 2, 7", "[{1, 5}, {2, 7}]"),
+            ("#1 and #5, #2 and #7", "[{1, 5}, {2, 7}]"),
+            ("1, 5 and 2, 7", "[{1, 5}, {2, 7}]"),
+            ("(1, 5), (2, 7)", "[{1, 5}, {2, 7}]"),
+            ("1, 5 | 2, 7", "[{1, 5}, {2, 7}]"),
+            ("1, 2, and 5 (line 7)", "[{1, 2, 5}]"),
+            ("1, 5 — 3 is another", "[{1, 5}, {3}]"),
+            ("none", "[]"),
+        ] {
+            assert_eq!(format!("{:?}", same(&format!("SAME: {list}"), 9)), groups);
+        }
+    }
 }

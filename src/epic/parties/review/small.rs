@@ -93,6 +93,7 @@ pub async fn deliberate(
             reviewer
                 .findings
                 .iter()
+                .map(|row| &row.finding)
                 .min_by_key(|finding| finding.severity)
         })
         .map(|finding| {

@@ -202,6 +202,45 @@ fn reviewers_read_cold_then_discuss_then_vote_apart() {
     }
 }
 
+#[test]
+fn a_remark_after_the_result_costs_a_second_vote_and_never_counts_itself() {
+    let polite = format!("{APPROVED}\n\nNice work!");
+    let mut stage = Scripted::new(LARGE, |title, _| match title {
+        "Vote, once more" => Ok(APPROVED.into()),
+        _ => Ok(polite.clone()),
+    });
+    assert!(reviewed(&mut stage, change(DIFF)).passed);
+    let mut stubborn = saying([&polite, &polite, APPROVED]);
+    assert!(!reviewed(&mut stubborn, change(DIFF)).passed);
+    assert_eq!(stubborn.asked.len(), 11);
+}
+
+#[test]
+fn an_objection_in_plain_words_reaches_the_others_the_record_and_the_developer() {
+    let mut stage = Scripted::new(LARGE, |title, cue| match (title, place(cue)) {
+        ("Reading alone", 0) => Ok(format!("The lock is never freed.\n{REWORK}")),
+        _ => Ok(REWORK.into()),
+    });
+    let outcome = reviewed(&mut stage, change(DIFF));
+    for text in [
+        &stage.shown_to("Amelia"),
+        &outcome.records[0].text,
+        &outcome.brief,
+    ] {
+        assert_has(text, "The lock is never freed.");
+    }
+}
+
+#[test]
+fn a_finding_has_one_number_in_the_discussion_and_the_record() {
+    let [first, second] =
+        ["a leak", "an odd name"].map(|what| format!("FINDING: LOW | {what} | b\n{APPROVED}"));
+    let mut stage = saying([&first, &second, APPROVED]);
+    let outcome = reviewed(&mut stage, change(DIFF));
+    assert_has(&stage.shown_to("Amelia"), "#2 LOW: an odd name");
+    assert_has(&outcome.records[0].text, "| 2 | an odd name |");
+}
+
 fn long_diff() -> String {
     (0..3_000).fold(DIFF.to_owned(), |diff, line| {
         diff + &format!("+let line_{line};\n")
