@@ -20,9 +20,9 @@ pub struct Call {
     /// Words for the embedded model to continue from. They are streamed and returned as the
     /// start of its reply. Other back ends ignore them.
     pub opening: Option<String>,
-    /// The opening of a further paragraph, from which the embedded model goes on once it has
-    /// stopped or used half its `length`. Left alone, a small model writes a sentence or two.
-    pub sequel: Option<String>,
+    /// If there are any, the embedded model writes its reply as these, in place of `prompt`,
+    /// `opening` and `length`. Left alone, a small model says one thing and then pads it out.
+    pub sentences: Vec<Sentence>,
     /// How many tokens a small model may generate; it then stops at a sentence's end.
     pub length: Option<u32>,
     /// Whether faithfulness matters more than variety, as in a summary.
@@ -33,6 +33,16 @@ pub struct Call {
     pub story: Option<Story>,
     /// Seconds allowed, where they differ from those of a turn.
     pub timeout: Option<u64>,
+}
+
+/// One sentence of a reply. The model goes on from the sentences before it.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Sentence {
+    pub prompt: String,
+    /// Its first words, after the space or blank line that parts it from the one before.
+    pub opening: String,
+    pub precise: bool,
 }
 
 /// What an agent program may do in the project.

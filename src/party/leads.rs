@@ -13,6 +13,8 @@ pub const POINT_OPENINGS: [&str; 3] = [
     "The point for me is this:",
     "One point matters here:",
 ];
+/// It brings a speaker back from the topic's words to their own.
+pub const OWN_WORK: &str = "In my work,";
 pub const PROMISE: &str = "I will";
 
 pub fn leads(focus: Focus) -> [Lead; 3] {
@@ -43,6 +45,19 @@ pub fn leads(focus: Focus) -> [Lead; 3] {
             ),
             ("What do you recommend?", "My recommendation is to"),
         ],
+    }
+}
+
+/// The openings of a second answer to the same question.
+pub fn sequels(focus: Focus) -> [&'static str; 3] {
+    match focus {
+        Focus::Open | Focus::Build => ["We could also", "Or we could", "I would also"],
+        Focus::Challenge => [
+            "I also worry that",
+            "A further problem is that",
+            "Another risk is that",
+        ],
+        Focus::Decide => ["I will also check", "I will also", "I will also ask"],
     }
 }
 

@@ -29,7 +29,9 @@ mod words;
 
 pub use actions::Action;
 pub use agenda::{Agenda, Focus};
-pub use call::{Access, Call, Dispatch, Failure, FailureKind, Profile, Reply, Story, Usage};
+pub use call::{
+    Access, Call, Dispatch, Failure, FailureKind, Profile, Reply, Sentence, Story, Usage,
+};
 pub use command::{Command, checked};
 pub use conclude::Finished;
 pub use document::Document;

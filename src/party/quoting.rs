@@ -31,8 +31,14 @@ impl Party {
         let fact: Option<&str> = self
             .restated(turn)
             .filter(|fact| !is_creed(fact) && answer != Some(fact));
+        let further = words::sentences(&turn.text).filter_map(|sentence| {
+            let mut openings = leads::sequels(Focus::Challenge).into_iter();
+            openings.find_map(|opening| leads::after(opening, sentence))
+        });
+        let further = further.filter(|said| self.makes_a_point(said));
         [(PointKind::Fact, fact), (kind, answer)]
             .into_iter()
+            .chain(further.map(|said| (PointKind::Objection, Some(said))))
             .filter_map(|(kind, said)| Some(point(kind, turn, &leads::capitalised(said?))))
             .collect()
     }
@@ -46,22 +52,26 @@ impl Party {
     }
 
     /// The first sentence that makes a point, from where the round's question is answered.
-    fn answer<'a>(&self, turn: &'a Turn) -> Option<&'a str> {
+    pub(super) fn answer<'a>(&self, turn: &'a Turn) -> Option<&'a str> {
         let sentences: Vec<&str> = unopened(&turn.text).collect();
         let opened: Option<usize> =
             words::sentences(&turn.text).position(|sentence| leads::answer_in(sentence).is_some());
         let restated: Option<&str> = self.restated(turn);
-        let topic: HashSet<String> = words::stems(&self.topic);
-        let mut points = sentences[opened.unwrap_or(0)..].iter().filter(|sentence| {
-            words::stems(sentence).difference(&topic).count() >= FEWEST_WORDS
-                && !sentence.ends_with('?')
-        });
+        let mut points = sentences[opened.unwrap_or(0)..]
+            .iter()
+            .filter(|sentence| self.makes_a_point(sentence));
         let first: &str = points.next()?;
         // With no opening to mark it, the answer comes after what the speaker restates.
         match opened.is_none() && restated == Some(first) {
             true => points.next().copied().or(Some(first)),
             false => Some(first),
         }
+    }
+
+    fn makes_a_point(&self, sentence: &str) -> bool {
+        let topic: HashSet<String> = words::stems(&self.topic);
+        words::stems(sentence).difference(&topic).count() >= FEWEST_WORDS
+            && !sentence.ends_with('?')
     }
 
     /// The sentence nearest to one of the speaker's convictions. What only this guest would say

@@ -11,6 +11,7 @@ use crate::error::Error;
 use crate::party::{Call, Failure, FailureKind, Profile, Reply, Usage};
 use crate::text;
 use fastrand::Rng;
+use std::ops::Range;
 use std::path::Path;
 
 /// Below this many weights, a model needs the short prompts of [`Profile::small`].
@@ -18,6 +19,8 @@ const SMALL: f64 = 3e9;
 const DEFAULT_LENGTH: u32 = 220;
 /// Tokens past its budget in which a reply may finish its sentence.
 const MARGIN: usize = 32;
+/// The tokens of one of a call's sentences. Fewer make no statement: "Yes."
+const SENTENCE: Range<usize> = 3..64;
 /// Recent prompts kept, and the memory that they may take: speakers alternate with Gaia.
 const KEPT_CONTEXTS: usize = 16;
 const KEPT_BYTES: usize = 512 << 20;
@@ -34,6 +37,17 @@ pub struct Engine {
     random: Rng,
     /// The latest is last.
     recent: Vec<Context>,
+}
+
+/// A stretch of a reply that is written in one go.
+struct Passage<'a> {
+    system: &'a str,
+    prompt: &'a str,
+    /// All of the reply before it, and its own first words.
+    opening: &'a str,
+    /// It stops at the first end of a sentence in this range of tokens.
+    tokens: Range<usize>,
+    precise: bool,
 }
 
 /// The text that the listener has been sent.
@@ -95,25 +109,18 @@ impl Engine {
         };
         let mut usage: Usage = Usage::default();
         let length: usize = call.length.unwrap_or(DEFAULT_LENGTH) as usize;
-        let first: usize = if call.sequel.is_some() {
-            length / 2
-        } else {
-            length
+        let whole: Passage = Passage {
+            system: &call.system,
+            prompt: &call.prompt,
+            opening: call.opening.as_deref().unwrap_or_default(),
+            tokens: length..length + MARGIN,
+            precise: call.precise,
         };
-        let opening: &str = call.opening.as_deref().unwrap_or_default();
-        self.go_on(call, opening, first, &mut stream, &mut usage)
-            .map_err(|failure| Failure { usage, ..failure })?;
-        if let Some(sequel) = &call.sequel {
-            let whole: String = stream.shown.clone();
-            let opening: String = format!("{whole}\n\n{sequel}");
-            // What was said stands, even if the model has nothing to add.
-            if self
-                .go_on(call, &opening, length - first, &mut stream, &mut usage)
-                .is_err()
-            {
-                stream.show(&whole);
-            }
+        match call.sentences.is_empty() {
+            true => self.go_on(&whole, &mut stream, &mut usage),
+            false => self.by_sentences(call, &mut stream, &mut usage),
         }
+        .map_err(|failure| Failure { usage, ..failure })?;
         Ok(Reply {
             text: stream.shown,
             usage,
@@ -122,30 +129,57 @@ impl Engine {
         })
     }
 
-    /// Shows `opening`, and about `length` tokens that follow from it.
-    fn go_on(
+    /// A sentence that the model does not begin or finish is taken back, and the others stand.
+    fn by_sentences(
         &mut self,
         call: &Call,
-        opening: &str,
-        length: usize,
+        stream: &mut Stream,
+        usage: &mut Usage,
+    ) -> Result<(), Failure> {
+        let mut lapse: Option<Failure> = None;
+        for sentence in &call.sentences {
+            let before: String = stream.shown.clone();
+            let passage: Passage = Passage {
+                system: &call.system,
+                prompt: &sentence.prompt,
+                opening: &format!("{before}{}", sentence.opening),
+                tokens: SENTENCE,
+                precise: sentence.precise,
+            };
+            if let Err(failure) = self.go_on(&passage, stream, usage) {
+                if !matches!(failure.kind, FailureKind::Empty | FailureKind::Truncated) {
+                    return Err(failure);
+                }
+                stream.show(&before);
+                lapse = Some(failure);
+            }
+        }
+        lapse
+            .filter(|_| stream.shown.is_empty())
+            .map_or(Ok(()), Err)
+    }
+
+    /// Shows the passage's opening, and what follows from it.
+    fn go_on(
+        &mut self,
+        passage: &Passage,
         stream: &mut Stream,
         usage: &mut Usage,
     ) -> Result<(), Failure> {
         // A space belongs to the token after it, which is the model's to choose.
-        let opening: String = text::clean(opening).trim().to_owned();
-        let prompt: Vec<u32> = self.prompt(call, &opening)?;
+        let opening: String = text::clean(passage.opening).trim().to_owned();
+        let prompt: Vec<u32> = self.prompt(passage, &opening)?;
         stream.show(&opening);
         let mut context: Context = self.recall(&prompt);
         let unread: &[u32] = &prompt[context.prompt().len()..];
         let scores: Vec<f32> = self.model.read(&mut context, unread)?;
         usage.input = prompt.len() as u64;
-        let written: Result<(), Failure> =
-            self.write(call.precise, length, &mut context, scores, stream, usage);
+        let written: Result<(), Failure> = self.write(passage, &mut context, scores, stream, usage);
         self.keep(context);
         written
     }
 
-    fn prompt(&self, call: &Call, opening: &str) -> Result<Vec<u32>, Error> {
+    fn prompt(&self, passage: &Passage, opening: &str) -> Result<Vec<u32>, Error> {
         let too_long = |size: String| {
             Error::new(format!(
                 "The prompt has {size}, which leaves no room for a reply in the embedded model's window of {} tokens",
@@ -153,11 +187,11 @@ impl Engine {
             ))
             .hint("Shorten the topic, the persona or the documents, or choose a larger model with --backend.")
         };
-        let bytes: usize = call.system.len() + call.prompt.len() + opening.len();
+        let bytes: usize = passage.system.len() + passage.prompt.len() + opening.len();
         if bytes > self.window() * MAX_TOKEN_BYTES {
             return Err(too_long(format!("{bytes} bytes")));
         }
-        let tokens: Vec<u32> = self.chat.prompt(&call.system, &call.prompt, opening)?;
+        let tokens: Vec<u32> = self.chat.prompt(passage.system, passage.prompt, opening)?;
         if tokens.len() + MARGIN >= self.window() {
             return Err(too_long(format!("{} tokens", tokens.len())));
         }
@@ -167,16 +201,16 @@ impl Engine {
     /// Continues the opening that `stream` has shown, and leaves the whole reply shown.
     fn write(
         &mut self,
-        precise: bool,
-        length: usize,
+        passage: &Passage,
         context: &mut Context,
         mut scores: Vec<f32>,
         stream: &mut Stream,
         usage: &mut Usage,
     ) -> Result<(), Failure> {
         let opening: String = stream.shown.clone();
-        let room: usize = self.window() - context.prompt().len() - MARGIN;
-        let budget: usize = room.min(length);
+        let room: usize = self.window() - context.prompt().len();
+        let budget: usize = passage.tokens.start.min(room - MARGIN);
+        let most: usize = passage.tokens.end.min(room);
         let mut tokens: Vec<u32> = self.chat.encode(&opening)?;
         let given: usize = tokens.len();
         loop {
@@ -184,7 +218,7 @@ impl Engine {
                 scores,
                 &tokens,
                 &self.chat.banned,
-                precise,
+                passage.precise,
                 &mut self.random,
             )
             .ok_or_else(|| {
@@ -200,7 +234,7 @@ impl Engine {
                 text::clean(&format!("{opening}{}", self.chat.decode(&tokens[given..])?));
             let so_far: &str = so_far.trim_start();
             let count: usize = tokens.len() - given;
-            let last_chance: bool = count >= budget + MARGIN;
+            let last_chance: bool = count >= most;
             // Within the margin, only an end that takes back nothing will do.
             let end: Option<usize> = (count > budget)
                 .then(|| sentence::last_end(so_far))

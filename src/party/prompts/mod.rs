@@ -50,7 +50,7 @@ impl Party {
         };
         match task {
             Task::Turn { .. } | Task::Answer { .. } if profile.small => {
-                self.small_turn(task, &mut call, &mut fit)?
+                self.small_turn(task, profile, &mut call, &mut fit)?
             }
             Task::Turn { .. } | Task::Answer { .. } => {
                 self.turn_prompt(task, &mut call, &mut fit)?

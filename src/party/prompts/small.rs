@@ -1,11 +1,15 @@
 //! Prompts for a small model. Shown another's turn, it copies it; asked for a format, it loses
-//! the thread. So it gets one conviction and one question a call, and the first words of its reply.
+//! the thread. So it gets one conviction and one question a call, and the first words of each
+//! sentence of its reply.
 
 use super::fit::{Fit, within};
-use super::{listed, missing};
+use super::{guest, listed, missing};
 use crate::error::Result;
-use crate::party::leads::{self, Lead, POINT_OPENINGS, PROMISE};
-use crate::party::{Call, Focus, Party, Point, PointKind, Round, Task, Turn, words};
+use crate::party::leads::{self, Lead, OWN_WORK, POINT_OPENINGS, PROMISE};
+use crate::party::rotation::Seat;
+use crate::party::{
+    Call, Focus, Party, Point, PointKind, Profile, Round, Sentence, Task, Turn, words,
+};
 use crate::roster::Guest;
 use crate::{templates, text};
 use serde_json::{Value, json};
@@ -16,8 +20,15 @@ const SENTENCE_TOKENS: u32 = 40;
 const NOTES: usize = 9;
 
 impl Party {
-    pub(super) fn small_turn(&self, task: &Task, call: &mut Call, fit: &mut Fit) -> Result<()> {
-        let guest: &Guest = self.guest(task.speaker()).ok_or_else(missing)?;
+    pub(super) fn small_turn(
+        &self,
+        task: &Task,
+        profile: Profile,
+        call: &mut Call,
+        fit: &mut Fit,
+    ) -> Result<()> {
+        let seat: &Seat = self.seat(task.speaker()).ok_or_else(missing)?;
+        let guest: &Guest = &seat.guest;
         let asked: bool = matches!(task, Task::Answer { .. });
         let round: Option<&Round> = self.rounds.last();
         let focus: Focus = match self.challenges(&guest.label) {
@@ -39,15 +50,14 @@ impl Party {
         let leads: [Lead; 3] = leads::leads(focus);
         let (question, opening): Lead = leads[variety % leads.len()];
         let own: Option<&Turn> = self.counted().rfind(|turn| turn.speaker == guest.label);
+        let language: Option<String> = self.plan.language.as_deref().map(text::one_line);
+        let mut persona: Value = guest::persona(seat, language, profile, fit);
         // Next to the question, the summary is copied out in place of the speaker's own view.
-        if let Some(summary) = self
+        let summary: Option<&str> = self
             .last_summary()
-            .filter(|_| !asked && !again && focus != Focus::Open)
-        {
-            let values: Value =
-                json!({ "summary": within(summary, fit.share(10)), "persona": call.system });
-            call.system = templates::render("prompts/small/heard.md", values)?;
-        }
+            .filter(|_| !asked && !again && focus != Focus::Open);
+        persona["summary"] = json!(summary.map(|summary| within(summary, fit.share(10))));
+        call.system = templates::render("prompts/small/speaker.md", &persona)?;
         let convictions: Vec<&str> = by_bearing(
             guest,
             if asked {
@@ -62,26 +72,18 @@ impl Party {
         };
         // Each is stated once a topic. After that it only colours the answer.
         let states: bool = !asked && !again && earlier < convictions.len();
+        let conviction: Option<String> =
+            conviction.map(|conviction| within(&text::one_line(conviction), fit.share(24)));
         let values: Value = json!({
             "topic": fit.clip("the topic", &self.topic, 8),
             "scene": self.plan.scene.as_deref().map(|scene| fit.clip("the scene", scene, 12)),
             "own": own.filter(|_| asked).map(|turn| within(&turn.text, fit.share(10))),
-            "title": within(&text::one_line(&guest.title), fit.share(24)),
-            "background": within(&text::one_line(&guest.persona.background), fit.share(24)),
+            "background": persona["background"],
             "remarks": self.remarks_within(fit),
-            "conviction": conviction.map(|conviction| within(&text::one_line(conviction), fit.share(24))),
+            "conviction": conviction.as_ref().filter(|_| !states),
             "question": if asked { fit.clip("the question", self.question(task), 8) } else { question.to_owned() },
             "asked": asked,
-            "states": states,
         });
-        (call.opening, call.sequel) = match (asked, states) {
-            (true, _) => (None, None),
-            (_, true) => (
-                self.in_english(POINT_OPENINGS[variety % POINT_OPENINGS.len()]),
-                self.in_english(opening),
-            ),
-            (_, false) => (self.in_english(opening), self.in_english("In practice,")),
-        };
         call.length = Some(TURN_TOKENS);
         fit.with_documents(
             "prompts/small/turn.md",
@@ -89,17 +91,46 @@ impl Party {
             &self.plan.documents,
             &self.about(task),
             call,
-        )
+        )?;
+        if asked {
+            return Ok(());
+        }
+        let sequel: &str = leads::sequels(focus)[variety % leads.len()];
+        self.open_with(&[opening, sequel, OWN_WORK], call);
+        if states {
+            // With the question in sight, a small model answers that, and the point is lost.
+            let prompt: String = templates::render(
+                "prompts/small/point.md",
+                json!({ "conviction": conviction }),
+            )?;
+            call.prompt = format!("{}\n\n{prompt}", call.prompt);
+            if let Some(answer) = call.sentences.first_mut() {
+                answer.opening = format!("\n\n{opening}");
+                let point: Sentence = Sentence {
+                    prompt,
+                    opening: POINT_OPENINGS[variety % POINT_OPENINGS.len()].to_owned(),
+                    precise: true,
+                };
+                call.sentences.insert(0, point);
+            }
+        }
+        Ok(())
     }
 
-    /// An opening would pull a reply in another language back into English.
-    fn in_english(&self, opening: &str) -> Option<String> {
-        let language: String = self
-            .plan
-            .language
-            .as_deref()
-            .map_or("en".to_owned(), text::fold);
-        (language.starts_with("en")).then(|| opening.to_owned())
+    /// Has the prompt answered in one sentence from each of `openings`.
+    fn open_with(&self, openings: &[&str], call: &mut Call) {
+        let sentences = openings.iter().map(|opening| Sentence {
+            prompt: call.prompt.clone(),
+            opening: format!(" {opening}"),
+            precise: call.precise,
+        });
+        call.sentences = sentences.filter(|_| self.is_in_english()).collect();
+    }
+
+    /// An opening would pull a reply in any other language back into English.
+    fn is_in_english(&self) -> bool {
+        let language: Option<&str> = self.plan.language.as_deref();
+        language.is_none_or(|language| text::fold(language).starts_with("en"))
     }
 
     pub(super) fn part_prompt(&self, part: &Task, call: &mut Call, fit: &mut Fit) -> Result<()> {
@@ -108,7 +139,16 @@ impl Party {
                 let turn: &Turn = self.turn(*turn).ok_or_else(missing)?;
                 call.round = turn.round;
                 let opening: String = format!("{} {}", turn.speaker, self.verb(turn));
-                ("prompts/small/gist.md", &turn.text, &turn.speaker, opening)
+                // Given a whole turn, a small model runs its sentences together into a new claim.
+                let answer: Option<&str> = self
+                    .answer(turn)
+                    .filter(|_| matches!(turn.task, Task::Turn { .. }));
+                (
+                    "prompts/small/gist.md",
+                    answer.unwrap_or(&turn.text),
+                    &turn.speaker,
+                    opening,
+                )
             }
             Task::Action { owner } => {
                 let proposal: &str = self.latest_proposal(owner).ok_or_else(missing)?;
@@ -125,7 +165,8 @@ impl Party {
         let values: Value =
             json!({ "name": speaker, "said": within(said, fit.share(2)), "opening": opening });
         call.prompt = templates::render(template, values)?;
-        (call.opening, call.length) = (self.in_english(&opening), Some(SENTENCE_TOKENS));
+        call.length = Some(SENTENCE_TOKENS);
+        self.open_with(&[&opening], call);
         Ok(())
     }
 
@@ -161,16 +202,11 @@ impl Party {
                 let (_, wanted, opening) = workflow.sections().get(*index).ok_or_else(missing)?;
                 (idea, wanted, opening)
             }
-            _ => {
-                call.sequel = self
-                    .in_english("The main objection is that")
-                    .filter(|_| !objections.is_empty());
-                (
-                    &self.topic,
-                    "the main proposal and its reason",
-                    "The main proposal is to",
-                )
-            }
+            _ => (
+                &self.topic,
+                "the main proposal and the main objection",
+                "The main proposal is to",
+            ),
         };
         let values: Value = json!({
             "topic": fit.clip("the topic", topic, 8),
@@ -180,7 +216,15 @@ impl Party {
             "wanted": wanted,
         });
         call.prompt = templates::render("prompts/small/notes.md", values)?;
-        (call.opening, call.length) = (self.in_english(opening), Some(2 * SENTENCE_TOKENS));
+        call.length = Some(2 * SENTENCE_TOKENS);
+        // Given room for more, a small model explains an objection away.
+        match (part, objections.is_empty()) {
+            (Task::Takeaway, true) => self.open_with(&[opening], call),
+            (Task::Takeaway, false) => {
+                self.open_with(&[opening, "The main objection is that"], call)
+            }
+            _ => call.opening = self.is_in_english().then(|| opening.to_owned()),
+        }
         Ok(())
     }
 }

@@ -353,7 +353,7 @@ fn a_small_moderator_is_asked_one_thing_a_call_and_the_ledger_quotes_the_speaker
         table
             .calls
             .iter()
-            .all(|call| call.opening.is_some() && call.length.is_some())
+            .all(|call| !call.sentences.is_empty() && call.length.is_some())
     );
     lacks(table.prompt("Ben", 2), "Ann offers");
 }

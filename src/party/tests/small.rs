@@ -33,7 +33,8 @@ fn the_ledger_quotes_what_a_speaker_knows_and_answers_without_the_openings() {
         "My point is this:\nour only oven is full until nine. That limits daily output badly.\n\n\
          My idea is to keep the buffet. Bake trays of rolls overnight.",
         "One point matters here: I train every apprentice myself.\n\n\
-         The risk I see is that, at night, nobody watches the dough.",
+         The risk I see is that, at night, nobody watches the dough. \
+         Another risk is that flour prices double. In my work, ovens break every winter.",
         "Who else would pay for extra shifts?",
     ]);
     assert_eq!(
@@ -41,7 +42,8 @@ fn the_ledger_quotes_what_a_speaker_knows_and_answers_without_the_openings() {
         [
             &format!("fact: {OVEN}"),
             "idea: Bake trays of rolls overnight.",
-            "objection: At night, nobody watches the dough."
+            "objection: At night, nobody watches the dough.",
+            "objection: Flour prices double."
         ]
     );
     // Neither the objection nor the question is something to do.
@@ -77,17 +79,41 @@ fn each_conviction_is_stated_once_and_no_opening_holds_any_of_it() {
     has(table.prompt("Ann", 1), "Your point: Ann distrusts buffets");
     has(table.prompt("Ann", 2), "Your point: Ann believes in yeast");
     lacks(table.prompt("Ann", 3), "Your point:");
+    let [point, answer, ..] = &table.calls[0].sentences[..] else {
+        panic!("too few sentences")
+    };
+    has(&point.prompt, "Ann distrusts buffets");
+    lacks(&point.prompt, "What do you propose?");
+    has(&answer.prompt, "What do you propose?");
+    lacks(&answer.prompt, "Your point");
     has(&table.calls[2].system, "> Gist of turn 1.");
     for call in table.calls.iter().filter(|call| call.task == "turn") {
-        let given = format!(
-            "{} {}",
-            call.opening.as_ref().unwrap(),
-            call.sequel.as_ref().unwrap()
-        );
+        assert!(call.sentences.len() >= 3);
+        let given: String = (call.sentences.iter())
+            .map(|sentence| sentence.opening.as_str())
+            .collect();
         assert_eq!(
             words::shared(&words::stems("Ann Baker buffet yeast"), &given),
             0
         );
+    }
+}
+
+#[test]
+fn a_party_in_another_language_gets_no_english_openings() {
+    let language = Some("Español".into());
+    let mut table = Table::new(
+        Plan {
+            language,
+            ..plan(2)
+        },
+        false,
+        SMALL,
+    );
+    table.run();
+    has(table.prompt("Ann", 1), "Your point: Ann distrusts buffets");
+    for call in &table.calls {
+        assert!(call.opening.is_none() && call.sentences.is_empty());
     }
 }
 

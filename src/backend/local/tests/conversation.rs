@@ -63,15 +63,28 @@ fn a_reply_continues_its_opening_and_counts_its_tokens() {
 }
 
 #[test]
-fn a_sequel_opens_a_second_paragraph_and_is_taken_back_if_nothing_follows() {
-    let calls = ["And W", "So."].map(|sequel| Call {
-        sequel: Some(sequel.to_owned()),
+fn a_reply_in_sentences_keeps_those_that_the_model_writes() {
+    let by = |prompt: &str, openings: &[&str]| Call {
+        sentences: (openings.iter())
+            .map(|opening| crate::party::Sentence {
+                prompt: prompt.to_owned(),
+                opening: (*opening).to_owned(),
+                precise: false,
+            })
+            .collect(),
         ..call("Hi", None, None)
-    });
-    let answers = answers(&Tiny::reciting("\nWords.$"), &calls);
+    };
+    let mut too_long = by("Hi", &[""]);
+    (too_long.sentences).extend(by(&"Hi ".repeat(9000), &[" W"]).sentences);
+    let calls = [
+        by("Hi", &["", " So!", "\n\nAnd W"]),
+        by("Hi", &["So!"]),
+        too_long,
+    ];
+    let answers = answers(&Tiny::reciting("\nWords. Next!$"), &calls);
     assert_eq!(reply(&answers[0]).text, "Words.\n\nAnd Words.");
-    assert_eq!(reply(&answers[0]).usage.output, 7 + 6);
-    assert_eq!(reply(&answers[1]).text, "Words.");
+    assert_eq!(failure(&answers[1]).kind, FailureKind::Empty);
+    assert!(failure(&answers[2]).cause.contains("leaves no room"));
 }
 
 #[test]
