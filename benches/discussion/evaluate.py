@@ -82,6 +82,7 @@ def table(results: dict[str, Runs]) -> str:
         "Repeated sentences": share(measures.repeats),
         "Planted objections raised": share(measures.objections_raised),
         "Planted objections in the closing record": share(measures.objections_kept),
+        "Words in the closing record, mean": lambda runs: f"{sum(len(record['closing'].split()) for record, _ in runs) / len(runs):.0f}",
         "Action items grounded": share(measures.grounded),
         "Speakers told apart": share(measures.voices),
         "The same, over shuffled labels": lambda runs: f"{rate(measures.voices, runs) / rate(measures.voices_by_chance, runs):.2f}",
