@@ -83,8 +83,11 @@ fn a_reply_in_sentences_keeps_those_that_the_model_writes() {
     ];
     let answers = answers(&Tiny::reciting("\nWords. Next!$"), &calls);
     assert_eq!(reply(&answers[0]).text, "Words.\n\nAnd Words.");
-    assert_eq!(failure(&answers[1]).kind, FailureKind::Empty);
-    assert!(failure(&answers[2]).cause.contains("leaves no room"));
+    assert_eq!(
+        failure(answers.get(1), "said nothing").kind,
+        FailureKind::Empty
+    );
+    failure(answers.get(2), "leaves no room");
 }
 
 #[test]
