@@ -1,6 +1,6 @@
 //! The panel beside the conversation: who has used how many tokens, the vote, and the ledger.
 
-use crate::party::{GAIA, Party, Point, PointKind, Tally, Usage};
+use crate::party::{GAIA, Party, Point, PointKind, Tally, Turn, Usage};
 use crate::text;
 use crate::tui::theme::{self, Cast};
 use crate::tui::widgets::{Menu, Pager, bar, paint, panel, rows, wrap};
@@ -206,7 +206,10 @@ pub fn whole_ledger(party: &Party) -> Menu<usize> {
             let kind: &str = kind(point, party.ledger().is_settled(point));
             let detail: String =
                 format!("{} ({}, round {})", point.text, point.speaker, point.round);
-            menu.choice(point.turn, kind, &detail)
+            // A point of the facilitator's has no turn, and leads to its round's first.
+            let first = || party.turns().iter().find(|turn| turn.round == point.round);
+            let turn: Option<&Turn> = party.turn(point.turn).or_else(first);
+            menu.choice(turn.map_or(0, |turn| turn.number), kind, &detail)
         })
 }
 
