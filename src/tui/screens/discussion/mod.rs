@@ -110,7 +110,11 @@ impl Discussion {
             Update::Notice(words) | Update::Progress(Progress::Notice(words)) => {
                 self.notice(words, party)
             }
-            Update::Calling => (self.progress, self.halted) = (None, false),
+            Update::Calling => {
+                (self.progress, self.halted) = (None, false);
+                // A quick call ends before a frame is drawn, and must leave the same choice lit.
+                self.choices.offer(Vec::new());
+            }
             Update::Progress(Progress::Text(_)) => self.progress = None,
             Update::Progress(Progress::Withdrawn) | Update::Waiting(_) => {}
             Update::Progress(progress) => self.progress = Some(progress.clone()),
