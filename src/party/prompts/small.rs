@@ -97,13 +97,14 @@ impl Party {
         }
         let sequel: &str = leads::sequels(focus)[variety % leads.len()];
         self.open_with(&[opening, sequel, OWN_WORK], call);
-        if states {
+        if let Some(conviction) = conviction.filter(|_| states) {
             // With the question in sight, a small model answers that, and the point is lost.
             let prompt: String = templates::render(
                 "prompts/small/point.md",
                 json!({ "conviction": conviction }),
             )?;
-            call.prompt = format!("{}\n\n{prompt}", call.prompt);
+            // A back end that answers in one piece would state the point, and stop there.
+            call.prompt = format!("What you care about: {conviction}\n\n{}", call.prompt);
             if let Some(answer) = call.sentences.first_mut() {
                 answer.opening = format!("\n\n{opening}");
                 let point: Sentence = Sentence {

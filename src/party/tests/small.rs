@@ -76,8 +76,14 @@ fn each_conviction_is_stated_once_and_no_opening_holds_any_of_it() {
         SMALL,
     );
     table.run();
-    has(table.prompt("Ann", 1), "Your point: Ann distrusts buffets");
-    has(table.prompt("Ann", 2), "Your point: Ann believes in yeast");
+    has(
+        table.prompt("Ann", 1),
+        "What you care about: Ann distrusts buffets",
+    );
+    has(
+        table.prompt("Ann", 2),
+        "What you care about: Ann believes in yeast",
+    );
     lacks(table.prompt("Ann", 3), "Your point:");
     let [point, answer, ..] = &table.calls[0].sentences[..] else {
         panic!("too few sentences")
@@ -111,7 +117,10 @@ fn a_party_in_another_language_gets_no_english_openings() {
         SMALL,
     );
     table.run();
-    has(table.prompt("Ann", 1), "Your point: Ann distrusts buffets");
+    has(
+        table.prompt("Ann", 1),
+        "What you care about: Ann distrusts buffets",
+    );
     for call in &table.calls {
         assert!(call.opening.is_none() && call.sentences.is_empty());
     }
