@@ -84,7 +84,9 @@ fn each_conviction_is_stated_once_and_no_opening_holds_any_of_it() {
         table.prompt("Ann", 2),
         "What you care about: Ann believes in yeast",
     );
-    lacks(table.prompt("Ann", 3), "Your point:");
+    let asked = table.calls.iter().flat_map(|call| &call.sentences);
+    let stated = asked.filter(|sentence| sentence.prompt.starts_with("Your point:"));
+    assert_eq!(stated.count(), 2);
     let [point, answer, ..] = &table.calls[0].sentences[..] else {
         panic!("too few sentences")
     };
