@@ -3,7 +3,7 @@
 use super::{Global, output};
 use crate::error::{Error, Exit, Result};
 use crate::runtime::export::{self, Format};
-use crate::runtime::{Project, transcripts};
+use crate::runtime::{Project, library, transcripts};
 use crate::transcript::Transcript;
 use std::path::PathBuf;
 
@@ -31,8 +31,7 @@ pub fn run(global: &Global, args: &Args) -> Result<Exit> {
                 .hint("End the name in .md, .html or .json, or add --format.")
         })?,
     };
-    let source: PathBuf =
-        transcripts::locate(&Project::open(&global.project)?, args.file.as_deref())?;
+    let source: PathBuf = library::locate(&Project::open(&global.project)?, args.file.as_deref())?;
     let mut transcript: Transcript = transcripts::read(&source)?;
     if args.minutes {
         transcript = transcript.minutes();

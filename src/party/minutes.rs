@@ -121,19 +121,23 @@ impl Minutes {
 /// The turn that a point comes from: of those cited by number or by speaker, the one nearest in
 /// words. Where none is cited, a turn needs two words in common with it.
 fn source<'a>(cited: &str, said: &str, shown: &[&'a Turn]) -> Option<&'a Turn> {
-    let (numbers, stems): (Vec<usize>, HashSet<String>) = (numbers_in(cited), words::stems(said));
-    let is_cited = |turn: &Turn| match numbers.is_empty() {
+    let numbers: Vec<usize> = numbers_in(cited);
+    let is_cited = |turn: &&Turn| match numbers.is_empty() {
         true => words::names(cited, &turn.speaker),
         false => numbers.contains(&turn.number),
     };
-    let scored = shown
-        .iter()
-        .rev()
-        .map(|turn| (is_cited(turn), words::shared(&stems, &turn.text), *turn));
-    scored
-        .filter(|(cited, shared, _)| *cited || (numbers.is_empty() && *shared >= 2))
-        .max_by_key(|(cited, shared, _)| (*cited, *shared))
-        .map(|(.., turn)| turn)
+    let named: Vec<&Turn> = shown.iter().copied().filter(is_cited).collect();
+    let (turns, fewest): (&[&Turn], usize) = match named.as_slice() {
+        [only] => return Some(only),
+        [] if numbers.is_empty() => (shown, 2),
+        several => (several, 0),
+    };
+    let stems: HashSet<String> = words::stems(said);
+    (turns.iter().rev())
+        .map(|turn| (words::shared(&stems, &turn.text), *turn))
+        .filter(|(shared, _)| *shared >= fewest)
+        .max_by_key(|(shared, _)| *shared)
+        .map(|(_, turn)| turn)
 }
 
 /// "None", "(none)", "None this round.", "n/a", or no words at all.

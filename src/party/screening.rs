@@ -4,6 +4,7 @@
 use super::{GAIA, Turn, words};
 use crate::roster::Guest;
 use crate::text;
+use crate::transcript::FACILITATOR;
 use pulldown_cmark::{Event, Options, Parser, Tag};
 
 /// Fewer runs of three words than this can match by chance: "I agree with that plan."
@@ -110,7 +111,7 @@ fn whose(label: &str, others: &[&Guest]) -> Option<String> {
     let guest = others
         .iter()
         .find(|guest| text::fold(&guest.label) == label || text::fold(&guest.name) == bare);
-    let host = [GAIA, "Facilitator", "Moderator", "Moderator summary"]
+    let host = [GAIA, FACILITATOR, "Moderator", "Moderator summary"]
         .into_iter()
         .find(|name| text::fold(name) == bare);
     guest

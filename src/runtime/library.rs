@@ -69,6 +69,30 @@ pub fn saved(project: &Project) -> transcripts::Saved {
     saved
 }
 
+/// The file that a user means: from the current folder, the project, or among the saved parties.
+/// With no name, it is the latest of those.
+pub fn locate(project: &Project, given: Option<&Path>) -> Result<PathBuf> {
+    let Some(given) = given else {
+        let latest: Option<(PathBuf, Transcript)> = saved(project).transcripts.pop();
+        return latest.map(|(path, _)| path).ok_or_else(|| {
+            Error::new("This project has no saved party")
+                .hint("Name a transcript, or hold a party with `gaia-party` and save it.")
+        });
+    };
+    [
+        given.to_owned(),
+        project.root.join(given),
+        project.artifacts().join(given),
+        project.artifacts().join(given.with_added_extension("md")),
+    ]
+    .into_iter()
+    .find(|path| path.exists())
+    .ok_or_else(|| {
+        Error::new(format!("There is no transcript {}", given.display()))
+            .hint("Check the path; `gaia-party list` shows this project's parties.")
+    })
+}
+
 pub fn list(project: &Project) -> Library {
     let transcripts::Saved {
         transcripts: mut saved,

@@ -1,7 +1,7 @@
 //! The transcripts on disk: one by its path, or all of a project's.
 
+use super::Project;
 use super::files::{self, MIB};
-use super::{Project, library};
 use crate::error::{Error, Result};
 use crate::text;
 use crate::transcript::Transcript;
@@ -18,30 +18,6 @@ pub struct Saved {
     pub transcripts: Vec<(PathBuf, Transcript)>,
     /// About files that are named like a party's and cannot be read.
     pub warnings: Vec<String>,
-}
-
-/// The file that a user means: from the current folder, the project, or among the saved parties.
-/// With no name, it is the latest of those.
-pub fn locate(project: &Project, given: Option<&Path>) -> Result<PathBuf> {
-    let Some(given) = given else {
-        let latest: Option<(PathBuf, Transcript)> = library::saved(project).transcripts.pop();
-        return latest.map(|(path, _)| path).ok_or_else(|| {
-            Error::new("This project has no saved party")
-                .hint("Name a transcript, or hold a party with `gaia-party` and save it.")
-        });
-    };
-    [
-        given.to_owned(),
-        project.root.join(given),
-        project.artifacts().join(given),
-        project.artifacts().join(given.with_added_extension("md")),
-    ]
-    .into_iter()
-    .find(|path| path.exists())
-    .ok_or_else(|| {
-        Error::new(format!("There is no transcript {}", given.display()))
-            .hint("Check the path; `gaia-party list` shows this project's parties.")
-    })
 }
 
 pub fn read(path: &Path) -> Result<Transcript> {

@@ -6,7 +6,7 @@ use super::outline::{self, Line, UNASSIGNED};
 use std::ops::Range;
 
 /// More words than this before a colon are a sentence, unless they are a participant's label.
-const NAME_WORDS: usize = 3;
+pub const NAME_WORDS: usize = 3;
 
 /// An action item, and the edit to the file that ticks it.
 pub struct Listed {

@@ -11,6 +11,7 @@ mod read;
 mod tests;
 mod write;
 
+pub use actions::NAME_WORDS;
 pub use model::{ActionItem, Entry, Round, Section, Transcript};
 pub use outline::{FACILITATOR, Line, UNASSIGNED, lines};
 pub use write::{inline, quotation};

@@ -3,6 +3,7 @@
 
 use crate::roster::Guest;
 use crate::text;
+use crate::transcript::FACILITATOR;
 use ratatui::buffer::Buffer;
 use ratatui::style::{Color, Modifier, Style};
 use ratatui::text::Span;
@@ -47,7 +48,7 @@ impl Look {
     }
 
     pub fn facilitator() -> Self {
-        Self::of_host("Facilitator", "» ", PLAIN)
+        Self::of_host(FACILITATOR, "» ", PLAIN)
     }
 
     fn of_host(label: &str, icon: &str, style: Style) -> Self {
@@ -127,7 +128,7 @@ impl Cast {
         match self.find(label) {
             Some(look) => look.clone(),
             None if label == "Gaia" => Look::gaia(),
-            None if label == "Facilitator" => Look::facilitator(),
+            None if label == FACILITATOR => Look::facilitator(),
             None => Look::of_name(label, self.0.len()),
         }
     }

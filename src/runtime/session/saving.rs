@@ -33,7 +33,8 @@ impl Session {
 
     /// Saves in the usual place or, given one, in another folder or new file.
     pub fn save(&mut self, place: Option<&Path>) -> Result<PathBuf> {
-        let markdown: String = self.party().transcript().to_markdown();
+        let mut transcript: Transcript = self.party().transcript();
+        let markdown: String = transcript.to_markdown();
         let place: Option<PathBuf> = place.map(|typed| self.resolve(typed));
         let own: Option<(PathBuf, Vec<ActionItem>)> = self
             .own_file()
@@ -41,14 +42,13 @@ impl Session {
         let stem: String = format!("party-mode-{}", self.party().plan().date);
         let path: PathBuf = match (own, place) {
             (Some((own, ticked)), _) => {
-                let mut transcript: Transcript = self.party().transcript();
                 for item in &mut transcript.action_items {
                     item.done = ticked.contains(item);
                 }
                 files::replace(&own, transcript.to_markdown().as_bytes()).map(|()| own)?
             }
             (None, Some(place)) => create(place, &stem, &markdown)?,
-            (None, None) => transcripts::save(&self.workspace.project, &self.party().transcript())?,
+            (None, None) => transcripts::save(&self.workspace.project, &transcript)?,
         };
         self.record(Event::Saved {
             path: path.display().to_string(),

@@ -3,11 +3,8 @@
 use super::{needed, split_word};
 use crate::error::{Error, Result};
 use crate::party::{Command, Party};
-use crate::transcript::FACILITATOR;
+use crate::transcript::{FACILITATOR, NAME_WORDS};
 use crate::{roster, text};
-
-/// More words than this before a colon are a sentence, unless they name a guest.
-const NAME_WORDS: usize = 3;
 
 pub fn command(
     name: &str,
