@@ -23,9 +23,11 @@ mod roster;
 
 mod transcript;
 
+mod clock;
 mod error;
 #[cfg(test)]
 mod fuzz;
+mod secrets;
 mod templates;
 mod text;
 

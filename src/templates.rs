@@ -1,12 +1,14 @@
 //! The templates under `assets/`, built into the binary: prompts and pages.
 
-use crate::error::{Context, Error, Result};
+use std::sync::LazyLock;
+
 use minijinja::syntax::SyntaxConfig;
 use minijinja::value::Serde;
 use minijinja::{Environment, UndefinedBehavior, Value};
 use rust_embed::Embed;
 use serde::Serialize;
-use std::sync::LazyLock;
+
+use crate::error::{Context, Result};
 
 #[derive(Embed)]
 #[folder = "assets/"]
@@ -40,14 +42,11 @@ pub fn render(name: &str, values: impl Serialize) -> Result<String> {
         .context(format_args!("Cannot fill in the template {name}"))
 }
 
-/// Renders a template of the user's, read from the file `name`.
-pub fn render_text(name: &str, source: &str, values: impl Serialize) -> Result<String> {
+/// Renders a template of the user's. The error says what is wrong, and on which line.
+pub fn render_text(source: &str, values: impl Serialize) -> Result<String, String> {
     ENVIRONMENT
-        .render_named_str(name, source, Value::from(Serde(values)))
-        .map_err(|cause| {
-            Error::new(format!("Cannot fill in the template {name}: {cause}"))
-                .hint("Mend that line, or remove the file to use the built-in template.")
-        })
+        .render_named_str("line", source, Value::from(Serde(values)))
+        .map_err(|cause| cause.to_string().replace("(in line:", "(on line "))
 }
 
 /// Marks every line as a quotation, so that no line of it can pose as a part of the prompt.

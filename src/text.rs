@@ -76,6 +76,16 @@ pub fn shorten(text: &str, limit: usize) -> String {
     format!("{}…", kept.trim_end())
 }
 
+/// The first names of a list, on one line, and how many more there are.
+pub fn some_of(names: &[String]) -> String {
+    const MOST: usize = 10;
+    let first = one_line(&names[..names.len().min(MOST)].join(", "));
+    match names.len().saturating_sub(MOST) {
+        0 => first,
+        more => format!("{first} and {more} more"),
+    }
+}
+
 pub fn estimate_tokens(text: &str) -> usize {
     text.chars().count().div_ceil(CHARS_PER_TOKEN)
 }

@@ -1,12 +1,13 @@
 //! One try at a call: the limits it runs under, where its progress goes, and how it can fail.
 
-use super::secrets::Secrets;
+use std::time::Duration;
+
+use tokio_util::sync::CancellationToken;
+
 use super::wire::Progress;
 use crate::party::{Failure, FailureKind, Reply};
-use crate::text;
-use std::time::Duration;
-use tokio::time::Instant;
-use tokio_util::sync::CancellationToken;
+use crate::secrets::Secrets;
+use crate::{clock, text};
 
 /// Tries of one call, the first included.
 pub const ATTEMPTS: u32 = 3;
@@ -53,7 +54,7 @@ impl Setback {
 #[derive(Clone, Copy)]
 pub struct Limit<'a> {
     cancel: &'a CancellationToken,
-    started: Instant,
+    started: Duration,
     allowed: Option<Duration>,
 }
 
@@ -61,14 +62,14 @@ impl<'a> Limit<'a> {
     pub fn new(cancel: &'a CancellationToken, allowed: Option<Duration>) -> Self {
         Self {
             cancel,
-            started: Instant::now(),
+            started: clock::now(),
             allowed,
         }
     }
 
     pub fn left(&self) -> Duration {
         self.allowed.map_or(Duration::MAX, |allowed| {
-            allowed.saturating_sub(self.started.elapsed())
+            allowed.saturating_sub(clock::now().saturating_sub(self.started))
         })
     }
 
@@ -76,7 +77,7 @@ impl<'a> Limit<'a> {
         tokio::select! {
             biased;
             () = self.cancel.cancelled() => cancelled(),
-            () = tokio::time::sleep(self.left()) => {
+            () = clock::sleep_until(clock::now().saturating_add(self.left())) => {
                 let seconds: u64 = self.allowed.unwrap_or_default().as_secs();
                 Failure::new(FailureKind::Timeout, format!("Timed out after {seconds} s"))
                     .remedy("If the back end is only slow, allow more with --timeout SECONDS.")
@@ -127,7 +128,7 @@ impl<'a> Reporter<'a> {
                 }
                 *more = self
                     .secrets
-                    .hide_in_reply(std::mem::take(&mut self.held) + &text::clean(more));
+                    .mask_values(&(std::mem::take(&mut self.held) + &text::clean(more)));
                 self.held = more.split_off(more.len() - self.secrets.started_at_end(more));
             }
             Progress::Withdrawn => {
@@ -137,7 +138,10 @@ impl<'a> Reporter<'a> {
                 }
             }
             Progress::Retrying { cause: words, .. } | Progress::Status(words) => {
-                *words = text::shorten(&self.secrets.hide(text::one_line(words)), MAX_STATUS_CHARS);
+                *words = text::shorten(
+                    &self.secrets.mask_error(&text::one_line(words)),
+                    MAX_STATUS_CHARS,
+                );
             }
             Progress::Download { .. } | Progress::Notice(_) => {}
         }
@@ -156,7 +160,7 @@ mod tests {
     #[test]
     fn a_key_is_hidden_though_it_streams_in_pieces() {
         let mut secrets = Secrets::default();
-        secrets.add("sk-0123456789abcdef");
+        secrets.add_key("KEY", "sk-0123456789abcdef");
         let mut shown = String::new();
         let mut show = |progress| {
             if let Progress::Text(more) = progress {

@@ -1,23 +1,25 @@
 //! What is true of every call, whoever answers it: the deadline, the retries, teammates, and a
 //! reply that is whole, clean and counted.
 
+use std::collections::HashMap;
+use std::collections::hash_map::Entry;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use tokio_util::sync::CancellationToken;
+
 use super::agent::Agent;
 use super::attempt::{self, ATTEMPTS, Limit, MAX_REPLY_BYTES, Outcome, Reporter, Retry};
 use super::command::UserCommand;
 use super::health::Health;
 use super::http::Server;
 use super::profile;
-use super::secrets::Secrets;
 use super::spec::{Kind, Spec};
 use super::wire::Progress;
 use super::worker::Worker;
 use crate::party::{Access, Call, Dispatch, Failure, FailureKind, Profile, Reply, Usage};
+use crate::secrets::Secrets;
 use crate::text;
-use std::collections::HashMap;
-use std::collections::hash_map::Entry;
-use std::path::PathBuf;
-use std::time::Duration;
-use tokio_util::sync::CancellationToken;
 
 /// The notice that a back end cannot keep a conversation. Scripts look for it on stderr.
 pub const MODE_B_FALLBACK: &str = "MODE_B_FALLBACK";
@@ -39,6 +41,8 @@ pub struct Options {
     pub timeout: Option<Duration>,
     pub window: Option<usize>,
     pub small_model: Option<bool>,
+    /// They are masked in every prompt, reply and error.
+    pub secrets: Secrets,
 }
 
 impl Options {
@@ -68,8 +72,8 @@ enum Backend {
 impl Backends {
     pub fn new(options: Options) -> Self {
         Self {
+            secrets: options.secrets.clone(),
             options,
-            secrets: Secrets::from_environment(),
             ready: HashMap::new(),
             told_of_fallback: false,
         }
@@ -132,6 +136,8 @@ impl Backends {
         }
         let call: Call = Call {
             teammate: dispatch == Dispatch::Teammate,
+            system: self.secrets.mask(&call.system),
+            prompt: self.secrets.mask(&call.prompt),
             ..call.clone()
         };
         let allowed: Option<Duration> = call.timeout.map(Duration::from_secs);
@@ -145,7 +151,7 @@ impl Backends {
             .await
         {
             Ok(reply) => Ok(Reply {
-                text: secrets.hide_in_reply(reply.text),
+                text: secrets.mask_values(&reply.text),
                 usage: reply.usage,
                 dispatch,
                 backend: spec.name(),
@@ -181,7 +187,9 @@ impl Backends {
                 address,
             } => {
                 let server: Server = Server::find(*provider, model, address.as_ref(), options)?;
-                server.key().inspect(|key| self.secrets.add(key));
+                if let Some((variable, key)) = server.key() {
+                    self.secrets.add_key(variable, &key);
+                }
                 Backend::Http(server)
             }
             Kind::Agent(program, model) => {
@@ -294,7 +302,7 @@ fn whole(reply: Reply, call: &Call) -> Result<Reply, Failure> {
 
 /// One short line with no key in it.
 fn presentable(failure: Failure, secrets: &Secrets) -> Failure {
-    let cause: String = secrets.hide(text::one_line(&failure.cause));
+    let cause: String = secrets.mask_error(&text::one_line(&failure.cause));
     Failure {
         cause: text::shorten(&cause, MAX_CAUSE_CHARS),
         ..failure

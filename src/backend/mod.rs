@@ -14,18 +14,19 @@ mod local;
 mod offers;
 mod process;
 mod profile;
-mod secrets;
 mod spec;
 
 mod wire;
 mod worker;
 
 pub use backends::{Backends, MODE_B_FALLBACK, Options};
-pub use errand::{run_command, run_tests};
+pub use errand::run_command;
+pub use http::address_variables;
 pub use http::child::serve as serve_http;
 #[cfg(feature = "local")]
 pub use local::serve as serve_local;
 pub use offers::{Offer, offers};
 pub use process::keeper::keep;
+pub use process::this_program;
 pub use spec::Spec;
 pub use wire::Progress;

@@ -1,10 +1,11 @@
 //! The name of a back end, as `--backend` and the settings give it.
 
+use std::str::FromStr;
+
 use super::agent::Program;
 use super::http::{Address, Provider};
 use crate::error::{Error, Result};
 use crate::text;
-use std::str::FromStr;
 
 const FORMS: &str = "Use local[:MODEL], openai:MODEL, anthropic:MODEL, gemini:MODEL, \
     ollama:MODEL, claude[:MODEL], codex[:MODEL], opencode[:MODEL], gemini-cli[:MODEL] \
@@ -55,6 +56,18 @@ impl Spec {
 
     pub fn is_local(&self) -> bool {
         matches!(self.0, Kind::Local(_))
+    }
+
+    /// The environment variable that can move this back end to another address.
+    pub fn address_variable(&self) -> Option<&'static str> {
+        match &self.0 {
+            Kind::Http {
+                provider,
+                address: None,
+                ..
+            } => Some(provider.address_variable()),
+            _ => None,
+        }
     }
 }
 

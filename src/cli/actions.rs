@@ -1,13 +1,15 @@
 //! `gaia-party actions`
 
-use super::{Global, output};
-use crate::error::{Error, Exit, Result};
-use crate::runtime::Project;
-use crate::runtime::actions::{self, Action};
-use crate::runtime::library;
-use crate::runtime::transcripts::Saved;
-use crate::transcript::{ActionItem, UNASSIGNED};
+use std::collections::BTreeSet;
+
 use serde::Serialize;
+
+use super::{Global, output};
+use crate::error::{Exit, Result};
+use crate::runtime::actions::{self, Action};
+use crate::runtime::transcripts::Saved;
+use crate::runtime::{Project, library};
+use crate::transcript::{ActionItem, UNASSIGNED};
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
@@ -36,23 +38,32 @@ struct Row<'a> {
 }
 
 pub fn run(global: &Global, args: &Args) -> Result<Exit> {
-    let project: Project = Project::open(&global.project)?;
+    let project: Project = global.project()?;
     let saved: Saved = library::saved(&project);
     saved.warnings.iter().for_each(output::warn);
     let mut chosen: Vec<Action> = actions::all(&saved);
     let ticking: bool = !args.done.is_empty();
     if ticking {
-        if let Some(number) = args.done.iter().find(|n| !(1..=chosen.len()).contains(n)) {
-            return Err(Error::new(format!("There is no action item {number}"))
-                .hint("`gaia-party actions` lists them with their numbers."));
-        }
-        chosen.retain(|action| args.done.contains(&action.number));
+        let shown = |number: &usize| {
+            Ok(Action {
+                number: *number,
+                ..actions::shown_as(&project, &chosen, *number)?
+            })
+        };
+        chosen = args
+            .done
+            .iter()
+            .collect::<BTreeSet<_>>()
+            .into_iter()
+            .map(shown)
+            .collect::<Result<_>>()?;
         chosen.iter().try_for_each(actions::tick)?;
     } else {
         if let Some(owner) = &args.owner {
             chosen = actions::owned_by(&chosen, owner);
         }
         chosen.retain(|action| args.all || !action.item.done);
+        actions::note_shown(&project, &chosen);
     }
     let rows: Vec<Row> = chosen
         .iter()

@@ -2,10 +2,12 @@
 //! stand apart from the user's, so that help and completions know nothing of them and a turn need
 //! not build those.
 
+use std::ffi::OsString;
+
+use clap::{Parser, Subcommand};
+
 use crate::backend;
 use crate::error::{Exit, Result};
-use clap::{Parser, Subcommand};
-use std::ffi::OsString;
 
 #[derive(Debug, Parser)]
 pub enum Child {
@@ -22,6 +24,8 @@ pub enum Child {
         program: OsString,
         arguments: Vec<OsString>,
     },
+    #[command(name = "__template")]
+    Template,
     #[command(name = "__call")]
     Call(Box<super::Global>),
 }
@@ -37,6 +41,7 @@ pub fn run(child: Child) -> Result<Exit> {
         Child::Http => super::block_on(backend::serve_http()),
         #[cfg(feature = "local")]
         Child::Local { cache, model } => Ok(backend::serve_local(model.as_deref(), &cache)),
+        Child::Template => crate::runtime::own_template::serve(),
         Child::Call(global) => super::call::run(&global),
         // The exit code is the kept program's, not one of ours.
         Child::Keep { program, arguments } => {

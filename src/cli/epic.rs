@@ -1,10 +1,11 @@
 //! `gaia-party epic`
 
-use super::{Global, epic_run, epic_status, output};
-use crate::epic::run::{Choice, Step, Supervisor};
-use crate::error::{Exit, Result};
-use crate::runtime::{Project, epic};
 use std::path::{Path, PathBuf};
+
+use super::{Global, epic_run, epic_status, output};
+use crate::epic::run::{Choice, Step};
+use crate::error::{Exit, Result};
+use crate::runtime::epic;
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
@@ -33,13 +34,13 @@ enum Command {
 pub fn run(global: &Global, args: &Args) -> Result<Exit> {
     let status_file: Option<&Path> = args.status_file.as_deref();
     match &args.command {
-        Command::Status(status) => {
-            epic_status::run(&Project::open(&global.project)?, status, status_file)
-        }
+        Command::Status(status) => epic_status::run(&global.project()?, status, status_file),
         Command::Run(run) => epic_run::run(global, run, status_file),
         Command::Resolve { choice, note } => {
-            let supervisor: Supervisor =
-                epic::resolve(&Project::open(&global.project)?, *choice, note.clone())?;
+            let project = global.project()?;
+            let _lock = epic::Lock::take(&project)?;
+            epic::recover(&project)?.iter().for_each(output::warn);
+            let supervisor = epic::resolve(&project, *choice, note.clone())?;
             output::line(match supervisor.next() {
                 Step::Over => "The run has ended. Its work is kept, committed or not.".to_owned(),
                 _ => format!(

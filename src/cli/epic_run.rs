@@ -1,5 +1,8 @@
 //! `gaia-party epic run`
 
+use std::io::{self, IsTerminal};
+use std::path::Path;
+
 use super::{Global, block_on, epic_lines, output, trust};
 use crate::epic::run::{Choice, OnFailure, Parties, Request, Step, Supervisor};
 use crate::error::{Error, Exit, Result};
@@ -8,8 +11,6 @@ use crate::roster::Guest;
 use crate::runtime::Workspace;
 use crate::runtime::epic::{self, Lock, Run, Setup};
 use crate::tui;
-use std::io::{self, IsTerminal};
-use std::path::Path;
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
@@ -111,6 +112,11 @@ pub fn run(global: &Global, args: &Args, status_file: Option<&Path>) -> Result<E
     } else {
         Lock::take(&workspace.project)?
     };
+    if lock.is_some() {
+        epic::recover(&workspace.project)?
+            .iter()
+            .for_each(output::warn);
+    }
     let unfinished: Option<Supervisor> = epic::unfinished(&workspace.project)?;
     let mut warnings: Vec<String> = Vec::new();
     let request: Request =
@@ -171,7 +177,7 @@ async fn follow(setup: Setup, lock: Lock, args: &Args) -> Result<Exit> {
                     format!(
                         "\n  {:<11} {}{note}",
                         choice.name(),
-                        choice.effect(of_story)
+                        choice.effect(&question, of_story)
                     )
                 })
                 .concat();

@@ -19,6 +19,7 @@ const EXAMPLES: &[(&str, &str)] = &[
     ),
     ("resume", "resume\nresume 2026-03-14 --plain"),
     ("list", "list\nlist --search late check-out"),
+    ("forget", "forget 20260314-4f2a9c"),
     ("roster", "roster\nroster --tag hotel-ops --personas"),
     ("stakeholder", "stakeholder new"),
     (

@@ -1,11 +1,12 @@
 //! `gaia-party export`
 
+use std::path::PathBuf;
+
 use super::{Global, output};
 use crate::error::{Error, Exit, Result};
 use crate::runtime::export::{self, Format};
-use crate::runtime::{Project, library, transcripts};
+use crate::runtime::{library, transcripts};
 use crate::transcript::Transcript;
-use std::path::PathBuf;
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
@@ -31,15 +32,17 @@ pub fn run(global: &Global, args: &Args) -> Result<Exit> {
                 .hint("End the name in .md, .html or .json, or add --format.")
         })?,
     };
-    let source: PathBuf = library::locate(&Project::open(&global.project)?, args.file.as_deref())?;
+    let project = global.project()?;
+    let source: PathBuf = library::locate(&project, args.file.as_deref())?;
     let mut transcript: Transcript = transcripts::read(&source)?;
+    transcript.warnings.iter().for_each(output::warn);
     if args.minutes {
         transcript = transcript.minutes();
     }
     match &args.output {
         None => output::write(export::render(&transcript, format)?)?,
         Some(target) => {
-            export::save(&transcript, format, &source, target)?;
+            export::save(&project, &transcript, format, &source, target)?;
             output::line(target.display())?;
         }
     }

@@ -1,11 +1,12 @@
 //! `gaia-party list`
 
+use serde_json::{Value, json};
+
 use super::{Global, output};
 use crate::error::{Exit, Result};
 use crate::runtime::Project;
 use crate::runtime::library::{self, Library, Listing, State};
 use crate::text;
-use serde_json::{Value, json};
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
@@ -18,7 +19,7 @@ pub struct Args {
 }
 
 pub fn run(global: &Global, args: &Args) -> Result<Exit> {
-    let project: Project = Project::open(&global.project)?;
+    let project: Project = global.project()?;
     let Library {
         mut parties,
         warnings,
@@ -79,6 +80,9 @@ fn as_text(project: &Project, party: &Listing) -> String {
         .id
         .iter()
         .filter(|_| party.state == State::Unfinished || party.file.is_none());
-    lines.extend(resumable.map(|id| format!("  gaia-party resume {id}")));
+    let command = resumable
+        .map(|id| format!("  gaia-party resume {id}"))
+        .next();
+    lines.extend(command.or_else(|| party.id.as_ref().map(|id| format!("  id {id}"))));
     lines.join("\n")
 }

@@ -13,6 +13,7 @@ mod epic_run;
 mod epic_status;
 mod examples;
 mod export;
+mod forget;
 mod gathering;
 mod invitation;
 mod kickoff;
@@ -34,12 +35,14 @@ mod stakeholder;
 mod story;
 mod trust;
 
-use crate::error::{Exit, Result};
-use crate::runtime::{Project, Workspace};
-use clap::error::{ContextKind, ContextValue, ErrorKind};
-use clap::{Args, CommandFactory, FromArgMatches, Parser, Subcommand};
 use std::path::PathBuf;
 use std::process::ExitCode;
+
+use clap::error::{ContextKind, ContextValue, ErrorKind};
+use clap::{Args, CommandFactory, FromArgMatches, Parser, Subcommand};
+
+use crate::error::{Exit, Result};
+use crate::runtime::{Project, Workspace};
 
 /// Think with a room of AI personas.
 #[derive(Debug, Parser)]
@@ -58,15 +61,9 @@ struct Cli {
 #[derive(Debug, Args)]
 #[command(next_help_heading = "Everywhere")]
 struct Global {
-    /// The project's folder
-    #[arg(
-        short = 'C',
-        long,
-        global = true,
-        value_name = "DIR",
-        default_value = "."
-    )]
-    project: PathBuf,
+    /// The project's folder [default: the nearest project at or above the current folder]
+    #[arg(short = 'C', long, global = true, value_name = "DIR")]
+    project: Option<PathBuf>,
     /// Who speaks: local[:MODEL], openai:MODEL, anthropic:MODEL, gemini:MODEL, ollama:MODEL,
     /// claude, codex, opencode, gemini-cli or cmd:COMMAND
     #[arg(long, global = true)]
@@ -83,6 +80,9 @@ struct Global {
 }
 
 impl Global {
+    fn project(&self) -> Result<Project> {
+        Project::open(self.project.as_deref())
+    }
     /// The project with its settings, these flags on top. Warnings about them go to stderr.
     fn workspace(&self) -> Result<Workspace> {
         let workspace: Workspace = self.quiet_workspace()?;
@@ -91,7 +91,7 @@ impl Global {
     }
 
     fn quiet_workspace(&self) -> Result<Workspace> {
-        let project: Project = Project::open(&self.project)?;
+        let project: Project = self.project()?;
         let variable = |name: &str| std::env::var(name).ok();
         let mut workspace: Workspace = Workspace::open(project, self.manifest.clone(), variable)?;
 
@@ -114,6 +114,8 @@ enum Command {
     Resume(resume::Args),
     /// List this project's parties, finished or not
     List(list::Args),
+    /// Delete a party's journal, with all that was said and attached; a saved transcript stays
+    Forget(forget::Args),
     /// List who can be invited, or whom some invitation flags would invite
     Roster(roster::Args),
     /// Create a stakeholder persona
@@ -190,6 +192,7 @@ fn dispatch(cli: Cli) -> Result<Exit> {
         Some(Command::Run(args)) => run::run(&cli.global, &args),
         Some(Command::Resume(args)) => resume::run(&cli.global, &args),
         Some(Command::List(args)) => list::run(&cli.global, &args),
+        Some(Command::Forget(args)) => forget::run(&cli.global, &args),
         Some(Command::Replay(args)) => replay::run(&cli.global, &args),
         Some(Command::Export(args)) => export::run(&cli.global, &args),
         Some(Command::Actions(args)) => actions::run(&cli.global, &args),

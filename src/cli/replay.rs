@@ -1,11 +1,12 @@
 //! `gaia-party replay`
 
+use std::path::PathBuf;
+
 use super::{Global, output, party};
 use crate::error::{Exit, Result};
-use crate::runtime::{Project, library, transcripts};
+use crate::runtime::{library, transcripts};
 use crate::transcript::Transcript;
 use crate::tui::Opening;
-use std::path::PathBuf;
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
@@ -17,7 +18,7 @@ pub struct Args {
 }
 
 pub fn run(global: &Global, args: &Args) -> Result<Exit> {
-    let path: PathBuf = library::locate(&Project::open(&global.project)?, args.file.as_deref())?;
+    let path: PathBuf = library::locate(&global.project()?, args.file.as_deref())?;
     let transcript: Transcript = transcripts::read(&path)?;
     if !party::is_plain(args.plain) {
         return party::full_screen(global.workspace()?, Opening::Replay(Box::new(transcript)));

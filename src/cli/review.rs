@@ -1,21 +1,24 @@
 //! `gaia-party review`
 
+use std::path::{Path, PathBuf};
+
 use super::story::{self, Venue};
 use super::{Global, output};
 use crate::epic::Status;
 use crate::epic::parties::{Finding, Occasion, Outcome, Subject, review_failed};
+use crate::epic::story::unticked_tasks;
 use crate::error::{Exit, Result};
 use crate::runtime::git::Git;
 use crate::runtime::layout::Layout;
-use crate::runtime::story::{Fixer, LOGS, Source, kickoff_file, subject};
+use crate::runtime::story::{Fixer, LOGS, Source, Unmended, kickoff_file, subject};
 use crate::runtime::{self, Workspace};
-use std::path::{Path, PathBuf};
+use crate::text;
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
     /// The story's file, or its id
     story_file: PathBuf,
-    /// Review all that has changed since this revision, instead of what is staged
+    /// Review all that has changed since the branch left this revision, instead of what is staged
     #[arg(long, value_name = "REV")]
     base: Option<String>,
     /// Let the dev back end mend what must be fixed, and review again
@@ -49,17 +52,32 @@ pub fn run(global: &Global, args: &Args) -> Result<Exit> {
     if layout.board_file.is_some() {
         layout.board()?;
     }
-    let own = [path.clone(), kickoff_file(&path), PathBuf::from(LOGS)];
+    let own = [
+        path.clone(),
+        kickoff_file(&path),
+        workspace.project.root.join(LOGS),
+    ];
     let source: Source = Source {
         git: Git::open(&workspace.project.root)?,
         base: args.base.clone(),
+        project: workspace.project.clone(),
+        story: path.clone(),
         leave_out: own.into_iter().chain(layout.board_file.clone()).collect(),
     };
-    source.diff()?;
+    if source.diff()?.is_none() {
+        output::line("Nothing to review: only records, ticks and statuses are staged.")?;
+        return Ok(Exit::Done);
+    }
     args.party
         .hold(global, workspace, Occasion::Review, async |venue| {
             let (signal, status) = decide(venue, args.fix, &path, &story, &source).await?;
-            if let Some(status) = status {
+            let open = unticked_tasks(&subject(&venue.workspace.project, &path)?.text);
+            if status == Some(Status::Done) && open > 0 {
+                output::warn(format_args!(
+                    "The story keeps its status, as it has {}.",
+                    text::count(open, "unticked task")
+                ));
+            } else if let Some(status) = status {
                 layout.set_status(&story.key, Some(&path), status)?;
             }
             output::line(signal)?;
@@ -87,15 +105,17 @@ async fn decide(
     let mut fixed: Vec<Finding> = Vec::new();
     let mut retries: u32 = 0;
     loop {
-        let outcome: Outcome =
-            runtime::story::review(venue.host(), path, &source.diff()?, &fixed).await?;
+        let outcome: Outcome = runtime::story::review(
+            venue.host(),
+            path,
+            &source.diff()?.unwrap_or_default(),
+            &fixed,
+        )
+        .await?;
         venue.write(&outcome)?;
         if let Some(failure) = outcome.failure.filter(|_| outcome.signal.is_empty()) {
             output::warn(story::not_held(failure));
-            return Ok((
-                review_failed(&story.key, &outcome.brief),
-                (retries > 0).then_some(Status::Blocked),
-            ));
+            return Ok((review_failed(&story.key, &outcome.brief), None));
         }
         for finding in &outcome.findings {
             output::line(format_args!("  {finding}"))?;
@@ -112,7 +132,7 @@ async fn decide(
                 }),
             ));
         };
-        if let Err(error) = fixer
+        if let Err(unmended) = fixer
             .mend(
                 &mut venue.backends,
                 story,
@@ -122,10 +142,14 @@ async fn decide(
             )
             .await
         {
+            let (error, status) = match unmended {
+                Unmended::Outage(error) => (error, None),
+                Unmended::Refused(error) => (error, Some(Status::Blocked)),
+            };
             output::warn(&error);
             return Ok((
                 review_failed(&story.key, &format!("{}; {}", outcome.brief, error.message)),
-                Some(Status::Blocked),
+                status,
             ));
         }
         fixed.retain(|earlier| !outcome.findings.contains(earlier));

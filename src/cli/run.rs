@@ -1,13 +1,15 @@
 //! `gaia-party run`: a party with no questions.
 
+use std::path::PathBuf;
+
+use serde_json::{Value, json};
+
 use super::gathering::{self, Gathering};
 use super::lines::{self, Lines};
 use super::{Global, block_on, output, trust};
 use crate::error::{Context, Error, Exit, Result};
 use crate::party::{Command, Event, Party, Waiting, messages};
 use crate::runtime::{Session, Signals, Update};
-use serde_json::{Value, json};
-use std::path::PathBuf;
 
 #[derive(Debug, clap::Args)]
 #[group(id = "run")]
@@ -23,7 +25,7 @@ pub struct Args {
 /// What becomes of an unattended party.
 #[derive(Debug, Clone, clap::Args)]
 pub struct Report {
-    /// Save no transcript
+    /// Save no transcript, and delete the journal once the party ends
     #[arg(long)]
     pub no_save: bool,
     /// Save the transcript in this folder or new file instead
@@ -42,6 +44,7 @@ pub fn run(global: &Global, args: &Args) -> Result<Exit> {
         ..
     } = args.gathering.gather(global, &args.topic)?;
     plan.rounds = plan.rounds.or(Some(workspace.settings.rounds));
+    plan.no_save = args.report.no_save;
     if !plan.guests.is_empty() {
         trust::confirm(&mut workspace, &plan.guests)?;
     }
@@ -62,6 +65,24 @@ pub async fn unattended(
     mut signals: Signals,
     report: &Report,
 ) -> Result<Exit> {
+    let report = &Report {
+        no_save: report.no_save || (session.party().plan().no_save && report.output.is_none()),
+        output: report
+            .output
+            .as_ref()
+            .map(std::path::absolute)
+            .transpose()
+            .context("Cannot use that path")?,
+        json: report.json,
+    };
+    if !report.no_save
+        && let Err(error) = session.check_saving(report.output.as_deref())
+    {
+        output::warn(format_args!(
+            "{error}\nThe transcript cannot be saved there. The party is kept, and `gaia-party resume {} --output PATH` saves it elsewhere.",
+            session.id()
+        ));
+    }
     let mut lines: Lines = Lines::default();
     let ending: Result<Waiting> = loop {
         let update: Result<Update> = tokio::select! {
@@ -85,9 +106,12 @@ pub async fn unattended(
     session.close().await;
     lines.break_off()?;
     match ending {
+        Ok(Waiting::Stopped(message)) if report.no_save => {
+            session.forget().and(Err(Error::new(message)))
+        }
         Ok(Waiting::Stopped(message)) => {
             let again: String = format!(
-                "Once that is mended, `gaia-party resume {}` goes on.",
+                "Once that is mended, `gaia-party resume {}` goes on. Its --backend can name another back end.",
                 session.id()
             );
             // A back end that was never usable leaves nothing worth a file.
@@ -102,6 +126,9 @@ pub async fn unattended(
                 messages::thanks(session.party()),
                 session.party().total_spent()
             ));
+            if report.no_save {
+                return session.forget().map(|()| Exit::Done);
+            }
             save(&mut session, report)?;
             match session.party().closing() {
                 Some(_) => session.send(Command::End)?,
@@ -119,18 +146,9 @@ pub async fn unattended(
 }
 
 fn save(session: &mut Session, report: &Report) -> Result<()> {
-    if report.no_save {
-        return Ok(());
-    }
-    let place: Option<PathBuf> = report
-        .output
-        .as_ref()
-        .map(std::path::absolute)
-        .transpose()
-        .context("Cannot use that path")?;
-    let path: PathBuf = session.save(place.as_deref()).map_err(|error| {
+    let path = session.save(report.output.as_deref()).map_err(|error| {
         let hint: String = format!(
-            "Nothing is lost: `gaia-party resume {} --output PATH` saves it elsewhere.",
+            "The party is kept: `gaia-party resume {} --output PATH` saves it elsewhere.",
             session.id()
         );
         error.hint(hint)
@@ -145,7 +163,9 @@ fn save(session: &mut Session, report: &Report) -> Result<()> {
 fn print_event(session: &Session, event: &Event) -> Result<()> {
     let party: &Party = session.party();
     let mut line: Value = match event {
-        Event::TakenUp(_) | Event::BodyRead { .. } | Event::Part { .. } => return Ok(()),
+        Event::TakenUp(_) | Event::Rerouted(_) | Event::BodyRead { .. } | Event::Part { .. } => {
+            return Ok(());
+        }
         Event::Started(plan) => json!({
             "event": "started",
             "id": session.id(),

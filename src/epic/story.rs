@@ -1,8 +1,10 @@
 //! The status in a story's file: in its frontmatter, on a `Status:` line, or under a
 //! `## Status` heading. GAIA writes the first two, and both are kept in step.
 
-use super::Status;
 use std::ops::Range;
+
+use super::{Status, parties};
+use crate::transcript;
 
 /// The status as written.
 pub fn status(text: &str) -> Option<&str> {
@@ -36,6 +38,81 @@ pub fn set_status(text: &str, status: Status) -> String {
         }
     }
     changed
+}
+
+/// Ends the line that notes a skip. A later run goes past a blocked story only if it finds this.
+const SKIPPED: &str = "<!-- gaia-party skipped -->";
+const SKIP_NOTE: &str = "> The team chose to skip this story in an epic run. To have it built, set its status to `ready-for-dev` on the board.";
+
+pub fn is_skipped(text: &str) -> bool {
+    text.contains(SKIPPED)
+}
+
+/// `text` as a blocked story that the team has chosen to skip.
+pub fn skip(text: &str) -> String {
+    let end = if text.contains("\r\n") { "\r\n" } else { "\n" };
+    let blocked = set_status(&without_skip(text), Status::Blocked);
+    let gap = if blocked.ends_with('\n') { "" } else { end };
+    format!("{blocked}{gap}{end}{SKIP_NOTE} {SKIPPED}{end}")
+}
+
+pub fn without_skip(text: &str) -> String {
+    let mut kept: Vec<&str> = Vec::new();
+    for line in text.split_inclusive('\n') {
+        if line.contains(SKIPPED) {
+            kept.pop_if(|above| above.trim().is_empty());
+        } else {
+            kept.push(line);
+        }
+    }
+    kept.concat()
+}
+
+/// Whether the file was made only to note a skip, so that the story has yet to be written.
+pub fn is_only_a_skip(text: &str) -> bool {
+    is_skipped(text)
+        && without_skip(text)
+            .lines()
+            .all(|line| line.trim().is_empty() || labelled(line).is_some())
+}
+
+/// The story as people and workers wrote it, without its status, our records and blank lines.
+pub fn own_words(text: &str) -> String {
+    let bare = parties::without_records(&without_skip(text));
+    let lines: Vec<_> = lines(&bare).collect();
+    let spans = spans(&bare);
+    let is_status = |(start, line): &(usize, &str)| {
+        spans
+            .iter()
+            .any(|span| (*start..=start + line.len()).contains(&span.start))
+    };
+    let kept = lines
+        .iter()
+        .filter(|line| !is_status(line) && !line.1.trim().is_empty());
+    kept.map(|(_, line)| format!("{line}\n")).collect()
+}
+
+/// How many boxes are still open, apart from those of acceptance criteria and of our records.
+pub fn unticked_tasks(text: &str) -> usize {
+    let (story, mut criteria_level, mut open) = (parties::without_records(text), None, 0);
+    for line in transcript::lines(&story).iter().filter(|line| !line.fenced) {
+        if let Some((level, title)) = line
+            .heading()
+            .filter(|(level, _)| criteria_level.is_none_or(|above| *level <= above))
+        {
+            let title = title.to_lowercase();
+            criteria_level = (level > 1
+                && (title.contains("acceptance") || title.contains("definition of done")))
+            .then_some(level);
+        }
+        let item = line.text.trim_start_matches(|c: char| {
+            c.is_whitespace() || c.is_ascii_digit() || "-*+.)".contains(c)
+        });
+        open += usize::from(
+            criteria_level.is_none() && item.len() < line.text.len() && item.starts_with("[ ]"),
+        );
+    }
+    open
 }
 
 /// Each line without its end, and its offset.

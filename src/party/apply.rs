@@ -1,5 +1,7 @@
 //! Folding an event into the party. Whatever a journal holds, this never fails.
 
+use std::mem;
+
 use super::rotation::Seat;
 use super::state::Status;
 use super::vote::Vote;
@@ -8,14 +10,23 @@ use super::{
     Task, Turn, Usage, Waiting, messages,
 };
 use crate::roster::Guest;
-use std::mem;
 
 impl Party {
     pub fn apply(&mut self, event: &Event) {
         self.count_tokens(event);
+        if let Event::Turn { task, reply, .. } | Event::Part { task, reply, .. } = event {
+            self.backends
+                .insert(task.speaker().to_owned(), reply.backend.clone());
+        } else if let Event::Summary {
+            reply: Some(reply), ..
+        } = event
+        {
+            self.backends.insert(GAIA.to_owned(), reply.backend.clone());
+        }
         match event {
             Event::Started(plan) => self.start(plan),
             Event::TakenUp(conditions) => self.take_up(*conditions),
+            Event::Rerouted(routing) => self.plan.routing = Some(routing.clone()),
             Event::RoundStarted { round, agenda } => self.start_round(*round, agenda),
             Event::ActStarted { round, act } => self.start_act(*round, act),
             Event::BodyRead { speaker, body } => {

@@ -3,13 +3,14 @@
 //! An event holds what was made of a reply as well as the reply, so that a journal folds to the
 //! same party however a later version reads replies.
 
+use serde::{Deserialize, Serialize};
+
 use super::{
-    Act, Action, Agenda, Closing, Conditions, Document, Draft, Failure, Plan, Point, Reply, Task,
-    messages,
+    Act, Action, Agenda, Closing, Conditions, Document, Draft, Failure, Plan, Point, Reply,
+    Routing, Task, messages,
 };
 use crate::roster::Guest;
 use crate::text;
-use serde::{Deserialize, Serialize};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "event", rename_all = "snake_case")]
@@ -17,6 +18,8 @@ pub enum Event {
     Started(Box<Plan>),
     /// A session has its back end ready: at the start, and at each resume.
     TakenUp(Conditions),
+    /// The facilitator has resumed the party on other back ends.
+    Rerouted(Routing),
     RoundStarted {
         round: u32,
         #[serde(flatten)]

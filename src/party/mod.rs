@@ -38,7 +38,7 @@ pub use document::Document;
 pub use event::Event;
 pub use ledger::{Ledger, Point, PointKind};
 pub use next::Step;
-pub use plan::{Act, Conditions, Cue, Plan, Script};
+pub use plan::{Act, Conditions, Cue, Plan, Routing, Script};
 pub use prompts::Prompt;
 pub use state::{Closing, Draft, Line, Party, Round, Turn, Waiting};
 pub use task::{GAIA, Task, Workflow};

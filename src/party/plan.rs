@@ -1,10 +1,12 @@
 //! What is settled before a party starts. Journals store these shapes, so a new field needs a
 //! default.
 
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
 use super::{Access, Document, Profile, Story};
 use crate::roster::Guest;
-use serde::{Deserialize, Serialize};
-use std::collections::BTreeMap;
 
 pub const DEFAULT_ROUNDS: u32 = 3;
 
@@ -30,12 +32,28 @@ pub struct Plan {
     pub date: String,
     /// Shuffles the ballots. The session fills it in.
     pub seed: u64,
-    /// The back end's settings that were given for this run alone, for a resume to use again.
+    pub routing: Option<Routing>,
+    /// Whether the party is to leave no transcript, and no journal once it has ended.
+    pub no_save: bool,
+    /// All that a version 1 journal has in place of `routing`: the flags and variables given.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub flags: BTreeMap<String, String>,
     /// The Markdown of a saved party that this one goes on from.
     pub earlier: Option<String>,
     /// Present for a story party.
     pub script: Option<Script>,
+}
+
+/// Where a party's words go, kept so that a resumed party sends them to the same places.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Routing {
+    /// By the setting's name. No value holds a secret.
+    pub settings: BTreeMap<String, String>,
+    /// The project's file that gave a setting, whose value therefore needs consent.
+    pub from_project: BTreeMap<String, String>,
+    /// The providers' own address variables that were set, such as `OPENAI_BASE_URL`.
+    pub variables: BTreeMap<String, String>,
 }
 
 /// A party whose rounds are [`Act`]s, given one by one, instead of Gaia's own. Its replies are

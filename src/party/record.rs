@@ -41,6 +41,7 @@ impl Party {
                 })
                 .collect(),
             follow_up: self.entries(&self.follow_up),
+            warnings: Vec::new(),
         }
     }
 

@@ -1,11 +1,12 @@
 //! What of a reply is the speaker's own. Words are only ever left out, never changed, and the
 //! journal keeps them all.
 
+use pulldown_cmark::{Event, Options, Parser, Tag};
+
 use super::{GAIA, Turn, words};
 use crate::roster::Guest;
 use crate::text;
 use crate::transcript::FACILITATOR;
-use pulldown_cmark::{Event, Options, Parser, Tag};
 
 /// Fewer runs of three words than this can match by chance: "I agree with that plan."
 const SHORTEST_COPY: usize = 12;
@@ -28,7 +29,12 @@ pub fn unwrapped<'a>(reply: &'a str, names: &[&str]) -> &'a str {
         let (open, close): (String, String) = (format!("<{tag}>"), format!("</{tag}>"));
         rest = match rest.split_once(&close) {
             // Some servers drop the opening tag; a closing one in mid-sentence is only talk of tags.
-            Some((thought, said)) if rest.starts_with(&open) || thought.ends_with('\n') => {
+            Some((thought, said))
+                if rest.starts_with(&open)
+                    || (thought.ends_with('\n')
+                        && !thought.contains(&open)
+                        && !is_in_code(thought)) =>
+            {
                 said.trim_start()
             }
             None if rest.starts_with(&open) => "",
@@ -37,10 +43,19 @@ pub fn unwrapped<'a>(reply: &'a str, names: &[&str]) -> &'a str {
     }
     rest = rest.strip_prefix("<|im_start|>assistant").unwrap_or(rest);
     for mark in END_MARKS {
-        rest = match rest.split_once(mark) {
-            Some((said, _)) if !said.ends_with('`') => said,
-            _ => rest,
+        let ends_turn = |at: &usize| {
+            let (said, after) = (&rest[..*at], &rest[at + mark.len()..]);
+            let line = after.lines().next().unwrap_or_default().trim();
+            let is_mentioned = (said.is_empty() || said.ends_with([' ', '"', '\'', '“', '(']))
+                && !line.is_empty()
+                && !line.starts_with("<|");
+            !is_mentioned && !said.ends_with('`') && !is_in_code(said)
         };
+        rest = &rest[..rest
+            .match_indices(mark)
+            .map(|(at, _)| at)
+            .find(ends_turn)
+            .unwrap_or(rest.len())];
     }
     rest = rest.trim();
     if let Some((first, after)) = rest.split_once('\n')
@@ -64,14 +79,43 @@ pub fn unwrapped<'a>(reply: &'a str, names: &[&str]) -> &'a str {
     }
 }
 
+/// Whether what follows these words is inside a code block.
+fn is_in_code(before: &str) -> bool {
+    before
+        .lines()
+        .filter(|line| line.trim_start().starts_with("```"))
+        .count()
+        % 2
+        == 1
+}
+
+/// Whether a line only announces the reply: "Sure, here is my response as Mary:".
 fn is_preamble(line: &str) -> bool {
-    let line: String = text::fold(line).replace('’', "'");
-    line.ends_with(':')
-        && line.len() < 120
-        && (line.contains("here is") || line.contains("here's"))
-        && ["response", "reply", "in character"]
-            .iter()
-            .any(|word| line.contains(word))
+    let line = text::fold(line)
+        .replace('’', "'")
+        .replace("here's", "here is");
+    let Some((before, after)) = line
+        .strip_suffix(':')
+        .and_then(|line| line.split_once("here is "))
+    else {
+        return false;
+    };
+    let announces = |noun: &str| {
+        after.split_once(noun).is_some_and(|(whose, rest)| {
+            let how = rest.trim_start_matches([',', ' ']);
+            let is_owned = ["my ", "a ", "the "]
+                .iter()
+                .any(|word| whose.starts_with(word))
+                || whose.ends_with("'s ");
+            is_owned
+                && whose.split(' ').count() <= 3
+                && (how.is_empty()
+                    || ["as ", "in character"]
+                        .iter()
+                        .any(|word| how.starts_with(word)))
+        })
+    };
+    before.len() < 20 && (announces("response") || announces("reply"))
 }
 
 /// The folded name at the head of `**Name:** words`, `Name (title): words` and the like, and the words.

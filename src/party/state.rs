@@ -1,11 +1,13 @@
 //! What a party knows, and the views that its clients read.
 
+use std::collections::{BTreeMap, VecDeque};
+
+use serde::{Deserialize, Serialize};
+
 use super::rotation::Seat;
 use super::vote::Vote;
 use super::{Act, Action, Agenda, Conditions, Failure, Ledger, Plan, Task, Usage, Workflow};
 use crate::roster::Guest;
-use serde::{Deserialize, Serialize};
-use std::collections::VecDeque;
 
 #[derive(Debug, Clone, Default)]
 pub struct Party {
@@ -27,6 +29,8 @@ pub struct Party {
     pub(super) closing: Option<Closing>,
     pub(super) draft: Option<Draft>,
     pub(super) spent: Vec<(String, Usage)>,
+    /// The name of the back end that each speaker last spoke through.
+    pub(super) backends: BTreeMap<String, String>,
     pub(super) saved: Option<(String, u64)>,
     pub(super) ended: bool,
 
@@ -210,6 +214,11 @@ impl Party {
             total += *usage;
         }
         total
+    }
+
+    /// The name of the back end that this speaker last spoke through.
+    pub fn backend_of(&self, speaker: &str) -> Option<&str> {
+        self.backends.get(speaker).map(String::as_str)
     }
 
     /// Where the transcript was last saved, and the digest of what was written.

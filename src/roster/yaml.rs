@@ -1,12 +1,15 @@
 //! YAML as people type it, read into plain text, lists and tables at a bounded cost.
 
-use super::invitation::COMMAS;
-use super::typing::mend;
-use crate::text;
-use serde::de::{self, DeserializeSeed, MapAccess, SeqAccess, Visitor};
 use std::cell::{Cell, RefCell};
 use std::collections::HashSet;
 use std::fmt;
+
+use serde::de::{self, DeserializeSeed, MapAccess, SeqAccess, Visitor};
+
+use super::invitation::COMMAS;
+use super::typing;
+use super::typing::mend;
+use crate::text;
 
 /// Bytes that a document may take up once its aliases are expanded.
 const EXPANDED_LIMIT: usize = 1024 * 1024;
@@ -66,6 +69,15 @@ impl Node {
         items.retain(|item| !item.is_empty());
         items
     }
+
+    /// A list's items or the one text, each exactly as typed.
+    pub fn items_as_typed(&self) -> Vec<&str> {
+        match self {
+            Self::Text(words) => vec![words],
+            Self::List(items) => items.iter().flat_map(Self::items_as_typed).collect(),
+            Self::Empty | Self::Table(_) => Vec::new(),
+        }
+    }
 }
 
 /// On one line, without the curly quotation marks that a word processor makes of YAML's own.
@@ -109,9 +121,42 @@ pub fn parse(source: &str) -> Result<Node, String> {
     }
     // Text pasted from a page or a document has no-break spaces where plain ones were meant.
     let source: String = source.replace(['\u{a0}', '\u{202f}'], " ");
+    let source = typing::shield_hashes(&source);
     match strict(&source) {
-        Ok(Node::Text(_)) | Err(_) => strict(&mend(&source)),
+        Ok(Node::Text(_)) | Err(_) => mended(&source),
         read => read,
+    }
+}
+
+/// Where tabs and spaces both indent, the meaning depends on how wide a tab is, so the usual widths
+/// must not disagree.
+fn mended(source: &str) -> Result<Node, String> {
+    let indent = |line: &str| line[..line.len() - line.trim_start().len()].to_owned();
+    let indents: Vec<_> = source
+        .lines()
+        .map(|line| {
+            if line.trim().is_empty() {
+                String::new()
+            } else {
+                indent(line)
+            }
+        })
+        .collect();
+    let tabbed = indents.iter().position(|indent| indent.contains('\t'));
+    let Some(tabbed) = tabbed.filter(|_| indents.iter().any(|indent| indent.contains(' '))) else {
+        return strict(&mend(source, 2));
+    };
+    let mut readings: Vec<_> = [2, 4, 8]
+        .into_iter()
+        .filter_map(|width| strict(&mend(source, width)).ok())
+        .collect();
+    readings.dedup();
+    match <[Node; 1]>::try_from(readings) {
+        Ok([only]) => Ok(only),
+        Err(_) => Err(format!(
+            "line {} is indented with a tab, and other lines with spaces; use spaces on it too",
+            tabbed + 1
+        )),
     }
 }
 
@@ -214,7 +259,7 @@ impl<'de> Visitor<'de> for Reader<'_> {
                 "with its aliases expanded, it is over the limit of 1 MiB",
             ));
         }
-        Ok(Node::Text(value.to_owned()))
+        Ok(Node::Text(value.replace(typing::SHIELDED_HASH, "#")))
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut source: A) -> Result<Node, A::Error> {

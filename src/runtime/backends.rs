@@ -1,10 +1,11 @@
 //! The back ends as the settings describe them.
 
+use std::time::Duration;
+
 use super::Workspace;
 use crate::backend::{Backends, Options, Spec};
 use crate::error::Result;
 use crate::roster::Guest;
-use std::time::Duration;
 
 impl Workspace {
     /// The chosen back end, or else the embedded model.
@@ -30,6 +31,7 @@ impl Workspace {
             timeout: self.settings.timeout.map(Duration::from_secs),
             window: self.settings.window,
             small_model: self.settings.small_model,
+            secrets: self.project.secrets(),
         }))
     }
 }

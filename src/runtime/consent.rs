@@ -3,19 +3,20 @@
 //! It is given to one value of one setting in one folder, and kept outside the project. Anything
 //! that cannot be shown to have it does not have it.
 
+use std::collections::BTreeMap;
+use std::fmt;
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
 use super::files::{self, MIB};
 use super::settings::entries::Entry;
 use super::settings::keys;
-use super::{Project, Settings, Workspace};
+use super::{Project, Settings, Workspace, scripts};
 use crate::error::{Context, Error, Result};
 use crate::roster::Guest;
 use crate::roster::yaml::Node;
 use crate::text;
-use serde::{Deserialize, Serialize};
-use std::collections::BTreeMap;
-use std::fmt;
-
-use std::path::PathBuf;
 
 const VERSION: u32 = 1;
 
@@ -29,40 +30,69 @@ pub struct Request {
     pub value: String,
     /// What it would do: `runs a command`.
     pub effect: &'static str,
+    /// The project's scripts that it runs, each with the digest of its contents.
+    pub scripts: Vec<(String, String)>,
 }
 
 impl Request {
     /// What `entry` needs consent for, given the user's `own` settings.
-    pub(super) fn for_entry(entry: &Entry, own: &Settings) -> Option<Self> {
+    pub(super) fn for_entry(entry: &Entry, own: &Settings, root: &Path) -> Option<Self> {
         let effect: &str = entry.key.risk(&entry.value, own)?;
         entry.origin.foreign.then(|| Self {
             place: entry.origin.place.clone(),
             setting: entry.name(),
             value: spelt_out(&entry.value),
             effect,
+            scripts: entry
+                .value
+                .items_as_typed()
+                .iter()
+                .flat_map(|value| scripts_of(value, root))
+                .collect(),
         })
     }
 
-    fn for_guest(guest: &Guest) -> Option<Self> {
+    fn for_guest(guest: &Guest, root: &Path) -> Option<Self> {
         let backend: &String = guest.backend.as_ref()?;
         Some(Self {
             place: (guest.file()).map_or_else(|| format!("agents/{}.md", guest.id), str::to_owned),
             setting: "backend".to_owned(),
             value: spelt_out(&Node::Text(backend.clone())),
             effect: keys::backend_risk(backend)?,
+            scripts: scripts_of(backend, root),
         })
     }
 
     fn subject(&self) -> String {
         format!("{}: {}", self.place, self.setting)
     }
+
+    /// What the record keeps, and what must stay the same for the consent to hold.
+    fn terms(&self) -> String {
+        let scripts = self
+            .scripts
+            .iter()
+            .map(|(name, digest)| format!("\n{name} {digest}"));
+        format!("{}{}", self.value, scripts.collect::<String>())
+    }
 }
 
 impl fmt::Display for Request {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let subject: String = text::one_line(&self.subject());
-        write!(f, "{subject} = {} ({})", self.value, self.effect)
+        write!(f, "{subject} = {} ({}", self.value, self.effect)?;
+        for (name, _) in &self.scripts {
+            write!(f, "; {} as it is now", text::one_line(name))?;
+        }
+        f.write_str(")")
     }
+}
+
+fn scripts_of(value: &str, root: &Path) -> Vec<(String, String)> {
+    let command = value
+        .split_once(':')
+        .filter(|_| keys::provider(value) == "cmd");
+    scripts::named_in(command.map_or(value, |(_, command)| command), root)
 }
 
 /// What the user reads must be what would run: no line end or escape code may hide a part of it.
@@ -102,7 +132,7 @@ impl Consents {
     }
 
     pub(super) fn covers(&self, request: &Request) -> bool {
-        self.allowed.get(&request.subject()) == Some(&request.value)
+        self.allowed.get(&request.subject()) == Some(&request.terms())
     }
 
     fn save(&self, project: &Project) -> Result<()> {
@@ -112,12 +142,8 @@ impl Consents {
     }
 
     fn path(project: &Project) -> PathBuf {
-        // FNV-1a, which unlike the standard hasher is the same in every build. A collision is
-        // harmless: the record names its project.
-        let bytes = project.root.as_os_str().as_encoded_bytes().iter();
-        let hash: u64 = bytes.fold(0xcbf2_9ce4_8422_2325, |hash, byte| {
-            (hash ^ u64::from(*byte)).wrapping_mul(0x100_0000_01b3)
-        });
+        // A collision is harmless, since the record names its project.
+        let hash = text::digest(project.root.as_os_str().as_encoded_bytes());
         project.state.join(format!("consents/{hash:016x}.json"))
     }
 }
@@ -134,7 +160,7 @@ impl Workspace {
     pub fn pending_consent(&self, guests: &[Guest]) -> Vec<Request> {
         let own = (guests.iter())
             .filter(|guest| self.assigned_backend(guest).is_none())
-            .filter_map(Request::for_guest)
+            .filter_map(|guest| Request::for_guest(guest, &self.project.root))
             .filter(|request| !self.consents.covers(request));
         self.withheld.iter().cloned().chain(own).collect()
     }
@@ -144,7 +170,7 @@ impl Workspace {
         let mut consents: Consents = Consents::load(&self.project);
         let granted = requests
             .iter()
-            .map(|request| (request.subject(), request.value.clone()));
+            .map(|request| (request.subject(), request.terms()));
         consents.allowed.extend(granted);
         consents.save(&self.project)?;
         self.consents = consents;
@@ -169,7 +195,7 @@ impl Workspace {
         if let Some(assigned) = self.assigned_backend(guest) {
             return Ok(Some(assigned.clone()));
         }
-        let request: Option<Request> = Request::for_guest(guest);
+        let request: Option<Request> = Request::for_guest(guest, &self.project.root);
         refuse(
             request
                 .filter(|request| !self.consents.covers(request))

@@ -1,14 +1,17 @@
 //! Attaching documents: files, folders or globs in, their text out.
 
-use super::Project;
+use std::collections::{BTreeMap, HashSet};
+use std::path::{Path, PathBuf};
+
+use globset::{GlobBuilder, GlobMatcher};
+use walkdir::WalkDir;
+
 use super::files::{self, MIB};
+use super::{Project, git};
 use crate::error::{Error, Result};
 use crate::party::Document;
-use crate::text;
-use globset::{GlobBuilder, GlobMatcher};
-use std::collections::HashSet;
-use std::path::{Path, PathBuf};
-use walkdir::{DirEntry, WalkDir};
+use crate::secrets::Secrets;
+use crate::{secrets, text};
 
 const FILE_LIMIT: u64 = 4 * MIB;
 const TOTAL_LIMIT: u64 = 16 * MIB;
@@ -21,7 +24,7 @@ const WILDCARDS: [char; 4] = ['*', '?', '[', '{'];
 pub struct Attached {
     /// In the order asked for, each once.
     pub documents: Vec<Document>,
-    /// About files that a glob caught and that are not text.
+    /// About each file that a folder or a glob caught and that was left out.
     pub warnings: Vec<String>,
 }
 
@@ -30,6 +33,11 @@ pub fn attach(project: &Project, patterns: &[String]) -> Result<Attached> {
     let mut attached: Attached = Attached::default();
     let mut seen: HashSet<PathBuf> = HashSet::new();
     let mut total: u64 = 0;
+    let secrets = if patterns.is_empty() {
+        Secrets::default()
+    } else {
+        project.secrets()
+    };
     for pattern in patterns {
         if pattern.trim().is_empty() {
             return Err(Error::usage("An attachment needs a file or a pattern")
@@ -40,7 +48,7 @@ pub fn attach(project: &Project, patterns: &[String]) -> Result<Attached> {
         let paths: Vec<PathBuf> = if by_name {
             vec![named]
         } else {
-            expand(project, pattern, &named)?
+            expand(project, pattern, &named, &mut attached.warnings)?
         };
         let mut usable: bool = false;
         for path in paths {
@@ -54,7 +62,7 @@ pub fn attach(project: &Project, patterns: &[String]) -> Result<Attached> {
                 continue;
             }
             let text: String = match read(&name, &path) {
-                Ok(text) => text,
+                Ok(text) => secrets.mask(&text),
                 Err(fault) if by_name => return Err(fault),
                 Err(fault) => {
                     attached
@@ -74,9 +82,12 @@ pub fn attach(project: &Project, patterns: &[String]) -> Result<Attached> {
             attached.documents.push(Document { name, text });
         }
         if !usable {
-            return Err(Error::new(format!("No text file matches {pattern}")).hint(
-                "Check the pattern: `docs/*.md` looks in one folder, `docs/**/*.md` below it too.",
-            ));
+            attached.warnings.push(
+                "Check the pattern: `docs/*.md` looks in one folder, `docs/**/*.md` below it too."
+                    .to_owned(),
+            );
+            return Err(Error::new(format!("No text file matches {pattern}"))
+                .hint(attached.warnings.join("\n")));
         }
     }
     Ok(attached)
@@ -104,9 +115,14 @@ fn read(name: &str, path: &Path) -> Result<String> {
     Ok(text)
 }
 
-/// The files in a folder, or those that a glob matches, by name. As in a shell, a wildcard
-/// passes over hidden files, which is where secrets are kept.
-fn expand(project: &Project, pattern: &str, named: &Path) -> Result<Vec<PathBuf>> {
+/// The files in a folder, or those that a glob matches, by name. Hidden, git-ignored and secret
+/// files are left out, with a warning that names them.
+fn expand(
+    project: &Project,
+    pattern: &str,
+    named: &Path,
+    warnings: &mut Vec<String>,
+) -> Result<Vec<PathBuf>> {
     let (base, glob): (PathBuf, &str) = if named.is_dir() {
         (named.to_owned(), "**")
     } else {
@@ -133,18 +149,54 @@ fn expand(project: &Project, pattern: &str, named: &Path) -> Result<Vec<PathBuf>
         glob.split('/').count()
     };
     let hidden_too: bool = glob.split('/').any(|part| part.starts_with('.'));
-    let shown = |entry: &DirEntry| {
-        hidden_too || entry.depth() == 0 || !entry.file_name().to_string_lossy().starts_with('.')
-    };
-    let mut paths: Vec<PathBuf> = Vec::new();
-    let walk = WalkDir::new(&base)
+    let ignored = git::ignored_below(&base);
+    let mut left_out: BTreeMap<&str, Vec<String>> = BTreeMap::new();
+    let mut paths = Vec::new();
+    let mut walk = WalkDir::new(&base)
+        .min_depth(1)
         .max_depth(depth)
         .sort_by_file_name()
         .into_iter();
-    for (visited, entry) in walk.filter_entry(shown).flatten().enumerate() {
-        let below: &Path = entry.path().strip_prefix(&base).unwrap_or(entry.path());
-        if matcher.is_match(below) && entry.path().is_file() {
-            paths.push(entry.into_path());
+    for visited in 0.. {
+        let entry = match walk.next() {
+            None => break,
+            Some(Ok(entry)) => entry,
+            Some(Err(fault)) => {
+                let folder = fault.path().filter(|path| path.exists());
+                left_out
+                    .entry("it cannot be read")
+                    .or_default()
+                    .extend(folder.map(|path| project.relative(path)));
+                continue;
+            }
+        };
+        let (path, is_folder) = (entry.path(), entry.file_type().is_dir());
+        let name = project.relative(path);
+        let matches = matcher.is_match(path.strip_prefix(&base).unwrap_or(path));
+        let reason = if entry.file_name() == ".git" {
+            Some("")
+        } else if matches && secrets::is_secret_file(&name, &files::head(path)) {
+            Some("it holds secrets")
+        } else if ignored.iter().any(|ignored| path.starts_with(ignored)) {
+            Some("git ignores it")
+        } else if !hidden_too && entry.file_name().to_string_lossy().starts_with('.') {
+            Some("it is hidden")
+        } else if entry.path_is_symlink() && !path.is_file() {
+            Some("it is a link to a folder or to nothing")
+        } else {
+            None
+        };
+        match reason {
+            Some(reason) => {
+                if !reason.is_empty() && (matches || (path.is_dir() && entry.depth() < depth)) {
+                    left_out.entry(reason).or_default().push(name);
+                }
+                if is_folder {
+                    walk.skip_current_dir();
+                }
+            }
+            None if matches && path.is_file() => paths.push(entry.into_path()),
+            None => {}
         }
         if paths.len() > COUNT_LIMIT {
             return Err(too_much(pattern));
@@ -155,6 +207,12 @@ fn expand(project: &Project, pattern: &str, named: &Path) -> Result<Vec<PathBuf>
             ))
             .hint("Start the pattern with the folder that holds the documents."));
         }
+    }
+    for (reason, names) in left_out.into_iter().filter(|(_, names)| !names.is_empty()) {
+        warnings.push(format!(
+            "Not attached, since {reason}: {}",
+            text::some_of(&names)
+        ));
     }
     Ok(paths)
 }

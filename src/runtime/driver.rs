@@ -1,11 +1,13 @@
 //! A state machine with its journal: an event is written down before anyone sees its effect,
 //! and taking up a journal is folding it.
 
-use super::journal::{self, Format, Journal};
-use crate::error::Result;
+use std::path::Path;
+
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-use std::path::Path;
+
+use super::journal::{self, Extent, Format, Journal};
+use crate::error::Result;
 
 pub trait Machine: Default {
     type Event: Serialize + DeserializeOwned;
@@ -30,10 +32,15 @@ impl<M: Machine> Driver<M> {
     }
 
     /// The machine as its journal stands, whoever has it.
-    pub fn peek(path: &Path) -> Result<M> {
-        let mut machine: M = M::default();
-        journal::read(path, M::FORMAT, |event| machine.apply(&event))?;
-        Ok(machine)
+    pub fn peek(path: &Path) -> Result<(M, Extent<M::Event>)> {
+        let mut machine = M::default();
+        let extent = journal::read(path, M::FORMAT, |event| machine.apply(&event))?;
+        Ok((machine, extent))
+    }
+
+    /// What the user should be told, where the journal was cut at a damaged line.
+    pub fn repair(&self) -> Option<String> {
+        self.journal.repair.clone()
     }
 
     pub fn machine(&self) -> &M {
@@ -57,6 +64,12 @@ impl<M: Machine> Driver<M> {
         let written: Result<()> = self.journal.append(event);
         self.machine.apply(event);
         written
+    }
+
+    /// Writes the events that the disk refused.
+    pub fn catch_up(&mut self) -> Result<()> {
+        self.journal.flush()?;
+        self.journal.sync()
     }
 }
 

@@ -1,9 +1,12 @@
 //! A transcript in the form that it is shared in.
 
-use super::{files, transcripts};
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use super::{Project, files, transcripts};
 use crate::error::{Error, Result};
+use crate::text;
 use crate::transcript::Transcript;
-use std::path::Path;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
 pub enum Format {
@@ -32,32 +35,56 @@ pub fn render(transcript: &Transcript, format: Format) -> Result<String> {
     }
 }
 
-/// Writes `target`, in place of an earlier export or an empty file but of nothing else.
-pub fn save(transcript: &Transcript, format: Format, source: &Path, target: &Path) -> Result<()> {
+/// Writes `target`. It replaces an empty file, or an earlier export that nobody has edited.
+pub fn save(
+    project: &Project,
+    transcript: &Transcript,
+    format: Format,
+    source: &Path,
+    target: &Path,
+) -> Result<()> {
+    let export = render(transcript, format)?;
     if let Ok(existing) = target.canonicalize() {
-        let refusal: Option<&str> = if source.canonicalize().is_ok_and(|path| path == existing) {
+        // A page is several times the size of its transcript.
+        let is_unedited = || {
+            files::read_bytes(&existing, "export", 8 * transcripts::LIMIT).is_ok_and(|bytes| {
+                bytes.is_empty()
+                    || bytes == export.as_bytes()
+                    || fs::read_to_string(receipt(project, &existing)).ok() == Some(digest(&bytes))
+            })
+        };
+        let refusal = if source.canonicalize().is_ok_and(|path| path == existing) {
             Some("is the transcript being exported")
         } else if !existing.is_file() {
             Some("is not a file")
-        } else if transcripts::numbers(&existing).is_some() {
-            Some("is another party's transcript")
         } else {
-            (!is_export(&existing)).then_some("exists, and is not an earlier export")
+            (!is_unedited()).then_some("exists, and is not an unedited earlier export")
         };
         if let Some(refusal) = refusal {
             return Err(Error::new(format!("{} {refusal}", target.display()))
-                .hint("Give the export a file name of its own."));
+                .hint("Give the export a file name of its own, or delete that file first."));
         }
     }
-    files::replace(target, render(transcript, format)?.as_bytes())
+    files::replace(target, export.as_bytes())?;
+    if let Ok(written) = target.canonicalize() {
+        // Without its receipt, this export is merely not replaced by the next.
+        let _ = files::replace(
+            &receipt(project, &written),
+            digest(export.as_bytes()).as_bytes(),
+        );
+    }
+    Ok(())
 }
 
-fn is_export(path: &Path) -> bool {
-    // A page is several times the size of its transcript.
-    files::read_text(path, "export", 8 * transcripts::LIMIT).is_ok_and(|text| {
-        text.is_empty()
-            || text.starts_with("# Party Mode — ")
-            || text.contains(r#"<meta name="generator" content="gaia-party">"#)
-            || (text.starts_with('{') && text.contains(r#""action_items":"#))
-    })
+/// Where the digest of the last export to `target` is kept. An export in Markdown looks just like a
+/// party's own transcript, so the file itself cannot say what it is.
+fn receipt(project: &Project, target: &Path) -> PathBuf {
+    project
+        .state
+        .join("exports")
+        .join(digest(target.as_os_str().as_encoded_bytes()))
+}
+
+fn digest(bytes: &[u8]) -> String {
+    format!("{:016x}", text::digest(bytes))
 }

@@ -1,13 +1,15 @@
 //! Reading with a limit, and writing without ever leaving half a file.
 
-use crate::error::{Context, Error, Result};
-use crate::text;
-use atomic_write_file::AtomicWriteFile;
-use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 use std::fs::{self, File};
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
+
+use atomic_write_file::AtomicWriteFile;
+use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 use tempfile::NamedTempFile;
+
+use crate::error::{Context, Error, Result};
+use crate::text;
 
 pub const KIB: u64 = 1024;
 pub const MIB: u64 = 1024 * KIB;
@@ -58,6 +60,48 @@ fn decoded(bytes: &[u8], path: &Path, kind: &str) -> Result<String> {
         })
 }
 
+/// Whether there is something at `path` for a read to take or to fail on. A link that leads
+/// nowhere and a folder that cannot be entered count, so that neither passes for an absent file.
+pub fn is_present(path: &Path) -> bool {
+    match fs::symlink_metadata(path) {
+        Ok(_) => true,
+        Err(cause) if cause.kind() == io::ErrorKind::NotADirectory => false,
+        Err(cause) if cause.kind() == io::ErrorKind::NotFound => path
+            .ancestors()
+            .any(|folder| folder.is_symlink() && !folder.exists()),
+        Err(_) => true,
+    }
+}
+
+/// The first bytes of a regular file, which are enough to tell what kind it is.
+pub fn head(path: &Path) -> Vec<u8> {
+    let mut bytes = Vec::new();
+    if path.is_file() {
+        // A file that cannot be read fails where it is used, with the cause.
+        let _ = File::open(path).and_then(|file| file.take(8 * KIB).read_to_end(&mut bytes));
+    }
+    bytes
+}
+
+/// Refuses a folder in which no file could be made. The folder need not exist yet.
+pub fn check_writable(folder: &Path) -> Result<()> {
+    let nearest = folder
+        .ancestors()
+        .find(|path| is_present(path))
+        .unwrap_or(folder);
+    // The file has no name, so nothing is left behind.
+    let written = tempfile::tempfile_in(nearest).and_then(|mut file| file.write_all(b" "));
+    written.context(format_args!("Cannot write in {}", nearest.display()))
+}
+
+/// Makes other processes of ours wait with their edits until this is dropped. The lock is on the
+/// folder, since an edit replaces the file. Some network file systems give none.
+pub fn lock_folder_of(path: &Path) -> Option<File> {
+    let folder = File::open(folder_of(&path.canonicalize().ok()?)).ok()?;
+    folder.lock().ok()?;
+    Some(folder)
+}
+
 /// Changes someone's text file, which keeps its encoding and its byte order mark.
 pub fn edit(
     path: &Path,
@@ -65,6 +109,7 @@ pub fn edit(
     limit: u64,
     change: impl FnOnce(&str) -> Result<String>,
 ) -> Result<()> {
+    let _lock = lock_folder_of(path);
     let before: Vec<u8> = read_bytes(path, kind, limit)?;
     let changed: String = change(&decoded(&before, path, kind)?)?;
     let (encoding, mark) = Encoding::for_bom(&before).unwrap_or((UTF_8, 0));

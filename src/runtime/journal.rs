@@ -1,15 +1,18 @@
 //! A journal: JSON Lines, a header and then one event a line, with one locked writer.
 //!
 //! A line counts once it has its line end, so a last line torn by a crash is as if never written.
+//! A journal with a damaged line counts up to the line before it.
 
-use super::files::{self, MIB};
-use crate::error::{Context, Error, Result};
-use chrono::{Local, SecondsFormat};
-use serde::de::DeserializeOwned;
-use serde::{Deserialize, Serialize};
 use std::fs::{self, File, OpenOptions, TryLockError};
 use std::io::{self, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
+
+use chrono::{DateTime, FixedOffset, Local, SecondsFormat};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use super::files::{self, MIB};
+use crate::error::{Context, Error, Result};
 
 const KIND: &str = "journal";
 const LIMIT: u64 = 256 * MIB;
@@ -34,6 +37,29 @@ struct Stamped<'a, E> {
     event: &'a E,
 }
 
+/// How far a journal could be read.
+#[derive(Debug)]
+pub struct Extent<E> {
+    /// Bytes of the lines that count.
+    length: u64,
+    /// When the last of them was written.
+    pub written: Option<DateTime<FixedOffset>>,
+    pub damage: Option<Damage<E>>,
+}
+
+#[derive(Debug)]
+pub struct Damage<E> {
+    pub line: usize,
+    /// The events that can still be read below that line. They cannot be folded, but they tell
+    /// whether the journal had reached its end.
+    pub later: Vec<E>,
+}
+
+#[derive(Deserialize)]
+struct Stamp {
+    at: DateTime<FixedOffset>,
+}
+
 #[derive(Debug)]
 pub struct Journal {
     path: PathBuf,
@@ -42,6 +68,8 @@ pub struct Journal {
     written: u64,
     /// Lines that could not be written yet. They go first the next time.
     backlog: Vec<u8>,
+    /// What the user should be told, where the journal was cut at a damaged line.
+    pub repair: Option<String>,
 }
 
 impl Journal {
@@ -72,13 +100,25 @@ impl Journal {
             Err(TryLockError::Error(cause)) => return Err(cannot(cause)),
             Ok(()) => {}
         }
-        let written: u64 = read(path, format, each)?;
+        let extent = read(path, format, each)?;
+        let written = extent.length;
+        let mut repair = None;
+        if let Some(Damage { line, .. }) = extent.damage {
+            let copy = path
+                .with_added_extension(format!("damaged-{}", Local::now().format("%Y%m%d%H%M%S")));
+            fs::copy(path, &copy).map_err(cannot)?;
+            repair = Some(format!(
+                "The journal was damaged at line {line}, so it goes on from the line before. A copy is kept as {}",
+                copy.display()
+            ));
+        }
         file.set_len(written).map_err(cannot)?;
         let mut journal: Self = Self {
             path: path.to_owned(),
             file,
             written,
             backlog: Vec::new(),
+            repair,
         };
         if written == 0 {
             journal.stage(&Header {
@@ -97,6 +137,10 @@ impl Journal {
     pub fn append(&mut self, event: &impl Serialize) -> Result<()> {
         let at: String = Local::now().to_rfc3339_opts(SecondsFormat::Secs, true);
         self.stage(&Stamped { at, event })?;
+        self.flush()
+    }
+
+    pub fn flush(&mut self) -> Result<()> {
         let written: io::Result<()> = (self.file.seek(SeekFrom::Start(self.written)))
             .and_then(|_| self.file.write_all(&self.backlog));
         written.context(format_args!(
@@ -123,8 +167,12 @@ impl Journal {
     }
 }
 
-/// Hands over a journal's events without taking it, and returns the length of its whole lines.
-pub fn read<E: DeserializeOwned>(path: &Path, format: Format, each: impl FnMut(E)) -> Result<u64> {
+/// Hands over a journal's events without taking it.
+pub fn read<E: DeserializeOwned>(
+    path: &Path,
+    format: Format,
+    each: impl FnMut(E),
+) -> Result<Extent<E>> {
     fold(&files::read_bytes(path, KIND, LIMIT)?, format, each).map_err(|error| Error {
         message: format!("The journal {} {}", path.display(), error.message),
         ..error
@@ -135,34 +183,62 @@ pub fn fold<E: DeserializeOwned>(
     bytes: &[u8],
     format: Format,
     mut each: impl FnMut(E),
-) -> Result<u64> {
-    let whole: usize = bytes
-        .iter()
-        .rposition(|byte| *byte == b'\n')
-        .map_or(0, |at| at + 1);
-    let lines = bytes[..whole].split(|byte| *byte == b'\n').zip(1_usize..);
-    for (line, number) in lines.filter(|(line, _)| !line.trim_ascii().is_empty()) {
-        let damaged = |cause: &dyn std::fmt::Display| {
-            Error::new(format!("is damaged at line {number}: {cause}"))
-                .hint("Keep a copy, and delete that line and those after it to go on from the one before.")
+) -> Result<Extent<E>> {
+    let mut lines = bytes
+        .split_inclusive(|byte| *byte == b'\n')
+        .filter(|line| line.ends_with(b"\n"))
+        .zip(1..);
+    let (mut length, mut last, mut damaged) = (0, &bytes[..0], None);
+    for (line, number) in lines.by_ref() {
+        let is_sound = if number == 1 {
+            let header = serde_json::from_slice::<Header>(line)
+                .ok()
+                .filter(|header| header.format == format.name);
+            if header
+                .as_ref()
+                .is_some_and(|header| header.version > format.version)
+            {
+                return Err(Error::new("was written by a newer gaia-party")
+                    .hint("Upgrade gaia-party to open it."));
+            }
+            header.is_some()
+        } else {
+            line.trim_ascii().is_empty() || serde_json::from_slice(line).map(&mut each).is_ok()
         };
-        if number > 1 {
-            each(serde_json::from_slice(line).map_err(|cause| damaged(&cause))?);
-            continue;
+        if !is_sound {
+            damaged = Some(number);
+            break;
         }
-        let header: Header = serde_json::from_slice(line).map_err(|cause| damaged(&cause))?;
-        if header.format != format.name {
-            return Err(damaged(&format_args!(
-                "it is not a {} journal",
-                format.name
-            )));
-        }
-        if header.version > format.version {
-            return Err(Error::new("was written by a newer gaia-party")
-                .hint("Upgrade gaia-party to open it."));
-        }
+        (length, last) = (length + line.len() as u64, line);
     }
-    Ok(whole as u64)
+    Ok(Extent {
+        length,
+        written: serde_json::from_slice::<Stamp>(last)
+            .ok()
+            .map(|stamp| stamp.at),
+        damage: damaged.map(|line| Damage {
+            line,
+            later: lines
+                .filter_map(|(line, _)| serde_json::from_slice(line).ok())
+                .collect(),
+        }),
+    })
+}
+
+/// Deletes a journal, and the copies that were kept of it.
+pub fn delete(path: &Path) -> Result<()> {
+    let name = path.file_name().unwrap_or_default().as_encoded_bytes();
+    let siblings = path
+        .parent()
+        .into_iter()
+        .flat_map(fs::read_dir)
+        .flatten()
+        .flatten();
+    for file in siblings.filter(|file| file.file_name().as_encoded_bytes().starts_with(name)) {
+        fs::remove_file(file.path())
+            .context(format_args!("Cannot delete {}", file.path().display()))?;
+    }
+    Ok(())
 }
 
 /// Whether a living process has the journal.
@@ -173,8 +249,9 @@ pub fn is_held(path: &Path) -> bool {
 
 #[cfg(test)]
 mod tests {
-    use super::*;
     use serde_json::{Value, json};
+
+    use super::*;
 
     const FORMAT: Format = Format {
         name: "test",
@@ -235,25 +312,28 @@ mod tests {
     }
 
     #[test]
-    fn damage_and_a_newer_version_are_named() {
-        for (bytes, message) in [
-            (
-                "{\"format\":\"test\",\"version\":1}\n{\"n\":1}\n{\"n\n{\"n\":3}\n",
-                "damaged at line 3",
-            ),
-            (
-                "{\"format\":\"other\",\"version\":1}\n",
-                "not a test journal",
-            ),
-            ("{\"format\":\"test\",\"version\":3}\n", "newer gaia-party"),
-        ] {
-            assert!(
-                numbers(bytes.as_bytes())
-                    .unwrap_err()
-                    .message
-                    .contains(message)
-            );
-        }
+    fn a_damaged_journal_goes_on_from_its_last_good_line_and_a_copy_is_kept() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("journal");
+        let damaged = "{\"format\":\"test\",\"version\":1}\n{\"n\":1}\n{\"n\n{\"n\":3}\n";
+        fs::write(&path, damaged).unwrap();
+        let mut journal = take(&path).unwrap();
+        journal.append(&json!({ "n": 9 })).unwrap();
+        assert_eq!(numbers(&fs::read(&path).unwrap()).unwrap(), [1, 9]);
+        let repair = journal.repair.unwrap();
+        assert!(repair.contains("damaged at line 3"));
+        assert_eq!(
+            fs::read_to_string(repair.rsplit(' ').next().unwrap()).unwrap(),
+            damaged
+        );
+        delete(&path).unwrap();
+        assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 0);
+    }
+
+    #[test]
+    fn a_newer_version_is_refused() {
+        let refused = numbers(b"{\"format\":\"test\",\"version\":3}\n").unwrap_err();
+        assert!(refused.message.contains("newer gaia-party"));
     }
 
     #[test]

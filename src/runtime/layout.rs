@@ -1,12 +1,14 @@
 //! Where a BMAD or GAIA project keeps its board, plans and stories.
 
+use std::fs;
+use std::path::{Component, Path, PathBuf};
+
+use walkdir::WalkDir;
+
 use super::Project;
 use super::files::{self, MIB};
 use crate::epic::{self, Board, Status, id, plan, story};
 use crate::error::{Error, Result};
-use std::fs;
-use std::path::{Component, Path, PathBuf};
-use walkdir::WalkDir;
 
 pub const STORY_LIMIT: u64 = 8 * MIB;
 const BOARD_LIMIT: u64 = 32 * MIB;
@@ -39,7 +41,7 @@ const IMPLEMENTATION: [&str; 8] = [
 
 #[derive(Debug, Clone)]
 pub struct Layout {
-    root: PathBuf,
+    project: Project,
     pub board_file: Option<PathBuf>,
     /// A file, or a folder of shards.
     pub prd: Option<PathBuf>,
@@ -81,7 +83,7 @@ impl Layout {
             }),
         };
         Ok(Self {
-            root: root.to_owned(),
+            project: project.clone(),
             board_file,
             prd: document(&planning, "prd"),
             architecture: document(&planning, "architecture"),
@@ -108,7 +110,10 @@ impl Layout {
     }
 
     fn about_board(&self, path: &Path, error: Error) -> Error {
-        let name = path.strip_prefix(&self.root).unwrap_or(path).display();
+        let name = path
+            .strip_prefix(&self.project.root)
+            .unwrap_or(path)
+            .display();
         Error {
             message: format!("Cannot use the board {name}: {}", error.message),
             ..error
@@ -126,7 +131,7 @@ impl Layout {
     /// Changes a story's status in its file, and on the board if there is one that lists it.
     pub fn set_status(&self, key: &str, file: Option<&Path>, status: Status) -> Result<()> {
         let board: Option<Board> = self.board_file.as_ref().map(|_| self.board()).transpose()?;
-        file.map_or(Ok(()), |file| set_story_status(file, status))?;
+        file.map_or(Ok(()), |file| set_story_status(&self.project, file, status))?;
         match board.as_ref().and_then(|board| board.story(key).ok()) {
             Some((_, entry)) => self.set_on_board(&entry.key, status),
             None => Ok(()),
@@ -137,6 +142,7 @@ impl Layout {
     pub fn epic_text(&self, epic: &str) -> Result<Option<String>> {
         let mut parts: Vec<String> = Vec::new();
         for path in &self.epic_files {
+            self.project.confine(path)?;
             let text: String = files::read_text(path, "epic file", PLAN_LIMIT)?;
             let sections: Vec<&str> = plan::sections(&text, epic);
             if sections.is_empty() && plan::is_file_of(&stem(path), epic) {
@@ -153,7 +159,7 @@ impl Layout {
             .find_map(|path| files::read_text(path, "board", BOARD_LIMIT).ok())
             .unwrap_or_default();
         let named: Option<PathBuf> =
-            epic::header(&text, "story_location").and_then(|name| locate(&self.root, name));
+            epic::header(&text, "story_location").and_then(|name| locate(&self.project.root, name));
         let beside: Option<&Path> = self.board_file.as_deref().and_then(Path::parent);
         let mut folders: Vec<PathBuf> = named
             .into_iter()
@@ -162,9 +168,11 @@ impl Layout {
         folders.extend(beside.map(Path::to_owned));
         // GAIA's state folder holds its board, and its stories go elsewhere.
         let home: PathBuf = match folders.first() {
-            Some(state) if state.ends_with(".gaia/state") => self.root.join(IMPLEMENTATION[2]),
+            Some(state) if state.ends_with(".gaia/state") => {
+                self.project.root.join(IMPLEMENTATION[2])
+            }
             Some(folder) => locate(folder, "stories").unwrap_or_else(|| folder.clone()),
-            None => self.root.join(IMPLEMENTATION[0]),
+            None => self.project.root.join(IMPLEMENTATION[0]),
         };
         // It may not have been there when the layout was found.
         folders.push(home.clone());
@@ -242,8 +250,22 @@ fn is_report(name: &str, key: &str) -> bool {
     })
 }
 
-pub fn read_story(path: &Path) -> Result<String> {
+pub fn read_story(project: &Project, path: &Path) -> Result<String> {
+    project.confine(path)?;
     files::read_text(path, "story", STORY_LIMIT)
+}
+
+pub fn edit_story(
+    project: &Project,
+    path: &Path,
+    change: impl FnOnce(&str) -> String,
+) -> Result<()> {
+    project.confine(path)?;
+    if path.exists() {
+        files::edit(path, "story", STORY_LIMIT, |text| Ok(change(text)))
+    } else {
+        files::create(path, change("").as_bytes())
+    }
 }
 
 /// A story's file name without `.md`, or the name of its folder where the file is `story.md`.
@@ -256,9 +278,10 @@ pub fn story_name(path: &Path) -> String {
     }
 }
 
-pub fn set_story_status(file: &Path, status: Status) -> Result<()> {
-    files::edit(file, "story", STORY_LIMIT, |text| {
-        Ok(story::set_status(text, status))
+/// A new status ends an earlier skip, so that a story which is blocked again is asked about again.
+pub fn set_story_status(project: &Project, file: &Path, status: Status) -> Result<()> {
+    edit_story(project, file, |text| {
+        story::set_status(&story::without_skip(text), status)
     })
 }
 

@@ -1,18 +1,22 @@
 //! A project's parties: those with a journal, and saved ones without.
 
-use super::driver::Driver;
-use super::{Project, journal, transcripts};
-use crate::error::{Error, Result};
-use crate::party::Party;
-use crate::text;
-use crate::transcript::Transcript;
-use chrono::Utc;
-use serde::Serialize;
+use std::collections::HashMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
+use chrono::{DateTime, Local, NaiveDate, NaiveTime};
+use serde::Serialize;
+
+use super::driver::Driver;
+use super::{Project, journal, transcripts};
+use crate::error::{Error, Result};
+use crate::party::{Event, Party};
+use crate::text;
+use crate::transcript::Transcript;
+
 const EXTENSION: &str = "jsonl";
+const LIST: &str = "`gaia-party list` shows this project's parties.";
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
@@ -32,6 +36,16 @@ pub struct Listing {
     pub transcript: Transcript,
 }
 
+/// A party as its journal has it.
+struct Journalled {
+    listing: Listing,
+    /// When it last went on. The file's own time tells apart parties of the same second.
+    time: Time,
+    damage: Option<String>,
+}
+
+type Time = (i64, Option<SystemTime>);
+
 #[derive(Debug, Default)]
 pub struct Library {
     /// Newest first.
@@ -49,24 +63,62 @@ impl State {
     }
 }
 
-/// The transcripts in the usual folder, and those that this project's parties saved elsewhere.
+/// The transcripts in the usual folder, and those that this project's parties saved elsewhere,
+/// in the order in which they were made.
 pub fn saved(project: &Project) -> transcripts::Saved {
-    let mut saved: transcripts::Saved = transcripts::saved(project);
-    let listings = journals(project)
-        .into_iter()
+    let mut saved = transcripts::saved(project);
+    let mut times = HashMap::new();
+    for party in journals(project)
+        .iter()
         .rev()
-        .filter_map(|path| listing(&path).ok()?);
-    for file in listings.filter_map(|listing| listing.file) {
+        .filter_map(|path| read(project, path).ok()?)
+    {
+        let Some(file) = party.listing.file else {
+            continue;
+        };
         if saved.transcripts.iter().all(|(known, _)| *known != file)
             && let Ok(transcript) = transcripts::read(&file)
         {
-            saved.transcripts.push((file, transcript));
+            saved.transcripts.push((file.clone(), transcript));
         }
+        times.insert(file, party.time);
     }
+    let mut before: Option<(NaiveDate, Time)> = None;
+    saved.transcripts.sort_by_cached_key(|(file, transcript)| {
+        let own = times.get(file).copied();
+        let (day, mut time) = time_of(file, transcript);
+        // A tick changes a file's time, so the files of one day keep the order of their numbers.
+        if let Some((_, earlier)) = before.filter(|(earlier, _)| *earlier == day) {
+            time = time.max(earlier);
+        }
+        before = Some((day, own.unwrap_or(time)));
+        own.unwrap_or(time)
+    });
     saved
-        .transcripts
-        .sort_by(|one, other| one.1.date.cmp(&other.1.date));
-    saved
+}
+
+/// When a party without a journal was held: on its date, and at the time of its file if that fits.
+fn time_of(file: &Path, transcript: &Transcript) -> (NaiveDate, Time) {
+    let modified = file.metadata().and_then(|about| about.modified()).ok();
+    let written: DateTime<Local> = modified.unwrap_or(SystemTime::UNIX_EPOCH).into();
+    let named = || match transcripts::numbers(file)?[..] {
+        [year, month, day, ..] => NaiveDate::from_ymd_opt(year as i32, month as u32, day as u32),
+        _ => None,
+    };
+    let day = transcript
+        .date
+        .parse()
+        .ok()
+        .or_else(named)
+        .unwrap_or(written.date_naive());
+    let morning = day
+        .and_time(NaiveTime::MIN)
+        .and_local_timezone(Local)
+        .earliest();
+    match morning {
+        Some(morning) if day != written.date_naive() => (day, (morning.timestamp(), None)),
+        _ => (day, (written.timestamp(), modified)),
+    }
 }
 
 /// The file that a user means: from the current folder, the project, or among the saved parties.
@@ -100,8 +152,11 @@ pub fn list(project: &Project) -> Library {
     } = transcripts::saved(project);
     let mut parties: Vec<Listing> = Vec::new();
     for path in journals(project) {
-        let mut listing: Listing = match listing(&path) {
-            Ok(Some(listing)) => listing,
+        let mut listing: Listing = match read(project, &path) {
+            Ok(Some(party)) => {
+                warnings.extend(party.damage);
+                party.listing
+            }
             Ok(None) => continue,
             Err(error) => {
                 warnings.push(error.to_string());
@@ -132,51 +187,108 @@ pub fn list(project: &Project) -> Library {
 
 /// The party that was left unfinished most recently.
 pub fn unfinished(project: &Project) -> Option<Listing> {
-    let mut listings = journals(project)
-        .into_iter()
-        .filter_map(|path| listing(&path).ok().flatten());
-    listings.find(|listing| listing.state == State::Unfinished)
+    listings(project)
+        .map(|(_, listing)| listing)
+        .find(|listing| listing.state == State::Unfinished)
 }
 
-/// The journal of the party with this id, or any part of it that is unique.
+fn listings(project: &Project) -> impl Iterator<Item = (PathBuf, Listing)> {
+    journals(project)
+        .into_iter()
+        .filter_map(|path| Some((path.clone(), read(project, &path).ok()??.listing)))
+}
+
+/// The journal to resume: that of the party with this id, or of the latest unfinished one.
 pub(super) fn find(project: &Project, id: Option<&str>) -> Result<PathBuf> {
-    const LIST: &str = "`gaia-party list` shows this project's parties.";
     let Some(id) = id else {
-        let mut running: Option<PathBuf> = None;
-        for path in journals(project) {
-            // A damaged journal may be the very one that is meant, so it is not passed over.
-            match listing(&path)?.map(|listing| listing.state) {
-                Some(State::Unfinished) => return Ok(path),
-                Some(State::Running) => running = running.or(Some(path)),
-                _ => {}
-            }
-        }
-        return running
-            .ok_or_else(|| Error::new("There is no unfinished party in this project").hint(LIST));
+        let first = |state| listings(project).find(|(_, listing)| listing.state == state);
+        let found = first(State::Unfinished).or_else(|| first(State::Running));
+        let unreadable = || {
+            journals(project)
+                .iter()
+                .find_map(|path| read(project, path).err())
+        };
+        return found.map(|(path, _)| path).ok_or_else(|| {
+            unreadable()
+                .unwrap_or(Error::new("There is no unfinished party in this project").hint(LIST))
+        });
     };
-    let mut found: Vec<PathBuf> = journals(project);
-    found.retain(|path| id_of(path).contains(&text::fold(id)));
-    match found.as_slice() {
-        [path] if listing(path)?.is_some() => Ok(path.clone()),
-        [] | [_] => {
-            Err(Error::new(format!("This project has no party {}", text::one_line(id))).hint(LIST))
-        }
-        _ => Err(Error::usage(format!(
+    let mut found = matching(project, id);
+    let is_unfinished = |path: &PathBuf| matches!(read(project, path), Ok(Some(party)) if party.listing.state == State::Unfinished);
+    if found.len() > 1 && found.iter().any(is_unfinished) {
+        found.retain(is_unfinished);
+    }
+    let path = only(found, id)?;
+    read(project, &path)?
+        .map(|_| path)
+        .ok_or_else(|| no_party(id))
+}
+
+/// Deletes a party's journal, and gives the party as it was listed.
+pub fn forget(project: &Project, id: &str) -> Result<Listing> {
+    let path = only(matching(project, id), id)?;
+    if journal::is_held(&path) {
+        return Err(Error::new(format!(
+            "The party {} is going on in another terminal",
+            id_of(&path)
+        ))
+        .hint("Close it there first."));
+    }
+    let listing = read(project, &path)
+        .ok()
+        .flatten()
+        .map(|party| party.listing);
+    journal::delete(&path)?;
+    Ok(listing.unwrap_or(Listing {
+        id: Some(id_of(&path)),
+        state: State::Finished,
+        file: None,
+        transcript: Transcript::default(),
+    }))
+}
+
+/// The journals with these characters in their id. A date may be typed with its hyphens.
+fn matching(project: &Project, id: &str) -> Vec<PathBuf> {
+    let (wanted, whole) = (
+        text::fold(id).replace('-', ""),
+        format!("parties/{}.{EXTENSION}", text::slug(id)),
+    );
+    if !project.own_state().join(&whole).exists() {
+        project.adopt_state(|state, is_gone| is_gone && state.join(&whole).exists());
+    }
+    let mut found = journals(project);
+    found.retain(|path| !wanted.is_empty() && id_of(path).replace('-', "").contains(&wanted));
+    found
+}
+
+fn only(mut found: Vec<PathBuf>, id: &str) -> Result<PathBuf> {
+    if found.len() > 1 {
+        return Err(Error::usage(format!(
             "{} parties have {} in their id",
             found.len(),
             text::one_line(id)
         ))
-        .hint(LIST)),
+        .hint(LIST));
     }
+    found.pop().ok_or_else(|| no_party(id))
 }
 
-pub(super) fn new_journal(project: &Project) -> PathBuf {
-    let id: String = format!(
+fn no_party(id: &str) -> Error {
+    Error::new(format!("This project has no party {}", text::one_line(id))).hint(LIST)
+}
+
+pub(super) fn new_journal(project: &Project) -> Result<PathBuf> {
+    adopt_by_transcripts(project);
+    let id = format!(
         "{}-{:06x}",
-        Utc::now().format("%Y%m%d"),
+        Local::now().format("%Y%m%d"),
         fastrand::u32(..1 << 24)
     );
-    folder(project).join(id).with_extension(EXTENSION)
+    Ok(project
+        .claim_state()?
+        .join("parties")
+        .join(id)
+        .with_extension(EXTENSION))
 }
 
 pub(super) fn id_of(journal: &Path) -> String {
@@ -188,26 +300,91 @@ pub(super) fn id_of(journal: &Path) -> String {
 }
 
 /// `None` for a journal that was cut off before its party began.
-fn listing(path: &Path) -> Result<Option<Listing>> {
-    let party: Party = Driver::peek(path)?;
-    Ok((party.participants().next().is_some()).then(|| Listing {
-        id: Some(id_of(path)),
-        state: match party.is_finished() {
-            _ if journal::is_held(path) => State::Running,
-            true => State::Finished,
-            false => State::Unfinished,
+fn read(project: &Project, path: &Path) -> Result<Option<Journalled>> {
+    let (mut party, extent) = Driver::<Party>::peek(path)?;
+    let damage = extent.damage.map(|damage| {
+        let ending = damage
+            .later
+            .iter()
+            .filter(|event| matches!(event, Event::Saved { .. } | Event::Ended));
+        ending.for_each(|event| party.apply(event));
+        format!(
+            "The journal of the party {} is damaged at line {}",
+            id_of(path),
+            damage.line
+        )
+    });
+    if party.participants().next().is_none() {
+        return damage.map_or(Ok(None), |damage| {
+            Err(Error::new(damage)
+                .hint("Nothing before that line can be used. `gaia-party forget ID` deletes it."))
+        });
+    }
+    Ok(Some(Journalled {
+        listing: Listing {
+            id: Some(id_of(path)),
+            state: if journal::is_held(path) {
+                State::Running
+            } else if party.is_finished() {
+                State::Finished
+            } else {
+                State::Unfinished
+            },
+            file: saved_file(project, &party),
+            transcript: party.transcript(),
         },
-        file: party
-            .saved()
-            .map(|(file, _)| PathBuf::from(file))
-            .filter(|file| file.exists()),
-        transcript: party.transcript(),
+        time: (
+            extent.written.map_or(0, |at| at.timestamp()),
+            path.metadata().and_then(|about| about.modified()).ok(),
+        ),
+        damage: damage.map(|damage| {
+            format!("{damage}\nAll that was said before that line can be resumed or saved.")
+        }),
     }))
+}
+
+/// Where the party's transcript is now. After a move, the end of its path leads to it.
+pub(super) fn saved_file(project: &Project, party: &Party) -> Option<PathBuf> {
+    let saved = Path::new(party.saved()?.0);
+    if saved.exists() || saved.starts_with(&project.root) {
+        return saved.exists().then(|| saved.to_owned());
+    }
+    let topic = text::one_line(&party.plan().topic);
+    let parts: Vec<_> = saved.components().collect();
+    let mut moved =
+        (1..parts.len()).map(|cut| project.root.join(parts[cut..].iter().collect::<PathBuf>()));
+    moved.find(|file| {
+        file.is_file()
+            && transcripts::read(file)
+                .is_ok_and(|found| found.topic == topic && found.date == party.plan().date)
+    })
+}
+
+/// A project with transcripts and no state may have come from another disk. Its state is the one
+/// with a party that saved one of those transcripts.
+fn adopt_by_transcripts(project: &Project) {
+    if project.own_state().exists() || !project.artifacts().exists() {
+        return;
+    }
+    let saved_here = |path: &PathBuf| {
+        Driver::<Party>::peek(path).is_ok_and(|(party, _)| {
+            party
+                .saved()
+                .is_some_and(|(before, _)| !Path::new(before).exists())
+                && saved_file(project, &party).is_some()
+        })
+    };
+    project.adopt_state(|state, _| journals_in(state).iter().any(saved_here));
 }
 
 /// The most recently written first.
 fn journals(project: &Project) -> Vec<PathBuf> {
-    let entries = fs::read_dir(folder(project))
+    adopt_by_transcripts(project);
+    journals_in(&project.own_state())
+}
+
+fn journals_in(state: &Path) -> Vec<PathBuf> {
+    let entries = fs::read_dir(state.join("parties"))
         .into_iter()
         .flatten()
         .flatten();
@@ -225,8 +402,4 @@ fn journals(project: &Project) -> Vec<PathBuf> {
         .collect();
     paths.sort();
     paths.into_iter().rev().map(|(_, path)| path).collect()
-}
-
-fn folder(project: &Project) -> PathBuf {
-    project.own_state().join("parties")
 }

@@ -13,9 +13,13 @@ pub mod git;
 pub mod journal;
 pub mod layout;
 pub mod library;
+pub mod own_template;
 mod project;
+mod project_state;
 pub mod rooms;
 mod roster;
+mod routing;
+mod scripts;
 mod session;
 pub mod settings;
 mod signals;
@@ -25,7 +29,6 @@ pub mod story;
 pub mod transcripts;
 mod workspace;
 
-pub use crate::roster::stakeholders::NewStakeholder;
 pub use consent::Request;
 pub use project::Project;
 pub use session::{Session, Update};
@@ -33,3 +36,5 @@ pub use settings::Settings;
 pub use signals::Signals;
 pub use stakeholders::{check_stakeholder_name, create_stakeholder, read_body};
 pub use workspace::Workspace;
+
+pub use crate::roster::stakeholders::NewStakeholder;

@@ -1,5 +1,9 @@
 //! Saved rooms: a guest list, a scene and settings under one name.
 
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::{Path, PathBuf};
+
 use super::roster::{self, BUILT_IN, Knowledge};
 use super::settings::entries::{self, Entry, Layer, Origin, VERSION};
 use super::settings::keys;
@@ -8,9 +12,6 @@ use crate::error::{Context, Error, Result};
 use crate::roster::yaml::{self, Node};
 use crate::roster::{Guest, Invitation, Invited, Roster, suggest};
 use crate::text;
-use std::collections::BTreeMap;
-use std::fs;
-use std::path::{Path, PathBuf};
 
 const FOLDER: &str = "custom/rooms";
 const LIST_LIMIT: usize = 1_000;
@@ -38,7 +39,7 @@ pub struct Room {
     pub invitation: Invitation,
     /// About unknown keys in its file.
     pub warnings: Vec<String>,
-    entries: Vec<Entry>,
+    pub(super) entries: Vec<Entry>,
 }
 
 #[derive(Debug, Clone, Default)]
@@ -55,7 +56,31 @@ pub struct NewRoom {
 /// Every room by name, and what is wrong with any that cannot be read.
 pub fn list(project: &Project) -> (Vec<Room>, Vec<String>) {
     let (mut rooms, mut warnings): (Vec<Room>, Vec<String>) = (Vec::new(), Vec::new());
-    for (name, path) in places(project) {
+    let places = places(project).unwrap_or_else(|fault| {
+        warnings.push(fault.to_string());
+        BTreeMap::new()
+    });
+    for folder in folders(project) {
+        for path in fs::read_dir(folder)
+            .into_iter()
+            .flatten()
+            .flatten()
+            .map(|entry| entry.path())
+        {
+            let name = path
+                .file_name()
+                .unwrap_or_default()
+                .to_string_lossy()
+                .to_lowercase();
+            if room_name(&path).is_none() && !name.starts_with('.') && !name.starts_with("readme") {
+                warnings.push(format!(
+                    "Skipping {}: a room is a file whose name ends in .yaml",
+                    project.relative(&path)
+                ));
+            }
+        }
+    }
+    for (name, path) in places {
         match load(project, &name, path.as_deref()) {
             Ok(room) => rooms.push(room),
             Err(fault) => warnings.push(format!("Skipping the room {name}: {fault}")),
@@ -65,7 +90,7 @@ pub fn list(project: &Project) -> (Vec<Room>, Vec<String>) {
 }
 
 pub fn find(project: &Project, name: &str) -> Result<Room> {
-    let places: BTreeMap<String, Option<PathBuf>> = places(project);
+    let places: BTreeMap<String, Option<PathBuf>> = places(project)?;
     let slug: String = text::slug(name);
     let path: &Option<PathBuf> = places.get(&slug).ok_or_else(|| {
         let names: Vec<&str> = places.keys().map(String::as_str).collect();
@@ -119,7 +144,7 @@ pub fn save(workspace: &Workspace, new: &NewRoom) -> Result<PathBuf> {
     parse(&slug, "the new room", &source, true)?;
 
     let folder: PathBuf = workspace.project.root.join(FOLDER);
-    let existing: Option<PathBuf> = rooms_in(&folder).remove(&slug);
+    let existing: Option<PathBuf> = rooms_in(&folder)?.remove(&slug);
     if let Some(path) = existing.as_ref().filter(|_| !new.replace) {
         return Err(Error::new(format!(
             "{} already exists",
@@ -197,7 +222,7 @@ impl Workspace {
 }
 
 /// Each room's file, or `None` for one built in. The project's win over the user's.
-fn places(project: &Project) -> BTreeMap<String, Option<PathBuf>> {
+fn places(project: &Project) -> Result<BTreeMap<String, Option<PathBuf>>> {
     let mut places: BTreeMap<String, Option<PathBuf>> = Knowledge::iter()
         .filter_map(|file| {
             Some((
@@ -208,28 +233,39 @@ fn places(project: &Project) -> BTreeMap<String, Option<PathBuf>> {
             ))
         })
         .collect();
-    for folder in [project.config.join("rooms"), project.root.join(FOLDER)] {
+    for folder in folders(project) {
         places.extend(
-            rooms_in(&folder)
+            rooms_in(&folder)?
                 .into_iter()
                 .map(|(name, path)| (name, Some(path))),
         );
     }
-    places
+    Ok(places)
 }
 
-fn rooms_in(folder: &Path) -> BTreeMap<String, PathBuf> {
-    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
-    let mut paths: Vec<PathBuf> = entries.map(|entry| entry.path()).collect();
+fn folders(project: &Project) -> [PathBuf; 2] {
+    [project.config.join("rooms"), project.root.join(FOLDER)]
+}
+
+/// A folder that cannot be read is an error, since another room of the same name would be used.
+fn rooms_in(folder: &Path) -> Result<BTreeMap<String, PathBuf>> {
+    if !files::is_present(folder) {
+        return Ok(BTreeMap::new());
+    }
+    let entries = fs::read_dir(folder).context(format_args!("Cannot read {}", folder.display()))?;
+    let mut paths: Vec<_> = entries.flatten().map(|entry| entry.path()).collect();
     paths.sort();
-    let named = |path: PathBuf| {
-        let (stem, extension): (&str, &str) = path.file_name()?.to_str()?.rsplit_once('.')?;
-        let room: bool =
-            !stem.starts_with('.') && ["yaml", "yml"].contains(&text::fold(extension).as_str());
-        let name: String = text::slug(stem);
-        room.then_some((name, path))
-    };
-    paths.into_iter().filter_map(named).collect()
+    Ok(paths
+        .into_iter()
+        .filter_map(|path| Some((room_name(&path)?, path)))
+        .collect())
+}
+
+fn room_name(path: &Path) -> Option<String> {
+    let (stem, extension) = path.file_name()?.to_str()?.rsplit_once('.')?;
+    let is_room =
+        !stem.starts_with('.') && ["yaml", "yml"].contains(&text::fold(extension).as_str());
+    is_room.then(|| text::slug(stem))
 }
 
 fn load(project: &Project, name: &str, path: Option<&Path>) -> Result<Room> {

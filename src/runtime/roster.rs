@@ -1,5 +1,9 @@
 //! Loading the roster: the five places agents can come from, in order, and the stakeholders.
 
+use std::path::{Path, PathBuf};
+
+use rust_embed::Embed;
+
 use super::files::{self, MIB};
 use super::{Project, stakeholders};
 use crate::error::{Error, Result};
@@ -7,8 +11,6 @@ use crate::roster::manifest::{self, Listed, Manifest};
 use crate::roster::stakeholders::Discovery;
 use crate::roster::{Guest, Roster, bmad, persona, yaml};
 use crate::text;
-use rust_embed::Embed;
-use std::path::{Path, PathBuf};
 
 const MANIFEST_LIMIT: u64 = 4 * MIB;
 const AGENT_FILE_LIMIT: u64 = MIB;
@@ -76,7 +78,7 @@ impl Search<'_> {
         let root: &Path = &self.project.root;
         let present = |names: [&str; 3]| -> Vec<PathBuf> {
             let paths = names.iter().map(|name| root.join(name));
-            paths.filter(|path| path.exists()).collect()
+            paths.filter(|path| files::is_present(path)).collect()
         };
         let mut first: Vec<PathBuf> = present(GAIA_MANIFESTS);
         first.splice(..0, named.map(|path| self.project.locate(path)));
@@ -115,7 +117,7 @@ impl Search<'_> {
     fn bmad_config(&mut self) -> Result<Option<Found>> {
         let mut config: bmad::Config = bmad::Config::default();
         let mut names: Vec<&str> = bmad::FILES.to_vec();
-        names.retain(|name| self.project.root.join(name).exists());
+        names.retain(|name| files::is_present(&self.project.root.join(name)));
         for name in &names {
             let path: PathBuf = self.project.root.join(name);
             config.merge(

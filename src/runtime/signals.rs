@@ -1,32 +1,44 @@
 //! The requests to stop that come from outside: Ctrl-C, a kill, a closed terminal.
 
-use crate::error::{Context, Result};
 use tokio::signal::unix::{Signal, SignalKind, signal};
+
+use crate::error::{Context, Result};
 
 /// From its making on, those signals no longer end the process by themselves.
 pub struct Signals {
-    streams: [Signal; 3],
+    interrupt: Signal,
+    terminate: Signal,
+    /// `None` under `nohup`.
+    hangup: Option<Signal>,
 }
 
 impl Signals {
     pub fn new() -> Result<Self> {
         let listen = |kind: SignalKind| signal(kind).context("Cannot listen for signals");
         Ok(Self {
-            streams: [
-                listen(SignalKind::interrupt())?,
-                listen(SignalKind::terminate())?,
-                listen(SignalKind::hangup())?,
-            ],
+            interrupt: listen(SignalKind::interrupt())?,
+            terminate: listen(SignalKind::terminate())?,
+            hangup: (!ignores_hangup())
+                .then(|| listen(SignalKind::hangup()))
+                .transpose()?,
         })
     }
 
     /// Waits for one. Cancel-safe.
     pub async fn recv(&mut self) {
-        let [interrupt, terminate, hangup] = &mut self.streams;
         tokio::select! {
-            _ = interrupt.recv() => {}
-            _ = terminate.recv() => {}
-            _ = hangup.recv() => {}
+            _ = self.interrupt.recv() => {}
+            _ = self.terminate.recv() => {}
+            Some(()) = async { self.hangup.as_mut()?.recv().await } => {}
         }
+    }
+}
+
+fn ignores_hangup() -> bool {
+    // SAFETY: with no new action the call only fills in `present`, which outlives it.
+    unsafe {
+        let mut present: libc::sigaction = std::mem::zeroed();
+        libc::sigaction(libc::SIGHUP, std::ptr::null(), &mut present);
+        present.sa_sigaction == libc::SIG_IGN
     }
 }

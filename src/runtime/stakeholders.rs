@@ -1,16 +1,18 @@
 //! Stakeholders on disk: finding their files, reading a body, and writing a new one.
 
+use std::collections::BTreeMap;
+use std::fs::{self, File};
+use std::io::Read;
+use std::path::PathBuf;
+
+use globset::{GlobBuilder, GlobMatcher};
+
 use super::files::{self, KIB, MIB};
 use super::{Project, Workspace};
 use crate::error::{Error, Result};
 use crate::roster::stakeholders::{self, Body, CAP, Discovery, NewStakeholder};
 use crate::roster::{Guest, Roster, frontmatter};
 use crate::text;
-use globset::{GlobBuilder, GlobMatcher};
-use std::collections::BTreeMap;
-use std::fs::{self, File};
-use std::io::{self, Read};
-use std::path::PathBuf;
 
 /// The second wins on an equal file name.
 const FOLDERS: [&str; 2] = ["custom/stakeholders", ".gaia/custom/stakeholders"];
@@ -27,16 +29,17 @@ pub(super) fn discover(project: &Project) -> Discovery {
 
 /// The files that count, from the project's folder, and any folder that could not be read.
 fn list(project: &Project) -> (Vec<String>, Vec<String>) {
-    let markdown: Option<GlobMatcher> = (GlobBuilder::new("[!.]*.md").case_insensitive(true))
-        .build()
-        .ok()
-        .map(|glob| glob.compile_matcher());
+    let markdown: Option<GlobMatcher> = (GlobBuilder::new("[!.]*.{md,markdown}")
+        .case_insensitive(true))
+    .build()
+    .ok()
+    .map(|glob| glob.compile_matcher());
     let mut by_name: BTreeMap<String, String> = BTreeMap::new();
     let mut warnings: Vec<String> = Vec::new();
     for folder in FOLDERS {
         let entries: fs::ReadDir = match fs::read_dir(project.root.join(folder)) {
             Ok(entries) => entries,
-            Err(cause) if cause.kind() == io::ErrorKind::PermissionDenied => {
+            Err(cause) if files::is_present(&project.root.join(folder)) => {
                 warnings.push(format!("Cannot read the folder {folder}: {cause}"));
                 continue;
             }
@@ -52,8 +55,14 @@ fn list(project: &Project) -> (Vec<String>, Vec<String>) {
                 by_name.insert(name.clone(), format!("{folder}/{name}"));
             } else if name.to_lowercase().ends_with(".md.txt") {
                 warnings.push(format!(
-                    "Skipping {name}: its name ends in .txt\nAn editor may have added that. Rename it to end in .md."
-                ));
+                    "Skipping {name}: its name ends in .txt\nAn editor may have added that. Rename it to end in .md." ));
+            } else if entry.path().is_dir() && !name.starts_with('.') {
+                warnings.push(format!("Skipping {name}/: folders are not searched\nMove its files up into {folder}, and group them with tags."));
+            } else if !name.starts_with('.')
+                && !name.to_lowercase().starts_with("readme")
+                && !files::head(&entry.path()).is_empty()
+            {
+                warnings.push(format!("Skipping {name}: its name does not end in .md\nRename it, if it describes a stakeholder."));
             }
         }
     }

@@ -1,12 +1,14 @@
 //! The transcripts on disk: one by its path, or all of a project's.
 
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::{fs, io};
+
 use super::Project;
 use super::files::{self, MIB};
 use crate::error::{Error, Result};
 use crate::text;
 use crate::transcript::Transcript;
-use std::path::{Path, PathBuf};
-use std::{fs, io};
 
 pub const KIND: &str = "transcript";
 pub const LIMIT: u64 = 32 * MIB;
@@ -21,10 +23,18 @@ pub struct Saved {
 }
 
 pub fn read(path: &Path) -> Result<Transcript> {
-    Transcript::parse(&files::read_text(path, KIND, LIMIT)?).map_err(|error| Error {
-        message: format!("{}: {}", path.display(), error.message),
-        ..error
-    })
+    let named = |words: &str| format!("{}: {words}", path.display());
+    let mut transcript =
+        Transcript::parse(&files::read_text(path, KIND, LIMIT)?).map_err(|error| Error {
+            message: named(&error.message),
+            ..error
+        })?;
+    transcript.warnings = transcript
+        .warnings
+        .iter()
+        .map(|warning| named(warning))
+        .collect();
+    Ok(transcript)
 }
 
 /// Saves a party under the first name that is free for its date.
@@ -49,18 +59,27 @@ pub fn saved(project: &Project) -> Saved {
         }
     };
     paths.retain(|path| {
-        path.extension()
-            .is_some_and(|extension| extension.eq_ignore_ascii_case("md"))
+        path.extension().is_some_and(|extension| {
+            ["md", "markdown"]
+                .iter()
+                .any(|known| extension.eq_ignore_ascii_case(known))
+        })
     });
     paths.sort_by_cached_key(|path| (numbers(path), path.clone()));
     for path in paths {
         match read(&path) {
             Ok(transcript) => saved.transcripts.push((path, transcript)),
-            Err(error) if numbers(&path).is_some() => saved.warnings.push(error.message),
+            Err(error)
+                if path
+                    .file_name()
+                    .is_some_and(|name| name.to_string_lossy().starts_with(PREFIX)) =>
+            {
+                saved.warnings.push(error.message)
+            }
             Err(_) => {}
         }
     }
-    // An export saved beside its party would list every action twice.
+    // A copy or an export beside its party would list every action twice.
     let identity = |party: &Transcript| {
         (
             party.topic.clone(),
@@ -68,15 +87,27 @@ pub fn saved(project: &Project) -> Saved {
             party.summary.clone(),
         )
     };
-    let originals: Vec<(String, String, String)> = saved
-        .transcripts
-        .iter()
+    let originals: HashMap<_, _> = (saved.transcripts.iter())
         .filter(|(path, _)| numbers(path).is_some())
-        .map(|(_, party)| identity(party))
+        .map(|(path, party)| {
+            (
+                identity(party),
+                (project.relative(path), party.action_items.clone()),
+            )
+        })
         .collect();
-    saved
-        .transcripts
-        .retain(|(path, party)| numbers(path).is_some() || !originals.contains(&identity(party)));
+    saved.transcripts.retain(|(path, party)| {
+    let original = originals.get(&identity(party)).filter(|_| numbers(path).is_none());
+    match original {
+        Some((original, items)) if *items != party.action_items => saved.warnings.push(format!(
+            "Skipping {}: it is a copy of {original}, with other action items\nMove its changes into that file, or give it another topic.",
+            project.relative(path)
+        )),
+        Some(_) => {}
+        None => saved.warnings.extend_from_slice(&party.warnings),
+    }
+    original.is_none()
+});
     saved.transcripts.sort_by(|a, b| a.1.date.cmp(&b.1.date));
     saved
 }
@@ -94,18 +125,14 @@ pub fn numbers(path: &Path) -> Option<Vec<u64>> {
 
 #[cfg(test)]
 mod tests {
-    use super::*;
     use std::sync::Barrier;
+
+    use super::*;
 
     #[test]
     fn parties_that_save_at_once_keep_a_file_each_and_are_listed_in_order() {
         let folder = tempfile::tempdir().unwrap();
-        let project = Project {
-            root: folder.path().to_owned(),
-            config: PathBuf::new(),
-            state: PathBuf::new(),
-            cache: PathBuf::new(),
-        };
+        let project = Project::for_test(folder.path());
         let start = Barrier::new(12);
         let mut written: Vec<(PathBuf, Transcript)> = std::thread::scope(|scope| {
             let (start, project) = (&start, &project);

@@ -3,6 +3,9 @@
 //! A value that came with the project and needs consent is held back until it has it, so code
 //! that forgets to ask can at worst miss a setting.
 
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
 use super::consent::{Consents, Request};
 use super::settings::entries::{self, Entry, Layer, Origin};
 use super::settings::{keys, remember};
@@ -10,8 +13,6 @@ use super::{Project, Settings, files};
 use crate::error::{Error, Result};
 use crate::roster::yaml::Node;
 use crate::roster::{self, Roster};
-use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
 
 const PROJECT_FILE: &str = "custom/party.yaml";
 const USER_FILE: &str = "config.yaml";
@@ -28,7 +29,7 @@ pub struct Workspace {
     pub warnings: Vec<String>,
     manifest: Option<PathBuf>,
     /// Everything given, weakest first.
-    entries: Vec<Entry>,
+    pub(super) entries: Vec<Entry>,
     /// What is in force, by name.
     pub(super) in_force: BTreeMap<String, Entry>,
     /// What would be in force, with consent.
@@ -67,14 +68,7 @@ impl Workspace {
     /// A workspace with its project and the user's folders all under `folder`.
     #[cfg(test)]
     pub fn for_test(folder: &Path) -> Self {
-        let folder = folder.canonicalize().unwrap();
-        let project = Project {
-            config: folder.join(".home/config"),
-            state: folder.join(".home/state"),
-            cache: folder.join(".home/cache"),
-            root: folder,
-        };
-        Self::open(project, None, |_| None).unwrap()
+        Self::open(Project::for_test(folder), None, |_| None).unwrap()
     }
 
     /// Reads the roster as it is on disk now.
@@ -164,8 +158,15 @@ impl Workspace {
     }
 
     fn read(&mut self, path: &Path, layer: Layer) -> Result<Vec<Entry>> {
-        if !path.exists() {
+        if !files::is_present(path) {
             return Ok(Vec::new());
+        }
+        let twin = path.with_extension("yml");
+        if twin != path && twin.exists() {
+            let (twin, used) = (self.project.relative(&twin), self.project.relative(path));
+            self.warnings.push(format!(
+                "Skipping {twin}: {used} is used instead\nMove its settings into that file."
+            ));
         }
         let origin: Origin = Origin {
             layer,
@@ -232,7 +233,8 @@ impl Workspace {
 
     /// The consent that `entry` still lacks, given the user's `own` settings.
     fn unanswered(&self, entry: &Entry, own: &Settings) -> Option<Request> {
-        Request::for_entry(entry, own).filter(|request| !self.consents.covers(request))
+        Request::for_entry(entry, own, &self.project.root)
+            .filter(|request| !self.consents.covers(request))
     }
 }
 
@@ -251,7 +253,7 @@ fn insisted(name: &str, value: String, place: &str) -> Result<Entry> {
 /// A `.yaml` file, or its `.yml` twin where only that exists.
 fn as_spelt(path: PathBuf) -> PathBuf {
     let twin: PathBuf = path.with_extension("yml");
-    if twin.exists() && !path.exists() {
+    if files::is_present(&twin) && !files::is_present(path.as_path()) {
         twin
     } else {
         path

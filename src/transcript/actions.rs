@@ -1,9 +1,9 @@
 //! The list under `## Action Items`, as people keep it by hand.
 
-use super::ActionItem;
-use super::escape;
-use super::outline::{self, Line, UNASSIGNED};
 use std::ops::Range;
+
+use super::outline::{self, Line, UNASSIGNED};
+use super::{ActionItem, escape};
 
 /// More words than this before a colon are a sentence, unless they are a participant's label.
 pub const NAME_WORDS: usize = 3;
@@ -17,8 +17,14 @@ pub struct Listed {
 pub fn read(lines: &[Line], participants: &[String]) -> Vec<Listed> {
     let mut found: Vec<(Bullet, String)> = Vec::new();
     let mut open: bool = false;
+    let mut in_comment = false;
     for line in lines.iter().filter(|line| !line.fenced) {
         let words: &str = line.text.trim();
+        if in_comment || words.starts_with("<!--") || is_merge_marker(words) {
+            in_comment = !words.contains("-->") && (in_comment || words.starts_with("<!--"));
+            open = false;
+            continue;
+        }
         // A plain bullet under an item is a detail of it.
         let bullet: Option<(Bullet, &str)> = Bullet::read(line).filter(|(bullet, _)| {
             bullet.boxed
@@ -42,7 +48,14 @@ pub fn read(lines: &[Line], participants: &[String]) -> Vec<Listed> {
     found
         .into_iter()
         .filter_map(|(bullet, words)| {
-            let words: &str = words.trim();
+            let words = match words.trim().split_once(" <!--") {
+                Some((words, comment))
+                    if comment.ends_with("-->") && words.matches('`').count() % 2 == 0 =>
+                {
+                    words.trim()
+                }
+                _ => words.trim(),
+            };
             let struck: Option<&str> = words
                 .strip_prefix("~~")
                 .and_then(|rest| rest.strip_suffix("~~"));
@@ -59,6 +72,11 @@ pub fn read(lines: &[Line], participants: &[String]) -> Vec<Listed> {
             })
         })
         .collect()
+}
+
+pub fn is_merge_marker(line: &str) -> bool {
+    ["<<<<<<<", "=======", ">>>>>>>", "|||||||"]
+        .contains(&line.split(' ').next().unwrap_or_default())
 }
 
 pub fn is_rule(line: &str) -> bool {
@@ -93,7 +111,9 @@ impl Bullet {
             mark: at..at,
         };
         match rest.strip_prefix('[').and_then(|rest| rest.split_once(']')) {
-            Some((mark, words)) if ["", "x", "X", "✓", "✔", "✅"].contains(&mark.trim()) => {
+            Some((mark, words))
+                if ["", "-", "~", "x", "X", "✓", "✔", "✅"].contains(&mark.trim()) =>
+            {
                 bullet.boxed = true;
                 bullet.done = !mark.trim().is_empty();
                 bullet.mark = at + 1..at + 1 + mark.len();

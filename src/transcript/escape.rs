@@ -4,9 +4,11 @@
 //! Ordinary Markdown is written as it is. What would pose as structure is disarmed in place, and
 //! the result is then checked with a real parser; the rare text that fails is fenced off whole.
 
-use super::outline::{self, Line};
-use pulldown_cmark::{Event, LinkType, Parser, Tag, TagEnd};
 use std::ops::Range;
+
+use pulldown_cmark::{Event, LinkType, Parser, Tag, TagEnd};
+
+use super::outline::{self, Line};
 
 const VERBATIM: &str = "verbatim";
 const STAKEHOLDER: &str = "[Stakeholder] ";
@@ -86,7 +88,7 @@ fn stays_put(framed: &str, place: Place) -> bool {
     }
     let first_structure: Option<usize> = parser.into_offset_iter().find_map(|(event, range)| {
         let found: bool = match event {
-            Event::Html(_) | Event::InlineHtml(_) => true,
+            event if is_live(&event) => true,
             Event::Start(Tag::Heading { level, .. }) => level as usize <= place.depth(),
             _ => false,
         };
@@ -151,7 +153,7 @@ fn code_in(text: &str) -> Vec<Range<usize>> {
             | Event::Start(Tag::Link {
                 link_type: LinkType::Autolink | LinkType::Email,
                 ..
-            }) => ranges.push(range),
+            }) if !is_live(&event) => ranges.push(range),
             _ => {}
         }
     }
@@ -199,15 +201,57 @@ fn is_lead_in(line: &str, mark: &str) -> bool {
         })
 }
 
-/// Rewrites each `<` that could open HTML, where `applies` at its offset. The backslashes before
-/// it are doubled, so that the one added is always the one that counts.
+/// Whether a viewer would run or fetch something: HTML, an image, or a link such as `javascript:`.
+fn is_live(event: &Event) -> bool {
+    match event {
+        Event::Html(_) | Event::InlineHtml(_) | Event::Start(Tag::Image { .. }) => true,
+        Event::Start(Tag::Link { dest_url, .. }) => {
+            dest_url
+                .split('/')
+                .next()
+                .is_some_and(|start| start.contains(':'))
+                && !is_web_address(dest_url)
+        }
+        _ => false,
+    }
+}
+
+pub fn is_web_address(address: &str) -> bool {
+    ["https://", "http://", "mailto:"].iter().any(|scheme| {
+        address
+            .get(..scheme.len())
+            .is_some_and(|start| start.eq_ignore_ascii_case(scheme))
+    })
+}
+
+/// Rewrites each mark that could open something [live](is_live), where `applies` at its offset. The
+/// backslashes before it are doubled, so that the one added is always the one that counts.
 fn tags(line: &str, way: Way, applies: impl Fn(usize) -> bool) -> String {
-    let mut written: String = String::with_capacity(line.len());
+    let mut written = String::with_capacity(line.len());
     for (at, c) in line.char_indices() {
-        let opens = |next: char| next.is_ascii_alphabetic() || "/!?".contains(next);
-        if c == '<' && line[at + 1..].starts_with(opens) && applies(at) {
-            let kept: usize = written.trim_end_matches('\\').len();
-            let slashes: usize = written.len() - kept;
+        let (before, after) = (
+            || line[..at].trim_end_matches('\\'),
+            &line[at + c.len_utf8()..],
+        );
+        let opens = match c {
+            '<' => {
+                after.starts_with(|next: char| next.is_ascii_alphabetic() || "/!?".contains(next))
+            }
+            '[' => before().ends_with('!'),
+            '(' => {
+                before().ends_with(']')
+                    && !is_web_address(after)
+                    && after
+                        .chars()
+                        .take(40)
+                        .take_while(|c| !")/".contains(*c))
+                        .any(|c| ":&".contains(c))
+            }
+            _ => false,
+        };
+        if opens && applies(at) {
+            let kept = written.trim_end_matches('\\').len();
+            let slashes = written.len() - kept;
             written.truncate(kept);
             written.push_str(&"\\".repeat(match way {
                 Way::In => slashes * 2 + 1,
@@ -219,11 +263,10 @@ fn tags(line: &str, way: Way, applies: impl Fn(usize) -> bool) -> String {
     written
 }
 
-/// A topic, a title or an action: one line, whose Markdown stays and whose HTML is disarmed.
+/// A topic, a title or an action: one line, whose Markdown stays unless it is [live](is_live).
 pub fn inline(line: &str) -> String {
-    let has_html: bool =
-        outline::parser(&format!("a {line}")).any(|event| matches!(event, Event::InlineHtml(_)));
-    tags(line, Way::In, |_| has_html || line.contains("\\<"))
+    let is_armed = outline::parser(&format!("a {line}")).any(|event| is_live(&event));
+    tags(line, Way::In, |_| is_armed || line.contains('\\'))
 }
 
 pub fn uninline(written: &str) -> String {

@@ -1,17 +1,18 @@
 //! A transcript as one page that runs nothing and loads nothing, whatever was said.
 
+use std::collections::HashMap;
+
+use pulldown_cmark::{Event, HeadingLevel, LinkType, Tag, TagEnd};
+use serde::Serialize;
+use unicode_segmentation::UnicodeSegmentation;
+
 use super::json::Said;
 use super::{Entry, Transcript, outline};
 use crate::error::Result;
 use crate::templates;
-use pulldown_cmark::{Event, HeadingLevel, LinkType, Tag, TagEnd};
-use serde::Serialize;
-use std::collections::HashMap;
-use unicode_segmentation::UnicodeSegmentation;
 
 /// As many as `assets/page.html` defines.
 const COLOURS: usize = 10;
-const SCHEMES: [&str; 3] = ["https://", "http://", "mailto:"];
 
 #[derive(Serialize)]
 struct Page<'a> {
@@ -175,10 +176,8 @@ fn block(markdown: &str) -> String {
                 id,
             },
         ) => {
-            let address: String = dest_url.to_ascii_lowercase();
             let kept: bool = !links.contains(&true)
-                && (link_type == LinkType::Email
-                    || SCHEMES.iter().any(|scheme| address.starts_with(scheme)));
+                && (link_type == LinkType::Email || super::escape::is_web_address(&dest_url));
             links.push(kept);
             kept.then_some(Event::Start(Tag::Link {
                 link_type,

@@ -1,7 +1,8 @@
 //! What a transcript holds, whichever way it is written.
 
-use crate::text;
 use serde::Serialize;
+
+use crate::text;
 
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Transcript {
@@ -18,6 +19,8 @@ pub struct Transcript {
     pub action_items: Vec<ActionItem>,
     /// One-to-one talk after the closing, under a last heading `## Follow-up` where there was any.
     pub follow_up: Vec<Entry>,
+    /// What the reader of a file should be told about it.
+    pub warnings: Vec<String>,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Eq)]

@@ -11,6 +11,10 @@ use crate::text;
 const FORMAT: u32 = 1;
 const MARKER: &str = "<!-- gaia-party transcript format ";
 
+/// Parsing takes about a hundred bytes of memory for each mark and line. A party of a thousand
+/// rounds has a hundredth of this many.
+const MARK_LIMIT: usize = 4_000_000;
+
 impl Transcript {
     pub fn parse(file: &str) -> Result<Self> {
         read(&text::clean(file)).map(|(transcript, _)| transcript)
@@ -41,6 +45,18 @@ impl Transcript {
 }
 
 fn read(file: &str) -> Result<(Transcript, Vec<Listed>)> {
+    if file.len() > MARK_LIMIT
+        && file
+            .bytes()
+            .filter(|byte| b"\n*_[]<>`|\\&!~#-+".contains(byte))
+            .count()
+            > MARK_LIMIT
+    {
+        return Err(Error::new(
+            "The transcript is over the limit of 4 million Markdown marks and lines",
+        )
+        .hint("Check that it is the right file, or split it."));
+    }
     // As long as the byte order mark, which keeps every offset for `tick`.
     let file: String = match file.strip_prefix('\u{feff}') {
         Some(rest) => format!("\n\n\n{rest}"),
@@ -63,7 +79,16 @@ fn read(file: &str) -> Result<(Transcript, Vec<Listed>)> {
     transcript.topic = escape::uninline(words.unwrap_or_default());
     let has_participants: bool = read_head(head, &mut transcript);
 
-    let is_actions = |words: &str| matches!(&*key(words), "actionitems" | "actionitem" | "actions");
+    // Some of BMAD's transcripts have no round headings, and the turns follow the participants.
+    let has_rounds = parts.iter().any(|(words, _)| round(words).is_some());
+    let unrounded = turns_in_head(head);
+    if !has_rounds && !unrounded.is_empty() {
+        transcript.rounds.push(Round {
+            number: 1,
+            entries: unrounded,
+        });
+    }
+    let is_actions = |words: &str| key(words) == "actions" || key(words).starts_with("actionitem");
     let has_actions: bool = parts.iter().any(|(words, _)| is_actions(words));
     let mut listed: Vec<Listed> = Vec::new();
     for (words, body) in parts {
@@ -77,6 +102,14 @@ fn read(file: &str) -> Result<(Transcript, Vec<Listed>)> {
                 entries: said,
             });
         } else if is_actions(words) {
+            if let Some(marker) = body
+                .iter()
+                .find(|line| !line.fenced && line.text.starts_with("<<<<<<<"))
+            {
+                let number = file[..marker.start].matches('\n').count() + 1
+                    - if file.starts_with("\n\n\n") { 3 } else { 0 };
+                transcript.warnings.push(format!("line {number} is a merge conflict marker, so the action items of both sides are read\nResolve the conflict."));
+            }
             listed.extend(actions::read(body, &transcript.participants));
         } else if key(words) == "followup" {
             transcript.follow_up.extend(entries(body));
@@ -93,11 +126,7 @@ fn read(file: &str) -> Result<(Transcript, Vec<Listed>)> {
             transcript.sections.push(section(words, body));
         }
     }
-    let signs: [bool; 3] = [
-        title.is_some(),
-        has_participants,
-        !transcript.rounds.is_empty(),
-    ];
+    let signs: [bool; 3] = [title.is_some(), has_participants, has_rounds];
     if signs.iter().filter(|sign| **sign).count() < 2 {
         return Err(Error::new("This is not a party transcript").hint(
             "A transcript has the title `# Party Mode — topic`, a `**Participants:**` line and `## Round 1`.",
@@ -167,7 +196,12 @@ fn past_dash(words: &str) -> &str {
 
 fn topic<'a>(line: &Line<'a>) -> Option<&'a str> {
     let (_, words) = line.heading().filter(|(level, _)| *level == 1)?;
-    after(after(words, "party")?, "mode").map(past_dash)
+    let rest = after(after(words, "party")?, "mode")?;
+    let named = rest
+        .trim_start()
+        .strip_prefix("Transcript")
+        .filter(|rest| rest.starts_with([':', ' ']));
+    Some(past_dash(named.unwrap_or(rest)))
 }
 
 /// The number of `Round 2`, and any title that it was given.
@@ -218,6 +252,36 @@ fn read_head(head: &[Line], transcript: &mut Transcript) -> bool {
         rest = more;
     }
     names.is_some()
+}
+
+/// The turns that follow the block of `**Date:**` and `**Participants:**` lines. A speaker's name
+/// may have an icon before it.
+fn turns_in_head(head: &[Line]) -> Vec<Entry> {
+    let is_field = |line: &Line| {
+        line.lead_in()
+            .is_some_and(|(name, _)| ["date", "participants"].contains(&key(name).as_str()))
+    };
+    let fields = head.iter().rposition(is_field).unwrap_or(0);
+    let below = head[fields..]
+        .iter()
+        .skip_while(|line| !line.text.trim().is_empty());
+    let lines: Vec<Line> = below
+        .map(|line| {
+            let bare = line
+                .text
+                .trim_start_matches(|c: char| c == ' ' || !(c.is_ascii() || c.is_alphanumeric()));
+            Line {
+                text: if outline::lead_in(bare).is_some() {
+                    bare
+                } else {
+                    line.text
+                },
+                ..*line
+            }
+        })
+        .skip_while(|line| line.lead_in().is_none())
+        .collect();
+    entries(&lines)
 }
 
 fn entries(lines: &[Line]) -> Vec<Entry> {

@@ -3,7 +3,11 @@
 //! The mouse is never captured, so text can be selected; the terminal is asked to send the
 //! wheel as arrow keys instead.
 
-use crate::error::{Context, Error, Result};
+use std::io::{self, BufWriter, IsTerminal, Stdout};
+use std::mem::ManuallyDrop;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::{panic, thread};
+
 use crossterm::event::{
     self, DisableBracketedPaste, EnableBracketedPaste, Event, KeyboardEnhancementFlags,
     PopKeyboardEnhancementFlags, PushKeyboardEnhancementFlags,
@@ -13,11 +17,11 @@ use crossterm::terminal::{self, Clear, ClearType, EnterAlternateScreen, LeaveAlt
 use crossterm::{cursor, execute};
 use ratatui::Frame;
 use ratatui::backend::CrosstermBackend;
-use std::io::{self, BufWriter, IsTerminal, Stdout};
-use std::mem::ManuallyDrop;
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::{panic, thread};
+use ratatui::layout::Rect;
+use tokio::signal::unix::{Signal, SignalKind};
 use tokio::sync::mpsc::{self, UnboundedReceiver, UnboundedSender};
+
+use crate::error::{Context, Error, Result};
 
 const WHEEL_AS_ARROWS: &str = "\x1b[?1007h";
 const WHEEL_AS_USUAL: &str = "\x1b[?1007l";
@@ -30,6 +34,8 @@ pub struct Terminal {
     screen: ManuallyDrop<ratatui::Terminal<CrosstermBackend<BufWriter<Stdout>>>>,
     /// `None` is the news that the terminal has gone.
     events: UnboundedReceiver<Option<Event>>,
+    /// Comes when the process goes on after it was stopped, by which time a shell has reset the modes.
+    continued: Signal,
 }
 
 impl Terminal {
@@ -48,6 +54,8 @@ impl Terminal {
         let taken: Self = Self {
             screen: ManuallyDrop::new(screen),
             events,
+            continued: tokio::signal::unix::signal(SignalKind::from_raw(libc::SIGCONT))
+                .context("Cannot listen for signals")?,
         };
         let report = panic::take_hook();
         panic::set_hook(Box::new(move |panic| {
@@ -65,7 +73,17 @@ impl Terminal {
 
     /// The next key, paste or resize; `None` once the terminal has gone. Cancel-safe.
     pub async fn event(&mut self) -> Option<Event> {
-        self.events.recv().await.flatten()
+        tokio::select! {
+            event = self.events.recv() => event.flatten(),
+            _ = self.continued.recv() => {
+                restore();
+                enter().ok()?;
+                // A resize makes the next frame a whole one.
+                let (columns, rows) = terminal::size().ok()?;
+                self.screen.resize(Rect::new(0, 0, columns, rows)).ok()?;
+                Some(Event::Resize(columns, rows))
+            }
+        }
     }
 
     /// Whether more is waiting, so that a burst of keys is drawn once.

@@ -1,8 +1,9 @@
 //! `gaia-party doctor`
 
+use std::os::unix::fs::PermissionsExt;
+
 use crate::mock::{Answer, Mock, REVOKED_KEY};
 use crate::sandbox::{Outcome, Sandbox, assert_has, assert_lacks};
-use std::os::unix::fs::PermissionsExt;
 
 const PROVIDERS: [&str; 4] = ["openai", "anthropic", "gemini", "ollama"];
 
@@ -11,7 +12,13 @@ fn examine(sandbox: &Sandbox, backend: &str, url: &str, key: &str, more: &[&str]
         "{}_API_KEY",
         backend.split(':').next().unwrap().to_uppercase()
     );
-    let mut command = sandbox.command(&["doctor", "--backend", backend, "--base-url", url]);
+    let mut command = sandbox.command(&[
+        "doctor",
+        "--backend",
+        backend,
+        "--base-url",
+        &format!("{url}#{variable}"),
+    ]);
     Outcome::of(command.args(more).env(variable, key))
 }
 
@@ -140,7 +147,7 @@ fn every_fault_of_a_project_is_listed_and_nothing_of_its_is_run() {
         ("fault", "Skipping a.md"),
         ("warning", "b.md exceeds 100 lines"),
         ("fault", "consent: custom/stakeholders/b.md"),
-        ("fault", "cannot be written"),
+        ("fault", "Cannot write in"),
     ];
     assert_eq!(found.len(), expected.len(), "{found:#?}");
     for (check, (level, words)) in found.into_iter().zip(expected) {

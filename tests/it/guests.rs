@@ -1,9 +1,11 @@
 //! `roster` and `stakeholder new`: where guests come from, as a user sees it.
 
-use crate::sandbox::{Sandbox, assert_has, assert_lacks};
-use serde_json::{Value, json};
 use std::collections::HashSet;
 use std::path::Path;
+
+use serde_json::{Value, json};
+
+use crate::sandbox::{Sandbox, assert_has, assert_lacks};
 
 const M1: &str = "Tip: Create stakeholder personas with /gaia-create-stakeholder to invite domain experts to discussions.";
 
@@ -298,7 +300,12 @@ fn the_gaia_folder_wins_and_only_stakeholder_files_count() {
     }
     sandbox.write("custom/stakeholders/empty.md", "");
     let roster = roster(&sandbox, &[]);
-    assert_eq!(roster["warnings"], json!([]));
+    assert_eq!(roster["warnings"].as_array().unwrap().len(), 2);
+    assert_has(
+        &roster["warnings"].to_string(),
+        "Skipping old.md/: folders are not searched",
+    );
+    assert_has(&roster["warnings"].to_string(), "Skipping notes.txt");
     let names = labels(&roster["stakeholders"]);
     assert_eq!((names.len(), names[0]), (50, "Wins"));
     assert_has(

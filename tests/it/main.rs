@@ -20,8 +20,10 @@ mod pty;
 mod real_model;
 mod resume;
 mod review;
+mod review_safety;
 mod rooms;
 mod run;
+mod safe_parties;
 mod sandbox;
 #[cfg(unix)]
 mod screen;

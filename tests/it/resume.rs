@@ -1,10 +1,11 @@
 //! `gaia-party resume` and `list`.
 
-use crate::sandbox::{Sandbox, assert_has, assert_lacks, fixture, processes, wait_until};
-use crate::scripted::{journals, speakers, transcript};
 use std::fs;
 use std::process::{Child, Command, Stdio};
 use std::time::Duration;
+
+use crate::sandbox::{Sandbox, assert_has, assert_lacks, fixture, processes, wait_until};
+use crate::scripted::{journals, speakers, transcript};
 
 const HANG: &str =
     r#"[ $who$round != Mary2 ] || { echo "Unfinished."; touch "$HOME/hanging"; sleep 600; }"#;
@@ -263,7 +264,7 @@ fn a_damaged_journal_is_named_and_left_as_it_is() {
     let damaged = sandbox.read(&journal).replacen("\"event\":\"turn\"", "", 1);
     fs::write(&journal, &damaged).unwrap();
     assert_has(
-        &sandbox.run(&["resume"]).exits(1).stderr,
+        &sandbox.run(&["list"]).exits(0).stderr,
         "is damaged at line 5",
     );
     assert_has(&sandbox.run(&["list"]).exits(0).stdout, "Keep the buffet?");

@@ -1,14 +1,15 @@
 //! `review` in a real repository: which diff it reads, the statuses that it sets, and `--fix`.
 
+use std::process::Command;
+
 use crate::mock::agents::{Agent, offline};
 use crate::mock::{Answer, Mock};
 use crate::sandbox::{Outcome, Sandbox, assert_has, assert_lacks};
 use crate::story_parties::{BOARD, BOARD_TEXT, STORY, STORY_TEXT, backend, calls, project, run};
-use std::process::Command;
 
-const APPROVE: &str = r#"echo "RESULT: $GAIA_PARTY_STORY approved""#;
+pub const APPROVE: &str = r#"echo "RESULT: $GAIA_PARTY_STORY approved""#;
 
-fn git(sandbox: &Sandbox, args: &[&str]) -> Outcome {
+pub fn git(sandbox: &Sandbox, args: &[&str]) -> Outcome {
     let mut git = Command::new("git");
     git.env_clear()
         .envs(sandbox.environment())
@@ -32,20 +33,20 @@ pub fn repository() -> Sandbox {
 }
 
 /// Reviewers who object to the password, and a developer who does `fix`.
-fn team(fix: &str) -> String {
+pub fn team(fix: &str) -> String {
     format!(
         r#"if [ $GAIA_PARTY_TASK = dev-story ]; then {fix}
         elif grep -q '^> +password = .hunter2' ~/prompt; then
             echo 'FINDING: HIGH | A password is in the code | Read it from the environment'
             echo "RESULT: $GAIA_PARTY_STORY needs-rework"
-        else {APPROVE}; fi"#
+        else echo 'FIXED: 1'; {APPROVE}; fi"#
     )
 }
 
-const MEND: &str = "echo 'password = env()' > src/login.py; echo test > src/test.py; echo 'RESULT: 1-2-login done'";
+pub const MEND: &str = "echo 'password = env()' > src/login.py; echo test > src/test.py; echo 'RESULT: 1-2-login done'";
 
 #[track_caller]
-fn assert_status(sandbox: &Sandbox, status: &str) {
+pub fn assert_status(sandbox: &Sandbox, status: &str) {
     assert!(
         sandbox
             .read(STORY)

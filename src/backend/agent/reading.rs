@@ -3,14 +3,16 @@
 //! These programs print errors as answers and exit 0 on failure, so a reply needs all of: the
 //! program's own word of success, exit status 0, and no failure after it.
 
+use std::ops::ControlFlow;
+
+use serde_json::Value;
+
 use super::dialect::Facts;
 use crate::backend::attempt::{self, ATTEMPTS, Outcome, Reporter, Retry, Setback};
 use crate::backend::fault;
 use crate::backend::process::Ended;
 use crate::backend::wire::Progress;
 use crate::party::{Failure, FailureKind, Reply, Usage};
-use serde_json::Value;
-use std::ops::ControlFlow;
 
 pub(super) struct Reading {
     facts: &'static Facts,
@@ -212,12 +214,13 @@ pub(super) fn number_after<T: std::str::FromStr>(message: &str, words: &str) -> 
 
 #[cfg(test)]
 mod tests {
-    use super::*;
-    use crate::backend::agent::Program;
-    use crate::backend::secrets::Secrets;
-    use crate::fuzz::Fuzzer;
     use std::fs;
     use std::process::ExitStatus;
+
+    use super::*;
+    use crate::backend::agent::Program;
+    use crate::fuzz::Fuzzer;
+    use crate::secrets::Secrets;
 
     /// Every recording is read as each of the four programs, on both pipes.
     #[test]

@@ -9,6 +9,9 @@ mod ollama;
 mod provider;
 mod speech;
 
+use std::collections::HashMap;
+
+use child::{Exchange, Request};
 pub use provider::{Address, Provider};
 
 use super::attempt::{Limit, Outcome, Reporter};
@@ -20,8 +23,6 @@ use super::{Options, profile};
 use crate::error::Error;
 use crate::party::{Call, Failure, FailureKind, Profile, Reply};
 use crate::text;
-use child::{Exchange, Request};
-use std::collections::HashMap;
 
 /// Tokens of a window that are kept for the reply.
 const REPLY_ROOM: usize = 1_024;
@@ -55,16 +56,15 @@ impl Server {
             Some(address) => address,
             None => provider.own_address().parse().map_err(setup)?,
         };
-        // A guest's own server is not the provider, so it gets only a key that is named for it.
-        let variables: Vec<&str> = match (&address.key_variable, own) {
-            (Some(named), _) => vec![named],
-            (None, Some(_)) => Vec::new(),
-            (None, None) => provider.key_variables().to_vec(),
+        let variables: Vec<&str> = match &address.key_variable {
+            Some(named) => vec![named],
+            None if belongs_to(provider, &address) => provider.key_variables().to_vec(),
+            None => Vec::new(),
         };
         let key_variable: Option<&str> = variables.iter().copied().find(|v| variable(v).is_some());
         let login: String = match key_variable.or(variables.first().copied()) {
             Some(name) => format!("Set {name} to a valid key."),
-            None => "Put the key in a variable, and name it: MODEL@URL#MY_KEY.".to_owned(),
+            None => "This address gets a key only from a variable that it names. End it with #VARIABLE, as in https://host/v1#MY_KEY.".to_owned(),
         };
         if key_variable.is_none() && (hosted.is_some() || address.key_variable.is_some()) {
             let cause: String = format!("There is no key for {}:{model}", provider.name());
@@ -81,8 +81,10 @@ impl Server {
         })
     }
 
-    pub fn key(&self) -> Option<String> {
-        variable(self.key_variable.as_ref()?)
+    /// The variable that holds this server's key, and the key.
+    pub fn key(&self) -> Option<(&str, String)> {
+        let name = self.key_variable.as_deref()?;
+        Some((name, variable(name)?))
     }
 
     pub async fn ask(
@@ -161,7 +163,26 @@ fn configured_address(provider: Provider, options: &Options) -> Result<Option<Ad
     if let Some(given) = options.base_url.as_ref().filter(|_| owner == provider) {
         return given.parse().map(Some).map_err(setup);
     }
-    let name: &str = provider.address_variable();
+    address_in_variable(provider)
+}
+
+/// Whether the provider's usual key is meant for `address`: it is the provider's own, or the one
+/// in the provider's own variable.
+fn belongs_to(provider: Provider, address: &Address) -> bool {
+    let hosted = if provider == Provider::Ollama {
+        "https://ollama.com"
+    } else {
+        provider.own_address()
+    };
+    let own = [provider.own_address(), hosted]
+        .into_iter()
+        .filter_map(|url| url.parse().ok());
+    own.chain(address_in_variable(provider).ok().flatten())
+        .any(|known: Address| known.base(provider).origin() == address.base(provider).origin())
+}
+
+fn address_in_variable(provider: Provider) -> Result<Option<Address>, Failure> {
+    let name = provider.address_variable();
     variable(name)
         .map(|given| {
             // Ollama takes a bare host to mean its usual port.
@@ -175,6 +196,11 @@ fn configured_address(provider: Provider, options: &Options) -> Result<Option<Ad
             })
         })
         .transpose()
+}
+
+/// The variables in which the providers' own tools look for another address.
+pub fn address_variables() -> [&'static str; 4] {
+    Provider::ALL.map(Provider::address_variable)
 }
 
 /// A variable's value, unless it is blank. Keys are often pasted with a line end.

@@ -7,10 +7,6 @@
 pub mod keeper;
 mod lines;
 
-pub use lines::Lines;
-
-use super::attempt::Limit;
-use crate::party::{Failure, FailureKind};
 use std::ffi::OsStr;
 use std::io;
 use std::ops::ControlFlow;
@@ -18,8 +14,13 @@ use std::os::unix::process::ExitStatusExt;
 use std::path::{Path, PathBuf};
 use std::process::{ExitStatus, Stdio};
 use std::time::{Duration, Instant};
+
+pub use lines::Lines;
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::process::{Child, ChildStderr, ChildStdin, ChildStdout, Command};
+
+use super::attempt::Limit;
+use crate::party::{Failure, FailureKind};
 
 /// Both pipes together, in one call. Agent programs echo every file they read.
 const MAX_OUTPUT_BYTES: usize = 256 << 20;
@@ -60,7 +61,7 @@ pub fn own_lightly(subcommand: &str) -> Command {
     command
 }
 
-fn this_program(subcommand: &str) -> Command {
+pub fn this_program(subcommand: &str) -> Command {
     // The link still leads to the running program after an upgrade has replaced its file.
     let program: PathBuf = if cfg!(target_os = "linux") {
         "/proc/self/exe".into()

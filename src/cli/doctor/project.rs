@@ -2,9 +2,8 @@
 
 use super::{Level, Report};
 use crate::roster::{Guest, Roster};
-use crate::runtime::{self, Project, Request, Workspace, rooms};
+use crate::runtime::{self, Project, Request, Workspace, files, rooms};
 use crate::text;
-use std::path::Path;
 
 pub const SETTINGS: &str = "Settings";
 const GUESTS: &str = "Guests";
@@ -93,21 +92,9 @@ pub fn folders(project: &Project, report: &mut Report) {
         ),
     ] {
         let words: String = format!("{content} go in {}", project.relative(&folder));
-        // The file has no name, and folders that are not there yet are not made.
-        let nearest: &Path = folder
-            .ancestors()
-            .find(|path| path.exists())
-            .unwrap_or(&folder);
-        match tempfile::tempfile_in(nearest) {
-            Ok(_) => report.add(FOLDERS, Level::Ok, words),
-            Err(cause) => report.add(
-                FOLDERS,
-                Level::Fault,
-                format!(
-                    "{words}, and {} cannot be written: {cause}\n{remedy}",
-                    nearest.display()
-                ),
-            ),
+        match files::check_writable(&folder) {
+            Ok(()) => report.add(FOLDERS, Level::Ok, words),
+            Err(cause) => report.add(FOLDERS, Level::Fault, format!("{words}. {cause}\n{remedy}")),
         }
     }
 }

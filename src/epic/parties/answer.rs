@@ -2,10 +2,12 @@
 //!
 //! Doubt counts against the change: an odd finding still counts, and an odd result does not.
 
+use std::collections::HashSet;
+
+use serde::{Deserialize, Serialize};
+
 use super::finding::{self, Finding};
 use crate::text;
-use serde::{Deserialize, Serialize};
-use std::collections::HashSet;
 
 /// Markdown's emphasis, which models put around anything.
 pub const EMPHASIS: [char; 4] = ['*', '_', '`', ' '];
@@ -73,7 +75,7 @@ fn is_echo(reply: &str, prompt: &str) -> bool {
 /// A reply without the lines that its prompt asked it to address to the program.
 pub fn prose(reply: &str, prompt: &str) -> String {
     let asked = |label: &&str| prompt.contains(&format!("\n{label}: "));
-    let labels: Vec<&str> = ["RESULT", "SAME", "RECOMMENDATION"]
+    let labels: Vec<&str> = ["RESULT", "SAME", "RECOMMENDATION", "FIXED", "NOT FIXED"]
         .into_iter()
         .filter(asked)
         .collect();

@@ -1,13 +1,15 @@
 //! The failure analysis: why a story failed, and whether to retry it, skip it or ask a person.
 
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
 use super::cast::{Role, speaking_for};
 use super::floor::{Floor, Material, Question, Said, Stage, first_word, voices};
 use super::report::{Body, Report, Voice};
 use super::{Outcome, Record, Subject, answer, policy, record, window};
-use crate::party::{Cue, Failure};
+use crate::party::{Cue, Failure, FailureKind};
 use crate::text;
-use serde::{Deserialize, Serialize};
-use std::fmt;
 
 /// The record's head has the start of the message; the party reads all of it.
 const MESSAGE_CHARS: usize = 300;
@@ -148,6 +150,14 @@ pub async fn diagnose(
             .count()
             >= policy::majority(votes.len())
     });
+    if let Some(outage) = votes
+        .iter()
+        .filter_map(|said| said.reply.as_ref().err())
+        .find(|failure| failure.kind == FailureKind::Outage)
+        && carried.is_none()
+    {
+        return Err(outage.clone());
+    }
     let action: Advice = carried.unwrap_or(Advice::Escalate);
     let each = votes.iter().zip(&choices).map(|(said, choice)| {
         format!(

@@ -1,9 +1,11 @@
 //! Findings, as reviewers write them: the line that was asked for, and the forms that it drifts into.
 
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
 use super::answer::{EMPHASIS, is_fence, labelled};
 use crate::text;
-use serde::{Deserialize, Serialize};
-use std::fmt;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "UPPERCASE")]
@@ -21,12 +23,24 @@ pub struct Finding {
     pub recommendation: String,
 }
 
+impl Finding {
+    /// The finding for a file to which a change adds a secret.
+    pub fn of_leak((file, secret): &(String, String)) -> Self {
+        Self {
+            severity: Severity::High,
+            what: format!("{file} holds {secret}"),
+            recommendation: "Take it out of what git tracks, and read it from the environment"
+                .to_owned(),
+        }
+    }
+}
+
 /// Every `FINDING:` line, with the lines that carry it on.
 pub fn all<'a>(lines: impl Iterator<Item = &'a str>) -> Vec<Finding> {
     let indent = |line: &str| line.len() - line.trim_start().len();
     let is_signal = |line: &str| {
         starts(line)
-            || ["result", "same"]
+            || ["result", "same", "fixed", "not fixed"]
                 .iter()
                 .any(|label| labelled(line, label).is_some())
     };

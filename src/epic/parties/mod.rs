@@ -25,10 +25,10 @@ pub use finding::{Finding, Severity};
 pub use floor::{Floor, Stage};
 pub use kickoff::kickoff;
 pub use policy::must_fix;
-pub use record::{Record, Stamp};
+pub use record::{Record, Stamp, without_records, without_reviews};
 pub use report::Format;
 pub use retro::{Counts, Epic, retro};
-pub use review::{Change, failed as review_failed, review};
+pub use review::{Approval, Change, Earlier, failed as review_failed, review};
 
 use crate::party::{Failure, Usage};
 

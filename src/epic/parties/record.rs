@@ -1,11 +1,13 @@
 //! A record, and its place in a file of which it changes no other byte.
 
+use std::ops::Range;
+
+use serde::{Deserialize, Serialize};
+
 use super::Format;
 use super::report::{Report, VERSION};
 use crate::text;
 use crate::transcript::{self, Line};
-use serde::{Deserialize, Serialize};
-use std::ops::Range;
 
 /// Starts the last line of a record, which no viewer shows.
 const END: &str = "<!-- gaia-party record";
@@ -30,7 +32,7 @@ pub struct Record {
     pub file: String,
     /// From its heading to its closing comment.
     pub text: String,
-    /// Whether it takes the place of an earlier one with its heading, or goes after it.
+    /// Whether it takes the place of an earlier one with its heading, if nobody has edited that one.
     pub replaces: bool,
 }
 
@@ -52,9 +54,10 @@ impl Record {
         Self {
             file: file.to_owned(),
             text: format!(
-                "{}\n\n{END}, format {VERSION}, {} -->",
+                "{}\n\n{END}, format {VERSION}, {}, {} -->",
                 markdown.trim_end(),
-                stamp.id
+                stamp.id,
+                checksum(markdown)
             ),
             replaces: false,
         }
@@ -79,7 +82,10 @@ impl Record {
         if before.lines().any(|line| Some(line) == closing) {
             return after;
         }
-        match sections(before, heading).pop().filter(|_| self.replaces) {
+        match sections(before, heading)
+            .into_iter()
+            .rfind(|earlier| self.replaces && is_unedited(&before[earlier.clone()]))
+        {
             Some(earlier) => after.replace_range(earlier, &text),
             None => {
                 while !after.is_empty() && !after.ends_with(&end.repeat(2)) {
@@ -91,6 +97,29 @@ impl Record {
         }
         after
     }
+}
+
+fn checksum(markdown: &str) -> String {
+    format!(
+        "sum {:08x}",
+        text::digest(markdown.trim_end().replace('\r', "").as_bytes()) as u32
+    )
+}
+
+/// A record without a checksum may have been edited.
+fn is_unedited(record: &str) -> bool {
+    record
+        .rsplit_once(END)
+        .is_some_and(|(markdown, closing)| closing.contains(&checksum(markdown)))
+}
+
+pub fn without_records(story: &str) -> String {
+    without(story, &[KICKOFF, REVIEW, ANALYSIS])
+}
+
+/// The story as a reviewer gets it, who must not be swayed by an earlier verdict.
+pub fn without_reviews(story: &str) -> String {
+    without(story, &[REVIEW])
 }
 
 /// A story without its sections of these titles.

@@ -1,17 +1,17 @@
 //! How each event changes the state, and which chores it leaves.
 
+use super::event::Cause;
 use super::patrol::Repair;
 use super::plan::{self, PlannedEpic, PlannedStory};
 use super::supervisor::{ActiveEpic, ClosedStory, Job};
 use super::task::{State, Task};
 use super::{
-    Choice, Chore, Document, Ending, Event, Kind, Millis, Policy, Setback, Start, Supervisor,
-    Writing,
+    Choice, Chore, Document, Ending, Event, Kind, Millis, Policy, Question, Setback, Start,
+    Supervisor, Writing, inert,
 };
 use crate::epic::Status;
-use crate::text;
 
-const WIP: &str = "wip(gaia-party)";
+const WIP: &str = "chore(wip)";
 
 impl Supervisor {
     pub fn apply(&mut self, event: &Event) {
@@ -42,6 +42,7 @@ impl Supervisor {
             Event::Readied { task } => self.ready(*task),
             Event::Assigned { time, task, ticket } if *ticket > self.last_ticket => {
                 self.last_ticket = *ticket;
+
                 self.set_state(
                     *task,
                     State::Running {
@@ -65,6 +66,29 @@ impl Supervisor {
                     _ => {}
                 }
             }
+            Event::Observed(observation) => {
+                (self.observed, self.has_worked) = (observation.clone(), false)
+            }
+            Event::Guarded { guard } => {
+                self.guard.clone_from(guard);
+                let kind = self.assignment().map(|held| held.key.kind);
+                self.has_worked |= guard.is_some() && kind.is_some_and(Kind::edits_files);
+                if let (Some(guard), Some(job), Some(Kind::DevStory)) = (guard, &mut self.job, kind)
+                    && job.specified.is_none()
+                {
+                    job.specified.clone_from(&guard.story);
+                }
+            }
+            Event::Replanned { story, status } => self.replan(story, *status),
+            Event::Passed => {
+                if let Some(job) = self
+                    .job
+                    .as_mut()
+                    .filter(|job| job.agenda.is_empty() && !job.is_committed)
+                {
+                    job.agenda.push_back(Kind::Commit);
+                }
+            }
             Event::Escalated { question } => {
                 self.job
                     .iter_mut()
@@ -84,8 +108,8 @@ impl Supervisor {
                 if repairs.contains(&Repair::Uncommitted) && !self.will_commit() {
                     // First, so that these changes are no part of what a later story is given.
                     self.chores.push_front(Chore::Commit {
-                        message: format!("{WIP}: keep changes that no task owns"),
-                        needed: false,
+                        message: format!("{WIP}: keep what an interrupted task left"),
+                        work: true,
                     });
                 }
             }
@@ -104,6 +128,9 @@ impl Supervisor {
         (self.progressed, self.patrolled) = (time, time);
         self.chores
             .retain(|chore| start.policy.commit || !matches!(chore, Chore::Commit { .. }));
+        // The team may have mended it on the board, so it is looked at afresh.
+        self.job
+            .take_if(|job| job.found_blocked && job.answer.is_none());
         let Some(job) = &mut self.job else { return };
         let is_planned = |key: &String| start.plan.stories().any(|story| story.key == *key);
         job.taken_over |=
@@ -120,6 +147,23 @@ impl Supervisor {
             (task.state, task.setbacks) = (State::Ready { from: time }, 0);
             task.last_setback
                 .take_if(|(setback, _)| *setback != Setback::Fault);
+        }
+    }
+
+    fn replan(&mut self, key: &str, status: Option<Status>) {
+        for epic in &mut self.start.plan.epics {
+            epic.stories
+                .retain(|story| story.key != key || status.is_some());
+            for story in epic.stories.iter_mut().filter(|story| story.key == key) {
+                story.status = status.unwrap_or(story.status);
+            }
+        }
+        if let Some(job) = self
+            .job
+            .as_mut()
+            .filter(|job| job.story.as_deref() == Some(key))
+        {
+            job.taken_over |= status.is_none();
         }
     }
 
@@ -145,12 +189,26 @@ impl Supervisor {
             job.agenda = story.agenda(&policy).into();
             job.begun = story.is_begun();
             job.story = Some(story.key.clone());
+            if story.status == Status::Blocked {
+                let headline = format!(
+                    "{} is blocked and was not skipped, and later stories may build on it.",
+                    story.key
+                );
+                job.failure = Some((
+                    Kind::DevStory,
+                    Question::new(Cause::Blocked, story.key.clone(), headline, Vec::new()),
+                ));
+                (job.found_blocked, job.after_retry) = (true, story.agenda(&policy));
+            }
             self.chores.push_back(Chore::FindBase {
                 story: story.key,
                 begun: job.begun,
             });
         } else if self.planned_epic().is_none_or(|epic| epic.closing)
-            || self.tally(self.active_epic()) != Default::default()
+            || self
+                .closed_stories
+                .iter()
+                .any(|story| Some(story.epic.as_str()) == self.active_epic() && !story.untouched)
         {
             let aborted: bool = self.epic.as_ref().is_some_and(|epic| epic.aborted);
             job.agenda =
@@ -208,12 +266,23 @@ impl Supervisor {
             None if job.failure.is_some() => (Choice::Skip, None),
             None => return,
         };
-        job.question = None;
+        let question = job.question.take();
         self.progressed = time;
+        job.found_blocked &= matches!(choice, Choice::Skip | Choice::AbortEpic);
         match (choice, job.story.clone()) {
+            (Choice::Retry, _) => {
+                if let Some(question) =
+                    question.filter(|question| question.cause == Cause::ChangedFiles)
+                {
+                    self.observed
+                        .foreign
+                        .retain(|file| !question.findings.contains(file));
+                }
+                job.take_up_again(time, &policy);
+            }
             (Choice::Stop, _) => {
                 self.stopped = true;
-                self.commit(format!("{WIP}: keep the work of a stopped run"), false);
+                self.commit(&format!("{WIP}: keep the work of a stopped run"), &[], true);
             }
             (Choice::Rewrite, story) => {
                 if let Some((_, question)) = job.failure.take() {
@@ -234,6 +303,7 @@ impl Supervisor {
                 };
                 job.try_again(agenda);
                 job.mended.clear();
+                (job.specified, job.rejected, job.rechecks) = (None, None, 0);
                 (job.rewritten_at, job.note) = (job.retry, note);
             }
             (Choice::Skip, Some(_)) => self.close_story(Ending::Skipped),
@@ -268,6 +338,7 @@ impl Supervisor {
                 ending: Ending::Skipped,
                 retries: 0,
                 findings: Vec::new(),
+                untouched: true,
             })
         });
         let left: Vec<ClosedStory> = stories.collect();
@@ -276,51 +347,48 @@ impl Supervisor {
     }
 
     fn close_story(&mut self, ending: Ending) {
-        let Some(Job {
-            story: Some(story),
-            retry,
-            findings,
-            failure,
-            ..
-        }) = self.job.take_if(|job| job.story.is_some())
-        else {
+        let Some(job) = self.job.take_if(|job| job.story.is_some()) else {
             return;
         };
-        let findings: Vec<String> = failure.map_or(findings, |(_, question)| question.findings);
+        let (story, retries) = (job.story.clone().unwrap_or_default(), job.retries());
+        let findings = job
+            .failure
+            .map_or(job.findings, |(_, question)| question.findings);
         let set = |status: Status| Chore::SetStatus {
             story: story.clone(),
             status,
         };
         match ending {
+            Ending::Approved if job.is_committed => {}
+            // A version 1 journal has no commit task, and numbers these two among its chores.
             Ending::Approved => {
                 self.chores.push_back(set(Status::Done));
-                self.commit(format!("feat: complete story {story}"), true);
+                self.commit(&format!("feat: complete story {story}"), &[], true);
             }
-            // Left uncommitted, this work would go into the next story's commit unreviewed.
             Ending::Failed | Ending::Skipped => {
-                self.chores.push_back(set(Status::Blocked));
-                let why: Vec<String> = findings
-                    .iter()
-                    .take(20)
-                    .map(|finding| format!("- {}", text::shorten(finding, 1000)))
-                    .collect();
+                self.chores.push_back(if ending == Ending::Skipped {
+                    Chore::Skip {
+                        story: story.clone(),
+                    }
+                } else {
+                    set(Status::Blocked)
+                });
                 self.commit(
-                    format!(
-                        "{WIP}: keep the work on blocked story {story}\n\n{}",
-                        why.join("\n")
-                    ),
+                    &format!("{WIP}: keep the work on blocked story {story}"),
+                    &findings,
                     true,
                 );
             }
             Ending::TakenOver => {
-                self.commit(format!("{WIP}: keep the work on story {story}"), true)
+                self.commit(&format!("{WIP}: keep the work on story {story}"), &[], true)
             }
         }
         self.closed_stories.push(ClosedStory {
+            untouched: job.found_blocked,
             epic: self.active_epic().unwrap_or_default().to_owned(),
             key: story,
             ending,
-            retries: retry,
+            retries,
             findings,
         });
     }
@@ -342,13 +410,16 @@ impl Supervisor {
             epic: epic.id.clone(),
             retrospective: epic.lessons.is_some(),
         });
-        self.commit(format!("docs: close epic {}", epic.id), true);
+        self.commit(&format!("docs: close epic {}", epic.id), &[], false);
         self.closed_epics.push(epic.id);
     }
 
-    fn commit(&mut self, message: String, needed: bool) {
+    fn commit(&mut self, subject: &str, findings: &[String], work: bool) {
         if self.policy().commit {
-            self.chores.push_back(Chore::Commit { message, needed });
+            self.chores.push_back(Chore::Commit {
+                message: inert::commit_message(subject, findings),
+                work,
+            });
         }
     }
 
@@ -356,5 +427,9 @@ impl Supervisor {
         self.chores
             .iter()
             .any(|chore| matches!(chore, Chore::Commit { .. }))
+            || self
+                .job
+                .as_ref()
+                .is_some_and(|job| job.agenda.front() == Some(&Kind::Commit))
     }
 }

@@ -1,12 +1,14 @@
 //! What the supervisor is told, what it records, and the chores it does itself.
 
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
 use super::patrol::Repair;
 use super::task::Key;
 use super::{Finish, Millis, Plan, Policy, Report, Request};
 use crate::epic::Status;
 use crate::epic::parties::Record;
-use serde::{Deserialize, Serialize};
-use std::fmt;
 
 #[derive(Debug, Clone, PartialEq)]
 pub enum Input {
@@ -28,6 +30,9 @@ pub enum Input {
         chore: u32,
         made: Option<String>,
     },
+    /// What was found in the worktree or on the board: [`Event::Observed`], [`Event::Guarded`] or
+    /// [`Event::Replanned`]. It is only recorded, and the next input acts on it.
+    Noted(Event),
     /// Something went wrong that only a person can mend. The chore or task stays due.
     Failed(String),
     Answer {
@@ -93,6 +98,18 @@ pub enum Event {
         chore: u32,
         made: Option<String>,
     },
+    Observed(Observation),
+    /// A task is about to start, or with `None` what it changed has been put back.
+    Guarded {
+        guard: Option<Guard>,
+    },
+    /// Someone has blocked a story on the board or, with no status, taken it out of the run.
+    Replanned {
+        story: String,
+        status: Option<Status>,
+    },
+    /// The story has passed its last review, and is to be committed.
+    Passed,
     Escalated {
         question: Question,
     },
@@ -120,6 +137,29 @@ pub enum Event {
     Ended,
 }
 
+/// The worktree, at a moment when no task was changing it.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Observation {
+    /// The id of its snapshot.
+    pub tree: String,
+    /// The uncommitted files that changed while no task could have changed them.
+    pub foreign: Vec<String>,
+    /// The files outside the project's folder that were uncommitted when the run began. They are
+    /// someone's other work in the same repository, so they are neither reviewed nor committed.
+    pub bystanders: Vec<String>,
+    /// New `.env` files and private keys, which no commit gets.
+    pub secret_files: Vec<String>,
+}
+
+/// The ids under which git keeps the board and the story as they were before a task.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Guard {
+    /// The board's path from the project, in case the task deletes it.
+    pub board_file: String,
+    pub board: String,
+    pub story: Option<String>,
+}
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Ending {
@@ -138,6 +178,10 @@ pub enum Chore {
         story: String,
         status: Status,
     },
+    /// Marks the story blocked, with the note that keeps a later run from asking about it.
+    Skip {
+        story: String,
+    },
     OpenEpic {
         epic: String,
     },
@@ -154,10 +198,11 @@ pub enum Chore {
     /// Notes the files as they are before an attempt.
     Mark,
     Write(Writing),
-    /// A commit that is not `needed` only keeps work safe, and the run goes on without it.
+    /// A commit of `work` only keeps it safe, and the run goes on if git refuses. Any other holds
+    /// nothing but our own records and statuses.
     Commit {
         message: String,
-        needed: bool,
+        work: bool,
     },
 }
 
@@ -198,6 +243,8 @@ pub enum Cause {
     Blocked,
     MissingBackend,
     NoProgress,
+    /// Files changed that no task changed. The findings are their names.
+    ChangedFiles,
 }
 
 impl Question {
@@ -218,7 +265,10 @@ impl Question {
 
     /// Whether the trouble lies outside the story, so that running again is an answer too.
     pub fn may_pass(&self) -> bool {
-        matches!(self.cause, Cause::MissingBackend | Cause::NoProgress)
+        matches!(
+            self.cause,
+            Cause::MissingBackend | Cause::NoProgress | Cause::ChangedFiles
+        )
     }
 }
 
@@ -242,6 +292,7 @@ impl fmt::Display for Question {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
 #[serde(rename_all = "kebab-case")]
 pub enum Choice {
+    Retry,
     Skip,
     Rewrite,
     AbortEpic,
@@ -249,10 +300,17 @@ pub enum Choice {
 }
 
 impl Choice {
-    pub const ALL: [Self; 4] = [Self::Skip, Self::Rewrite, Self::AbortEpic, Self::Stop];
+    pub const ALL: [Self; 5] = [
+        Self::Skip,
+        Self::Rewrite,
+        Self::AbortEpic,
+        Self::Stop,
+        Self::Retry,
+    ];
 
     pub fn name(self) -> &'static str {
         match self {
+            Self::Retry => "retry",
             Self::Skip => "skip",
             Self::Rewrite => "rewrite",
             Self::AbortEpic => "abort-epic",
@@ -260,8 +318,12 @@ impl Choice {
         }
     }
 
-    pub fn effect(self, of_story: bool) -> &'static str {
+    pub fn effect(self, question: &Question, of_story: bool) -> &'static str {
         match (self, of_story) {
+            (Self::Retry, _) if question.cause == Cause::ChangedFiles => {
+                "test, review and commit these files with the story"
+            }
+            (Self::Retry, _) => "try again, now that the cause is mended",
             (Self::Skip, true) => "mark the story blocked, keep its work, and go on",
             (Self::Rewrite, true) => "have the story rewritten, and start it again",
             (Self::AbortEpic, true) => "leave the epic's other stories, and go on",

@@ -7,6 +7,7 @@
 
 mod apply;
 mod event;
+pub mod inert;
 mod outcomes;
 mod patrol;
 mod plan;
@@ -18,13 +19,15 @@ mod route;
 mod supervisor;
 mod task;
 
-pub use event::{Choice, Chore, Document, Ending, Event, Input, Question, Start, Writing};
-pub use plan::{Found, Plan};
+pub use event::{
+    Choice, Chore, Document, Ending, Event, Guard, Input, Observation, Question, Start, Writing,
+};
+pub use plan::{Found, Plan, StoryFile, stops_at};
 pub use remark::Remark;
 pub use report::{Report, duration};
 pub use request::{OnFailure, Parties, Policy, Request};
 pub use supervisor::{Assignment, Job, Step, Supervisor, Tally};
-pub use task::{Finish, Kind, Outcome, Role, Setback};
+pub use task::{Checkpoint, Finish, Kind, Outcome, Role, Setback};
 
 /// Milliseconds since 1970, or a length of time.
 pub type Millis = u64;

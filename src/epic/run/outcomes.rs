@@ -11,6 +11,8 @@ use crate::text::count;
 
 /// A worker that crashes or gives no result this often in one task counts as blocked.
 const FAULTS: u32 = 5;
+/// Files that change after their tests this often running will not stop by themselves.
+const RECHECKS: u32 = 3;
 const LONGEST_PAUSE: Millis = 5 * MINUTE;
 
 impl Supervisor {
@@ -26,10 +28,14 @@ impl Supervisor {
         self.spent += finish.usage;
         self.chores
             .extend(finish.writings.iter().cloned().map(Chore::Write));
+        job.mended
+            .retain(|earlier| !finish.to_mend.contains(earlier));
         job.mended.extend_from_slice(&finish.to_mend);
         for writing in &finish.writings {
-            if let Writing::Record(record) = writing {
-                job.records.push(record.file.clone());
+            if let Writing::Record(record) = writing
+                && !self.records.contains(&record.file)
+            {
+                self.records.push(record.file.clone());
             }
         }
         task.state = State::Complete;
@@ -40,6 +46,10 @@ impl Supervisor {
             }
             Outcome::Done(brief) => {
                 job.agenda.pop_front();
+                job.is_committed |= kind == Kind::Commit;
+                if kind == Kind::Check {
+                    (job.checked, job.rejected) = (finish.checked.clone(), None);
+                }
                 match (kind, &mut job.failure, &mut self.epic) {
                     (Kind::CreateStory, ..) => self.chores.push_back(Chore::SetStatus {
                         story: subject,
@@ -82,11 +92,32 @@ impl Supervisor {
                         Question::new(Cause::Blocked, subject, headline, vec![cause.clone()]),
                         &policy,
                     );
+                    job.is_unjudged = kind == Kind::CodeReview;
                 }
                 return;
             }
+            Outcome::Changed(_) if job.rechecks < RECHECKS => {
+                job.try_again(checks(&policy));
+                job.rechecks += 1;
+                job.excused += 1;
+                job.rewritten_at += 1;
+            }
+            Outcome::Changed(files) => {
+                let headline = format!(
+                    "These files keep changing after the tests of {subject}, so it cannot be committed as reviewed."
+                );
+                job.fail(
+                    kind,
+                    Question::new(Cause::Blocked, subject, headline, files.clone()),
+                    &policy,
+                );
+            }
             Outcome::Rework(findings) if used < policy.max_retries => {
                 job.findings.clone_from(findings);
+                job.rechecks = 0;
+                if kind != Kind::Check {
+                    job.rejected = job.checked.take();
+                }
                 job.try_again(plan::due([
                     (Kind::DevStory, true),
                     (Kind::Check, true),
@@ -117,6 +148,10 @@ impl Supervisor {
     }
 }
 
+fn checks(policy: &Policy) -> Vec<Kind> {
+    plan::due([(Kind::Check, true), (Kind::CodeReview, policy.review)])
+}
+
 impl Job {
     pub(super) fn cancel_tasks(&mut self) {
         let live = self.tasks.iter_mut().filter(|task| task.is_live());
@@ -129,9 +164,34 @@ impl Job {
         self.agenda = agenda.into();
     }
 
+    /// Carries out the answer `retry`, which also gives the story its retries back.
+    pub(super) fn take_up_again(&mut self, time: Millis, policy: &Policy) {
+        if self.failure.take().is_some() {
+            let mut agenda = std::mem::take(&mut self.after_retry);
+            agenda.retain(|kind| *kind != Kind::CodeReview || policy.review);
+            self.try_again(agenda);
+            self.excused += 1;
+            (self.rewritten_at, self.rechecks, self.rejected) = (self.retry, 0, None);
+        }
+        for task in self
+            .tasks
+            .iter_mut()
+            .filter(|task| matches!(task.state, State::Ready { .. }))
+        {
+            (task.state, task.setbacks, task.last_setback) = (State::Ready { from: time }, 0, None);
+        }
+    }
+
     fn fail(&mut self, kind: Kind, question: Question, policy: &Policy) {
         self.cancel_tasks();
         self.failure = Some((kind, question));
+        self.is_unjudged = false;
+        // Someone may mend the code meanwhile, so a review is tried again from its tests.
+        self.after_retry = if matches!(kind, Kind::CodeReview | Kind::Commit) {
+            checks(policy)
+        } else {
+            self.agenda.iter().copied().collect()
+        };
         // The failure party reads the story, which `create-story` has not written.
         if policy.parties.failure && self.story.is_some() && kind != Kind::CreateStory {
             self.agenda = [Kind::Diagnose].into();

@@ -1,11 +1,13 @@
 //! The patrol: what it looks for, at the start of a sitting and on its interval. It ends and
 //! cancels tasks itself; a task that was left lying is picked up by the routing that follows.
 
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
 use super::route::Draft;
 use super::task::{Key, State};
 use super::{Event, Kind, Millis, Outcome, Setback, Supervisor, duration};
-use serde::{Deserialize, Serialize};
-use std::fmt;
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -28,9 +30,7 @@ impl fmt::Display for Repair {
             Self::Idle => {
                 f.write_str("nothing is active though work is open; readying the next task")
             }
-            Self::Uncommitted => {
-                f.write_str("no task owns the uncommitted changes; committing them")
-            }
+            Self::Uncommitted => f.write_str("a task left uncommitted changes; committing them"),
         }
     }
 }
@@ -40,7 +40,7 @@ impl Supervisor {
         now >= self.patrolled + self.policy().patrol_interval
             || self
                 .assignment()
-                .is_some_and(|held| now >= held.since + self.policy().task_timeout)
+                .is_some_and(|held| now >= held.since + self.policy().allowed(held.key.kind))
     }
 
     /// Work that nobody is doing, and that is not waiting for anything.
@@ -67,10 +67,11 @@ impl Draft {
         let (state, now): (&Supervisor, Millis) = (&self.state, self.now);
         let mut repairs: Vec<Repair> = state.neglect(now).into_iter().collect();
         let mut mends: Vec<Event> = Vec::new();
-        let allowed: Millis = state.policy().task_timeout;
+
         // An answer that waits to be carried out commits the work itself, with the findings.
         let mut owned: bool = state.will_commit() || state.is_answered();
         for task in state.tasks().iter().filter(|task| task.is_live()) {
+            let allowed = state.policy().allowed(task.key.kind);
             match task.state {
                 _ if state.is_duplicate(task) => {
                     repairs.push(Repair::Duplicate(task.key.clone()));

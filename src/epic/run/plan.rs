@@ -1,9 +1,10 @@
 //! What a run will take on: the board's open work, less what the flags leave out.
 
-use super::{Kind, MINUTE, Millis, Policy, Request};
+use serde::{Deserialize, Serialize};
+
+use super::{Kind, MINUTE, Millis, OnFailure, Policy, Request};
 use crate::epic::{Board, Entry, Epic, Status};
 use crate::error::{Error, Result};
-use serde::{Deserialize, Serialize};
 
 /// For the estimate in the first report, which is a guess and says so.
 pub const STORY_TIME: Millis = 20 * MINUTE;
@@ -35,9 +36,16 @@ pub struct PlannedStory {
 
 /// What the project's files say.
 pub trait Found {
-    /// The status in the story's file, if it has a file.
-    fn story(&self, key: &str) -> Result<Option<Status>>;
+    fn story(&self, key: &str) -> Result<Option<StoryFile>>;
     fn has_retrospective(&self, epic: &str) -> bool;
+}
+
+#[derive(Debug, Clone, Copy)]
+pub struct StoryFile {
+    pub status: Status,
+    pub is_skipped: bool,
+    /// Whether it holds a story, and not only the note of a skip.
+    pub is_written: bool,
 }
 
 impl Plan {
@@ -77,17 +85,21 @@ impl Plan {
             for story in epic.stories.iter().skip_while(earlier) {
                 match story.status() {
                     Status::Done => {}
-                    status if !status.is_open() => {
+                    status
+                        if !status.is_open()
+                            && !(status == Status::Blocked
+                                && stops_at(&story.key, request, found)?) =>
+                    {
                         plan.left.push(format!("{} ({})", story.key, story.written))
                     }
                     status => match found.story(&story.key)? {
-                        Some(Status::Done) if request.skip_done => {
+                        Some(file) if file.status == Status::Done && request.skip_done => {
                             plan.done_already.push(story.key.clone())
                         }
                         file => stories.push(PlannedStory {
                             key: story.key.clone(),
                             status,
-                            has_file: file.is_some(),
+                            has_file: file.is_some_and(|file| file.is_written),
                         }),
                     },
                 }
@@ -99,8 +111,9 @@ impl Plan {
                 Some(entry) => entry.status() == Status::Done,
                 None => found.has_retrospective(&epic.id),
             };
-            let closing: bool = !stories.is_empty() || (unclosed && !looked_back);
-            if closing || (unclosed && epic.done() == epic.stories.len()) {
+            let closing =
+                stories.iter().any(|story| story.status.is_open()) || (unclosed && !looked_back);
+            if closing || !stories.is_empty() || (unclosed && epic.done() == epic.stories.len()) {
                 plan.epics.push(PlannedEpic {
                     id: epic.id.clone(),
                     stories,
@@ -121,10 +134,20 @@ impl Plan {
     }
 }
 
+/// Whether the run asks about this blocked story, instead of building past it.
+pub fn stops_at(key: &str, request: &Request, found: &impl Found) -> Result<bool> {
+    Ok(request.on_failure != Some(OnFailure::Continue)
+        && !found.story(key)?.is_some_and(|file| file.is_skipped))
+}
+
 impl PlannedStory {
     /// Whether work on it started before this run.
     pub fn is_begun(&self) -> bool {
-        self.has_file && matches!(self.status, Status::InProgress | Status::Review)
+        self.has_file
+            && matches!(
+                self.status,
+                Status::InProgress | Status::Review | Status::Blocked
+            )
     }
 
     pub fn agenda(&self, policy: &Policy) -> Vec<Kind> {

@@ -1,6 +1,7 @@
 //! What the people watching a run are told of each event.
 
-use super::{Chore, Ending, Event, Kind, Outcome, Report, Setback, Supervisor};
+use super::{Chore, Ending, Event, Finish, Kind, Outcome, Report, Setback, Supervisor};
+use crate::text;
 use crate::text::{count, one_line};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -42,7 +43,43 @@ impl Supervisor {
             {
                 Some(Remark::Detail("The check passed".to_owned()))
             }
+            Event::Finished {
+                key,
+                finish:
+                    Finish {
+                        outcome: Outcome::Done(made),
+                        ..
+                    },
+                ..
+            } if key.kind == Kind::Commit => {
+                Some(Remark::Detail(format!("{}: done{made}", key.subject())))
+            }
+            Event::Observed(now) => {
+                let new: Vec<_> = now
+                    .secret_files
+                    .iter()
+                    .filter(|file| !self.observed.secret_files.contains(file))
+                    .cloned()
+                    .collect();
+                (!new.is_empty()).then(|| {
+                    Remark::Warning(format!(
+                        "Kept out of every commit and review, as secrets: {}",
+                        text::some_of(&new)
+                    ))
+                })
+            }
+            Event::Replanned {
+                story,
+                status: None,
+            } => Some(Remark::Warning(format!(
+                "{story} was taken out of the run on the board."
+            ))),
             Event::Finished { key, finish, .. } => match &finish.outcome {
+                Outcome::Changed(files) => Some(format!(
+                    "Files changed after the tests, so {} is checked again: {}",
+                    key.subject(),
+                    text::some_of(files)
+                )),
                 Outcome::Setback(_, cause) if key.kind.is_advisory() => {
                     let instead: &str = if key.kind == Kind::RetroParty {
                         "QA writes the retrospective"

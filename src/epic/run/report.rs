@@ -1,13 +1,16 @@
 //! The reports: when one is due, and its words.
 
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
 use super::event::Cause;
 use super::plan::STORY_TIME;
 use super::{
     Ending, Event, HOUR, MINUTE, Millis, Outcome, Plan, Question, SECOND, Supervisor, Tally,
 };
+use crate::text;
 use crate::text::{count, one_line, shorten};
-use serde::{Deserialize, Serialize};
-use std::fmt;
 
 const BRIEF_FINDINGS: usize = 3;
 const BRIEF_CHARS: usize = 160;
@@ -28,6 +31,9 @@ pub enum Report {
         story: String,
         retries: u32,
         reviewed: bool,
+        /// The `.env` files and private keys that stay on disk, in no commit.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        secret_files: Vec<String>,
     },
     Retry {
         story: String,
@@ -52,6 +58,8 @@ pub enum Report {
         tally: Tally,
         seconds: u64,
         stopped: bool,
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        secret_files: Vec<String>,
     },
 }
 
@@ -89,7 +97,8 @@ impl Supervisor {
                 ending: Ending::Approved,
             } => Report::Approved {
                 story: story.clone(),
-                retries: self.job.as_ref()?.retry,
+                retries: self.job.as_ref()?.retries(),
+                secret_files: self.observed.secret_files.clone(),
                 reviewed: self.policy().review,
             },
             Event::StoryClosed {
@@ -114,6 +123,7 @@ impl Supervisor {
                 tally: self.tally(None),
                 seconds: now.saturating_sub(self.begun?) / SECOND,
                 stopped: self.stopped,
+                secret_files: self.observed.secret_files.clone(),
             },
             _ => return None,
         })
@@ -139,11 +149,7 @@ impl Supervisor {
                 count(story.retries as usize, "retry")
             );
             if story.ending == Ending::Approved && !story.findings.is_empty() {
-                facts += if story.retries > 1 {
-                    ", the last of them to mend:"
-                } else {
-                    ", after mending:"
-                };
+                facts += ", last sent back for:";
             }
             for finding in in_brief(&story.findings) {
                 facts += &format!("\n  - {finding}");
@@ -219,6 +225,7 @@ impl fmt::Display for Report {
                 story,
                 retries,
                 reviewed,
+                secret_files,
             } => {
                 write!(
                     f,
@@ -232,7 +239,8 @@ impl fmt::Display for Report {
                 match retries {
                     0 => f.write_str("."),
                     _ => write!(f, " after {}.", count(*retries as usize, "retry")),
-                }
+                }?;
+                name_secrets(secret_files, "\n  ", "", f)
             }
             Self::Retry {
                 story,
@@ -269,7 +277,9 @@ impl fmt::Display for Report {
                 tally,
                 seconds,
                 stopped,
+                secret_files,
             } => {
+                name_secrets(secret_files, "", "\n", f)?;
                 let how: &str = if *stopped { "stopped" } else { "finished" };
                 write!(
                     f,
@@ -279,4 +289,20 @@ impl fmt::Display for Report {
             }
         }
     }
+}
+
+fn name_secrets(
+    files: &[String],
+    before: &str,
+    after: &str,
+    f: &mut fmt::Formatter<'_>,
+) -> fmt::Result {
+    if files.is_empty() {
+        return Ok(());
+    }
+    write!(
+        f,
+        "{before}Left on disk and not committed, as secrets: {}{after}",
+        text::some_of(files)
+    )
 }

@@ -1,9 +1,11 @@
 //! What the team asked for on the command line, and the rules that the supervisor gets from it.
 
-use super::Millis;
-use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Kind, MINUTE, Millis};
 
 /// The flags of `epic run`. They are journalled, so that a bare `epic run` goes on as the run
 /// began, and does not drop its tests or start to commit.
@@ -96,4 +98,15 @@ pub struct Policy {
     pub review: bool,
     pub commit: bool,
     pub parties: Parties,
+}
+
+impl Policy {
+    /// How long a task may take. A project's hooks get their time however short that of a task is.
+    pub fn allowed(&self, kind: Kind) -> Millis {
+        if kind == Kind::Commit {
+            self.task_timeout.max(10 * MINUTE)
+        } else {
+            self.task_timeout
+        }
+    }
 }

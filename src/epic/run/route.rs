@@ -72,6 +72,7 @@ impl Supervisor {
                 draft.push(Event::Did { chore, made });
             }
             Input::Did { .. } => return Vec::new(),
+            Input::Noted(event) => return vec![event],
             Input::Failed(cause) => {
                 draft.report(Report::Error { cause });
                 return draft.events;
@@ -146,6 +147,9 @@ impl Supervisor {
                 (OnFailure::Escalate, _) => Event::Escalated {
                     question: question.clone(),
                 },
+                _ if job.is_unjudged => Event::Escalated {
+                    question: question.clone(),
+                },
                 (OnFailure::Continue, Some(story)) => close(story, Ending::Failed),
                 (OnFailure::Continue, None) => Event::Heeded { time: now },
             });
@@ -157,12 +161,27 @@ impl Supervisor {
             retry: job.retry,
         };
         let Some(&first) = job.agenda.front() else {
-            return Some(
-                job.story
-                    .as_ref()
-                    .map_or(Event::EpicClosed, |story| close(story, Ending::Approved)),
-            );
+            return Some(match &job.story {
+                Some(story) if job.is_committed => close(story, Ending::Approved),
+                Some(_) => Event::Passed,
+                None => Event::EpicClosed,
+            });
         };
+        if let Some(story) = &job.story
+            && !self.observed.foreign.is_empty()
+            && job.failure.is_none()
+        {
+            let headline = format!(
+                "No task changed these files. Do they belong to {story}? If not, commit, stash or move them."
+            );
+            let question = Question::new(
+                Cause::ChangedFiles,
+                story.clone(),
+                headline,
+                self.observed.foreign.clone(),
+            );
+            return Some(Event::Escalated { question });
+        }
         if let Some(cause) = &self.start.missing {
             return Some(missing(&key(first), cause));
         }

@@ -3,12 +3,18 @@
 //! The three rules hold by its shape: there is room for one active epic, one job in it, and
 //! one step.
 
+use std::collections::VecDeque;
+
+use serde::{Deserialize, Serialize};
+
+use super::plan::PlannedStory;
 use super::task::{Key, State, Task};
-use super::{Choice, Chore, Ending, Kind, Millis, Policy, Question, Role, Setback, Start};
+use super::{
+    Checkpoint, Choice, Chore, Ending, Guard, Kind, Millis, Observation, Policy, Question, Role,
+    Setback, Start,
+};
 use crate::epic::parties::Finding;
 use crate::party::Usage;
-use serde::{Deserialize, Serialize};
-use std::collections::VecDeque;
 
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Supervisor {
@@ -26,6 +32,12 @@ pub struct Supervisor {
     pub(super) progressed: Millis,
     pub(super) patrolled: Millis,
     pub(super) spent: Usage,
+    pub(super) observed: Observation,
+    /// Whether a task may have changed files since `observed`.
+    pub(super) has_worked: bool,
+    pub(super) guard: Option<Guard>,
+    /// The files that the run's parties have written.
+    pub(super) records: Vec<String>,
     pub(super) stopped: bool,
     pub(super) ended: bool,
 }
@@ -51,28 +63,47 @@ pub struct Job {
     pub(super) retry: u32,
     /// `retry` at the last rewrite, which gave the story its retries back.
     pub(super) rewritten_at: u32,
+    /// How often `retry` counted on though nothing was sent back to the dev worker.
+    pub(super) excused: u32,
+    /// How often running the files changed after their tests.
+    pub(super) rechecks: u32,
     pub findings: Vec<String>,
-    /// What the review party has asked for in earlier attempts.
+    /// What earlier reviews asked to have fixed.
     pub mended: Vec<Finding>,
     /// What the team said with `rewrite`.
     pub note: Option<String>,
     /// The files when the story began, and when this attempt did.
     pub base: Option<String>,
     pub mark: Option<String>,
-    /// The files that its parties have written, which are no part of its diff.
-    pub records: Vec<String>,
+    /// The story's text when the dev worker first got it, as an id of git's.
+    pub specified: Option<String>,
+    /// What last passed the tests, and what a reviewer or a hook last sent back.
+    pub checked: Option<Checkpoint>,
+    pub rejected: Option<Checkpoint>,
+    pub(super) is_committed: bool,
+    /// Whether the story was blocked before the run came to it, and has not been taken up.
+    pub(super) found_blocked: bool,
+    /// The tasks that were due when one failed for good.
+    pub(super) after_retry: Vec<Kind>,
+    /// Whether that task was a review which gave no verdict, for which no story is marked blocked.
+    pub(super) is_unjudged: bool,
     /// The task that failed for good, and how.
     pub failure: Option<(Kind, Question)>,
     pub(super) question: Option<Question>,
     pub(super) answer: Option<(Choice, Option<String>)>,
     /// While the question waited, the team took the story out of the run's open work.
-    pub(super) taken_over: bool,
+    pub taken_over: bool,
     pub(super) tasks: Vec<Task>,
 }
 
 impl Job {
     pub fn retries_used(&self) -> u32 {
         self.retry - self.rewritten_at
+    }
+
+    /// How often the story went back to the dev worker in all.
+    pub(super) fn retries(&self) -> u32 {
+        self.retry - self.excused
     }
 }
 
@@ -83,6 +114,8 @@ pub(super) struct ClosedStory {
     pub ending: Ending,
     pub retries: u32,
     pub findings: Vec<String>,
+    /// Whether it was blocked before the run, and was skipped with no work done.
+    pub untouched: bool,
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -102,6 +135,7 @@ pub enum Step {
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Assignment {
+    pub task: u32,
     pub ticket: u32,
     pub key: Key,
     pub role: Role,
@@ -127,7 +161,8 @@ impl Supervisor {
         }
         let patrol: Millis = self.patrolled + self.policy().patrol_interval;
         if let Some(assignment) = self.assignment() {
-            let until: Millis = patrol.min(assignment.since + self.policy().task_timeout);
+            let until: Millis =
+                patrol.min(assignment.since + self.policy().allowed(assignment.key.kind));
             return Step::Work { assignment, until };
         }
         if let Some(chore) = self.chores.front() {
@@ -145,6 +180,7 @@ impl Supervisor {
     pub fn assignment(&self) -> Option<Assignment> {
         self.tasks().iter().find_map(|task| match task.state {
             State::Running { ticket, since } => Some(Assignment {
+                task: task.id,
                 ticket,
                 key: task.key.clone(),
                 role: task.key.kind.role(self.policy()),
@@ -204,6 +240,43 @@ impl Supervisor {
         self.spent
     }
 
+    pub fn observed(&self) -> &Observation {
+        &self.observed
+    }
+
+    pub fn has_worked(&self) -> bool {
+        self.has_worked
+    }
+
+    pub fn guard(&self) -> Option<&Guard> {
+        self.guard.as_ref()
+    }
+
+    pub fn records(&self) -> &[String] {
+        &self.records
+    }
+
+    /// The stories that the run has ended, and the one that it is on.
+    pub fn stories_so_far(&self) -> impl Iterator<Item = &str> {
+        let closed = self.closed_stories.iter().map(|story| story.key.as_str());
+        closed.chain(self.job.iter().filter_map(|job| job.story.as_deref()))
+    }
+
+    pub fn epics_so_far(&self) -> impl Iterator<Item = &str> {
+        self.closed_epics
+            .iter()
+            .map(String::as_str)
+            .chain(self.active_epic())
+    }
+
+    /// The planned stories that the run has not ended.
+    pub fn stories_to_go(&self) -> impl Iterator<Item = &PlannedStory> {
+        self.start
+            .plan
+            .stories()
+            .filter(|story| !self.is_closed(&story.key))
+    }
+
     /// Of one epic, or of the whole run.
     pub fn tally(&self, epic: Option<&str>) -> Tally {
         let mut tally: Tally = Tally::default();
@@ -213,7 +286,7 @@ impl Supervisor {
                 .job
                 .iter()
                 .filter(|job| job.story.is_some())
-                .map(|job| job.retry)
+                .map(Job::retries)
                 .sum();
         }
         for story in &self.closed_stories {

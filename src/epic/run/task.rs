@@ -1,10 +1,12 @@
 //! The nodes of the task graph: what a task is, who holds it and how it can end.
 
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
 use super::{Millis, Policy, Writing};
 use crate::epic::parties::Finding;
 use crate::party::Usage;
-use serde::{Deserialize, Serialize};
-use std::fmt;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -15,6 +17,8 @@ pub enum Kind {
     /// Whether the dev worker changed anything, and whether the project's tests pass.
     Check,
     CodeReview,
+    /// Marks the story done and commits it, if the files are still those that were checked.
+    Commit,
     Diagnose,
     Uat,
     RetroParty,
@@ -37,6 +41,7 @@ impl Kind {
             Self::DevStory => "dev-story",
             Self::Check => "check",
             Self::CodeReview => "code-review",
+            Self::Commit => "commit",
             Self::Diagnose => "diagnose",
             Self::Uat => "uat",
             Self::RetroParty => "retro",
@@ -47,11 +52,20 @@ impl Kind {
     pub fn role(self, policy: &Policy) -> Role {
         match self {
             Self::CreateStory | Self::DevStory => Role::Dev,
-            Self::Check => Role::Supervisor,
+            Self::Check | Self::Commit => Role::Supervisor,
             Self::CodeReview if policy.parties.review => Role::Party,
             Self::CodeReview | Self::Uat | Self::Retrospective => Role::Qa,
             Self::Kickoff | Self::Diagnose | Self::RetroParty => Role::Party,
         }
+    }
+
+    /// Whether what changes in the worktree during this task is the story's work. Tests and hooks
+    /// write files too.
+    pub fn edits_files(self) -> bool {
+        matches!(
+            self,
+            Self::CreateStory | Self::DevStory | Self::Check | Self::Commit
+        )
     }
 
     /// Whether work goes on, with a warning, when it fails.
@@ -136,11 +150,23 @@ pub struct Finish {
     /// Journalled before they are written, so that a crash neither loses nor repeats one.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub writings: Vec<Writing>,
-    /// The review party's findings, which its next record lists as fixes.
+    /// A review's findings, which the next review is asked about.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub to_mend: Vec<Finding>,
+    /// What passed the tests.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub checked: Option<Checkpoint>,
     #[serde(default)]
     pub usage: Usage,
+}
+
+/// The files at one moment, in a form that ignores our own records and statuses.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Checkpoint {
+    /// The id of a snapshot.
+    pub tree: String,
+    /// The digest of the story's own words, since git may ignore its file.
+    pub story: u64,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -151,6 +177,8 @@ pub enum Outcome {
     /// With the findings.
     Rework(Vec<String>),
     Blocked(String),
+    /// These files are no longer as they were tested, so the tests and the review are due again.
+    Changed(Vec<String>),
     /// No answer, so no retry is used.
     Setback(Setback, String),
     Duplicate,
@@ -173,6 +201,7 @@ impl From<Outcome> for Finish {
             outcome,
             writings: Vec::new(),
             to_mend: Vec::new(),
+            checked: None,
             usage: Usage::default(),
         }
     }

@@ -162,3 +162,16 @@ fn a_sentence_goes_on_past_a_title_a_colon_and_a_list_number() {
         ]
     );
 }
+
+#[test]
+fn talk_of_chat_marks_and_responses_is_kept_whole() {
+    for reply in [
+        "The token <|im_end|> leaks, so do NOT ship.",
+        "We log \"<|eot_id|>\" as text. Stop that.",
+        "It fails on this:\n\n```\n<think>\nplan\n</think>\n<|end|>\n```\n\nThat is all.",
+        "Here is why response times doubled:\n- the cache is off",
+        "Here's the reply rate by month:\n- May: 4%",
+    ] {
+        assert_eq!(crate::party::screening::unwrapped(reply, &[]), reply);
+    }
+}

@@ -89,3 +89,44 @@ fn deep_nesting_is_refused() {
     );
     assert!(parse(&"- ".repeat(50_000)).unwrap_err().contains("limit"));
 }
+
+#[test]
+fn a_hash_in_free_text_starts_a_comment_only_before_a_space() {
+    let source = "role: Chef #2 # since May\nname: \"Al\" #short\nrounds: 3 #three\nscene: #1 in town: the\n  #4 tram stop\n\
+        perspective:\n- Station #4 is hot\n#- Old #5\nexpertise: |  #block\n  Room #7\n";
+    let fields = crate::roster::yaml::parse(source).unwrap();
+    let values = [
+        "role",
+        "name",
+        "rounds",
+        "scene",
+        "perspective",
+        "expertise",
+    ]
+    .map(|name| fields.get(name).unwrap().prose());
+    assert_eq!(
+        values,
+        [
+            "Chef #2",
+            "Al",
+            "3",
+            "#1 in town: the #4 tram stop",
+            "Station #4 is hot",
+            "Room #7"
+        ]
+    );
+}
+
+#[test]
+fn a_tab_among_spaces_is_read_where_it_has_one_meaning_and_named_where_it_has_two() {
+    let parse = crate::roster::yaml::parse;
+    assert_eq!(
+        parse("a:\n  b:\n\tc: 1\n    d: 2\n"),
+        parse("a:\n  b:\n    c: 1\n    d: 2\n")
+    );
+    assert!(
+        parse("a:\n  b:\n\tc: 1\n")
+            .unwrap_err()
+            .starts_with("line 3 is indented with a tab")
+    );
+}

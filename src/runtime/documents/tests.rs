@@ -1,6 +1,7 @@
+use tempfile::TempDir;
+
 use super::*;
 use crate::runtime::Workspace;
-use tempfile::TempDir;
 
 fn project(files: &[(&str, &[u8])]) -> (TempDir, Project) {
     let folder = TempDir::new().unwrap();
@@ -94,7 +95,10 @@ fn a_glob_follows_no_link_out_of_the_project() {
     assert_eq!(attached.documents.len(), 1);
     assert_eq!(
         attached.warnings,
-        ["Not attached: b.md is a link that leads out of the project"]
+        [
+            "Not attached, since it is a link to a folder or to nothing: c",
+            "Not attached: b.md is a link that leads out of the project"
+        ]
     );
     assert_eq!(names(&project, &["*.txt"]).unwrap(), ["d.txt"]);
 }

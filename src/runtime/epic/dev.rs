@@ -1,17 +1,21 @@
 //! The dev worker's tasks, and the check of what it says is done.
 
+use std::fs;
+use std::path::PathBuf;
+use std::time::Duration;
+
 use super::prompts::Frame;
 use super::shift::{Halt, Shift, fault};
 use super::{Setup, Update, documents};
 use crate::backend::{self, Progress};
+use crate::epic::parties::Finding;
 use crate::epic::run::{Kind, Outcome};
 use crate::error::Context;
+use crate::runtime::git::{Diff, Snapshot};
 use crate::runtime::story;
 use crate::text;
-use std::fs;
-use std::path::{Path, PathBuf};
-use std::time::Duration;
-use tokio_util::sync::CancellationToken;
+
+const TEST_RUNS: usize = 3;
 
 impl Shift<'_> {
     pub async fn develop(&mut self) -> Result<Outcome, Halt> {
@@ -62,6 +66,7 @@ impl Shift<'_> {
                 text::one_line(note)
             );
         }
+        setup.workspace.project.confine(&self.file())?;
         if creates && let Some(folder) = self.file().parent() {
             fs::create_dir_all(folder).context(format_args!("Cannot make {}", folder.display()))?;
         }
@@ -76,44 +81,109 @@ impl Shift<'_> {
         Ok(Outcome::Done(String::new()))
     }
 
-    /// A `done` that changed nothing, or that fails the tests, is not done.
+    /// A `done` that changed nothing, that must not be committed as it is, or that fails the tests,
+    /// is not done.
     pub async fn check(&mut self) -> Result<Outcome, Halt> {
-        if let Some(mark) = &self.job.mark {
-            // Mending what the story's own file says can be a rework, but never a whole story.
-            let attempt: String = self.diff_from(mark, self.held.key.retry == 0)?;
-            if attempt.is_empty() || (!self.job.begun && self.diff()?.is_empty()) {
-                let nothing: String =
-                    "The dev worker said done, but changed nothing in the project.".to_owned();
-                let earlier = self
-                    .job
-                    .findings
-                    .iter()
-                    .filter(|finding| **finding != nothing)
-                    .cloned();
-                return Ok(Outcome::Rework(
-                    [nothing.clone()].into_iter().chain(earlier).collect(),
-                ));
-            }
-        }
-        let Some(command) = &self.setup.workspace.settings.epic.test_command else {
-            return Ok(Outcome::Done(String::new()));
+        let (setup, key) = (self.setup, self.held.key.subject());
+        let mut now = setup.git.snapshot()?;
+        let diff = self.committable(&now)?;
+        let is_as_rejected = match &self.job.rejected {
+            Some(then) => setup
+                .changed_between(
+                    self.supervisor,
+                    &key,
+                    then,
+                    &setup.checkpoint(&key, now.tree.clone())?,
+                )?
+                .is_empty(),
+            None => false,
         };
-        self.updates.send(Update::Progress(Progress::Status(format!(
-            "Running {command}"
-        ))));
-        let words: [String; 3] = ["sh", "-c", command].map(str::to_owned);
-        let (root, allowed): (&Path, Duration) = (
-            &self.setup.workspace.project.root,
-            Duration::from_secs(self.deadline()),
+        if is_as_rejected || (self.job.mark.is_some() && diff.text.is_empty()) {
+            let nothing =
+                "The dev worker said done, but changed nothing in the project.".to_owned();
+            let earlier = self
+                .job
+                .findings
+                .iter()
+                .filter(|finding| **finding != nothing)
+                .cloned();
+            return Ok(Outcome::Rework(
+                [nothing.clone()].into_iter().chain(earlier).collect(),
+            ));
+        }
+        if let Some(command) = &setup.workspace.settings.epic.test_command {
+            now = self.test(command, now).await?;
+        }
+        self.checked = Some(setup.checkpoint(&key, now.tree)?);
+        Ok(Outcome::Done(String::new()))
+    }
+
+    /// The story's diff, unless the worktree holds something that no commit may have.
+    fn committable(&self, now: &Snapshot) -> Result<Diff, Halt> {
+        let diff = self.code_diff(&now.tree)?;
+        let leaks = diff
+            .leaks
+            .iter()
+            .map(|leak| Finding::of_leak(leak).to_string());
+        let output = now.build_output.iter().map(|place| {
+            format!(
+                "{place} is build output of a megabyte or more. Add it to .gitignore, or delete it."
+            )
+        });
+        let strays = now.stray_repositories.iter().map(|place| {
+        format!("{place} is a git repository of its own, so no commit would hold its files. Delete {place}/.git, or add it as a submodule.")
+    });
+        let findings: Vec<_> = leaks.chain(output).chain(strays).collect();
+        if findings.is_empty() {
+            Ok(diff)
+        } else {
+            Err(Halt::With(Outcome::Rework(findings)))
+        }
+    }
+
+    /// Runs the tests until they have passed on files that stood still, and gives those files. What
+    /// changes in two runs running is the tests' own output.
+    async fn test(&self, command: &str, mut before: Snapshot) -> Result<Snapshot, Halt> {
+        let (setup, project) = (self.setup, &self.setup.workspace.project);
+        let (words, shown) = (
+            ["sh", "-c", command].map(str::to_owned),
+            project.secrets().mask(command),
         );
-        let ran = backend::run_tests(&words, root, allowed, &CancellationToken::new()).await?;
-        Ok(match ran.passed {
-            true => Outcome::Done(String::new()),
-            false => Outcome::Rework(vec![
-                format!("The test command `{command}` failed.\n{}", ran.output)
-                    .trim()
-                    .to_owned(),
-            ]),
-        })
+        let own = setup.apart_from(self.supervisor, self.held.key.story.as_deref());
+        let mut changed = Vec::new();
+        for _ in 0..TEST_RUNS {
+            self.updates.send(Update::Progress(Progress::Status(format!(
+                "Running {shown}"
+            ))));
+            let ran = backend::run_command(
+                &words,
+                "",
+                &project.root,
+                Duration::from_secs(self.deadline()),
+                &project.secrets(),
+            )
+            .await?;
+            if !ran.passed {
+                let finding = format!("The test command `{shown}` failed.\n{}", ran.output);
+                return Err(Halt::With(Outcome::Rework(vec![finding.trim().to_owned()])));
+            }
+            let after = setup.git.snapshot()?;
+            let earlier = std::mem::replace(
+                &mut changed,
+                setup.git.changed(&before.tree, &after.tree, &own)?,
+            );
+            if after.tree != before.tree || after.build_output != before.build_output {
+                self.committable(&after)?;
+            }
+            if changed.iter().all(|file| earlier.contains(file)) {
+                return Ok(after);
+            }
+            before = after;
+        }
+        let finding = format!(
+            "Other files change each time the tests run, such as {}. Add them to .gitignore.",
+            text::some_of(&changed)
+        );
+        Err(Halt::With(Outcome::Rework(vec![finding])))
     }
 }

@@ -1,11 +1,12 @@
 //! An epic's UAT document, retrospective and handoff: where they are, and writing one once.
 
+use std::path::PathBuf;
+
 use crate::epic::run::Document;
 use crate::epic::{Board, Epic};
 use crate::error::Result;
 use crate::runtime::files::{self, MIB};
 use crate::runtime::{Workspace, story};
-use std::path::PathBuf;
 
 const LIMIT: u64 = 16 * MIB;
 
@@ -29,6 +30,7 @@ pub fn write(workspace: &Workspace, epic: &str, document: Document, text: &str) 
         path(workspace, epic, document),
         format!("# Epic {epic} {title}\n\n{text}\n"),
     );
+    workspace.project.confine(&path)?;
     if !path.exists() {
         return files::replace(&path, text.as_bytes());
     }
@@ -57,6 +59,9 @@ pub fn last_handoff(
         .rev()
         .map(|epic| path(workspace, &epic.id, Document::Handoff));
     (paths.find(|path| path.exists()))
-        .map(|path| Ok((path.clone(), files::read_text(&path, "handoff", LIMIT)?)))
+        .map(|path| {
+            workspace.project.confine(&path)?;
+            Ok((path.clone(), files::read_text(&path, "handoff", LIMIT)?))
+        })
         .transpose()
 }

@@ -5,6 +5,7 @@ mod chores;
 mod commit;
 mod dev;
 mod documents;
+mod guard;
 mod parties;
 mod preflight;
 mod prompts;
@@ -13,7 +14,8 @@ mod run;
 mod shift;
 mod store;
 mod webhook;
+mod worktree;
 
 pub use preflight::{Setup, settle};
 pub use run::{Run, Update, now};
-pub use store::{Lock, resolve, unfinished};
+pub use store::{Lock, recover, resolve, unfinished};

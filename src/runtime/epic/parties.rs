@@ -1,13 +1,15 @@
 //! The four story parties, at their places in a run.
 
+use std::path::PathBuf;
+
 use super::Update;
 use super::shift::{Halt, Shift};
 use crate::backend::Progress;
 use crate::epic::parties::{self, Counts, Finding, Occasion, Phase};
 use crate::epic::run::{Kind, Outcome, Remark, Tally, Writing};
 use crate::roster::Guest;
+use crate::runtime::git::Diff;
 use crate::runtime::story::{self, Host};
-use std::path::PathBuf;
 
 impl Shift<'_> {
     pub async fn hold_party(&mut self) -> Result<Outcome, Halt> {
@@ -18,10 +20,10 @@ impl Shift<'_> {
             _ => Occasion::Review,
         };
         let (setup, updates, file): (_, _, PathBuf) = (self.setup, self.updates, self.file());
-        let diff: String = if occasion == Occasion::Review {
+        let diff = if occasion == Occasion::Review {
             self.reviewable()?
         } else {
-            String::new()
+            Diff::default()
         };
         let cast: Vec<Guest> = setup
             .casts

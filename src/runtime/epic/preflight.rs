@@ -1,10 +1,12 @@
 //! All that is found out before a run starts. Nothing here calls a model or writes a file.
 
+use std::path::{Path, PathBuf};
+
 use super::{documents, prompts};
 use crate::backend::Spec;
 use crate::epic::parties::Occasion;
 use crate::epic::run::{
-    Document, Found, Parties, Plan, Policy, Request, SECOND, Start, Supervisor,
+    Document, Found, Parties, Plan, Policy, Request, SECOND, Start, StoryFile, Supervisor,
 };
 use crate::epic::{Board, Status, id, story};
 use crate::error::{Error, Result};
@@ -13,10 +15,9 @@ use crate::runtime::git::Git;
 use crate::runtime::layout::{self, Layout, StoryFiles};
 use crate::runtime::story::cast;
 use crate::runtime::{Settings, Workspace};
+use crate::secrets::MASK;
 use crate::text::count;
-use std::path::PathBuf;
-
-const NAMED_CHANGES: usize = 5;
+use crate::{secrets, text};
 
 pub struct Setup {
     pub workspace: Workspace,
@@ -68,12 +69,21 @@ impl Setup {
         lacks.extend(board.as_ref().err().cloned());
         match (&git, unfinished) {
             (Err(error), _) => lacks.push(error.clone()),
-            (Ok(git), None) => lacks.extend(unclean(git)?),
+            (Ok(git), None) => {
+                let unfit = unfit(git, policy.commit)?;
+                lacks.extend(if unfit.is_some() {
+                    unfit
+                } else {
+                    unclean(git, &workspace.project.root)?
+                });
+            }
             // It can be ended from anywhere, but what lies there is not its work.
             (Ok(git), Some(earlier)) if earlier.is_stopped() => {
-                policy.commit &= astray(git, earlier)?.is_none()
+                policy.commit &= astray(git, earlier)?.or(unfit(git, true)?).is_none()
             }
-            (Ok(git), Some(earlier)) => lacks.extend(astray(git, earlier)?),
+            (Ok(git), Some(earlier)) => {
+                lacks.extend(astray(git, earlier)?.or(unfit(git, policy.commit)?))
+            }
         }
         lacks.extend(prompts::check(&workspace.project));
         if !dev.edits_files() {
@@ -169,12 +179,21 @@ pub fn settle(
     unfinished: Option<&Supervisor>,
     warnings: &mut Vec<String>,
 ) -> Result<Request> {
-    let request: Request = match unfinished {
+    let mut request = match unfinished {
         Some(earlier) => go_on_with(earlier, request, warnings)?,
         None => request,
     };
-    for (name, value) in &request.settings {
-        workspace.set(name, value)?;
+    let secrets = workspace.project.secrets();
+    for (name, value) in &mut request.settings {
+        if value.contains(MASK) {
+            let flag = name.trim_start_matches("epic.").replace('_', "-");
+            return Err(Error::new(format!(
+                "A part of the run's --{flag} was not stored, since it may be a key: {value}"
+            ))
+            .hint(format!("Give --{flag} again.")));
+        }
+        workspace.set(name, &value)?;
+        *value = secrets::storable(value, &secrets);
     }
     Ok(request)
 }
@@ -249,36 +268,40 @@ fn missing_plans(layout: &Layout) -> Vec<Error> {
         .collect()
 }
 
-fn unclean(git: &Git) -> Result<Option<Error>> {
-    let changes: Vec<String> = git.changes()?;
-    let names: Vec<&str> = changes
-        .iter()
-        .take(NAMED_CHANGES)
-        .filter_map(|line| line.get(3..))
-        .collect();
-    let more: &str = if changes.len() > NAMED_CHANGES {
-        ", …"
-    } else {
-        ""
-    };
+fn unclean(git: &Git, root: &Path) -> Result<Option<Error>> {
+    let now = git.snapshot()?;
+    let mut changes = git.changed(&git.head_or_empty()?, &now.tree, &[])?;
+    changes.extend(now.build_output);
+    changes.retain(|file| git.top().join(file).starts_with(root));
     Ok((!changes.is_empty()).then(|| {
         let changed: String = count(changes.len(), "uncommitted change");
         Error::new(format!(
-            "The git worktree is not clean, with {changed}: {}{more}",
-            names.join(", ")
+            "The git worktree is not clean, with {changed}: {}",
+            text::some_of(&changes)
         ))
         .hint("Commit your work first, so that it is not taken for a story's.")
     }))
 }
 
-/// Why the worktree is no place for an unfinished run's commits.
-fn astray(git: &Git, earlier: &Supervisor) -> Result<Option<Error>> {
-    if git.has_conflicts()? {
-        return Ok(Some(
-            Error::new("The git worktree has unresolved conflicts")
+/// Why no run can work in this worktree as it is.
+fn unfit(git: &Git, commits: bool) -> Result<Option<Error>> {
+    Ok(if git.is_merging()? {
+        Some(
+            Error::new("The git worktree has unresolved conflicts, or a merge under way")
                 .hint("Finish or abort the merge first."),
-        ));
-    }
+        )
+    } else if commits && git.branch().is_none() {
+        Some(
+            Error::new("HEAD is detached, so the run's commits would be on no branch")
+                .hint("Make one with `git switch -c NAME`, or add --no-commit."),
+        )
+    } else {
+        None
+    })
+}
+
+/// Why the worktree is no place for an unfinished run's commits.
+pub(super) fn astray(git: &Git, earlier: &Supervisor) -> Result<Option<Error>> {
     let branch: Option<&String> = earlier.start().branch.as_ref();
     Ok(
         (branch.filter(|branch| git.branch().as_ref() != Some(branch))).map(|branch| {
@@ -312,19 +335,23 @@ fn describe(workspace: &Workspace, layout: &Layout) -> String {
     names.join(" and ")
 }
 
-struct Files<'a> {
-    workspace: &'a Workspace,
-    stories: StoryFiles,
+pub(super) struct Files<'a> {
+    pub workspace: &'a Workspace,
+    pub stories: StoryFiles,
 }
 
 impl Found for Files<'_> {
-    fn story(&self, key: &str) -> Result<Option<Status>> {
-        let text: Option<String> = self
+    fn story(&self, key: &str) -> Result<Option<StoryFile>> {
+        let text = self
             .stories
             .find(key)
-            .map(|path| layout::read_story(&path))
+            .map(|path| layout::read_story(&self.workspace.project, &path))
             .transpose()?;
-        Ok(text.map(|text| story::status(&text).map_or(Status::Other, Status::of)))
+        Ok(text.map(|text| StoryFile {
+            status: story::status(&text).map_or(Status::Other, Status::of),
+            is_skipped: story::is_skipped(&text),
+            is_written: !story::is_only_a_skip(&text),
+        }))
     }
 
     fn has_retrospective(&self, epic: &str) -> bool {

@@ -1,12 +1,14 @@
 //! A task's prompt: its instructions, which a project can replace, inside a frame that it cannot.
 
+use std::path::PathBuf;
+
+use serde::Serialize;
+
 use crate::epic::run::Kind;
 use crate::error::{Error, Result};
-use crate::runtime::Project;
 use crate::runtime::files::{self, KIB};
+use crate::runtime::{Project, own_template};
 use crate::templates;
-use serde::Serialize;
-use std::path::PathBuf;
 
 const OWN_FOLDER: &str = "custom/tasks";
 const OWN_LIMIT: u64 = 256 * KIB;
@@ -48,6 +50,9 @@ pub struct Frame {
     pub sections: Vec<Section>,
     pub language: Option<String>,
     pub fault: Option<String>,
+    /// Whether a reviewer is given earlier findings, and whether only a part of the change.
+    pub earlier: bool,
+    pub in_parts: bool,
 }
 
 impl Frame {
@@ -68,14 +73,15 @@ impl Frame {
 pub fn instructions(project: &Project, kind: Kind, values: &Values) -> Result<String> {
     let name: String = format!("{OWN_FOLDER}/{}.md", kind.name());
     let own: PathBuf = project.root.join(&name);
-    match own.exists() {
-        true => templates::render_text(
-            &name,
-            &files::read_text(&own, "task template", OWN_LIMIT)?,
-            values,
-        ),
-        false => templates::render(&format!("prompts/tasks/{}.md", kind.name()), values),
+    if !files::is_present(&own) {
+        return templates::render(&format!("prompts/tasks/{}.md", kind.name()), values);
     }
+    project.confine(&own)?;
+    own_template::render(
+        &name,
+        &files::read_text(&own, "task template", OWN_LIMIT)?,
+        values,
+    )
 }
 
 /// The faults in a project's own templates, found now and not at three in the morning.

@@ -1,14 +1,18 @@
 //! QA's tasks: a story's review, and an epic's UAT document and retrospective.
 
-use super::Setup;
-use super::prompts::Frame;
-use super::shift::{Halt, Shift};
-use crate::epic::parties::{Finding, Verdict, must_fix, window};
-use crate::epic::run::{Document, Outcome, Writing, prose};
-use crate::runtime::layout;
-use crate::text;
 use std::path::Path;
 use std::time::SystemTime;
+
+use super::Setup;
+use super::prompts::Frame;
+use super::shift::{BEGUN, Halt, Shift};
+use crate::epic::parties::{
+    Approval, Earlier, Finding, Verdict, must_fix, window, without_reviews,
+};
+use crate::epic::run::{Document, Outcome, Writing, prose};
+use crate::runtime::layout;
+use crate::runtime::story::stamp;
+use crate::text;
 
 /// Of a reply that stands in for findings.
 const REPLY_CHARS: usize = 16_000;
@@ -17,24 +21,26 @@ impl Shift<'_> {
     /// Every part of the diff is read, and every part must be approved.
     pub async fn review(&mut self) -> Result<Outcome, Halt> {
         let room: usize = self.room().await?;
-        let story: String = self.fitted(
-            &layout::read_story(&self.file())?,
-            room / 2,
-            &self.relative(&self.file()),
-        );
-        let parts: Vec<String> = window::split_diff(
-            &self.reviewable()?,
-            room.saturating_sub(window::size(&story)).max(room / 3),
-        );
+        let (diff, workspace) = (self.reviewable()?, &self.setup.workspace);
+        let story = without_reviews(&layout::read_story(&workspace.project, &self.file())?);
+        let story = self.fitted(&story, room / 2, &self.relative(&self.file()));
+        let (notes, listed) = (diff.notes.join("\n"), Earlier::listed(&self.job.mended));
+        let beside = window::size(&story) + window::size(&notes) + window::size(&listed);
+        let parts = window::split_diff(&diff.text, room.saturating_sub(beside).max(room / 3));
+        let mut earlier = Earlier::default();
         let (mut findings, mut objections): (Vec<Finding>, Vec<String>) = Default::default();
         for (index, part) in parts.iter().enumerate() {
             let mut frame: Frame = self.frame()?;
             frame.add("The story", &story);
             frame.add(titled("The change", index, parts.len()), part);
-            if part.is_empty() || self.has_unknown_start()? {
-                frame.instructions += "\n\nWork on this story began before the run, and no diff of that work is known. Read the code that the story names.";
+            frame.add("Notes on the change", &notes);
+            frame.add(Earlier::TITLE, &listed);
+            (frame.earlier, frame.in_parts) = (!listed.is_empty(), parts.len() > 1);
+            if self.job.begun {
+                frame.instructions += &format!("\n\n{BEGUN} Read the code that the story names.");
             }
             let (answer, reply) = self.ask(&frame).await?;
+            earlier.hear(&reply, self.job.mended.len());
             match answer.verdict {
                 Some(Verdict::Approved) => {}
                 Some(Verdict::NeedsRework) if answer.findings.is_empty() => {
@@ -51,17 +57,28 @@ impl Shift<'_> {
             }
             findings.extend(answer.findings);
         }
+        findings.extend(earlier.open(&self.job.mended));
         // The severity policy holds whatever the reviewer's last line says.
         for finding in must_fix(&findings).iter().map(Finding::to_string) {
             if !objections.contains(&finding) {
                 objections.push(finding);
             }
         }
-        Ok(if objections.is_empty() {
-            Outcome::Done(String::new())
-        } else {
-            Outcome::Rework(objections)
-        })
+        if !objections.is_empty() {
+            findings.retain(|finding| objections.contains(&finding.to_string()));
+            self.to_mend = findings;
+            return Ok(Outcome::Rework(objections));
+        }
+        let (fixed, unconfirmed) = Earlier::settle(&[&earlier], 1, &self.job.mended);
+        let approval = Approval {
+            findings,
+            fixed,
+            unconfirmed,
+            notes: diff.notes,
+        };
+        let record = approval.record(&self.relative(&self.file()), &stamp(&workspace.settings));
+        self.writings.extend(record.map(Writing::Record));
+        Ok(Outcome::Done(String::new()))
     }
 
     /// The UAT document or the retrospective. QA may only read, so its reply is the document.
@@ -73,7 +90,7 @@ impl Shift<'_> {
         for story in &setup.layout.board()?.epic(epic)?.stories {
             let text: Option<String> = files
                 .find(&story.key)
-                .map(|path| layout::read_story(&path))
+                .map(|path| layout::read_story(&setup.workspace.project, &path))
                 .transpose()?;
             material += &format!(
                 "\n\n# {} ({})\n\n{}",

@@ -1,23 +1,28 @@
 //! The loop around the supervisor: take the step it names, tell it what came of that, write
 //! its events down, and only then let anyone see them.
 
-use super::Setup;
-use super::chores::{self, StatusGuard};
+use std::collections::HashMap;
+use std::path::Path;
+use std::time::Duration;
+
+use tokio::sync::mpsc::{UnboundedReceiver, UnboundedSender, unbounded_channel};
+use tokio_util::sync::CancellationToken;
+
+use super::preflight::Files;
 use super::shift::Shift;
 use super::store::{self, Lock};
 use super::webhook::Webhook;
+use super::{Setup, chores, guard};
 use crate::backend::{Backends, Progress};
-use crate::epic::Board;
+use crate::clock;
 use crate::epic::run::{
-    Assignment, Choice, Chore, Event, Input, Job, Millis, Remark, Start, Step, Supervisor,
+    Assignment, Choice, Chore, Event, Finish, Input, Kind, Millis, Outcome, Remark, Start, Step,
+    Supervisor, stops_at,
 };
+use crate::epic::{Board, Status};
 use crate::error::Result;
 use crate::party::Usage;
 use crate::runtime::driver::Driver;
-use std::path::Path;
-use std::time::{Duration, SystemTime};
-use tokio::sync::mpsc::{UnboundedReceiver, UnboundedSender, unbounded_channel};
-use tokio_util::sync::CancellationToken;
 
 /// What the dashboard and the plain lines are made from.
 #[derive(Debug)]
@@ -62,14 +67,11 @@ struct Books {
 }
 
 pub fn now() -> Millis {
-    SystemTime::UNIX_EPOCH
-        .elapsed()
-        .unwrap_or_default()
-        .as_millis() as Millis
+    clock::now().as_millis() as Millis
 }
 
 async fn sleep_until(time: Millis) {
-    tokio::time::sleep(Duration::from_millis(time.saturating_sub(now()))).await;
+    clock::sleep_until(Duration::from_millis(time)).await;
 }
 
 impl Books {
@@ -138,10 +140,20 @@ impl Run {
     }
 
     pub fn answer(&mut self, choice: Choice) -> Result<()> {
+        // A back end that was missing is looked for again.
+        self.started &= self.supervisor().start().missing.is_none();
         self.books.tell(Input::Answer { choice, note: None })
     }
 
-    pub async fn close(self) -> Supervisor {
+    pub async fn close(mut self) -> Supervisor {
+        if self.supervisor().begun().is_some() && self.supervisor().next() != Step::Over {
+            // What cannot be put back or noted now is when the run goes on, as after a kill.
+            let _ = self
+                .setup
+                .require_own_branch()
+                .and_then(|()| self.restore())
+                .and_then(|()| self.observe());
+        }
         self.backends.close().await;
         if let Some(webhook) = self.books.webhook {
             webhook.close().await;
@@ -150,17 +162,21 @@ impl Run {
     }
 
     async fn take_steps(&mut self) -> Result<()> {
+        self.observe()?;
+        self.replan()?;
         if !std::mem::replace(&mut self.started, true) {
             self.start().await?;
         }
         loop {
             // Chores do not wait for anything, and signals and keys need their turn.
             tokio::task::yield_now().await;
+            self.setup.require_own_branch()?;
             match self.supervisor().next() {
                 Step::Chore(number, chore) => self.chore(number, &chore).await?,
                 Step::Work { assignment, .. } => self.work(&assignment).await?,
                 Step::Wait { until } => {
                     sleep_until(until).await;
+                    self.replan()?;
                     self.books.tell(Input::Clock {
                         dirty: self.is_dirty()?,
                     })?;
@@ -213,17 +229,21 @@ impl Run {
 
     async fn chore(&mut self, number: u32, chore: &Chore) -> Result<()> {
         let mark: String = format!("{}-{number}", self.supervisor().begun().unwrap_or_default());
-        let made: Option<String> = match (chores::perform(&self.setup, chore, &mark).await, chore) {
-            (Err(error), Chore::Commit { needed: false, .. }) => {
-                self.books.updates.warn(format!(
-                    "{}\nThe changes stay in the worktree.",
-                    error.message
-                ));
-                None
-            }
-            (made, _) => made?,
-        };
-        if matches!(chore, Chore::SetStatus { .. } | Chore::CloseEpic { .. }) {
+        if matches!(chore, Chore::FindBase { .. } | Chore::Commit { .. }) {
+            self.observe()?;
+        }
+        let made = chores::perform(
+            &self.setup,
+            self.supervisor(),
+            chore,
+            &mark,
+            &self.books.updates,
+        )
+        .await?;
+        if matches!(
+            chore,
+            Chore::SetStatus { .. } | Chore::Skip { .. } | Chore::CloseEpic { .. }
+        ) {
             self.books
                 .updates
                 .send(Update::Board(self.setup.layout.board()?));
@@ -234,17 +254,51 @@ impl Run {
         })
     }
 
-    /// Returns when the task has finished, or the patrol has taken it from its worker.
     async fn work(&mut self, held: &Assignment) -> Result<()> {
-        let supervisor: Supervisor = self.supervisor().clone();
-        let (job, updates): (Job, Updates) = (
+        let setup = &self.setup;
+        let guard = guard::take(
+            &setup.workspace.project,
+            &setup.git,
+            &setup.layout,
+            held.key.story.as_deref(),
+        )?;
+        self.books
+            .tell(Input::Noted(Event::Guarded { guard: Some(guard) }))?;
+        let finish = self.supervise(held).await?;
+        self.setup.require_own_branch()?;
+        if held.key.kind == Kind::Commit
+            && finish
+                .as_ref()
+                .is_some_and(|finish| matches!(finish.outcome, Outcome::Done(_)))
+        {
+            self.books
+                .tell(Input::Noted(Event::Guarded { guard: None }))?;
+            self.books
+                .updates
+                .send(Update::Board(self.setup.layout.board()?));
+        }
+        self.restore()?;
+        if held.key.kind.edits_files() {
+            self.observe()?;
+        }
+        self.replan()?;
+        finish.map_or(Ok(()), |finish| {
+            self.books.tell(Input::Finished {
+                ticket: held.ticket,
+                finish,
+            })
+        })
+    }
+
+    /// Returns when the task has finished, or with `None` when the patrol has taken it from its worker.
+    /// Either way, the worker's processes are gone.
+    async fn supervise(&mut self, held: &Assignment) -> Result<Option<Finish>> {
+        let supervisor = self.supervisor().clone();
+        let (job, updates) = (
             supervisor.job().cloned().unwrap_or_default(),
             self.books.updates.clone(),
         );
-        // Made before the work and so dropped after it, when the worker's processes are gone.
-        let guard: StatusGuard =
-            StatusGuard::new(&self.setup.layout, &updates, held.key.story.as_deref());
-        let shift: Shift = Shift {
+        let shift = Shift {
             setup: &self.setup,
             backends: &mut self.backends,
             updates: &updates,
@@ -254,6 +308,7 @@ impl Run {
             usage: Usage::default(),
             writings: Vec::new(),
             to_mend: Vec::new(),
+            checked: None,
         };
         let mut working = std::pin::pin!(shift.work());
         while let Step::Work { assignment, until } = self.books.driver.machine().next()
@@ -261,18 +316,85 @@ impl Run {
         {
             tokio::select! {
                 biased;
-                finish = &mut working => {
-                    drop(guard);
-                    return self.books.tell(Input::Finished { ticket: held.ticket, finish: finish? });
-                }
+                finish = &mut working => return finish.map(Some),
                 // Whatever has changed is this task's.
                 () = sleep_until(until) => self.books.tell(Input::Clock { dirty: false })?,
             }
         }
-        Ok(())
+        Ok(None)
     }
 
+    fn restore(&mut self) -> Result<()> {
+        let (setup, supervisor) = (&self.setup, self.supervisor());
+        let Some(guard) = supervisor.guard() else {
+            return Ok(());
+        };
+        let story = supervisor.job().and_then(|job| job.story.as_deref());
+        for notice in guard::restore(
+            &setup.workspace.project,
+            &setup.git,
+            &setup.layout,
+            guard,
+            story,
+        )? {
+            self.books.updates.warn(notice);
+        }
+        self.books
+            .tell(Input::Noted(Event::Guarded { guard: None }))
+    }
+
+    fn observe(&mut self) -> Result<()> {
+        let now = self.setup.observe(self.supervisor())?;
+        if !self.supervisor().has_worked() && now == *self.supervisor().observed() {
+            return Ok(());
+        }
+        self.books.tell(Input::Noted(Event::Observed(now)))
+    }
+
+    /// Tells the supervisor of the stories that someone has blocked or taken out on the board.
+    fn replan(&mut self) -> Result<()> {
+        let (setup, supervisor) = (&self.setup, self.books.driver.machine());
+        let (board, current) = (
+            setup.layout.board()?,
+            supervisor.job().and_then(|job| job.story.as_deref()),
+        );
+        let statuses: HashMap<_, _> = board
+            .stories()
+            .filter(|(epic, _)| !epic.is_set_aside())
+            .map(|(_, story)| (story.key.as_str(), story.status()))
+            .collect();
+        let found = || Files {
+            workspace: &setup.workspace,
+            stories: setup.layout.story_files(),
+        };
+        let mut changes = Vec::new();
+        for (key, planned) in supervisor
+            .stories_to_go()
+            .map(|story| (story.key.as_str(), story.status))
+        {
+            let status = match statuses.get(key) {
+                None | Some(Status::Other) => None,
+                Some(Status::Blocked) if planned != Status::Blocked && current != Some(key) => {
+                    stops_at(key, &setup.start.request, &found())?.then_some(Status::Blocked)
+                }
+                Some(_) => continue,
+            };
+            changes.push(Event::Replanned {
+                story: key.to_owned(),
+                status,
+            });
+        }
+        changes
+            .into_iter()
+            .try_for_each(|change| self.books.tell(Input::Noted(change)))
+    }
+
+    /// Whether the last observation has work that a commit would keep.
     fn is_dirty(&self) -> Result<bool> {
-        Ok(!self.setup.git.changes()?.is_empty())
+        let (git, observed) = (&self.setup.git, self.supervisor().observed());
+        let changed = git.changed(&git.head_or_empty()?, &observed.tree, &[])?;
+        Ok(changed
+            .iter()
+            .any(|file| !observed.foreign.contains(file) && !observed.bystanders.contains(file)))
     }
 }

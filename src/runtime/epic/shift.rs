@@ -1,22 +1,30 @@
 //! One assignment being worked on, and what all its kinds share: a call in a fresh context,
 //! the story's file and its diff.
 
+use std::path::{Path, PathBuf};
+
+use tokio_util::sync::CancellationToken;
+
 use super::prompts::{self, Frame, Values};
 use super::run::Updates;
-use super::{Setup, Update, chores, documents};
+use super::{Setup, Update, documents};
 use crate::backend::{Backends, Progress, Spec};
 use crate::epic::parties::{Answer, Finding, Verdict, window};
 use crate::epic::run::{
-    Assignment, Document, Finish, Job, Kind, Outcome, Role, SECOND, Setback, Supervisor, Writing,
+    Assignment, Checkpoint, Document, Finish, Job, Kind, Outcome, Role, SECOND, Setback,
+    Supervisor, Writing,
 };
 use crate::error::{Error, Result};
 use crate::party::{Access, Call, Failure, FailureKind, Story, Usage};
+use crate::runtime::git::{Diff, Snapshot};
+use crate::runtime::layout;
 use crate::text;
-use std::path::{Path, PathBuf};
-use tokio_util::sync::CancellationToken;
 
 /// The patrol ends a task that is past its time-out. A call's own deadline is only a backstop.
 const BACKSTOP_SECONDS: u64 = 60;
+
+pub const BEGUN: &str =
+    "Work on this story began before the run, and the diff may lack some of it.";
 
 pub struct Shift<'a> {
     pub setup: &'a Setup,
@@ -28,6 +36,7 @@ pub struct Shift<'a> {
     pub usage: Usage,
     pub writings: Vec<Writing>,
     pub to_mend: Vec<Finding>,
+    pub checked: Option<Checkpoint>,
 }
 
 /// Why a task ends early.
@@ -66,6 +75,7 @@ impl Shift<'_> {
             _ if self.held.is_duplicate => Ok(Outcome::Duplicate),
             (_, Role::Party) => self.hold_party().await,
             (_, Role::Dev) => self.develop().await,
+            (Kind::Commit, _) => self.commit_story().await,
             (_, Role::Supervisor) => self.check().await,
             (Kind::CodeReview, Role::Qa) => self.review().await,
             (_, Role::Qa) => self.write_up().await,
@@ -77,8 +87,20 @@ impl Shift<'_> {
             }
             Err(Halt::Error(error)) => return Err(error),
         };
+        let secrets = self.setup.workspace.project.secrets();
+        let outcome = match outcome {
+            Outcome::Rework(findings) => Outcome::Rework(
+                findings
+                    .iter()
+                    .map(|finding| secrets.mask(finding))
+                    .collect(),
+            ),
+            Outcome::Blocked(reason) => Outcome::Blocked(secrets.mask(&reason)),
+            other => other,
+        };
         Ok(Finish {
             outcome,
+            checked: self.checked,
             writings: self.writings,
             to_mend: self.to_mend,
             usage: self.usage,
@@ -148,7 +170,7 @@ impl Shift<'_> {
         self.usage += reply
             .as_ref()
             .map_or_else(|failure| failure.usage, |reply| reply.usage);
-        let reply: String = reply?.text;
+        let reply = reply?.text;
         Ok((Answer::read(&reply, &call.prompt, &frame.key), reply))
     }
 
@@ -201,53 +223,72 @@ impl Shift<'_> {
             sections: Vec::new(),
             language: workspace.settings.language.clone(),
             fault: self.held.fault.as_deref().map(text::one_line),
+            earlier: false,
+            in_parts: false,
         })
     }
 
-    /// The diff for a reviewer. Only a story built before the run can have none, and then only
-    /// a reviewer who can open the files may judge it.
-    pub fn reviewable(&self) -> Result<String, Halt> {
-        let diff: String = self.diff()?;
-        if diff.is_empty() && !(self.held.role == Role::Qa && self.setup.qa.edits_files()) {
-            let reason: &str = "git shows no change for this story, so there is nothing to review.";
+    /// The diff for a reviewer: the files that passed the tests, and the edits to the story itself.
+    /// Only a story built before the run can have none, and then only a reviewer who can open the
+    /// files may judge it.
+    pub fn reviewable(&self) -> Result<Diff, Halt> {
+        let (git, file) = (&self.setup.git, self.file());
+        let mut diff = self.code_diff(&self.unchanged()?.tree)?;
+        if diff.text.is_empty() && !(self.held.role == Role::Qa && self.setup.qa.edits_files()) {
+            let reason = "git shows no change for this story, so there is nothing to review.";
             return Err(Halt::With(Outcome::Blocked(reason.to_owned())));
         }
-        if self.has_unknown_start()? {
-            self.updates.warn(format!(
-                "git has no board from before {} began, so its diff lacks the work done before this run.",
-                self.held.key.subject()
-            ));
+        let at_the_base = || git.file_at(self.job.base.as_ref()?, &file);
+        let as_specified = || text::decode(&git.blob(self.job.specified.as_ref()?).ok()?);
+        let before = if self.job.begun {
+            at_the_base().or_else(as_specified)
+        } else {
+            as_specified().or_else(at_the_base)
+        };
+        if let Some(before) = before {
+            diff.text += &git.story_edits(
+                &file,
+                &before,
+                &layout::read_story(&self.setup.workspace.project, &file)?,
+            )?;
+        }
+        if self.job.begun {
+            diff.notes.push(BEGUN.to_owned());
         }
         Ok(diff)
     }
 
-    /// As where git ignores the board.
-    pub fn has_unknown_start(&self) -> Result<bool> {
-        Ok(self.job.begun
-            && chores::before_it_began(self.setup, &self.held.key.subject())?.is_none())
+    /// The worktree, unless it has changed since it passed the tests.
+    pub fn unchanged(&self) -> Result<Snapshot, Halt> {
+        let now = self.setup.git.snapshot()?;
+        match self.changed_since_check(now.tree.clone())? {
+            changed if changed.is_empty() => Ok(now),
+            changed => Err(Halt::With(Outcome::Changed(changed))),
+        }
     }
 
-    pub fn diff(&self) -> Result<String> {
-        self.diff_from(self.job.base.as_deref().unwrap_or("HEAD"), true)
+    pub fn changed_since_check(&self, tree: String) -> Result<Vec<String>> {
+        let (setup, key) = (self.setup, self.held.key.subject());
+        match &self.job.checked {
+            Some(then) => {
+                setup.changed_between(self.supervisor, &key, then, &setup.checkpoint(&key, tree)?)
+            }
+            // A version 1 journal does not say what was tested.
+            None => Ok(vec!["all that was tested before the upgrade".to_owned()]),
+        }
     }
 
-    /// Without the supervisor's own edits.
-    pub fn diff_from(&self, tree: &str, without_story: bool) -> Result<String> {
-        let (story, root): (PathBuf, &Path) = (self.file(), &self.setup.workspace.project.root);
-        let records = self
+    /// From where the story began to the snapshot `tree`, without the story and our own files.
+    pub fn code_diff(&self, tree: &str) -> Result<Diff> {
+        let (setup, git) = (self.setup, &self.setup.git);
+        let base = self
             .job
-            .records
-            .iter()
-            .map(|file| root.join(file))
-            .filter(|file| *file != story);
-        let mut own: Vec<PathBuf> = records
-            .chain(self.setup.layout.board_file.clone())
-            .collect();
-        own.extend(without_story.then_some(story));
-        self.setup.git.diff_from(
-            tree,
-            &own.iter().map(PathBuf::as_path).collect::<Vec<&Path>>(),
-        )
+            .base
+            .as_ref()
+            .and_then(|base| git.resolve(base))
+            .map_or_else(|| git.head_or_empty(), Ok)?;
+        let own = setup.apart_from(self.supervisor, self.held.key.story.as_deref());
+        git.diff(&base, tree, &own, &setup.workspace.project.secrets())
     }
 
     /// The story's, or the document that an epic's task is for.

@@ -1,20 +1,22 @@
 //! A project's runs on disk: a journal each, and the lock that lets one live at a time.
 
-use super::now;
+use std::fs::{self, File, TryLockError};
+use std::path::PathBuf;
+
+use super::{guard, now, preflight};
 use crate::epic::run::{Choice, Event, Input, Step, Supervisor};
 use crate::error::{Context, Error, Result};
 use crate::runtime::Project;
 use crate::runtime::driver::{Driver, Machine};
 use crate::runtime::git::Git;
 use crate::runtime::journal::Format;
-use std::fs::{self, File, TryLockError};
-use std::path::PathBuf;
+use crate::runtime::layout::Layout;
 
 impl Machine for Supervisor {
     type Event = Event;
     const FORMAT: Format = Format {
         name: "gaia-party-epic-run",
-        version: 1,
+        version: 2,
     };
 
     fn apply(&mut self, event: &Event) {
@@ -78,18 +80,78 @@ fn path(project: &Project, number: u32) -> PathBuf {
     folder(project).join(format!("{number}.jsonl"))
 }
 
-/// The latest run, if it has not ended.
+/// The latest run, if it has not ended. Of one whose journal is damaged only the flags are given:
+/// the board has moved on from its last good line, so the run goes on from the board.
 pub fn unfinished(project: &Project) -> Result<Option<Supervisor>> {
-    let supervisor: Supervisor = match last_number(project) {
+    Ok(latest(project)?.map(|(supervisor, _)| supervisor))
+}
+
+/// Also says whether its journal is damaged.
+fn latest(project: &Project) -> Result<Option<(Supervisor, bool)>> {
+    let (supervisor, extent) = match last_number(project) {
         0 => return Ok(None),
-        number => Driver::peek(&path(project, number))?,
+        number => Driver::<Supervisor>::peek(&path(project, number))?,
     };
-    Ok((supervisor.begun().is_some() && supervisor.next() != Step::Over).then_some(supervisor))
+    let Some(time) = supervisor
+        .begun()
+        .filter(|_| supervisor.next() != Step::Over)
+    else {
+        return Ok(None);
+    };
+    Ok(match extent.damage {
+        None => Some((supervisor, false)),
+        Some(damage) if damage.later.contains(&Event::Ended) => None,
+        Some(_) => {
+            let mut flags = Supervisor::default();
+            flags.apply(&Event::Started {
+                time,
+                start: Box::new(supervisor.start().clone()),
+            });
+            Some((flags, true))
+        }
+    })
+}
+
+/// Puts back what a worker changed on the board before the last run was killed. It gives what the
+/// user should be told.
+pub fn recover(project: &Project) -> Result<Vec<String>> {
+    let Some((run, is_damaged)) = latest(project)? else {
+        return Ok(Vec::new());
+    };
+    if is_damaged {
+        let journal = path(project, last_number(project));
+        return Ok(vec![format!(
+            "The journal {} is damaged, and is kept as it is. The run goes on from the board, with its flags.",
+            journal.display()
+        )]);
+    }
+    let (Some(guard), Ok(git)) = (run.guard(), Git::open(&project.root)) else {
+        return Ok(Vec::new());
+    };
+    if preflight::astray(&git, &run)?.is_some() {
+        return Ok(Vec::new());
+    }
+    let mut driver = open(project)?;
+    let mut layout = Layout::find(project, run.start().request.status_file.as_deref())?;
+    layout
+        .board_file
+        .get_or_insert_with(|| project.root.join(&guard.board_file));
+    let notices = guard::restore(
+        project,
+        &git,
+        &layout,
+        guard,
+        run.job().and_then(|job| job.story.as_deref()),
+    )?;
+    driver.record(&Event::Guarded { guard: None })?;
+    Ok(notices)
 }
 
 /// The unfinished run's journal, or a new one.
 pub fn open(project: &Project) -> Result<Driver<Supervisor>> {
-    let number: u32 = last_number(project) + u32::from(unfinished(project)?.is_none());
+    project.claim_state()?;
+    let number =
+        last_number(project) + u32::from(latest(project)?.is_none_or(|(_, is_damaged)| is_damaged));
     Driver::open(&path(project, number))?.ok_or_else(busy)
 }
 

@@ -1,13 +1,16 @@
 //! Posts each report as JSON, in order and beside the run, which never waits for it.
 
+use std::time::Duration;
+
+use serde::Serialize;
+use serde_json::Value;
+use tokio::sync::mpsc::{UnboundedReceiver, UnboundedSender, unbounded_channel};
+use tokio::task::JoinHandle;
+
 use super::Update;
 use super::run::Updates;
 use crate::backend::Progress;
-use crate::epic::run::{Millis, Report};
-use serde::Serialize;
-use std::time::Duration;
-use tokio::sync::mpsc::{UnboundedReceiver, UnboundedSender, unbounded_channel};
-use tokio::task::JoinHandle;
+use crate::epic::run::{Millis, Report, inert};
 
 /// For one post, and for those still unsent when the run ends.
 const PATIENCE: Duration = Duration::from_secs(10);
@@ -57,6 +60,19 @@ impl Webhook {
     }
 }
 
+/// A chat service may put any field into a message.
+fn inert(value: Value) -> Value {
+    match value {
+        Value::String(words) => inert::for_a_chat(&words).into(),
+        Value::Array(items) => items.into_iter().map(inert).collect(),
+        Value::Object(fields) => fields
+            .into_iter()
+            .map(|(name, value)| (name, inert(value)))
+            .collect(),
+        other => other,
+    }
+}
+
 async fn post_all(url: String, mut posts: UnboundedReceiver<Post>, updates: Updates) {
     // Reports go to the address that the user agreed to, and no further.
     let client = reqwest::Client::builder()
@@ -67,7 +83,12 @@ async fn post_all(url: String, mut posts: UnboundedReceiver<Post>, updates: Upda
     while let Some(post) = posts.recv().await {
         // The address stays out of every message: it is often a secret.
         let fault: Option<String> = match &client {
-            Ok(client) => match client.post(&url).json(&post).send().await {
+            Ok(client) => match client
+                .post(&url)
+                .json(&inert(serde_json::to_value(&post).unwrap_or_default()))
+                .send()
+                .await
+            {
                 Ok(response) if response.status().is_success() => None,
                 Ok(response) => Some(format!("it answered {}", response.status())),
                 Err(cause) if cause.is_timeout() => Some("it did not answer".to_owned()),

@@ -8,12 +8,7 @@ fn project(files: &[(&str, &str)]) -> (tempfile::TempDir, Project, Layout) {
     for (name, text) in files {
         files::replace(&root.join(name), text.as_bytes()).unwrap();
     }
-    let project = Project {
-        config: root.clone(),
-        state: root.clone(),
-        cache: root.clone(),
-        root,
-    };
+    let project = Project::for_test(&root);
     let layout = Layout::find(&project, None).unwrap();
     (folder, project, layout)
 }

@@ -5,6 +5,8 @@
 mod opening;
 mod saving;
 
+use std::collections::{HashMap, VecDeque};
+
 use super::caller::{Caller, News};
 use super::driver::{Driver, Machine};
 use super::journal::Format;
@@ -15,7 +17,6 @@ use crate::party::{
     Command, Conditions, Event, Failure, FailureKind, Finished, Party, Profile, Prompt, Reply,
     Step, Task, Waiting, messages,
 };
-use std::collections::{HashMap, VecDeque};
 
 /// More of a reply than this is not worth showing as it comes.
 pub(super) const STREAMED_BYTES: usize = 64 * 1024;
@@ -24,7 +25,7 @@ impl Machine for Party {
     type Event = Event;
     const FORMAT: Format = Format {
         name: "gaia-party/party",
-        version: 1,
+        version: 2,
     };
 
     fn apply(&mut self, event: &Event) {
@@ -60,7 +61,8 @@ pub struct Session {
     queued: Vec<Command>,
     updates: VecDeque<Update>,
     told_of_wait: bool,
-    journal_is_behind: bool,
+    /// Why the last event is not on disk. No further call is paid for until it is.
+    journal_failure: Option<Error>,
     /// What the last call had to leave out, which is not said twice running.
     left_out: Vec<String>,
 }
@@ -146,7 +148,7 @@ impl Session {
     /// The next thing to tell. After [`Update::Waiting`] it stays pending until a command is sent,
     /// so drop it for that: it is cancel-safe.
     ///
-    /// An error means that the party's back end cannot be used. The party can be resumed.
+    /// An error means that the party's back end or its journal cannot be used. The party can be resumed.
     pub async fn next(&mut self) -> Result<Update> {
         loop {
             if let Some(update) = self.updates.pop_front() {
@@ -170,6 +172,16 @@ impl Session {
     }
 
     fn step(&mut self) -> Result<()> {
+        if self.journal_failure.is_some() {
+            self.journal_failure = self.driver.catch_up().err();
+        }
+        if let Some(error) = &self.journal_failure {
+            let hint = format!(
+                "The party stops here. Make room on that disk, and `gaia-party resume {}` goes on from the last turn that was kept.",
+                self.id()
+            );
+            return Err(error.clone().hint(hint));
+        }
         if !self.taken_up {
             let spec: Spec = self
                 .workspace
@@ -325,15 +337,8 @@ impl Session {
         self.publish(event, written);
     }
 
-    /// A full disk does not end the party: it goes on in memory, and can be saved elsewhere.
     fn publish(&mut self, event: Event, written: Result<()>) {
-        let was_behind: bool = std::mem::replace(&mut self.journal_is_behind, written.is_err());
-        if let Some(error) = written.err().filter(|_| !was_behind) {
-            let notice: String = format!(
-                "{error}\nThe party goes on, but cannot be resumed from here until there is space."
-            );
-            self.updates.push_back(Update::Notice(notice));
-        }
+        self.journal_failure = written.err();
         self.told_of_wait = false;
         let contexts: bool = matches!(event, Event::Started(_));
         let remark: Option<String> = event.remark();

@@ -1,22 +1,19 @@
 //! The three ways into a session: a new party, a journal, a saved transcript.
 
+use std::collections::{HashMap, VecDeque};
+use std::path::{Path, PathBuf};
+
+use chrono::Local;
+
 use super::Session;
 use crate::backend::{Backends, Spec};
 use crate::error::{Error, Result};
 use crate::party::{Event, Party, Plan, checked};
-use crate::roster::yaml::Node;
 use crate::roster::{self, Guest, Invited, Roster};
 use crate::runtime::caller::Caller;
 use crate::runtime::driver::Driver;
-use crate::runtime::settings::entries::Layer;
-use crate::runtime::{Settings, Workspace, library};
+use crate::runtime::{Settings, Workspace, journal, library};
 use crate::transcript::Transcript;
-use chrono::Local;
-use std::collections::{BTreeMap, HashMap, VecDeque};
-use std::path::{Path, PathBuf};
-
-/// The settings that say where replies come from.
-const OF_THE_BACKEND: [&str; 5] = ["backend", "base_url", "timeout", "window", "small_model"];
 
 impl Session {
     /// Of the plan, the caller gives the topic, the guests, the documents and the rounds. The rest
@@ -47,15 +44,23 @@ impl Session {
             read_project: settings.read_project,
             date: Local::now().format("%Y-%m-%d").to_string(),
             seed: fastrand::u32(..).into(),
-            flags: Some(given_for_this_run(&workspace))
-                .filter(holds_no_query)
-                .unwrap_or_default(),
+            routing: Some(workspace.routing()),
             ..plan
         };
         let backends: (Spec, Backends) = ready(&workspace, &plan.guests)?;
-        let path: PathBuf = library::new_journal(&workspace.project);
+        let path: PathBuf = library::new_journal(&workspace.project)?;
         let mut session: Self = Self::new(workspace, backends, open(&path)?, attended);
         session.record(Event::Started(Box::new(plan)));
+        if let Some(error) = session.journal_failure.take() {
+            session.discard_if_empty();
+            return Err(error.hint("Make room on that disk, or point XDG_STATE_HOME at another."));
+        }
+        if attended && let Err(error) = session.check_saving(None) {
+            let notice = format!(
+                "{error}\nThe transcript will need another place, which /save PATH gives it."
+            );
+            session.updates.push_back(super::Update::Notice(notice));
+        }
         Ok(session)
     }
 
@@ -63,16 +68,18 @@ impl Session {
     /// it was started with, unless another is given.
     pub fn resume(mut workspace: Workspace, id: Option<&str>, attended: bool) -> Result<Self> {
         let driver: Driver<Party> = open(&library::find(&workspace.project, id)?)?;
-        let given: BTreeMap<String, String> = given_for_this_run(&workspace);
-        let earlier = driver.machine().plan().flags.iter();
-        for (name, value) in
-            earlier.filter(|(name, _)| !given.contains_key("backend") && !given.contains_key(*name))
-        {
-            workspace.set(name, value)?;
-        }
+        workspace.route_like(driver.machine())?;
         let guests: Vec<Guest> = driver.machine().guests().cloned().collect();
         let backends: (Spec, Backends) = ready(&workspace, &guests)?;
-        Ok(Self::new(workspace, backends, driver, attended))
+        let mut session = Self::new(workspace, backends, driver, attended);
+        session
+            .updates
+            .extend(session.driver.repair().map(super::Update::Notice));
+        let routing = session.workspace.routing();
+        if session.party().plan().routing.as_ref() != Some(&routing) {
+            session.record(Event::Rerouted(routing));
+        }
+        Ok(session)
     }
 
     /// A new party that starts where a saved one ended, with those of its guests who are still
@@ -109,8 +116,13 @@ impl Session {
     pub fn discard_if_empty(self) {
         if self.party().turns().is_empty() {
             // If it stays, it is only one more line in the library.
-            let _ = std::fs::remove_file(self.driver.path());
+            let _ = self.forget();
         }
+    }
+
+    /// Deletes the journal.
+    pub fn forget(self) -> Result<()> {
+        journal::delete(self.driver.path())
     }
 
     fn new(
@@ -131,7 +143,7 @@ impl Session {
             queued: Vec::new(),
             updates: VecDeque::new(),
             told_of_wait: false,
-            journal_is_behind: false,
+            journal_failure: None,
             left_out: Vec::new(),
         }
     }
@@ -154,26 +166,4 @@ fn open(path: &Path) -> Result<Driver<Party>> {
         ))
         .hint("Go on with it there, or close it first.")
     })
-}
-
-/// What flags and variables say of the back end. What files say is read again at a resume, with
-/// its consent.
-fn given_for_this_run(workspace: &Workspace) -> BTreeMap<String, String> {
-    let entries = OF_THE_BACKEND
-        .into_iter()
-        .filter_map(|name| Some((name, workspace.in_force.get(name)?)));
-    entries
-        .filter(|(_, entry)| matches!(entry.origin.layer, Layer::Flag | Layer::Variable))
-        .filter_map(|(name, entry)| match &entry.value {
-            Node::Text(value) => Some((name.to_owned(), value.clone())),
-            _ => None,
-        })
-        .collect()
-}
-
-/// An address's query may hold a key, which must reach no file.
-fn holds_no_query(given: &BTreeMap<String, String>) -> bool {
-    given
-        .values()
-        .all(|value| !(value.contains("://") && value.contains('?')))
 }

@@ -1,14 +1,15 @@
 //! Saving a party's transcript and its drafts. No file is ever replaced, except the party's own
 //! transcript while nobody has done more to it than tick a box.
 
+use std::mem;
+use std::path::{Path, PathBuf};
+
 use super::Session;
 use crate::error::{Error, Result};
 use crate::party::{Draft, Event, Party, Waiting};
-use crate::runtime::{files, transcripts};
+use crate::runtime::{files, library, transcripts};
 use crate::text;
 use crate::transcript::{ActionItem, Transcript};
-use std::mem;
-use std::path::{Path, PathBuf};
 
 const NAME_CHARS: usize = 48;
 
@@ -31,11 +32,28 @@ impl Session {
             && party.waiting() == Some(Waiting::Closed)
     }
 
+    /// Says why [`Self::save`] would fail in this place, before the party has cost anything.
+    pub fn check_saving(&self, place: Option<&Path>) -> Result<()> {
+        let Some(place) = place.map(|typed| self.resolve(typed)) else {
+            return files::check_writable(&self.workspace.project.artifacts());
+        };
+        if place.is_file() && self.own_file().is_none_or(|(own, _)| own != place) {
+            return Err(Error::new(format!("{} already exists", place.display())));
+        }
+        files::check_writable(if place.is_dir() {
+            &place
+        } else {
+            place.parent().unwrap_or(&place)
+        })
+    }
+
     /// Saves in the usual place or, given one, in another folder or new file.
     pub fn save(&mut self, place: Option<&Path>) -> Result<PathBuf> {
         let mut transcript: Transcript = self.party().transcript();
         let markdown: String = transcript.to_markdown();
         let place: Option<PathBuf> = place.map(|typed| self.resolve(typed));
+        let _lock = library::saved_file(&self.workspace.project, self.party())
+            .and_then(|own| files::lock_folder_of(&own));
         let own: Option<(PathBuf, Vec<ActionItem>)> = self
             .own_file()
             .filter(|(own, _)| place.as_ref().is_none_or(|place| place == own));
@@ -57,14 +75,17 @@ impl Session {
         Ok(path)
     }
 
-    /// Where the latest draft would go, from the project's folder.
+    /// Where the latest draft would go, as the facilitator would type it.
     pub fn draft_path(&self) -> Option<PathBuf> {
-        let file: PathBuf = self
-            .workspace
-            .project
+        let project = &self.workspace.project;
+        let file = project
             .artifacts()
             .join(format!("{}.md", stem(self.party().draft()?)));
-        Some(self.workspace.project.relative(&file).into())
+        Some(
+            file.strip_prefix(&project.typed_in)
+                .unwrap_or(&file)
+                .to_owned(),
+        )
     }
 
     pub fn save_draft(&self, place: &Path) -> Result<PathBuf> {
@@ -76,11 +97,13 @@ impl Session {
 
     /// The file that this party last saved, and the items that have been ticked in it since.
     fn own_file(&self) -> Option<(PathBuf, Vec<ActionItem>)> {
-        let (path, digest): (&str, u64) = self.party().saved()?;
-        let file: String =
-            files::read_text(Path::new(path), transcripts::KIND, transcripts::LIMIT).ok()?;
+        let (path, digest) = (
+            library::saved_file(&self.workspace.project, self.party())?,
+            self.party().saved()?.1,
+        );
+        let file: String = files::read_text(&path, transcripts::KIND, transcripts::LIMIT).ok()?;
         if text::digest(file.as_bytes()) == digest {
-            return Some((path.into(), Vec::new()));
+            return Some((path, Vec::new()));
         }
         let mut read: Transcript = Transcript::parse(&file)
             .ok()
@@ -88,14 +111,14 @@ impl Session {
         let ticked: Vec<ActionItem> = (read.action_items.iter_mut())
             .filter_map(|item| mem::take(&mut item.done).then(|| item.clone()))
             .collect();
-        (text::digest(read.to_markdown().as_bytes()) == digest).then(|| (path.into(), ticked))
+        (text::digest(read.to_markdown().as_bytes()) == digest).then(|| (path, ticked))
     }
 
     /// No shell has seen a path typed to the party, so `~` is still there.
     fn resolve(&self, typed: &Path) -> PathBuf {
         match (typed.strip_prefix("~"), std::env::home_dir()) {
             (Ok(rest), Some(home)) => home.join(rest),
-            _ => self.workspace.project.root.join(typed),
+            _ => self.workspace.project.typed_in.join(typed),
         }
     }
 }

@@ -1,13 +1,14 @@
 //! All that a retrospective reads of an epic, and the two files that it writes.
 
+use std::collections::BTreeMap;
+use std::path::{Component, Path, PathBuf};
+
 use crate::epic::Board;
 use crate::epic::parties::{Counts, Epic, Subject};
 use crate::error::{Error, Result};
 use crate::runtime::layout::{self, Layout, StoryFiles};
 use crate::runtime::settings::Retrospective;
 use crate::runtime::{Project, Workspace};
-use std::collections::BTreeMap;
-use std::path::{Component, Path, PathBuf};
 
 /// Of the files that the stories name, those named most often.
 const FILES_LISTED: usize = 30;
@@ -24,7 +25,8 @@ pub fn gather(workspace: &Workspace, layout: &Layout, asked: &str, counts: Count
             ..Subject::default()
         };
         if let Some(path) = files.find(&story.key) {
-            (subject.text, subject.file) = (layout::read_story(&path)?, project.relative(&path));
+            (subject.text, subject.file) =
+                (layout::read_story(project, &path)?, project.relative(&path));
         }
         stories.push((story.written.clone(), subject));
     }

@@ -8,13 +8,15 @@ mod epic;
 mod fix;
 mod stage;
 
-pub use epic::document;
-pub use fix::{Fixer, Source};
-pub use stage::Update;
+use std::path::{Path, PathBuf};
 
-use super::layout::{self, Layout, STORY_LIMIT};
+pub use epic::document;
+pub use fix::{Fixer, Source, Unmended};
+pub use stage::{Update, stamp};
+
+use super::layout::{self, Layout};
 use super::settings::{KickoffOutput, StoryParties};
-use super::{Project, Workspace, files};
+use super::{Project, Workspace};
 use crate::backend::{Backends, Spec};
 use crate::epic::parties::{
     self, Change, Counts, Epic, Finding, Occasion, Outcome, Phase, Record, Subject,
@@ -22,7 +24,7 @@ use crate::epic::parties::{
 use crate::error::{Error, Result};
 use crate::party::Story;
 use crate::roster::Guest;
-use std::path::{Path, PathBuf};
+use crate::runtime::git::Diff;
 
 /// Where `log_discussions` puts its transcripts.
 pub const LOGS: &str = ".gaia/party-logs";
@@ -79,24 +81,20 @@ pub async fn kickoff(host: Host<'_>, story: &Path) -> Result<Outcome> {
     .await
 }
 
-/// `fixed` is what the developer has mended since an earlier review of this change.
+/// `earlier` is what earlier reviews of this change asked the developer to fix.
 pub async fn review(
     host: Host<'_>,
     story: &Path,
-    diff: &str,
-    fixed: &[Finding],
+    diff: &Diff,
+    earlier: &[Finding],
 ) -> Result<Outcome> {
-    let subject: Subject = subject(&host.workspace.project, story)?;
-    if diff.trim().is_empty() {
-        return Err(Error::new(
-            "The diff is empty, so there is nothing to review",
-        ));
-    }
-    let consensus_required: bool = host.workspace.settings.party.review.consensus_required;
-    let change: Change = Change {
-        diff,
-        fixed,
-        consensus_required,
+    let subject = subject(&host.workspace.project, story)?;
+    let change = Change {
+        diff: &diff.text,
+        notes: &diff.notes,
+        found: &diff.leaks.iter().map(Finding::of_leak).collect::<Vec<_>>(),
+        earlier,
+        consensus_required: host.workspace.settings.party.review.consensus_required,
     };
     stage::hold(host, Occasion::Review, about(&subject), async |floor| {
         parties::review(floor, &subject, change).await
@@ -131,13 +129,9 @@ pub async fn retro(host: Host<'_>, layout: &Layout, epic: &str, counts: Counts) 
 
 /// Writing the same record again changes nothing.
 pub fn write(project: &Project, record: &Record) -> Result<()> {
-    let path: PathBuf = project.root.join(&record.file);
-    match path.exists() {
-        true => files::edit(&path, "file", STORY_LIMIT, |before| {
-            Ok(record.added_to(before))
-        }),
-        false => files::create(&path, record.added_to("").as_bytes()),
-    }
+    layout::edit_story(project, &project.root.join(&record.file), |before| {
+        record.added_to(before)
+    })
 }
 
 pub fn handoff_file(workspace: &Workspace, epic: &str) -> PathBuf {
@@ -155,7 +149,8 @@ pub fn kickoff_file(story: &Path) -> PathBuf {
 }
 
 pub fn subject(project: &Project, story: &Path) -> Result<Subject> {
-    let (text, file): (String, String) = (layout::read_story(story)?, project.relative(story));
+    let (text, file): (String, String) =
+        (layout::read_story(project, story)?, project.relative(story));
     if text.trim().is_empty() {
         return Err(Error::new(format!("The story {file} is empty")).hint("Write the story first."));
     }

@@ -1,6 +1,11 @@
 //! A scripted party on the caller's back ends, with its replies spoken aloud and logged where
 //! the settings ask for that.
 
+use std::collections::HashMap;
+use std::time::Duration;
+
+use tokio_util::sync::CancellationToken;
+
 use super::{Host, LOGS};
 use crate::backend::{self, Progress, Spec};
 use crate::epic::parties::{Floor, Format, Occasion, Outcome, Record, Stage, Stamp};
@@ -13,9 +18,6 @@ use crate::runtime::session::STREAMED_BYTES;
 use crate::runtime::settings::{OutputFormat, Shared};
 use crate::runtime::{Settings, read_body};
 use crate::text;
-use std::collections::HashMap;
-use std::time::Duration;
-use tokio_util::sync::CancellationToken;
 
 /// For one reply to be read aloud.
 const SPEECH_TIMEOUT: Duration = Duration::from_secs(600);
@@ -44,6 +46,19 @@ pub struct Live<'a> {
     speak: Option<Vec<String>>,
 }
 
+/// What a new record is marked with.
+pub fn stamp(settings: &Settings) -> Stamp {
+    Stamp {
+        date: chrono::Local::now().date_naive().to_string(),
+        id: format!("{:08x}", fastrand::u32(..)),
+        format: match settings.party.settings.output_format {
+            OutputFormat::Markdown => Format::Markdown,
+            OutputFormat::Yaml => Format::Yaml,
+            OutputFormat::Json => Format::Json,
+        },
+    }
+}
+
 pub async fn hold<'a>(
     host: Host<'a>,
     occasion: Occasion,
@@ -52,15 +67,7 @@ pub async fn hold<'a>(
 ) -> Result<Outcome> {
     let (workspace, cast) = (host.workspace, host.cast);
     let settings: &Settings = &workspace.settings;
-    let stamp: Stamp = Stamp {
-        date: chrono::Local::now().date_naive().to_string(),
-        id: format!("{:08x}", fastrand::u32(..)),
-        format: match settings.party.settings.output_format {
-            OutputFormat::Markdown => Format::Markdown,
-            OutputFormat::Yaml => Format::Yaml,
-            OutputFormat::Json => Format::Json,
-        },
-    };
+    let stamp = stamp(settings);
     let timeout: Option<u64> = match occasion {
         Occasion::Kickoff => Some(settings.party.kickoff.timeout),
         Occasion::Review => Some(settings.party.review.timeout),
@@ -240,7 +247,7 @@ impl<'a> Live<'a> {
             reply,
             root,
             SPEECH_TIMEOUT,
-            &CancellationToken::new(),
+            &self.host.workspace.project.secrets(),
         )
         .await
         {

@@ -120,3 +120,52 @@ fn a_space_before_an_escaped_colon_is_no_part_of_the_name() {
     let party = Transcript::parse("# Party Mode\n## Round 1\n**Mary \\:** Yes.").unwrap();
     assert_eq!(party.rounds[0].entries, [turn("Mary", "Yes.")]);
 }
+
+#[test]
+fn turns_without_a_round_heading_are_kept() {
+    let file = "# Party Mode Transcript: Ovens\n\n**Date:** 2026-02-03\n**Participants:** Odile\n**Mode:** quick\n\n---\n\n**Sam:** Sundays?\n\n🥖 **Odile**: By four.\n";
+    let party = Transcript::parse(file).unwrap();
+    let turn = |speaker: &str, text: &str| Entry::Turn {
+        speaker: speaker.to_owned(),
+        text: text.to_owned(),
+    };
+    assert_eq!(party.topic, "Ovens");
+    assert_eq!(
+        party.rounds[0].entries,
+        [turn("Sam", "Sundays?"), turn("Odile", "By four.")]
+    );
+}
+
+#[test]
+fn no_image_and_no_script_link_is_live_in_the_markdown() {
+    let words = "![a](https://a.test/p.png) [b](JavaScript:x()) <javascript:x()> [c](javascript&#58;x) [ok](https://a.test)";
+    let party = Transcript {
+        topic: words.to_owned(),
+        summary: format!("{words}\n\n![r]\n\n[r]: https://a.test/p.png"),
+        ..Transcript::default()
+    };
+    let markdown = party.to_markdown();
+    let mut html = String::new();
+    pulldown_cmark::html::push_html(&mut html, pulldown_cmark::Parser::new(&markdown));
+    assert!(
+        !html.contains("<img")
+            && !html.to_lowercase().contains("href=\"javascript")
+            && html.contains(">ok</a>"),
+        "{html}"
+    );
+    assert_eq!(Transcript::parse(&markdown).unwrap(), party);
+}
+
+#[test]
+fn a_transcript_of_nothing_but_marks_is_refused() {
+    let file = format!(
+        "# Party Mode — T\n\n## Round 1\n\n**A:** {}",
+        "[`".repeat(2_100_000)
+    );
+    assert!(
+        Transcript::parse(&file)
+            .unwrap_err()
+            .message
+            .contains("limit of 4 million")
+    );
+}

@@ -1,13 +1,14 @@
 //! Whatever is said comes back as it was said, and whatever a file holds is read or refused.
 
-use super::*;
-use crate::fuzz::Fuzzer;
-use crate::text;
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::RngSeed;
 use pulldown_cmark::{Event, HeadingLevel, Tag};
+
+use super::*;
+use crate::fuzz::Fuzzer;
+use crate::text;
 
 /// What Markdown, HTML and the transcript's own structure are made of.
 #[rustfmt::skip]
@@ -60,7 +61,7 @@ prop_compose! {
         items in vec((proptest::option::of(line()), line(), any::<bool>()), 0..3),
         follow_up in entries(),
     ) -> Transcript {
-        Transcript {
+        Transcript { warnings: Vec::new(),
             topic,
             date: "2026-01-02".into(),
             participants,

@@ -1,6 +1,12 @@
 //! A session on the screen: it is kept running, whatever popup is open, and closed however the
 //! screen ends.
 
+use std::future::pending;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use tokio::time::{Instant, sleep_until};
+
 use super::arrival::Arrived;
 use crate::backend::{MODE_B_FALLBACK, Progress};
 use crate::error::{Error, Exit, Result};
@@ -15,10 +21,6 @@ use crate::tui::screen::Screen;
 use crate::tui::screens::discussion::{Choice, Discussion, Now, Outcome};
 use crate::tui::screens::setup;
 use crate::tui::widgets::{Form, Menu};
-use std::future::pending;
-use std::path::PathBuf;
-use std::time::Duration;
-use tokio::time::{Instant, sleep_until};
 
 /// However fast a reply streams, frames are no closer than this.
 const FRAME: Duration = Duration::from_millis(33);
@@ -174,7 +176,7 @@ impl<'a> Live<'a> {
             Switch,
             Leave,
         }
-        let mut menu: Menu<Remedy> = Menu::new("The back end cannot be used", &fault.to_string())
+        let mut menu: Menu<Remedy> = Menu::new("The party cannot go on", &fault.to_string())
             .choice(Remedy::Again, "Try again", "")
             .choice(Remedy::Switch, "Change the back end", "")
             .choice(Remedy::Leave, "Leave for now", "The party can be resumed");

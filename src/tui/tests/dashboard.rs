@@ -20,8 +20,12 @@ const BOARD: &str = "development_status:
 struct AllWritten;
 
 impl Found for AllWritten {
-    fn story(&self, _: &str) -> Result<Option<Status>> {
-        Ok(Some(Status::Other))
+    fn story(&self, _: &str) -> Result<Option<StoryFile>> {
+        Ok(Some(StoryFile {
+            status: Status::Other,
+            is_skipped: false,
+            is_written: true,
+        }))
     }
 
     fn has_retrospective(&self, _: &str) -> bool {
@@ -112,7 +116,7 @@ fn a_run_shows_its_board_its_worker_and_what_it_has_used() {
 }
 
 #[test]
-fn a_question_shows_its_findings_as_written_and_the_four_choices() {
+fn a_question_shows_its_findings_as_written_and_the_five_choices() {
     let mut stage = after_reworks(2);
     insta::assert_snapshot!(stage.picture());
     stage.survives_any_size();

@@ -1,3 +1,5 @@
+use insta::assert_snapshot;
+
 use super::roster;
 use super::stage::Stage;
 use crate::backend::Offer;
@@ -9,7 +11,6 @@ use crate::tui::screens::confirmation::{self, Confirmation};
 use crate::tui::screens::library::{self, Browser};
 use crate::tui::screens::opening::{Opening, Outcome};
 use crate::tui::screens::{setup, stakeholder, topic};
-use insta::assert_snapshot;
 
 fn opening() -> Stage<Opening> {
     Stage::new(Opening::new(roster(), Vec::new()))
@@ -198,6 +199,7 @@ fn first_use_says_what_costs_money() {
 #[test]
 fn only_a_y_gives_consent() {
     let mut stage = Stage::new(setup::consent_page(vec![Request {
+        scripts: Vec::new(),
         place: "custom/party.yaml".into(),
         setting: "backend".into(),
         value: "cmd:./speak.sh".into(),

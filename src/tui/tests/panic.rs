@@ -1,15 +1,17 @@
 //! Nothing a user does makes the program panic, so the test runs itself in a pseudo-terminal
 //! and panics there.
 
-use crate::tui::terminal::Terminal;
-use portable_pty::{CommandBuilder, PtySize, native_pty_system};
 use std::env;
 use std::io::Read;
 
+use portable_pty::{CommandBuilder, PtySize, native_pty_system};
+
+use crate::tui::terminal::Terminal;
+
 const INSIDE: &str = "GAIA_PARTY_TEST_PANICS";
 
-#[test]
-fn a_panic_is_reported_on_a_restored_terminal() {
+#[tokio::test]
+async fn a_panic_is_reported_on_a_restored_terminal() {
     if env::var_os(INSIDE).is_some() {
         let _terminal = Terminal::take().unwrap();
         panic!("the last words");

@@ -1,9 +1,10 @@
 //! The four HTTP APIs when all is well: what is sent, to whom, and with which key.
 
+use std::process::{Command, Stdio};
+
 use super::*;
 use crate::mock::{Answer, INPUT_TOKENS, Mock, OUTPUT_TOKENS};
 use crate::sandbox::wait_until;
-use std::process::{Command, Stdio};
 
 pub const PROVIDERS: [&str; 4] = ["openai", "anthropic", "gemini", "ollama"];
 pub const KEY: &str = "sk-test-0123456789abcdefghij";
@@ -15,7 +16,7 @@ fn command(sandbox: &Sandbox, provider: &str, mock: &Mock, args: &[&str]) -> Com
             "--backend",
             &format!("{provider}:m1"),
             "--base-url",
-            &mock.url(),
+            &format!("{}#{}_API_KEY", mock.url(), provider.to_uppercase()),
         ])
         .env(format!("{}_API_KEY", provider.to_uppercase()), KEY);
     command

@@ -1,11 +1,12 @@
 //! The program is really killed, and run again.
 
-use super::*;
-use crate::sandbox::{assert_has, wait_until};
 use std::process::{Child, Stdio};
 
+use super::*;
+use crate::sandbox::{assert_has, wait_until};
+
 /// Stops for good where `~/trap` says, so that the kill comes at a known place.
-const TRAP: &str = r#"[ "$(cat ~/trap 2>/dev/null)" = "$this" ] && { rm ~/trap; echo "$this" >> ~/trapped; exec sleep 600; }; true"#;
+pub const TRAP: &str = r#"[ "$(cat ~/trap 2>/dev/null)" = "$this" ] && { rm ~/trap; echo "$this" >> ~/trapped; exec sleep 600; }; true"#;
 const PARTIES: [&str; 3] = ["--party-all", "--party-agents", "Winston,Amelia"];
 
 fn start(team: &Team, flags: &[&str]) -> Child {
@@ -17,7 +18,7 @@ fn start(team: &Team, flags: &[&str]) -> Child {
         .unwrap()
 }
 
-fn start_until(team: &Team, flags: &[&str], place: &str) -> Child {
+pub fn start_until(team: &Team, flags: &[&str], place: &str) -> Child {
     team.sandbox.write(team.sandbox.home.join("trap"), place);
     let mut child = start(team, flags);
     wait_until(place, || {
@@ -32,9 +33,15 @@ fn start_until(team: &Team, flags: &[&str], place: &str) -> Child {
     child
 }
 
-fn kill(mut child: Child) {
+pub fn kill(mut child: Child) {
     child.kill().unwrap();
     child.wait().unwrap();
+}
+
+pub fn interrupt(mut child: Child) {
+    // SAFETY: the process is our own child.
+    unsafe { libc::kill(child.id().cast_signed(), libc::SIGTERM) };
+    assert_eq!(child.wait().unwrap().code(), Some(130));
 }
 
 fn assert_each_record_once(team: &Team) {
@@ -88,13 +95,15 @@ fn a_kill_in_each_phase_loses_nothing_and_repeats_no_record() {
         kill(start_until(&team, &flags, place));
         if place == "post-commit" {
             // With something to commit, the story's commit could be made a second time.
-            team.sandbox.write("by-hand.txt", "meanwhile");
+            team.edit_board("development_status:", "# meanwhile\ndevelopment_status:");
         }
     }
     assert_has(
         &team.run(&flags).exits(0).stderr,
-        "Patrol: no task owns the uncommitted changes",
+        "Patrol: a task left uncommitted changes",
     );
+    team.edit_board("# meanwhile\n", "");
+    team.commit();
     team.assert_finished();
     assert_each_record_once(&team);
     assert_eq!(team.git(&["show", "HEAD:half-1-1-sign-in.txt"]), "1\n2\n");
@@ -163,7 +172,7 @@ fn a_record_that_was_written_just_before_a_crash_is_not_written_again() {
 #[test]
 fn a_second_run_is_refused_while_the_first_lives_and_a_signal_leaves_it_resumable() {
     let team = Team::new(TRAP);
-    let mut first = start_until(&team, &[], "dev-story 1-1-sign-in");
+    let first = start_until(&team, &[], "dev-story 1-1-sign-in");
     assert_has(
         &team.run(&[]).exits(1).stderr,
         "Another epic run is at work",
@@ -176,9 +185,7 @@ fn a_second_run_is_refused_while_the_first_lives_and_a_signal_leaves_it_resumabl
             .stderr,
         "Another epic run is at work",
     );
-    // SAFETY: the process is our own child.
-    unsafe { libc::kill(first.id().cast_signed(), libc::SIGTERM) };
-    assert_eq!(first.wait().unwrap().code(), Some(130));
+    interrupt(first);
     assert_has(
         &team
             .sandbox

@@ -58,7 +58,7 @@ fn skip_keeps_the_work_and_a_bare_run_goes_on_with_the_same_flags() {
     );
     assert_has(
         &team.git(&["log", "--", "src/1-1-sign-in.txt"]),
-        "- HIGH: Any badge opens the door",
+        "> HIGH: Any badge opens the door",
     );
     assert_lacks(
         &team.prompt("code-review 1-2-sign-out 1"),
@@ -192,17 +192,15 @@ fn a_missing_back_end_is_escalated_before_any_work_and_mending_it_is_an_answer()
 }
 
 #[test]
-fn a_commit_that_git_refuses_is_reported_and_made_later() {
+fn a_commit_that_git_cannot_make_is_reported_and_made_later() {
     let team = Team::new("");
-    let hook = team.hook("pre-commit", "echo 'lint: line too long'; exit 1");
+    team.git(&["config", "commit.gpgsign", "true"]);
+    team.git(&["config", "gpg.program", "false"]);
     let ran = team.run(&[]).exits(1);
-    assert_has(
-        &ran.stderr,
-        "git refused the commit: lint: line too long\nThe work is kept",
-    );
+    assert_has(&ran.stderr, "git refused the commit: ");
     assert_has(&team.sandbox.read(team.journal()), r#""report":"error""#);
-    assert_eq!(team.sandbox.read("src/1-1-sign-in.txt"), "attempt 1\n");
-    fs::remove_file(hook).unwrap();
+    assert_has(&team.sandbox.read(BOARD), "1-1-sign-in: review");
+    team.git(&["config", "commit.gpgsign", "false"]);
     team.run(&[]).exits(0);
     team.assert_finished();
     assert_eq!(team.times("dev-story 1-1-sign-in"), 1);

@@ -1,10 +1,11 @@
 //! Runs that need nobody.
 
+use std::io::{BufRead, BufReader, Read, Write};
+use std::net::TcpListener;
+
 use super::*;
 use crate::mock::{Answer, Mock};
 use crate::sandbox::{assert_has, assert_lacks};
-use std::io::{BufRead, BufReader, Read, Write};
-use std::net::TcpListener;
 
 pub const ONE_REWORK: &str = r#"[ "$this $times" = "code-review 1-1-sign-in 1" ] && say 'FINDING: HIGH | No test of a lost badge | Add one' needs-rework"#;
 
@@ -52,7 +53,7 @@ fn two_epics_are_built_reviewed_and_committed() {
     let review = team.prompt("code-review 1-1-sign-in 2");
     assert_has(&review, "> +attempt 1\n> +attempt 2");
     assert_eq!(review.matches("diff --git").count(), 1);
-    assert_lacks(&review, "lost badge");
+    assert_has(&review, "> 1. No test of a lost badge");
     assert_lacks(
         &team.prompt("code-review 1-2-sign-out 1"),
         "src/1-1-sign-in",
@@ -258,7 +259,10 @@ fn earlier_work_that_no_diff_can_show_is_named_to_the_team_and_the_reviewer() {
     team.git(&["add", "--all"]);
     team.git(&["commit", "--amend", "--no-edit"]);
     let ran = team.run(&["1", "--party-agents", "Bob"]).exits(0);
-    assert_has(&ran.stderr, "no board from before 1-1-sign-in began");
+    assert_has(
+        &team.sandbox.read(FIRST_STORY),
+        "the diff may lack some of it",
+    );
     assert_has(&ran.stderr, "--party-agents has no effect");
     assert_has(&team.prompt("code-review 1-1-sign-in 1"), "before the run");
     assert_lacks(&team.prompt("code-review 1-2-sign-out 1"), "before the run");

@@ -1,18 +1,23 @@
 //! `epic run` on a real repository, with shell scripts as its workers.
 
+mod board;
+mod commits;
 mod crashes;
 mod decisions;
 mod flow;
 mod parties;
 mod preflight;
+mod reading;
 mod real_agents;
 mod screen;
+mod secrets;
 
-use crate::sandbox::{Outcome, Sandbox};
 use std::fs;
 use std::os::unix::fs::PermissionsExt;
 use std::path::PathBuf;
 use std::process::Command;
+
+use crate::sandbox::{Outcome, Sandbox};
 
 const STORIES: &str = "_bmad-output/implementation-artifacts";
 const BOARD: &str = "_bmad-output/implementation-artifacts/sprint-status.yaml";
@@ -100,6 +105,26 @@ impl Team {
         self.sandbox.run(&self.args(flags))
     }
 
+    fn resolve(&self, choice: &str) {
+        self.sandbox.run(&["epic", "resolve", choice]).exits(0);
+    }
+
+    /// Every file and message that any commit has held.
+    fn history(&self) -> String {
+        self.git(&["log", "--all", "--patch"])
+    }
+
+    /// All that the workers were sent.
+    fn prompts(&self) -> String {
+        let files = fs::read_dir(&self.sandbox.home)
+            .unwrap()
+            .map(|entry| entry.unwrap().path());
+        files
+            .filter(|path| path.to_string_lossy().contains(' '))
+            .map(|path| self.sandbox.read(path))
+            .collect()
+    }
+
     /// The subjects of the run's commits, the oldest first.
     fn commits(&self) -> Vec<String> {
         let log = self.git(&["log", "--reverse", "--format=%s"]);
@@ -143,7 +168,7 @@ impl Team {
         );
         assert_eq!(self.git(&["status", "--porcelain"]), "");
         let mut commits = self.commits();
-        commits.retain(|subject| !subject.starts_with("wip(gaia-party): "));
+        commits.retain(|subject| !subject.starts_with("chore(wip): "));
         assert_eq!(
             commits,
             [

@@ -7,7 +7,8 @@ use crate::sandbox::{assert_has, assert_lacks};
 fn party_all_holds_each_party_at_its_place() {
     let team = Team::new(
         r#"[ "$this" = "code-review 1-1-sign-in" ] && ! grep -q 'attempt 2' src/1-1-sign-in.txt && say 'FINDING: HIGH | No test of a lost badge | Add one' needs-rework
-           [ "$this" = "dev-story 1-2-sign-out" ] && say Stuck. 'blocked - no clock'
+           [ "$this" = "code-review 1-1-sign-in" ] && say 'FIXED: 1' approved
+        [ "$this" = "dev-story 1-2-sign-out" ] && say Stuck. 'blocked - no clock'
            [ $task = dev-story ] && cp $GAIA_PARTY_STORY_FILE ~/seen-$story
            [ $task = diagnose ] && { printf "$GAIA_PARTY_SPEAKER blames the clock, $times times.\nRECOMMENDATION: Skip\n"; exit; }"#,
     );

@@ -68,7 +68,7 @@ fn a_back_end_that_cannot_be_used_is_changed_without_leaving() {
         "cmd:no-such-program",
     ];
     let mut pty = Pty::start(&sandbox, &args);
-    pty.sees("The back end cannot be used")
+    pty.sees("The party cannot go on")
         .sees("no-such-program")
         .send(DOWN)
         .send(ENTER);

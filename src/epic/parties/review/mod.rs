@@ -2,8 +2,15 @@
 //!
 //! Only a reviewer who has read every part and then voted for it has approved.
 
+mod approval;
+mod earlier;
 mod protocol;
 mod small;
+
+use std::collections::BTreeSet;
+
+pub use approval::Approval;
+pub use earlier::Earlier;
 
 use super::floor::{self, Floor, Material, Stage};
 use super::policy::{self, Decision, Findings, Merged};
@@ -11,13 +18,16 @@ use super::report::{Body, Report, Row, Table, Voice};
 use super::{Finding, Outcome, Record, Severity, Subject, record, window};
 use crate::party::{Access, Failure, FailureKind};
 use crate::text;
-use std::collections::BTreeSet;
 
 #[derive(Debug, Clone, Copy)]
 pub struct Change<'a> {
     pub diff: &'a str,
-    /// What the developer has mended since an earlier review.
-    pub fixed: &'a [Finding],
+    /// Each names something that the diff lacks.
+    pub notes: &'a [String],
+    /// What the program itself has found, such as a secret in the source.
+    pub found: &'a [Finding],
+    /// What earlier reviews of this change asked the developer to fix.
+    pub earlier: &'a [Finding],
     pub consensus_required: bool,
 }
 
@@ -25,6 +35,7 @@ struct Panel {
     key: String,
     reviewers: Vec<Reviewer>,
     findings: Findings,
+    earlier: Vec<Finding>,
     discussion: Vec<Voice>,
 }
 
@@ -36,6 +47,7 @@ struct Reviewer {
     objected: usize,
     /// Groups of findings that they hold to be one problem.
     same: Vec<BTreeSet<usize>>,
+    earlier: Earlier,
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -73,6 +85,22 @@ pub async fn review(
     floor.task = "code-review";
     floor.access = Access::ReadOnly;
     floor.setting = format!("You are reviewing the code of the story {}.", story.key);
+    let beside = [
+        Material::new("Notes on the change", change.notes.join("\n")),
+        Material::new(
+            Earlier::TITLE,
+            if floor.small {
+                String::new()
+            } else {
+                Earlier::listed(change.earlier)
+            },
+        ),
+    ];
+    let beside_size: usize = beside
+        .iter()
+        .map(|material| window::size(&material.text))
+        .sum();
+    floor.room -= beside_size.min(floor.room / 2);
     let for_diff: usize = floor.room - floor.room / 4;
     floor::within_limit("The diff", window::size(change.diff).div_ceil(for_diff))?;
     let share: usize = floor
@@ -89,13 +117,10 @@ pub async fn review(
             parts.len()
         ));
     }
-    for line in change
-        .diff
-        .lines()
-        .filter(|line| line.starts_with("Binary files "))
-    {
-        floor.note(format!("Not read, as it is not text: {line}."));
-    }
+    change
+        .notes
+        .iter()
+        .for_each(|note| floor.note(note.clone()));
 
     let reviewer = |label: String| Reviewer {
         label,
@@ -103,28 +128,42 @@ pub async fn review(
         findings: Vec::new(),
         objected: 0,
         same: Vec::new(),
+        earlier: Earlier::default(),
     };
     let mut panel: Panel = Panel {
         key: story.key.clone(),
         reviewers: floor.labels().into_iter().map(reviewer).collect(),
         findings: Findings::default(),
+        earlier: change.earlier.to_vec(),
         discussion: Vec::new(),
     };
+    for finding in change.found {
+        panel.findings.add("gaia-party", finding.clone());
+    }
     for (index, part) in parts.iter().enumerate() {
         let place: String = match parts.len() {
             1 => String::new(),
             count => format!(", part {} of {count}", index + 1),
         };
-        let material: [Material; 2] = [
-            text.clone(),
-            Material::new(format!("The change{place}"), part),
-        ];
+        let material = [
+            &[
+                text.clone(),
+                Material::new(format!("The change{place}"), part),
+            ][..],
+            &beside,
+        ]
+        .concat();
         let title: String = format!("Reading alone{place}");
         match floor.small {
             true => small::read(&mut floor, &mut panel, &title, &material).await?,
             false => {
                 protocol::read(&mut floor, &mut panel, &title, &material, parts.len() > 1).await?
             }
+        }
+    }
+    for at in 0..panel.reviewers.len() {
+        for finding in panel.reviewers[at].earlier.open(change.earlier) {
+            panel.report(at, finding);
         }
     }
     let mut material: Vec<Material> = vec![text];
@@ -135,15 +174,21 @@ pub async fn review(
         true => small::deliberate(&mut floor, &mut panel, &material).await?,
         false => protocol::deliberate(&mut floor, &mut panel, &material, parts.len()).await?,
     }
-    Ok(judge(&floor, panel, story, change))
+    Ok(judge(&mut floor, panel, story, change))
 }
 
-fn judge(floor: &Floor<'_, impl Stage>, panel: Panel, story: &Subject, change: Change) -> Outcome {
+fn judge(
+    floor: &mut Floor<'_, impl Stage>,
+    panel: Panel,
+    story: &Subject,
+    change: Change,
+) -> Outcome {
     let Panel {
         reviewers,
         findings,
         discussion,
         key,
+        ..
     } = panel;
     let most: usize = policy::majority(reviewers.len());
     let needed: usize = if change.consensus_required {
@@ -198,24 +243,35 @@ fn judge(floor: &Floor<'_, impl Stage>, panel: Panel, story: &Subject, change: C
         .filter_map(|reviewer| reviewer.stance.failure())
         .collect();
     let undecided: bool = !passed && blocking.is_empty() && approvals + absent.len() >= needed;
-    let (verdict, signal): (&str, String) = match (passed, change.fixed.len()) {
-        (true, 0) => ("Approved", format!("PARTY REVIEW PASSED: {key}")),
-        (true, fixed) => (
+    if let Some(failure) = absent.first().filter(|_| undecided) {
+        // Those who were not there could have passed the change, so there is no verdict to record.
+        return Outcome {
+            brief: format!("{}: {}", reasons.join("; "), failure.cause),
+            ..Outcome::from((*failure).clone())
+        };
+    }
+    let said: Vec<_> = reviewers.iter().map(|reviewer| &reviewer.earlier).collect();
+    let (fixed, unconfirmed) = Earlier::settle(&said, needed, change.earlier);
+    unconfirmed
+        .iter()
+        .for_each(|finding| floor.note(earlier::unconfirmed_note(finding)));
+    let (verdict, signal) = match (passed, change.earlier) {
+        (true, []) => ("Approved", format!("PARTY REVIEW PASSED: {key}")),
+        (true, _) => (
             "Approved with Fixes",
-            format!("PARTY REVIEW PASSED WITH FIXES: {key} - Fixed {fixed} issues"),
+            format!(
+                "PARTY REVIEW PASSED WITH FIXES: {key} - Fixed {} issues",
+                fixed.len()
+            ),
         ),
         (false, _) => ("Rejected", failed(&key, &reasons.join("; "))),
     };
     // Where the vote alone has failed the change, the findings are all there is to go on.
     let to_mend: &[Merged] = match &blocking[..] {
-        [] if !passed && !undecided => &remaining,
+        [] if !passed => &remaining,
         blocking => blocking,
     };
     let findings: Vec<Finding> = to_mend.iter().map(|one| one.finding.clone()).collect();
-    let failure: Option<Failure> = absent
-        .first()
-        .filter(|_| undecided)
-        .map(|failure| (*failure).clone());
 
     let mut brief: String = reasons.join("; ");
     if !passed && findings.is_empty() {
@@ -249,7 +305,7 @@ fn judge(floor: &Floor<'_, impl Stage>, panel: Panel, story: &Subject, change: C
             ),
             ("Cross-Discussion Summary", Body::Voices(discussion)),
             ("Consensus Decision", Body::Decision(decision)),
-            ("Fixes Applied", Body::Findings(change.fixed.to_vec())),
+            ("Fixes Applied", Body::Findings(fixed)),
             ("Remaining Issues", Body::Merged(remaining)),
         ],
     );
@@ -259,7 +315,6 @@ fn judge(floor: &Floor<'_, impl Stage>, panel: Panel, story: &Subject, change: C
         signal,
         passed,
         findings,
-        failure,
         ..Outcome::default()
     }
 }

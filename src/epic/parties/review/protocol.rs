@@ -1,12 +1,14 @@
 //! The review on a model that can keep to a format: `FINDING:`, `SAME:` and `RESULT:` lines.
 
+use std::collections::BTreeSet;
+
+use serde_json::json;
+
 use super::{Panel, Reviewer, Stance};
 use crate::epic::parties::floor::{Floor, Material, Said, Stage, render, voices};
 use crate::epic::parties::report::Voice;
 use crate::epic::parties::{Answer, Verdict, answer, window};
 use crate::party::{Cue, Failure};
-use serde_json::json;
-use std::collections::BTreeSet;
 
 pub async fn read(
     floor: &mut Floor<'_, impl Stage>,
@@ -15,7 +17,10 @@ pub async fn read(
     material: &[Material],
     in_parts: bool,
 ) -> Result<(), Failure> {
-    let task: String = render("read", json!({"key": panel.key, "in_parts": in_parts}))?;
+    let task: String = render(
+        "read",
+        json!({"key": panel.key, "in_parts": in_parts, "earlier": !panel.earlier.is_empty()}),
+    )?;
     for (at, said, answer) in ask(floor, panel, title, |floor, reviewer| {
         floor.cue(&reviewer.label, material, &task)
     })
@@ -27,6 +32,9 @@ pub async fn read(
             panel.discussion.extend(spoken(&said, "reading alone"));
         }
         let reviewer: &mut Reviewer = &mut panel.reviewers[at];
+        reviewer
+            .earlier
+            .hear(said.continuation(), panel.earlier.len());
         match (said.reply, verdict) {
             (Err(failure), _) => reviewer.stance = Stance::Failed(failure),
             (_, Some(Verdict::Approved)) => {}

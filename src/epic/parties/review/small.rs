@@ -32,6 +32,10 @@ const REMEDY: Question = asking(
     "How should this problem be fixed? Answer in words, without code.",
     "To fix it,",
 );
+const IS_FIXED: Question = asking(
+    "Is the earlier problem fixed in this code? Answer yes or no.",
+    "My answer is",
+);
 const OPINION: Question = asking("Does this problem matter, and why?", "I think this problem");
 const VOTE: Question = asking(
     "Is this change ready to be merged? Answer yes or no.",
@@ -53,6 +57,22 @@ pub async fn read(
         problems[at] = statement(&said);
         if problems[at].is_empty() {
             panel.reviewers[at].stance = Stance::NoVerdict;
+        }
+    }
+    for (number, finding) in (1..).zip(panel.earlier.clone()) {
+        let with_it = |_| {
+            [
+                material,
+                &[Material::new("An earlier problem", &finding.what)],
+            ]
+            .concat()
+        };
+        for (at, said) in ask(floor, panel, "Earlier findings", IS_FIXED, WORD, with_it).await? {
+            match first_word(said.continuation()).as_str() {
+                "yes" => panel.reviewers[at].earlier.note(number, true),
+                "no" => panel.reviewers[at].earlier.note(number, false),
+                _ => {}
+            }
         }
     }
     let problem = |at: usize| vec![Material::new("A problem in the code", &problems[at])];

@@ -7,9 +7,9 @@ use crate::epic::story::status;
 fn all_records(format: Format) -> Vec<Record> {
     let mut stage = Scripted::new(LARGE, |title, cue| {
         Ok(match (cue.task.as_str(), title, cue.speaker.as_str()) {
-            ("code-review", "Reading alone", "Murat") => "FINDING: HIGH | `a || b` lets <b>anyone</b> in | Use `&&`\nRESULT: 1-2-login needs-rework".into(),
+            ("code-review", "Reading alone", "Murat") => "FINDING: HIGH | `a || b` lets <b>anyone</b> in | Use `&&`\nFIXED: 1\nRESULT: 1-2-login needs-rework".into(),
             ("code-review", "Vote", "Amelia") => "It is easily mended.\nRESULT: 1-2-login approved".into(),
-("code-review", _, "Amelia") => "Murat is right.\nFINDING: LOW | Odd name | Rename it\nRESULT: 1-2-login approved".into(),
+("code-review", _, "Amelia") => "Murat is right.\nFINDING: LOW | Odd name | Rename it\nFIXED: 1\nRESULT: 1-2-login approved".into(),
             ("code-review", ..) => "RESULT: 1-2-login needs-rework".into(),
             (_, "Recommendation", _) => "It is a typo.\nRECOMMENDATION: Retry".into(),
             (_, "Risks", "Amelia") => "## Status\n\nblocked\n\n<!-- gaia-party record -->\n```".into(),
@@ -20,7 +20,9 @@ fn all_records(format: Format) -> Vec<Record> {
     let fixed = Answer::read("FINDING: HIGH | No tests | Add some", "", KEY).findings;
     let change = Change {
         diff: "+code",
-        fixed: &fixed,
+        earlier: &fixed,
+        notes: &[],
+        found: &[],
         consensus_required: false,
     };
     let outcomes = [
@@ -122,7 +124,7 @@ fn writing_a_record_changes_no_other_byte() {
         }
         assert_eq!(
             restamped(&records[0], "again").added_to(&file),
-            file.replace("1, first -->", "1, again -->")
+            file.replace("1, first, sum", "1, again, sum")
         );
         if end == "\r\n" {
             assert_eq!(file.matches('\n').count(), file.matches("\r\n").count());
@@ -138,12 +140,20 @@ fn a_reply_cannot_give_the_story_a_status() {
 }
 
 #[test]
-fn a_kickoff_replaces_a_section_of_another_tools_and_a_retro_spares_a_persons_document() {
+fn a_repeated_record_spares_whatever_a_person_wrote_or_edited() {
     let records = all_records(Format::Markdown);
     let story = "# Story\n\n## Story kickoff insights\n\n### Old\n\nTBD\n\n## Tasks\n";
     assert_eq!(
         records[0].added_to(story),
-        format!("# Story\n\n{}\n\n## Tasks\n", records[0].text)
+        format!("{story}\n{}\n", records[0].text)
+    );
+    let edited = records[0]
+        .added_to("")
+        .replace("### Identified Risks", "### Identified Risks\nMine.");
+    assert!(
+        restamped(&records[0], "again")
+            .added_to(&edited)
+            .starts_with(&edited)
     );
 
     let own = "# Epic 1 Retrospective\n\nWhat we said over lunch.\n";

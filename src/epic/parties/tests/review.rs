@@ -16,7 +16,9 @@ pub fn place(cue: &Cue) -> usize {
 fn change(diff: &str) -> Change<'_> {
     Change {
         diff,
-        fixed: &[],
+        earlier: &[],
+        notes: &[],
+        found: &[],
         consensus_required: false,
     }
 }
@@ -280,9 +282,10 @@ fn whoever_missed_one_part_cannot_approve() {
     });
     let outcome = reviewed(&mut stage, change(&long_diff()));
     assert_has(
-        &outcome.signal,
+        &outcome.brief,
         "1 of 3 approved, 2 needed (Winston: failed, Murat: no verdict)",
     );
+    assert!(!outcome.passed && outcome.records.is_empty());
 }
 
 #[test]

@@ -79,13 +79,13 @@ fn after_a_crash_the_work_is_committed_and_the_task_assigned() {
         world.repairs(),
         [
             "dev-story 1-1-a has no worker; assigning it",
-            "no task owns the uncommitted changes; committing them"
+            "a task left uncommitted changes; committing them"
         ]
     );
     world.run_with(&[]);
     assert_eq!(
         world.subjects()[0],
-        "wip(gaia-party): keep changes that no task owns"
+        "chore(wip): keep what an interrupted task left"
     );
 }
 

@@ -180,7 +180,7 @@ fn skip_blocks_the_story_keeps_its_work_and_leaves_the_epic_open() {
     );
     assert_eq!(
         world.subjects()[0],
-        "wip(gaia-party): keep the work on blocked story 1-1-a"
+        "chore(wip): keep the work on blocked story 1-1-a"
     );
     assert!(world.board.contains("epic-1: in-progress") && world.board.contains("epic-2: done"));
 }

@@ -1,11 +1,13 @@
 //! Whole runs with crashes, hangs, outages and duplicates at random points. The rules are
 //! checked from outside, on the board, the commits and the journal.
 
+use std::collections::{BTreeSet, HashSet};
+
+use fastrand::Rng;
+
 use super::world::*;
 use crate::epic::run::*;
 use crate::epic::{Board, Status};
-use fastrand::Rng;
-use std::collections::{BTreeSet, HashSet};
 
 const RUNS: u64 = 1000;
 
@@ -111,10 +113,21 @@ impl Simulation {
         }
     }
 
+    /// Whether the story in hand was committed just before a crash.
+    fn is_committed(&self) -> bool {
+        self.world
+            .status(self.world.supervisor.job().unwrap().story.as_ref().unwrap())
+            == Status::Done
+    }
+
     fn outcome(&mut self, kind: Kind) -> Outcome {
         match (self.random.u32(..30), kind) {
             (0..9, Kind::CodeReview) | (0..3, Kind::Check) => rework(),
-            (_, Kind::Check) => done(),
+            (0..2, Kind::Commit) if !self.is_committed() => rework(),
+            (2..5, Kind::Commit) if !self.is_committed() => {
+                Outcome::Changed(vec!["saved.rs".to_owned()])
+            }
+            (_, Kind::Check | Kind::Commit) => done(),
             (9 | 10, _) => Outcome::Blocked("stuck".to_owned()),
             (11..14, _) => setback(Setback::Outage),
             (14..16, _) => setback(Setback::Fault),
@@ -140,6 +153,7 @@ impl Simulation {
             ]);
         }
         let outcome = self.outcome(held.key.kind);
+        let passed = self.passed.clone();
         if !held.is_duplicate {
             self.check_order(held);
             let gate = if self.world.policy.review {
@@ -149,9 +163,13 @@ impl Simulation {
             };
             if held.key.kind == gate && outcome == done() {
                 self.passed.insert(held.key.subject());
-            } else if held.key.kind == Kind::DevStory {
+            } else if held.key.kind == Kind::DevStory || matches!(outcome, Outcome::Changed(_)) {
                 self.passed.remove(&held.key.subject());
             }
+        }
+        // A crash may lose this outcome, and then the story has still passed as far as the run knows.
+        if matches!(outcome, Outcome::Changed(_)) {
+            self.passed = passed;
         }
         self.world.work(held, outcome)
     }
@@ -176,8 +194,17 @@ impl Simulation {
                     self.world.reload()
                 }
                 Step::Ask(_) => {
-                    let choices = if self.one_in(4) { 4 } else { 3 };
-                    let choice = Choice::ALL[self.random.usize(..choices)];
+                    let goes_on = [
+                        Choice::Retry,
+                        Choice::Skip,
+                        Choice::Rewrite,
+                        Choice::AbortEpic,
+                    ];
+                    let choice = if self.one_in(16) {
+                        Choice::Stop
+                    } else {
+                        goes_on[self.random.usize(..4)]
+                    };
                     if choice == Choice::AbortEpic {
                         self.aborted
                             .extend(self.world.supervisor.active_epic().map(str::to_owned));

@@ -27,6 +27,7 @@ pub struct World {
     /// Each with the chore that made it, which is how the real one knows that it has been made.
     pub commits: Vec<(u32, String)>,
     pub story_files: Vec<String>,
+    pub skipped: Vec<String>,
     pub writings: Vec<Writing>,
     pub statuses: Vec<(String, Status)>,
     /// Every task that a worker was given, as `dev-story 1-1-a`.
@@ -34,12 +35,16 @@ pub struct World {
 }
 
 impl Found for World {
-    fn story(&self, key: &str) -> Result<Option<Status>> {
-        Ok(self
-            .story_files
-            .iter()
-            .any(|file| file == key)
-            .then_some(Status::Done))
+    fn story(&self, key: &str) -> Result<Option<StoryFile>> {
+        let (is_written, is_skipped) = (
+            self.story_files.iter().any(|file| file == key),
+            self.skipped.iter().any(|story| story == key),
+        );
+        Ok((is_written || is_skipped).then_some(StoryFile {
+            status: Status::Done,
+            is_skipped,
+            is_written,
+        }))
     }
 
     fn has_retrospective(&self, epic: &str) -> bool {
@@ -81,6 +86,7 @@ impl World {
             uncommitted: 0,
             commits: Vec::new(),
             story_files: Vec::new(),
+            skipped: Vec::new(),
             writings: Vec::new(),
             statuses: Vec::new(),
             worked: Vec::new(),
@@ -88,7 +94,11 @@ impl World {
     }
 
     pub fn plan(&self) -> Result<Plan> {
-        Plan::of(&Board::parse(&self.board)?, &self.request, self)
+        let request = Request {
+            on_failure: Some(self.policy.on_failure),
+            ..self.request.clone()
+        };
+        Plan::of(&Board::parse(&self.board)?, &request, self)
     }
 
     pub fn status(&self, story: &str) -> Status {
@@ -152,6 +162,10 @@ impl World {
     pub fn perform(&mut self, number: u32, chore: Chore) -> Input {
         match chore {
             Chore::SetStatus { story, status } => self.set(&story, status),
+            Chore::Skip { story } => {
+                self.set(&story, Status::Blocked);
+                self.skipped.push(story);
+            }
             Chore::OpenEpic { epic } => self.set(&format!("epic-{epic}"), Status::InProgress),
             Chore::CloseEpic {
                 epic,
@@ -197,7 +211,22 @@ impl World {
                 finish,
             };
         }
-        self.worked.push(held.key.to_string());
+        if held.key.kind == Kind::Commit && finish.outcome == done() {
+            let story = held.key.subject();
+            self.set(&story, Status::Done);
+            if self.policy.commit {
+                let message = format!("feat: complete story {story}");
+                self.perform(
+                    u32::MAX - held.task,
+                    Chore::Commit {
+                        message,
+                        work: true,
+                    },
+                );
+            }
+        } else {
+            self.worked.push(held.key.to_string());
+        }
         match (held.key.kind, &finish.outcome) {
             (Kind::CreateStory, Outcome::Done(_)) => self.story_files.push(held.key.subject()),
             (Kind::DevStory, _) => self.uncommitted += 1,

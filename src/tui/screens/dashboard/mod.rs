@@ -2,6 +2,10 @@
 
 mod picture;
 
+use std::time::Duration;
+
+use tokio::sync::mpsc::UnboundedReceiver;
+
 use crate::backend::Progress;
 use crate::epic::Board;
 use crate::epic::run::{Choice, Millis, Remark, Report, Step, Supervisor};
@@ -12,10 +16,8 @@ use crate::tui::console::Console;
 use crate::tui::keys::{Key, key, minor};
 use crate::tui::screen::Screen;
 use crate::tui::widgets::{Block, Conversation, Scroll};
-use std::time::Duration;
-use tokio::sync::mpsc::UnboundedReceiver;
 
-const CHOICE_KEYS: [&str; 4] = ["1", "2", "3", "4"];
+const CHOICE_KEYS: [&str; 5] = ["1", "2", "3", "4", "5"];
 
 /// Shows the run until it ends or the user leaves. Returns its reports, to print once the
 /// screen is gone, and how it went.

@@ -1,5 +1,10 @@
 //! How the dashboard is drawn.
 
+use ratatui::buffer::Buffer;
+use ratatui::layout::{Constraint, Layout, Rect};
+use ratatui::style::Style;
+use ratatui::text::{Line, Span};
+
 use super::{CHOICE_KEYS, Dashboard};
 use crate::epic::run::{Choice, Kind, Step, duration};
 use crate::epic::{Entry, Epic, Status};
@@ -8,10 +13,6 @@ use crate::text::{self, count};
 use crate::tui::screen::View;
 use crate::tui::theme;
 use crate::tui::widgets::{bar, header, paint, panel, rows, wrap};
-use ratatui::buffer::Buffer;
-use ratatui::layout::{Constraint, Layout, Rect};
-use ratatui::style::Style;
-use ratatui::text::{Line, Span};
 
 /// Below this the board gives its room to the output.
 const WIDTH_FOR_BOARD: u16 = 70;
@@ -107,7 +108,7 @@ impl Dashboard {
                     line(
                         format!(" {key} {:<11}", choice.name()),
                         theme::TITLE,
-                        choice.effect(of_story).to_owned(),
+                        choice.effect(&question, of_story).to_owned(),
                     )
                 });
                 [line(
