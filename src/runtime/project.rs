@@ -57,13 +57,8 @@ impl Project {
             .context("Cannot find your home folder")
             .map_err(|error| error.hint("Set HOME, and run the command again."))?;
         let home = base.home_dir().canonicalize().unwrap_or_default();
-        let found = if given.is_none() {
-            nearest(&typed_in, &home)
-        } else {
-            None
-        };
-        Ok(Self {
-            root: found.unwrap_or(&typed_in).to_owned(),
+        let here = Self {
+            root: typed_in.clone(),
             typed_in,
             config: base.config_dir().join(APP),
             state: base
@@ -71,7 +66,30 @@ impl Project {
                 .unwrap_or_else(|| base.data_dir())
                 .join(APP),
             cache: base.cache_dir().join(APP),
-        })
+        };
+        let at = |root: &Path| Self {
+            root: root.to_owned(),
+            ..here.clone()
+        };
+        let has_signs = |folder: &Path| {
+            SIGNS
+                .iter()
+                .any(|sign| files::is_present(&folder.join(sign)))
+        };
+        // A project whose parties were all saved elsewhere, or not yet, has no sign but those parties.
+        let has_parties = |folder: &Path| {
+            std::fs::read_dir(at(folder).state_folder().join("parties"))
+                .is_ok_and(|mut journals| journals.next().is_some())
+        };
+        let found = || {
+            nearest(&here.root, &home, has_signs)
+                .or_else(|| nearest(&here.root, &home, has_parties))
+        };
+        Ok(at(given
+            .is_none()
+            .then(found)
+            .flatten()
+            .unwrap_or(&here.root)))
     }
 
     /// Where transcripts and drafts are saved.
@@ -170,12 +188,13 @@ impl Project {
 }
 
 /// The search stops at the repository's top, and below the home folder.
-fn nearest<'a>(start: &'a Path, home: &Path) -> Option<&'a Path> {
+fn nearest<'a>(
+    start: &'a Path,
+    home: &Path,
+    is_project: impl Fn(&Path) -> bool,
+) -> Option<&'a Path> {
     for folder in start.ancestors().take_while(|folder| *folder != home) {
-        if SIGNS
-            .iter()
-            .any(|sign| files::is_present(&folder.join(sign)))
-        {
+        if is_project(folder) {
             return Some(folder);
         }
         if folder.join(".git").exists() {

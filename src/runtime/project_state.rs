@@ -48,12 +48,16 @@ impl Note {
 }
 
 impl Project {
-    /// The folder need not exist yet.
-    pub fn own_state(&self) -> PathBuf {
+    pub(super) fn state_folder(&self) -> PathBuf {
         let name = text::slug(&self.root.file_name().unwrap_or_default().to_string_lossy());
         let digest = text::digest(self.root.as_os_str().as_encoded_bytes());
         let name = &name[..name.floor_char_boundary(64)];
-        let own = self.state.join(format!("projects/{name}-{digest:016x}"));
+        self.state.join(format!("projects/{name}-{digest:016x}"))
+    }
+
+    /// The folder, with whatever the project stored under a former path. It need not exist yet.
+    pub fn own_state(&self) -> PathBuf {
+        let own = self.state_folder();
         let (noted, Some(now)) = (Note::read(&own), Note::of(&self.root)) else {
             return own;
         };

@@ -114,17 +114,16 @@ pub async fn keep(
             break;
         }
         let now = git.snapshot()?;
-        let mut withheld = Vec::new();
+        let leaks = git
+            .diff(
+                &git.head_or_empty()?,
+                &now.tree,
+                &[],
+                &setup.workspace.project.secrets(),
+            )?
+            .leaks;
+        let mut withheld: Vec<_> = leaks.into_iter().map(|(file, _)| file).collect();
         if work {
-            let leaks = git
-                .diff(
-                    &git.head_or_empty()?,
-                    &now.tree,
-                    &[],
-                    &setup.workspace.project.secrets(),
-                )?
-                .leaks;
-            withheld.extend(leaks.into_iter().map(|(file, _)| file));
             withheld.extend(
                 [
                     &now.build_output,
@@ -145,11 +144,8 @@ pub async fn keep(
             withheld.extend_from_slice(&supervisor.observed().bystanders);
         }
         let belongs = |name: &String| {
-            if work {
-                !withheld.contains(name)
-            } else {
-                own.iter().any(|own| git.top().join(name).starts_with(own))
-            }
+            !withheld.contains(name)
+                && (work || own.iter().any(|own| git.top().join(name).starts_with(own)))
         };
         attempted = attempt(setup, &now.tree, belongs, message, mark).await?;
         if !matches!(attempted, Attempt::Refused(_)) {

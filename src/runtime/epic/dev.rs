@@ -12,7 +12,7 @@ use crate::epic::parties::Finding;
 use crate::epic::run::{Kind, Outcome};
 use crate::error::Context;
 use crate::runtime::git::{Diff, Snapshot};
-use crate::runtime::story;
+use crate::runtime::{layout, story};
 use crate::text;
 
 const TEST_RUNS: usize = 3;
@@ -121,9 +121,15 @@ impl Shift<'_> {
     /// The story's diff, unless the worktree holds something that no commit may have.
     fn committable(&self, now: &Snapshot) -> Result<Diff, Halt> {
         let diff = self.code_diff(&now.tree)?;
+        let project = &self.setup.workspace.project;
+        let in_story = project
+            .secrets()
+            .found_in(&layout::read_story(project, &self.file())?)
+            .map(|secret| (self.relative(&self.file()), secret));
         let leaks = diff
             .leaks
             .iter()
+            .chain(&in_story)
             .map(|leak| Finding::of_leak(leak).to_string());
         let output = now.build_output.iter().map(|place| {
             format!(

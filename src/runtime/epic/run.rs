@@ -330,14 +330,21 @@ impl Run {
             return Ok(());
         };
         let story = supervisor.job().and_then(|job| job.story.as_deref());
-        for notice in guard::restore(
+        let notices = guard::restore(
             &setup.workspace.project,
             &setup.git,
             &setup.layout,
             guard,
             story,
-        )? {
-            self.books.updates.warn(notice);
+        )?;
+        // A commit that was not made has set `done` itself, which is nobody's fault.
+        if supervisor
+            .assignment()
+            .is_none_or(|held| held.key.kind != Kind::Commit)
+        {
+            notices
+                .into_iter()
+                .for_each(|notice| self.books.updates.warn(notice));
         }
         self.books
             .tell(Input::Noted(Event::Guarded { guard: None }))

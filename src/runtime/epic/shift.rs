@@ -170,7 +170,8 @@ impl Shift<'_> {
         self.usage += reply
             .as_ref()
             .map_or_else(|failure| failure.usage, |reply| reply.usage);
-        let reply = reply?.text;
+        // The worker may have read a secret that it was never sent.
+        let reply = self.setup.workspace.project.secrets().mask(&reply?.text);
         Ok((Answer::read(&reply, &call.prompt, &frame.key), reply))
     }
 

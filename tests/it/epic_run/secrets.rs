@@ -50,6 +50,23 @@ fn source_that_holds_a_secret_goes_back_and_no_commit_has_it() {
 }
 
 #[test]
+fn a_secret_in_the_storys_own_file_goes_back_too() {
+    let team = Team::new(
+        "[ $task = dev-story ] && echo \"Tried with $PAYMENTS_TOKEN\" >> $GAIA_PARTY_STORY_FILE",
+    );
+    let ran = run_with_token(
+        &team,
+        &["1", "--max-retries", "0", "--on-failure", "continue"],
+    )
+    .exits(1);
+    assert_has(
+        &ran.stdout,
+        "1-1-sign-in.md holds the value of PAYMENTS_TOKEN",
+    );
+    assert_lacks(&(team.history() + &team.prompts()), TOKEN);
+}
+
+#[test]
 fn test_output_is_masked() {
     let team = Team::new("");
     team.sandbox.write(".env", "MAIL_PASSWORD=FAKEmail99\n");
