@@ -86,8 +86,8 @@ impl Plan {
                 match story.status() {
                     Status::Done => {}
                     status
-                        if !status.is_open()
-                            && !(status == Status::Blocked
+                        if !(status.is_open()
+                            || status == Status::Blocked
                                 && stops_at(&story.key, request, found)?) =>
                     {
                         plan.left.push(format!("{} ({})", story.key, story.written))

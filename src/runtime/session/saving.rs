@@ -111,7 +111,7 @@ impl Session {
         let ticked: Vec<ActionItem> = (read.action_items.iter_mut())
             .filter_map(|item| mem::take(&mut item.done).then(|| item.clone()))
             .collect();
-        (text::digest(read.to_markdown().as_bytes()) == digest).then(|| (path, ticked))
+        (text::digest(read.to_markdown().as_bytes()) == digest).then_some((path, ticked))
     }
 
     /// No shell has seen a path typed to the party, so `~` is still there.

@@ -1,6 +1,8 @@
 //! What is asked before anything is run or spent: consent to a project's settings, and who is
 //! to speak for the guests.
 
+use ratatui::text::Line;
+
 use crate::backend::{self, Offer, Spec};
 use crate::error::{Error, Result};
 use crate::roster::Guest;
@@ -8,7 +10,6 @@ use crate::runtime::{Request as Consent, Workspace};
 use crate::tui::host::Host;
 use crate::tui::theme;
 use crate::tui::widgets::{Field, Form, Menu, Pager, Question, wrap};
-use ratatui::text::Line;
 
 /// Asks whatever is still open, and says whether a party with these guests may now start.
 pub async fn settle(
@@ -51,6 +52,10 @@ pub fn consent_page(pending: Vec<Consent>) -> Pager {
             );
             lines.extend(wrap::styled(&what, theme::STRONG, width));
             lines.extend(wrap::styled(&request.value, theme::CODE, width));
+            for (name, _) in &request.scripts {
+                let script = format!("This covers {} as it is now.", crate::text::one_line(name));
+                lines.extend(wrap::styled(&script, theme::PLAIN, width));
+            }
         }
         let advice: &str = "\nNothing has been run. If you trust whoever wrote these files, press y. \
             You will be asked again if any of it changes.";
