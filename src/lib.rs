@@ -6,23 +6,27 @@
 #[cfg(not(unix))]
 compile_error!("gaia-party needs a Unix system. On Windows, build it inside WSL.");
 
-// Imports point down this list.
+// Imports point down this list, which `.ci/check_layers.py` enforces.
 mod cli;
 
 mod tui;
 
-mod runtime;
+mod epic;
+
+mod session;
+
+mod config;
+
+mod store;
 
 mod backend;
-
-mod epic;
 
 mod party;
 
 mod roster;
-
 mod transcript;
 
+mod call;
 mod clock;
 mod error;
 #[cfg(test)]
@@ -30,6 +34,7 @@ mod fuzz;
 mod secrets;
 mod templates;
 mod text;
+mod yaml;
 
 /// Runs `gaia-party` with this process's arguments and returns its exit code.
 pub fn main() -> std::process::ExitCode {

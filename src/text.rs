@@ -5,6 +5,9 @@ use unicode_normalization::UnicodeNormalization;
 /// The estimate used wherever no tokenizer is at hand.
 pub const CHARS_PER_TOKEN: usize = 4;
 
+/// What separates the items of a list, in the scripts that people type.
+pub const COMMAS: [char; 4] = [',', '，', '、', '،'];
+
 /// Decodes UTF-8, or UTF-16 with a byte order mark. `None` for bytes that are neither.
 pub fn decode(bytes: &[u8]) -> Option<String> {
     let (text, _, malformed) = encoding_rs::UTF_8.decode(bytes);

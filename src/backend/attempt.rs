@@ -5,7 +5,7 @@ use std::time::Duration;
 use tokio_util::sync::CancellationToken;
 
 use super::wire::Progress;
-use crate::party::{Failure, FailureKind, Reply};
+use crate::call::{Failure, FailureKind, Reply};
 use crate::secrets::Secrets;
 use crate::{clock, text};
 

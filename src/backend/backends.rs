@@ -17,7 +17,7 @@ use super::profile;
 use super::spec::{Kind, Spec};
 use super::wire::Progress;
 use super::worker::Worker;
-use crate::party::{Access, Call, Dispatch, Failure, FailureKind, Profile, Reply, Usage};
+use crate::call::{Access, Call, Dispatch, Failure, FailureKind, Profile, Reply, Usage};
 use crate::secrets::Secrets;
 use crate::text;
 

@@ -1,12 +1,14 @@
 //! `cmd:`: any program, with the prompt on its stdin and the reply on its stdout.
 
+use std::ops::ControlFlow;
+use std::path::{Path, PathBuf};
+
+use tokio::process::Command;
+
 use super::attempt::{self, Limit, Outcome, Reporter};
 use super::process::{self, Ended, Pipe};
 use super::wire::Progress;
-use crate::party::{Call, Failure, FailureKind, Reply};
-use std::ops::ControlFlow;
-use std::path::{Path, PathBuf};
-use tokio::process::Command;
+use crate::call::{Call, Failure, FailureKind, Reply};
 
 #[derive(Debug)]
 pub struct UserCommand {

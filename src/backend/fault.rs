@@ -1,7 +1,8 @@
 //! What a provider's error means for the party: stop, try again, or lose this one turn.
 
-use crate::party::{Failure, FailureKind};
 use serde_json::Value;
+
+use crate::call::{Failure, FailureKind};
 
 const NO_ACCESS: [&str; 13] = [
     "api key",

@@ -1,11 +1,13 @@
 //! Listening to a child of our own, which speaks in [`Frame`]s.
 
+use std::ops::ControlFlow;
+
+use serde::Serialize;
+
 use super::attempt::{self, Outcome, Reporter, Setback};
 use super::process::{Ended, Lines, Pipe};
 use super::wire::Frame;
-use crate::party::{Failure, FailureKind};
-use serde::Serialize;
-use std::ops::ControlFlow;
+use crate::call::{Failure, FailureKind};
 
 /// Passes progress on, and keeps the frame that ends the exchange.
 pub struct Listener<'a, 'b> {

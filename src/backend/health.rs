@@ -1,6 +1,6 @@
 //! What can be learnt of a back end for free: no model is asked, and none is downloaded.
 
-use crate::party::Failure;
+use crate::call::Failure;
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Health {
@@ -20,6 +20,6 @@ impl Health {
 
     pub(super) fn doubt(&mut self, cause: impl Into<String>, remedy: impl Into<String>) {
         self.doubts
-            .push(Failure::new(crate::party::FailureKind::Setup, cause).remedy(remedy));
+            .push(Failure::new(crate::call::FailureKind::Setup, cause).remedy(remedy));
     }
 }

@@ -4,7 +4,7 @@ mod agent;
 mod attempt;
 mod backends;
 mod command;
-mod errand;
+mod configured_command;
 mod fault;
 mod frames;
 mod health;
@@ -20,13 +20,13 @@ mod wire;
 mod worker;
 
 pub use backends::{Backends, MODE_B_FALLBACK, Options};
-pub use errand::run_command;
+pub use configured_command::run_command;
 pub use http::address_variables;
 pub use http::child::serve as serve_http;
 #[cfg(feature = "local")]
 pub use local::serve as serve_local;
 pub use offers::{Offer, offers};
-pub use process::keeper::keep;
+pub use process::reaper::reap;
 pub use process::this_program;
 pub use spec::Spec;
 pub use wire::Progress;

@@ -1,6 +1,6 @@
 //! What a back end's name tells of its model: how much it can read, and whether it is small.
 
-use crate::party::Profile;
+use crate::call::Profile;
 
 /// Agent programs and commands, whose model is their own business. Prompts are measured
 /// cautiously, so this admits about 650 KB of prose, which a window of 200,000 tokens holds.

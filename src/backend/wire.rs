@@ -1,8 +1,9 @@
 //! What a back end reports while it works, and what this program's own children print:
 //! one JSON object a line.
 
-use crate::party::{Failure, Profile, Reply};
 use serde::{Deserialize, Serialize};
+
+use crate::call::{Failure, Profile, Reply};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]

@@ -1,12 +1,14 @@
 //! Our side of the embedded model: one worker process that keeps it loaded for the whole party.
 
+use std::path::{Path, PathBuf};
+
+use tokio::process::Command;
+
 use super::attempt::{Limit, Outcome, Reporter};
 use super::frames::{self, Listener};
 use super::process::{self, Ended, Process};
 use super::wire::Frame;
-use crate::party::{Call, Failure, FailureKind, Profile};
-use std::path::{Path, PathBuf};
-use tokio::process::Command;
+use crate::call::{Call, Failure, FailureKind, Profile};
 
 const WHO: &str = "The embedded model";
 

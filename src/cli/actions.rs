@@ -6,9 +6,9 @@ use serde::Serialize;
 
 use super::{Global, output};
 use crate::error::{Exit, Result};
-use crate::runtime::actions::{self, Action};
-use crate::runtime::transcripts::Saved;
-use crate::runtime::{Project, library};
+use crate::store::actions::{self, Action};
+use crate::store::transcripts::Saved;
+use crate::store::{Project, library};
 use crate::transcript::{ActionItem, UNASSIGNED};
 
 #[derive(Debug, clap::Args)]

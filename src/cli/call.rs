@@ -1,14 +1,16 @@
 //! `gaia-party __call`: bare calls to the chosen back end, with no party around them. The
 //! evaluation in `benches/discussion` makes its baselines with it.
 
+use std::io;
+
+use serde_json::json;
+use tokio_util::sync::CancellationToken;
+
 use super::{Global, block_on, output};
 use crate::backend::{Backends, Spec};
+use crate::call::{Access, Call, Failure, Reply};
+use crate::config::Workspace;
 use crate::error::{Context, Exit, Result};
-use crate::party::{Access, Call, Failure, Reply};
-use crate::runtime::Workspace;
-use serde_json::json;
-use std::io;
-use tokio_util::sync::CancellationToken;
 
 /// Reads one `Call` a line, and prints `{"reply": …}` or `{"failure": …}` for each.
 pub fn run(global: &Global) -> Result<Exit> {

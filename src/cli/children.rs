@@ -19,8 +19,8 @@ pub enum Child {
         cache: std::path::PathBuf,
         model: Option<String>,
     },
-    #[command(name = "__keep")]
-    Keep {
+    #[command(name = "__reap")]
+    Reap {
         program: OsString,
         arguments: Vec<OsString>,
     },
@@ -41,11 +41,11 @@ pub fn run(child: Child) -> Result<Exit> {
         Child::Http => super::block_on(backend::serve_http()),
         #[cfg(feature = "local")]
         Child::Local { cache, model } => Ok(backend::serve_local(model.as_deref(), &cache)),
-        Child::Template => crate::runtime::own_template::serve(),
+        Child::Template => crate::epic::own_template::serve(),
         Child::Call(global) => super::call::run(&global),
-        // The exit code is the kept program's, not one of ours.
-        Child::Keep { program, arguments } => {
-            std::process::exit(backend::keep(&program, &arguments).into())
+        // The exit code is the supervised program's, not one of ours.
+        Child::Reap { program, arguments } => {
+            std::process::exit(backend::reap(&program, &arguments).into())
         }
     }
 }

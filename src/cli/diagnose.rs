@@ -1,12 +1,14 @@
 //! `gaia-party diagnose`
 
-use super::{Global, story};
-use crate::epic::parties::{Occasion, Outcome, Phase};
-use crate::error::{Exit, Result};
-use crate::runtime::files::{self, MIB};
-use crate::runtime::{self, Workspace};
-use crate::text;
 use std::path::PathBuf;
+
+use super::{Global, story};
+use crate::config::Workspace;
+use crate::epic::parties::{Outcome, Phase, StoryKind};
+use crate::epic::story_session;
+use crate::error::{Exit, Result};
+use crate::store::files::{self, MIB};
+use crate::text;
 
 const LOG_LIMIT: u64 = 8 * MIB;
 
@@ -35,9 +37,9 @@ pub fn run(global: &Global, args: &Args) -> Result<Exit> {
         None => args.message.clone().unwrap_or_default(),
     });
     args.party
-        .hold(global, workspace, Occasion::Diagnose, async |venue| {
+        .hold(global, workspace, StoryKind::Diagnose, async |venue| {
             let outcome: Outcome =
-                runtime::story::diagnose(venue.host(), &path, args.phase, &message).await?;
+                story_session::diagnose(venue.host(), &path, args.phase, &message).await?;
             venue.finish(outcome)
         })
 }

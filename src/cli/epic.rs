@@ -3,9 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use super::{Global, epic_run, epic_status, output};
-use crate::epic::run::{Choice, Step};
+use crate::epic::runner as epic;
+use crate::epic::supervisor::{Choice, Step};
 use crate::error::{Exit, Result};
-use crate::runtime::epic;
 
 #[derive(Debug, clap::Args)]
 pub struct Args {

@@ -1,14 +1,16 @@
 //! An epic run as plain lines: reports on stdout, progress and warnings on stderr.
 
+use std::fmt::Display;
+
+use tokio::sync::mpsc::UnboundedReceiver;
+
 use super::output;
 use crate::backend::Progress;
-use crate::epic::run::{Kind, Plan, Policy, Remark, Report, Role, Supervisor, duration};
+use crate::epic::runner::{Run, Setup, Update};
+use crate::epic::supervisor::{Kind, Plan, Policy, Remark, Report, Role, Supervisor, duration};
 use crate::error::Result;
-use crate::runtime::Signals;
-use crate::runtime::epic::{Run, Setup, Update};
+use crate::session::Signals;
 use crate::text::count;
-use std::fmt::Display;
-use tokio::sync::mpsc::UnboundedReceiver;
 
 pub struct Lines {
     verbose: bool,
@@ -160,11 +162,11 @@ pub fn plan(setup: &Setup, unfinished: Option<&Supervisor>) -> String {
             .as_deref()
             .unwrap_or("none; give --test-command")
     ));
-    for (occasion, cast) in &setup.casts {
+    for (kind, cast) in &setup.casts {
         let names: Vec<&str> = cast.iter().map(|guest| guest.label.as_str()).collect();
         lines.push(format!(
             "{} party, on {}: {}",
-            occasion.title(),
+            kind.title(),
             setup.host.name(),
             names.join(", ")
         ));

@@ -4,12 +4,13 @@ use std::io::{self, IsTerminal};
 use std::path::Path;
 
 use super::{Global, block_on, epic_lines, output, trust};
-use crate::epic::run::{Choice, OnFailure, Parties, Request, Step, Supervisor};
+use crate::config::Workspace;
+use crate::epic::runner as epic;
+use crate::epic::runner::{Lock, Run, Setup};
+use crate::epic::supervisor::{Choice, OnFailure, Parties, Request, Step, Supervisor};
 use crate::error::{Error, Exit, Result};
 use crate::party::messages;
 use crate::roster::Guest;
-use crate::runtime::Workspace;
-use crate::runtime::epic::{self, Lock, Run, Setup};
 use crate::tui;
 
 #[derive(Debug, clap::Args)]

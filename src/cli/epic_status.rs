@@ -1,14 +1,16 @@
 //! `gaia-party epic status`
 
-use super::output;
-use crate::epic::run::Supervisor;
-use crate::epic::{Board, Entry, Epic, Status};
-use crate::error::{Exit, Result};
-use crate::runtime::layout::Layout;
-use crate::runtime::{Project, epic};
-use crate::text::{count, one_line};
-use serde::Serialize;
 use std::path::Path;
+
+use serde::Serialize;
+
+use super::output;
+use crate::epic::layout::Layout;
+use crate::epic::supervisor::Supervisor;
+use crate::epic::{Board, Entry, Epic, Status, runner as epic};
+use crate::error::{Exit, Result};
+use crate::store::Project;
+use crate::text::{count, one_line};
 
 const BAR: usize = 20;
 

@@ -4,8 +4,8 @@ use std::path::PathBuf;
 
 use super::{Global, output};
 use crate::error::{Error, Exit, Result};
-use crate::runtime::export::{self, Format};
-use crate::runtime::{library, transcripts};
+use crate::store::export::{self, Format};
+use crate::store::{library, transcripts};
 use crate::transcript::Transcript;
 
 #[derive(Debug, clap::Args)]

@@ -2,7 +2,7 @@
 
 use super::{Global, output};
 use crate::error::{Exit, Result};
-use crate::runtime::library;
+use crate::store::library;
 
 #[derive(Debug, clap::Args)]
 pub struct Args {

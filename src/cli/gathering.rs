@@ -1,10 +1,12 @@
 //! The flags that plan a party, shared by the screen and by `run`.
 
 use super::{Global, invitation, output};
+use crate::config::Workspace;
 use crate::error::Result;
 use crate::party::{Plan, messages};
 use crate::roster::{Invited, Roster};
-use crate::runtime::{Workspace, documents, steering};
+use crate::session::steering;
+use crate::store::documents;
 
 const MOST_ROUNDS: i64 = 10_000;
 

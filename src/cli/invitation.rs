@@ -1,8 +1,8 @@
 //! The invitation flags, shared by every command that gathers guests.
 
+use crate::config::{Workspace, rooms};
 use crate::error::Result;
 use crate::roster::{Invitation, Invited, Roster};
-use crate::runtime::{Workspace, rooms};
 
 #[derive(Debug, Clone, Default, clap::Args)]
 #[group(id = "invitation")]

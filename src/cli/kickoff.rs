@@ -1,10 +1,12 @@
 //! `gaia-party kickoff`
 
-use super::{Global, story};
-use crate::epic::parties::{Occasion, Outcome};
-use crate::error::{Exit, Result};
-use crate::runtime::{self, Workspace};
 use std::path::PathBuf;
+
+use super::{Global, story};
+use crate::config::Workspace;
+use crate::epic::parties::{Outcome, StoryKind};
+use crate::epic::story_session;
+use crate::error::{Exit, Result};
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
@@ -18,8 +20,8 @@ pub fn run(global: &Global, args: &Args) -> Result<Exit> {
     let workspace: Workspace = global.workspace()?;
     let path: PathBuf = story::locate(&workspace, &args.story_file)?;
     args.party
-        .hold(global, workspace, Occasion::Kickoff, async |venue| {
-            let outcome: Outcome = runtime::story::kickoff(venue.host(), &path).await?;
+        .hold(global, workspace, StoryKind::Kickoff, async |venue| {
+            let outcome: Outcome = story_session::kickoff(venue.host(), &path).await?;
             venue.finish(outcome)
         })
 }

@@ -1,13 +1,14 @@
 //! A party as append-only lines: what is said on stdout, and all else on stderr.
 
+use indicatif::{HumanBytes, ProgressBar, ProgressStyle};
+
 use super::output;
 use crate::backend::Progress;
 use crate::error::{Error, Exit, Result};
 use crate::party::{Event, Party, Tally, Turn};
-use crate::runtime::{Session, Update};
+use crate::session::{Session, Update};
 use crate::text;
 use crate::transcript::UNASSIGNED;
-use indicatif::{HumanBytes, ProgressBar, ProgressStyle};
 
 const WITHDRAWN: &str = "[The words above are withdrawn.]";
 

@@ -4,8 +4,8 @@ use serde_json::{Value, json};
 
 use super::{Global, output};
 use crate::error::{Exit, Result};
-use crate::runtime::Project;
-use crate::runtime::library::{self, Library, Listing, State};
+use crate::store::Project;
+use crate::store::library::{self, Library, Listing, State};
 use crate::text;
 
 #[derive(Debug, clap::Args)]

@@ -41,8 +41,9 @@ use std::process::ExitCode;
 use clap::error::{ContextKind, ContextValue, ErrorKind};
 use clap::{Args, CommandFactory, FromArgMatches, Parser, Subcommand};
 
+use crate::config::Workspace;
 use crate::error::{Exit, Result};
-use crate::runtime::{Project, Workspace};
+use crate::store::Project;
 
 /// Think with a room of AI personas.
 #[derive(Debug, Parser)]

@@ -1,12 +1,14 @@
 //! `gaia-party [TOPIC]`: a party with its facilitator.
 
+use std::io::{self, IsTerminal};
+
 use super::gathering::{self, Gathering};
 use super::{Global, block_on, output, plain};
+use crate::config::Workspace;
 use crate::error::{Error, Exit, Result};
 use crate::roster;
-use crate::runtime::{Session, Workspace};
+use crate::session::Session;
 use crate::tui::{self, Farewell, Opening, Request};
-use std::io::{self, IsTerminal};
 
 #[derive(Debug, clap::Args)]
 #[group(id = "party")]

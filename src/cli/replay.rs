@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use super::{Global, output, party};
 use crate::error::{Exit, Result};
-use crate::runtime::{library, transcripts};
+use crate::store::{library, transcripts};
 use crate::transcript::Transcript;
 use crate::tui::Opening;
 

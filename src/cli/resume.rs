@@ -1,11 +1,13 @@
 //! `gaia-party resume`
 
+use std::io::{self, IsTerminal};
+
 use super::run::{self, Report};
 use super::{Global, block_on, output, party, trust};
+use crate::config::Workspace;
 use crate::error::{Exit, Result};
-use crate::runtime::{Session, Signals, Workspace};
+use crate::session::{Session, Signals};
 use crate::text;
-use std::io::{self, IsTerminal};
 
 #[derive(Debug, clap::Args)]
 #[group(id = "resume")]

@@ -1,12 +1,13 @@
 //! `gaia-party retro`
 
-use super::{Global, story};
-use crate::epic::parties::{Counts, Occasion, Outcome};
-use crate::epic::{Board, Epic, Status};
-use crate::error::{Exit, Result};
-use crate::runtime::layout::Layout;
-use crate::runtime::{self, Workspace};
 use std::path::PathBuf;
+
+use super::{Global, story};
+use crate::config::Workspace;
+use crate::epic::layout::Layout;
+use crate::epic::parties::{Counts, Outcome, StoryKind};
+use crate::epic::{Board, Epic, Status, story_session};
+use crate::error::{Exit, Result};
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
@@ -33,9 +34,9 @@ pub fn run(global: &Global, args: &Args) -> Result<Exit> {
             .count(),
     };
     args.party
-        .hold(global, workspace, Occasion::Retro, async |venue| {
+        .hold(global, workspace, StoryKind::Retro, async |venue| {
             let outcome: Outcome =
-                runtime::story::retro(venue.host(), &layout, &epic.id, counts).await?;
+                story_session::retro(venue.host(), &layout, &epic.id, counts).await?;
             venue.finish(outcome)
         })
 }

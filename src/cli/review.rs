@@ -4,14 +4,14 @@ use std::path::{Path, PathBuf};
 
 use super::story::{self, Venue};
 use super::{Global, output};
+use crate::config::Workspace;
 use crate::epic::Status;
-use crate::epic::parties::{Finding, Occasion, Outcome, Subject, review_failed};
+use crate::epic::git::Git;
+use crate::epic::layout::Layout;
+use crate::epic::parties::{Finding, Outcome, StoryKind, Subject, review_failed};
 use crate::epic::story::unticked_tasks;
+use crate::epic::story_session::{self, Fixer, LOGS, Source, Unmended, kickoff_file, subject};
 use crate::error::{Exit, Result};
-use crate::runtime::git::Git;
-use crate::runtime::layout::Layout;
-use crate::runtime::story::{Fixer, LOGS, Source, Unmended, kickoff_file, subject};
-use crate::runtime::{self, Workspace};
 use crate::text;
 
 #[derive(Debug, clap::Args)]
@@ -69,7 +69,7 @@ pub fn run(global: &Global, args: &Args) -> Result<Exit> {
         return Ok(Exit::Done);
     }
     args.party
-        .hold(global, workspace, Occasion::Review, async |venue| {
+        .hold(global, workspace, StoryKind::Review, async |venue| {
             let (signal, status) = decide(venue, args.fix, &path, &story, &source).await?;
             let open = unticked_tasks(&subject(&venue.workspace.project, &path)?.text);
             if status == Some(Status::Done) && open > 0 {
@@ -105,7 +105,7 @@ async fn decide(
     let mut fixed: Vec<Finding> = Vec::new();
     let mut retries: u32 = 0;
     loop {
-        let outcome: Outcome = runtime::story::review(
+        let outcome: Outcome = story_session::review(
             venue.host(),
             path,
             &source.diff()?.unwrap_or_default(),

@@ -1,13 +1,15 @@
 //! `gaia-party room`
 
+use std::path::PathBuf;
+
+use serde_json::{Value, json};
+use unicode_width::UnicodeWidthStr;
+
 use super::{Global, invitation, output};
+use crate::config::Workspace;
+use crate::config::rooms::{self, NewRoom, Room};
 use crate::error::{Exit, Result};
 use crate::roster::{Invited, Roster};
-use crate::runtime::Workspace;
-use crate::runtime::rooms::{self, NewRoom, Room};
-use serde_json::{Value, json};
-use std::path::PathBuf;
-use unicode_width::UnicodeWidthStr;
 
 #[derive(Debug, clap::Args)]
 pub struct Args {

@@ -1,10 +1,11 @@
 //! `gaia-party roster`
 
+use serde::Serialize;
+
 use super::{Global, invitation, output};
+use crate::config::Workspace;
 use crate::error::{Exit, Result};
 use crate::roster::{Guest, Invited, Roster};
-use crate::runtime::Workspace;
-use serde::Serialize;
 
 #[derive(Debug, clap::Args)]
 pub struct Args {

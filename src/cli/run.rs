@@ -9,7 +9,7 @@ use super::lines::{self, Lines};
 use super::{Global, block_on, output, trust};
 use crate::error::{Context, Error, Exit, Result};
 use crate::party::{Command, Event, Party, Waiting, messages};
-use crate::runtime::{Session, Signals, Update};
+use crate::session::{Session, Signals, Update};
 
 #[derive(Debug, clap::Args)]
 #[group(id = "run")]

@@ -1,10 +1,11 @@
 //! `gaia-party settings`
 
-use super::{Global, output};
-use crate::error::{Context, Exit, Result};
-use crate::runtime::Workspace;
-use crate::text;
 use serde_yaml::Value;
+
+use super::{Global, output};
+use crate::config::Workspace;
+use crate::error::{Context, Exit, Result};
+use crate::text;
 
 #[derive(Debug, clap::Args)]
 pub struct Args {

@@ -1,9 +1,10 @@
 //! `gaia-party stakeholder new`
 
 use super::{Global, ask, output};
+use crate::config::{self, Workspace};
 use crate::error::{Error, Exit, Result};
 use crate::roster::Guest;
-use crate::runtime::{self, NewStakeholder, Workspace};
+use crate::roster::stakeholders::NewStakeholder;
 
 #[derive(Debug, clap::Subcommand)]
 pub enum Command {
@@ -36,7 +37,7 @@ pub struct Args {
 pub fn run(global: &Global, Command::New(args): Command) -> Result<Exit> {
     let workspace: Workspace = global.workspace()?;
     let new: NewStakeholder = gather(&workspace, args)?;
-    let guest: Guest = runtime::create_stakeholder(&workspace, &new)?;
+    let guest: Guest = config::create_stakeholder(&workspace, &new)?;
     workspace.roster()?.warnings.iter().for_each(output::warn);
     output::warn(format_args!(
         "Created {}\nWhatever you write below the file's second `---` line is their briefing.",
@@ -48,7 +49,7 @@ pub fn run(global: &Global, Command::New(args): Command) -> Result<Exit> {
 
 /// Asks every question, and writes the file.
 pub fn ask_and_create(workspace: &Workspace) -> Result<Guest> {
-    runtime::create_stakeholder(workspace, &gather(workspace, Args::default())?)
+    config::create_stakeholder(workspace, &gather(workspace, Args::default())?)
 }
 
 fn gather(workspace: &Workspace, args: Args) -> Result<NewStakeholder> {
@@ -59,7 +60,7 @@ fn gather(workspace: &Workspace, args: Args) -> Result<NewStakeholder> {
         None if asking => ask::line(question).map(Option::unwrap_or_default),
         given => Ok(given.unwrap_or_default()),
     };
-    let free = |name: &str| runtime::check_stakeholder_name(&workspace.project, name).map(drop);
+    let free = |name: &str| config::check_stakeholder_name(&workspace.project, name).map(drop);
     let any = |_: &str| Ok(());
     Ok(NewStakeholder {
         name: required(args.name, "name", "Name:", free)?,

@@ -1,18 +1,21 @@
 //! What `kickoff`, `review`, `diagnose` and `retro` share: the cast, the discussion as it
 //! happens, the records' paths, and last the signal.
 
+use std::io::IsTerminal;
+use std::path::{Path, PathBuf};
+
 use super::lines::{Lines, Spoken};
 use super::{Global, output, trust};
 use crate::backend::{Backends, Progress, Spec};
-use crate::epic::parties::{Occasion, Outcome};
+use crate::call::Failure;
+use crate::config::Workspace;
+use crate::epic::layout::Layout;
+use crate::epic::parties::{Outcome, StoryKind};
+use crate::epic::story_session as story;
+use crate::epic::story_session::{Host, Update};
 use crate::error::{Error, Exit, Result};
-use crate::party::Failure;
 use crate::roster::Guest;
-use crate::runtime::layout::Layout;
-use crate::runtime::story::{self, Host, Update};
-use crate::runtime::{Signals, Workspace};
-use std::io::IsTerminal;
-use std::path::{Path, PathBuf};
+use crate::session::Signals;
 
 #[derive(Debug, clap::Args)]
 #[group(skip)]
@@ -43,14 +46,14 @@ impl Args {
         &self,
         global: &Global,
         mut workspace: Workspace,
-        occasion: Occasion,
+        kind: StoryKind,
         work: impl AsyncFnOnce(&mut Venue) -> Result<Exit>,
     ) -> Result<Exit> {
         if let Some(seconds) = global.timeout {
             workspace.set("party.kickoff.timeout", seconds)?;
             workspace.set("party.review.timeout", seconds)?;
         }
-        let cast: Vec<Guest> = story::cast(&workspace, occasion, &self.party_agents)?;
+        let cast: Vec<Guest> = story::cast(&workspace, kind, &self.party_agents)?;
         trust::confirm(&mut workspace, &cast)?;
         super::block_on(async {
             let mut signals: Signals = Signals::new()?;

@@ -1,9 +1,9 @@
 //! `gaia-party trust`, and the same question before a party.
 
 use super::{Global, ask, output};
+use crate::config::{Request, Workspace, rooms};
 use crate::error::{Error, Exit, Result};
 use crate::roster::{Guest, Roster};
-use crate::runtime::{Request, Workspace, rooms};
 use crate::text;
 
 #[derive(Debug, clap::Args)]

@@ -1,12 +1,14 @@
 //! Action items, and the rule that each rests on a turn of its owner.
 
+use std::collections::HashSet;
+
+use serde::{Deserialize, Serialize};
+
 use super::ledger::POINT_LENGTH;
-use super::minutes::Claim;
+use super::summary_parser::Claim;
 use super::{Party, Turn, words};
 use crate::roster::Guest;
 use crate::text;
-use serde::{Deserialize, Serialize};
-use std::collections::HashSet;
 
 /// A moderator who lists more is stuck in a loop, and each item costs a search of the turns.
 const MOST_ITEMS: usize = 100;

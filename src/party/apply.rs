@@ -6,9 +6,10 @@ use super::rotation::Seat;
 use super::state::Status;
 use super::vote::Vote;
 use super::{
-    Act, Agenda, Conditions, Event, Failure, FailureKind, GAIA, Line, Party, Plan, Point, Round,
-    Task, Turn, Usage, Waiting, messages,
+    Act, Agenda, Conditions, Event, GAIA, Line, Party, Plan, Point, Round, Task, Turn, Waiting,
+    messages,
 };
+use crate::call::{Failure, FailureKind, Usage};
 use crate::roster::Guest;
 
 impl Party {

@@ -2,9 +2,8 @@
 
 use super::ledger::POINT_LENGTH;
 use super::state::Status;
-use super::{
-    Act, Action, Document, Event, Failure, FailureKind, Party, Task, Turn, Waiting, Workflow,
-};
+use super::{Act, Action, Document, Event, Party, Task, Turn, Waiting, Workflow};
+use crate::call::{Failure, FailureKind};
 use crate::error::{Error, Result};
 use crate::roster::Guest;
 use crate::text;

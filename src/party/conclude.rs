@@ -1,12 +1,12 @@
 //! What a finished call means: the one event that records it.
 
-use super::leads::{self, PROMISE};
-use super::minutes::{self, Claim, Minutes};
+use super::openers::{self, PROMISE};
 use super::state::Status;
+use super::summary_parser::{self, Claim, ParsedSummary};
 use super::{
-    Closing, Draft, Event, Failure, FailureKind, GAIA, Party, Point, Reply, Task, Turn, Workflow,
-    agenda, screening, words,
+    Closing, Draft, Event, GAIA, Party, Point, Task, Turn, Workflow, agenda, cleanup, words,
 };
+use crate::call::{Failure, FailureKind, Reply};
 use crate::roster::Guest;
 use crate::text;
 use crate::transcript::FACILITATOR;
@@ -54,10 +54,10 @@ impl Party {
         let said: &str = self.unwrapped(task, streamed);
         match task {
             Task::Turn { speaker } | Task::Answer { speaker, .. } => {
-                let (own, _) = screening::own_part(said, &self.others(speaker));
-                screening::paragraphs(own, TURN_PARAGRAPHS).to_owned()
+                let (own, _) = cleanup::own_part(said, &self.others(speaker));
+                cleanup::paragraphs(own, TURN_PARAGRAPHS).to_owned()
             }
-            Task::Summary { .. } | Task::Closing => minutes::read(said, &[]).prose,
+            Task::Summary { .. } | Task::Closing => summary_parser::read(said, &[]).prose,
             // A ballot is secret.
             Task::Vote { .. } => String::new(),
             _ => said.to_owned(),
@@ -66,8 +66,8 @@ impl Party {
 
     fn unwrapped<'a>(&self, task: &Task, reply: &'a str) -> &'a str {
         match self.guest(task.speaker()) {
-            Some(guest) => screening::unwrapped(reply, &[&guest.label, &guest.name]),
-            None => screening::unwrapped(reply, &[GAIA, "Moderator summary"]),
+            Some(guest) => cleanup::unwrapped(reply, &[&guest.label, &guest.name]),
+            None => cleanup::unwrapped(reply, &[GAIA, "Moderator summary"]),
         }
     }
 
@@ -107,14 +107,14 @@ impl Party {
             },
             Task::Takeaway | Task::Section { .. } => Event::Part {
                 task: task.clone(),
-                text: screening::paragraphs(&said, PART_PARAGRAPHS).to_owned(),
+                text: cleanup::paragraphs(&said, PART_PARAGRAPHS).to_owned(),
                 reply,
             },
         })
     }
 
     /// A point can also come from the facilitator, whose remarks stand for a turn numbered 0.
-    fn minutes(&self, said: &str, round: u32) -> Minutes {
+    fn minutes(&self, said: &str, round: u32) -> ParsedSummary {
         let remarks: Turn = Turn {
             number: 0,
             round,
@@ -125,14 +125,14 @@ impl Party {
         };
         let mut shown: Vec<&Turn> = self.to_sum_up(round);
         shown.extend((!remarks.text.is_empty()).then_some(&remarks));
-        minutes::read(said, &shown)
+        summary_parser::read(said, &shown)
     }
 
     fn speech(&self, task: &Task, said: &str, reply: Reply) -> Result<Event, Failure> {
         let speaker: &str = task.speaker();
         let others: Vec<&Guest> = self.others(speaker);
-        let (own, played): (&str, Option<String>) = screening::own_part(said, &others);
-        let kept: &str = screening::paragraphs(own, TURN_PARAGRAPHS);
+        let (own, played): (&str, Option<String>) = cleanup::own_part(said, &others);
+        let kept: &str = cleanup::paragraphs(own, TURN_PARAGRAPHS);
         let asked_again: bool = self
             .set_aside
             .as_ref()
@@ -152,7 +152,7 @@ impl Party {
             };
         }
         let original: Option<&Turn> =
-            screening::original(kept, self.counted().rev().take(RECENT_TURNS));
+            cleanup::original(kept, self.counted().rev().take(RECENT_TURNS));
         let note: Option<String> = match original {
             Some(original) => {
                 let reason: String = format!(
@@ -205,7 +205,7 @@ impl Party {
     fn summary(
         &self,
         round: u32,
-        minutes: Minutes,
+        minutes: ParsedSummary,
         reply: Option<Reply>,
     ) -> Result<Event, Failure> {
         if minutes.prose.is_empty() && minutes.points.is_none() {
@@ -227,7 +227,7 @@ impl Party {
                     .filter(|list| !list.is_empty())
                     .unwrap_or("Nothing new.".to_owned())
             }
-            prose => screening::paragraphs(prose, SUMMARY_PARAGRAPHS).to_owned(),
+            prose => cleanup::paragraphs(prose, SUMMARY_PARAGRAPHS).to_owned(),
         };
         // Quoted points take their kind from the round's question, and so say nothing of agreement.
         let judged: Option<&[Point]> = minutes.points.as_deref().filter(|_| reply.is_some());
@@ -265,7 +265,7 @@ impl Party {
         self.ledger.new_among(points)
     }
 
-    fn closed(&self, minutes: Minutes, reply: Option<Reply>) -> Event {
+    fn closed(&self, minutes: ParsedSummary, reply: Option<Reply>) -> Event {
         Event::Closed {
             closing: Closing {
                 takeaways: minutes.prose,
@@ -307,10 +307,10 @@ impl Party {
                 ..failure.clone()
             }),
             (_, Task::Summary { round }) => {
-                let minutes: Minutes = Minutes {
+                let minutes: ParsedSummary = ParsedSummary {
                     prose: prose(" "),
                     points: quoted(*round),
-                    ..Minutes::default()
+                    ..ParsedSummary::default()
                 };
                 self.summary(*round, minutes, None)
             }
@@ -334,11 +334,11 @@ impl Party {
                     .iter()
                     .filter_map(|(part, text)| self.promise(part, text))
                     .collect();
-                let minutes: Minutes = Minutes {
+                let minutes: ParsedSummary = ParsedSummary {
                     prose: prose("\n\n"),
                     points: quoted(self.round()),
                     actions,
-                    ..Minutes::default()
+                    ..ParsedSummary::default()
                 };
                 Ok(self.closed(minutes, None))
             }
@@ -358,7 +358,7 @@ impl Party {
         Some(Claim {
             turns: Vec::new(),
             owner: owner.clone(),
-            text: leads::capitalised(leads::after(PROMISE, sentence).unwrap_or(sentence)),
+            text: openers::capitalised(openers::after(PROMISE, sentence).unwrap_or(sentence)),
         })
     }
 }

@@ -6,9 +6,9 @@
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Act, Action, Agenda, Closing, Conditions, Document, Draft, Failure, Plan, Point, Reply,
-    Routing, Task, messages,
+    Act, Action, Agenda, Closing, Conditions, Document, Draft, Plan, Point, Routing, Task, messages,
 };
+use crate::call::{Failure, Reply};
 use crate::roster::Guest;
 use crate::text;
 

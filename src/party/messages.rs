@@ -1,6 +1,7 @@
 //! What the party says in its own voice. The wording of the refusal and of the failure is fixed.
 
-use super::{Failure, FailureKind, Party, Task};
+use super::{Party, Task};
+use crate::call::{Failure, FailureKind};
 
 pub const PARALLEL_REFUSED: &str =
     "Parallel orchestration refused — /gaia-party is sequential-only.";

@@ -6,32 +6,28 @@
 mod actions;
 mod agenda;
 mod apply;
-mod call;
+mod cleanup;
 mod command;
 mod conclude;
 mod document;
 mod event;
-mod leads;
+mod extractive;
 mod ledger;
 pub mod messages;
-mod minutes;
 mod next;
+mod openers;
 mod plan;
 mod prompts;
-mod quoting;
 mod record;
 mod rotation;
-mod screening;
 mod state;
+mod summary_parser;
 mod task;
 mod vote;
 mod words;
 
 pub use actions::Action;
 pub use agenda::{Agenda, Focus};
-pub use call::{
-    Access, Call, Dispatch, Failure, FailureKind, Profile, Reply, Sentence, Story, Usage,
-};
 pub use command::{Command, checked};
 pub use conclude::Finished;
 pub use document::Document;

@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Access, Document, Profile, Story};
+use super::Document;
+use crate::call::{Access, Profile, Story};
 use crate::roster::Guest;
 
 pub const DEFAULT_ROUNDS: u32 = 3;

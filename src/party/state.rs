@@ -6,7 +6,8 @@ use serde::{Deserialize, Serialize};
 
 use super::rotation::Seat;
 use super::vote::Vote;
-use super::{Act, Action, Agenda, Conditions, Failure, Ledger, Plan, Task, Usage, Workflow};
+use super::{Act, Action, Agenda, Conditions, Ledger, Plan, Task, Workflow};
+use crate::call::{Failure, Usage};
 use crate::roster::Guest;
 
 #[derive(Debug, Clone, Default)]

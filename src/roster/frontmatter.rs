@@ -1,9 +1,10 @@
 //! A Markdown file's two parts: the YAML between the `---` lines, and the body.
 
-use super::yaml::{self, Node};
-use crate::text;
 use gray_matter::engine::Engine;
 use gray_matter::{Matter, ParsedEntity, Pod};
+
+use crate::text;
+use crate::yaml::{self, Node};
 
 pub struct Parts {
     /// `None` where the file has no frontmatter, or never closes it.

@@ -121,7 +121,7 @@ impl Roster {
 
     fn add_names(&self, entry: &str, invited: &mut Invited) -> Result<()> {
         let everyone: Vec<&Guest> = self.guests().collect();
-        let pieces: Vec<&str> = entry.split(COMMAS).collect();
+        let pieces: Vec<&str> = entry.split(text::COMMAS).collect();
         let mut at: usize = 0;
         while at < pieces.len() {
             // A name can hold a comma itself: "Pat Lee, Jr.".
@@ -156,12 +156,9 @@ impl Roster {
     }
 }
 
-/// What separates the items of a list, in the scripts that people type.
-pub(super) const COMMAS: [char; 4] = [',', '，', '、', '،'];
-
 fn items(entries: &[String]) -> impl Iterator<Item = &str> {
     (entries.iter())
-        .flat_map(|entry| entry.split(COMMAS))
+        .flat_map(|entry| entry.split(text::COMMAS))
         .map(str::trim)
         .filter(|item| !item.is_empty())
 }

@@ -1,12 +1,14 @@
 //! An agent manifest: a CSV file, read by header name.
 
-use super::guest::NAME_LIMIT;
-use super::{Guest, Kind, Persona, persona, yaml};
-use crate::error::{Error, Result};
-use crate::text;
-use csv::{Position, ReaderBuilder, StringRecord};
 use std::collections::HashSet;
+
+use csv::{Position, ReaderBuilder, StringRecord};
 use unicode_segmentation::UnicodeSegmentation;
+
+use super::guest::NAME_LIMIT;
+use super::{Guest, Kind, Persona, persona};
+use crate::error::{Error, Result};
+use crate::{text, yaml};
 
 const AGENT_LIMIT: usize = 1_000;
 /// How far down the header may be, under a title or notes.

@@ -11,15 +11,14 @@ pub mod persona;
 pub mod stakeholders;
 #[cfg(test)]
 mod tests;
-mod typing;
-pub mod yaml;
 
 pub use guest::{Guest, Kind, Persona};
 pub use invitation::{Invitation, Invited};
 pub use names::{find, suggest};
 
-use crate::text;
 use std::collections::HashSet;
+
+use crate::text;
 
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Roster {

@@ -1,9 +1,10 @@
 //! An agent's persona summary, picked out of the agent's file or the manifest's prose.
 
-use super::yaml::{self, Node};
+use unicode_segmentation::UnicodeSegmentation;
+
 use super::{Guest, Persona, frontmatter};
 use crate::text;
-use unicode_segmentation::UnicodeSegmentation;
+use crate::yaml::{self, Node};
 
 /// Characters of each part of a persona: it is a summary, whatever the file holds.
 const PART_LIMIT: usize = 2_000;

@@ -2,10 +2,10 @@
 //! frontmatter says, and how a new one is written.
 
 use super::guest::NAME_LIMIT;
-use super::yaml::{self, Node};
 use super::{Guest, Kind, Persona, frontmatter, manifest, names, persona};
 use crate::error::{Error, Result};
 use crate::text;
+use crate::yaml::{self, Node};
 
 pub const CAP: usize = 50;
 /// Tokens of frontmatter that discovery never passes.

@@ -1,12 +1,13 @@
 //! Showing a screen until it has an outcome. A frame is drawn only after something has
 //! happened, so an idle program does nothing at all.
 
+use crossterm::event::Event;
+
 use super::screen::{Chrome, Screen, View};
 use super::terminal::Terminal;
 use super::{keys, theme};
 use crate::error::{Error, Exit, Result};
-use crate::runtime::Signals;
-use crossterm::event::Event;
+use crate::session::Signals;
 
 pub struct Console {
     terminal: Terminal,

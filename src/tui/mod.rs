@@ -1,4 +1,4 @@
-//! The full screen: a client of the runtime that holds no party logic.
+//! The full screen: a client of the session that holds no party logic.
 
 mod console;
 mod flow;
@@ -14,13 +14,14 @@ mod widgets;
 
 pub use screens::dashboard::watch as watch_epic_run;
 
+use crate::config::Workspace;
 use crate::error::{Exit, Result};
 use crate::party::Plan;
 use crate::roster::Roster;
-use crate::runtime::{Session, Workspace};
+use crate::session::Session;
 use crate::transcript::Transcript;
 use console::Console;
-use flow::arrival::{self, Arrived};
+use flow::startup::{self, Arrived};
 
 /// What the screen opens on.
 pub enum Opening {
@@ -52,9 +53,9 @@ pub async fn run(workspace: Workspace, opening: Opening) -> Result<Farewell> {
         notices: Vec::new(),
     };
     let arrived: Option<Arrived> = match opening {
-        Opening::New(request) => arrival::arrive(&mut console, workspace, *request).await?,
+        Opening::New(request) => startup::arrive(&mut console, workspace, *request).await?,
         Opening::Ready(session) => Some(ready(*session)),
-        Opening::Replay(transcript) => arrival::from_replay(&mut console, workspace, &transcript)
+        Opening::Replay(transcript) => startup::from_replay(&mut console, workspace, &transcript)
             .await?
             .map(ready),
     };

@@ -1,7 +1,8 @@
 //! The manual pages and the completions.
 
-use crate::sandbox::{Outcome, Sandbox, assert_has, assert_lacks};
 use std::process::Command;
+
+use crate::sandbox::{Outcome, Sandbox, assert_has, assert_lacks};
 
 #[test]
 fn every_command_has_a_manual_page_with_its_flags_and_examples() {
@@ -24,7 +25,7 @@ fn completions_offer_our_commands_and_none_of_the_hidden_ones() {
     for shell in ["bash", "zsh", "fish", "elvish", "powershell"] {
         let script = Sandbox::new().run(&["completions", shell]).exits(0).stdout;
         assert_has(&script, "status-file");
-        assert_lacks(&script, "__keep");
+        assert_lacks(&script, "__reap");
         // Where zsh would look for the subcommand, were the topic among its arguments.
         assert_lacks(&script, "$line[2]");
     }

@@ -1,14 +1,16 @@
 //! Claude Code: `claude -p`, with events as `stream-json`.
 
+use std::path::PathBuf;
+
+use serde_json::Value;
+use tokio::process::Command;
+
 use super::dialect::{Dialect, Facts, Memory, Turn};
 use super::reading::{Reading, number, string, sum};
 use super::storage;
 use crate::backend::attempt::ATTEMPTS;
 use crate::backend::fault;
-use crate::party::{Access, Failure, FailureKind};
-use serde_json::Value;
-use std::path::PathBuf;
-use tokio::process::Command;
+use crate::call::{Access, Failure, FailureKind};
 
 pub struct Claude;
 

@@ -1,12 +1,14 @@
 //! Codex: `codex exec --json`. It gives whole messages, not deltas.
 
+use std::path::PathBuf;
+
+use serde_json::Value;
+use tokio::process::Command;
+
 use super::dialect::{Dialect, Facts, Memory, Turn};
 use super::reading::{Reading, number_after, string, sum};
 use super::storage;
-use crate::party::{Access, Failure, FailureKind, Usage};
-use serde_json::Value;
-use std::path::PathBuf;
-use tokio::process::Command;
+use crate::call::{Access, Failure, FailureKind, Usage};
 
 /// Features that act outside the sandbox, or cost money of their own.
 const OUTSIDE_THE_SANDBOX: [&str; 6] = [

@@ -1,12 +1,14 @@
 //! The four programs, and what each one's file has to say about it.
 
+use std::path::{Path, PathBuf};
+
+use serde_json::Value;
+use tokio::process::Command;
+
 use super::reading::Reading;
 use super::{claude, codex, gemini, opencode};
 use crate::backend::process::Ended;
-use crate::party::Access;
-use serde_json::Value;
-use std::path::{Path, PathBuf};
-use tokio::process::Command;
+use crate::call::Access;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Program {

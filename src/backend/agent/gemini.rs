@@ -1,17 +1,19 @@
 //! Gemini CLI, with events as `stream-json`. Only a policy keeps it from running commands: its
 //! plan mode does not.
 
+use std::fs::File;
+use std::io::BufReader;
+use std::path::{Path, PathBuf};
+
+use serde_json::Value;
+use tokio::process::Command;
+
 use super::dialect::{Dialect, Facts, Memory, Turn};
 use super::reading::{Reading, number_after, string, sum};
 use super::storage;
 use crate::backend::fault;
 use crate::backend::process::Ended;
-use crate::party::{Access, Failure, FailureKind};
-use serde_json::Value;
-use std::fs::File;
-use std::io::BufReader;
-use std::path::{Path, PathBuf};
-use tokio::process::Command;
+use crate::call::{Access, Failure, FailureKind};
 
 const READING_TOOLS: &str =
     r#"["read_file", "read_many_files", "list_directory", "glob", "grep_search"]"#;

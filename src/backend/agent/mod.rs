@@ -11,24 +11,26 @@ mod storage;
 
 pub use dialect::Program;
 
-use super::Options;
-use super::attempt::{Limit, Outcome, Reporter, Retry};
-use super::health::Health;
-use super::process::{self, Lines, Pipe};
-use crate::party::{Access, Call, Failure, FailureKind, Usage};
-use dialect::{Dialect, Facts, Memory, Turn};
-use reading::Reading;
 use std::collections::HashMap;
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
+
 use tempfile::TempDir;
 use tokio::process::Command;
 use tokio_util::sync::CancellationToken;
 
+use super::Options;
+use super::attempt::{Limit, Outcome, Reporter, Retry};
+use super::health::Health;
+use super::process::{self, Lines, Pipe};
+use crate::call::{Access, Call, Failure, FailureKind, Usage};
+use dialect::{Dialect, Facts, Memory, Turn};
+use reading::Reading;
+
 /// A prompt that began with a guest's or a user's words could begin with a `/command`.
 const LABEL: &str = "Message from gaia-party:";
-const ERRAND_TIMEOUT: Duration = Duration::from_secs(60);
+const SUBCOMMAND_TIMEOUT: Duration = Duration::from_secs(60);
 
 #[derive(Debug, Clone, Default)]
 struct Session {
@@ -128,7 +130,7 @@ impl Agent {
             // The project is no longer as the prompt describes it.
             setback.retry = Retry::Never;
         }
-        self.remember(key, call.teammate, reading, &outcome);
+        self.keep_session(key, call.teammate, reading, &outcome);
         outcome
     }
 
@@ -175,7 +177,7 @@ impl Agent {
         Ok((command, prompt, scratch))
     }
 
-    fn remember(
+    fn keep_session(
         &mut self,
         key: (String, PathBuf),
         teammate: bool,
@@ -213,7 +215,7 @@ impl Agent {
     pub async fn close(self) {
         for arguments in self.stored.iter().filter_map(|id| self.dialect.delete(id)) {
             // A session that stays is only clutter, and no reason to fail a finished party.
-            let _ = self.errand(&arguments).await;
+            let _ = self.run_subcommand(&arguments).await;
         }
     }
 
@@ -221,7 +223,7 @@ impl Agent {
         let facts: &Facts = self.dialect.facts();
         let update: String = format!("Run `npm install -g {}`.", facts.package);
         let said: String = self
-            .errand(&["--version".to_owned()])
+            .run_subcommand(&["--version".to_owned()])
             .await
             .map_err(|failure| failure.remedy(&update))?;
         let version: &str = said
@@ -246,7 +248,7 @@ impl Agent {
     }
 
     /// Runs one of the program's commands that asks no model, and gives its stdout.
-    async fn errand(&self, arguments: &[String]) -> Result<String, Failure> {
+    async fn run_subcommand(&self, arguments: &[String]) -> Result<String, Failure> {
         std::fs::create_dir_all(&self.empty_folder).map_err(unwritable)?;
         let mut command: Command = process::foreign(&self.executable, &self.empty_folder);
         command.args(arguments);
@@ -261,7 +263,7 @@ impl Agent {
         match process::run(
             command,
             b"",
-            Limit::new(&never, Some(ERRAND_TIMEOUT)),
+            Limit::new(&never, Some(SUBCOMMAND_TIMEOUT)),
             &mut sink,
         )
         .await?

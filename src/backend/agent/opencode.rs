@@ -1,13 +1,15 @@
 //! OpenCode: `opencode run`, as an agent that we define. Left to its default agent it would
 //! write files and run commands unasked.
 
+use std::path::PathBuf;
+
+use serde_json::{Value, json};
+use tokio::process::Command;
+
 use super::dialect::{Dialect, Facts, Memory, Turn};
 use super::reading::{Reading, number, string, sum};
 use crate::backend::fault;
-use crate::party::{Access, Failure, FailureKind, Usage};
-use serde_json::{Value, json};
-use std::path::PathBuf;
-use tokio::process::Command;
+use crate::call::{Access, Failure, FailureKind, Usage};
 
 const AGENT: &str = "gaia-party";
 const SETTINGS: &str = "OPENCODE_CONFIG_CONTENT";

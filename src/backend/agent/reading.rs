@@ -12,7 +12,7 @@ use crate::backend::attempt::{self, ATTEMPTS, Outcome, Reporter, Retry, Setback}
 use crate::backend::fault;
 use crate::backend::process::Ended;
 use crate::backend::wire::Progress;
-use crate::party::{Failure, FailureKind, Reply, Usage};
+use crate::call::{Failure, FailureKind, Reply, Usage};
 
 pub(super) struct Reading {
     facts: &'static Facts,

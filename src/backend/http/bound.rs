@@ -3,9 +3,10 @@
 //! `genai` and `reqwest` keep the whole of it in memory and offer no limit, and `genai` searches it
 //! again for each piece that arrives. So it is the process that is watched.
 
-use crate::party::{Failure, FailureKind};
 use std::task::Poll;
 use std::time::Duration;
+
+use crate::call::{Failure, FailureKind};
 
 const MEMORY_BYTES: usize = 64 << 20;
 const PROCESSOR_TIME: Duration = Duration::from_secs(2);

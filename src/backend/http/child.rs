@@ -1,20 +1,22 @@
 //! The process that makes one HTTP request: a [`Request`] on stdin, [`Frame`]s on stdout.
 
-use super::bound::bounded;
-use super::speech::Speech;
-use super::{Provider, hosted, ollama};
-use crate::backend::process::keeper;
-use crate::backend::wire::{Frame, Progress};
-use crate::backend::{fault, frames};
-use crate::error::{Context, Exit, Result};
-use crate::party::{Failure, FailureKind, Reply, Usage};
+use std::io::{self, Write};
+use std::net::IpAddr;
+use std::time::Duration;
+
 use futures_util::{FutureExt, Stream, StreamExt};
 use reqwest::header::{HeaderMap, RETRY_AFTER};
 use reqwest::{Client, ClientBuilder, Url};
 use serde::{Deserialize, Serialize};
-use std::io::{self, Write};
-use std::net::IpAddr;
-use std::time::Duration;
+
+use super::bound::bounded;
+use super::speech::Speech;
+use super::{Provider, hosted, ollama};
+use crate::backend::process::reaper;
+use crate::backend::wire::{Frame, Progress};
+use crate::backend::{fault, frames};
+use crate::call::{Failure, FailureKind, Reply, Usage};
+use crate::error::{Context, Exit, Result};
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(20);
 /// Text is passed on at this size even while more is waiting.
@@ -78,7 +80,7 @@ impl From<Failure> for Refusal {
 pub async fn serve() -> Result<Exit> {
     let line: String = io::read_to_string(io::stdin()).context("Cannot read the request")?;
     let request: Request = serde_json::from_str(&line).context("Cannot read the request")?;
-    keeper::die_with(request.parent, libc::SIGTERM).context("Nobody waits for the reply")?;
+    reaper::die_with(request.parent, libc::SIGTERM).context("Nobody waits for the reply")?;
     print(&match ask(&request, line.len()).await {
         Ok(reply) => Frame::Done(reply),
         Err(refusal) => Frame::Failed {

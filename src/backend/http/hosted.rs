@@ -1,14 +1,15 @@
 //! OpenAI's, Anthropic's and Gemini's APIs, and servers that imitate them, through `genai`.
 
-use super::Provider;
-use super::child::{Event, Refusal, Request, Stop};
-use crate::backend::fault;
-use crate::party::{Failure, FailureKind, Usage};
 use futures_util::{Stream, StreamExt};
 use genai::adapter::AdapterKind;
 use genai::chat::{ChatMessage, ChatOptions, ChatRequest, ChatStreamEvent, StopReason, StreamEnd};
 use genai::resolver::{AuthData, Endpoint};
 use genai::{ModelIden, ServiceTarget};
+
+use super::Provider;
+use super::child::{Event, Refusal, Request, Stop};
+use crate::backend::fault;
+use crate::call::{Failure, FailureKind, Usage};
 
 pub async fn open(
     request: &Request,

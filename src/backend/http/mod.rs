@@ -11,18 +11,18 @@ mod speech;
 
 use std::collections::HashMap;
 
-use child::{Exchange, Request};
-pub use provider::{Address, Provider};
-
 use super::attempt::{Limit, Outcome, Reporter};
 use super::frames::{self, Listener};
 use super::health::Health;
 use super::process::{self, Ended};
 use super::spec::Kind;
 use super::{Options, profile};
+use crate::call::{Call, Failure, FailureKind, Profile, Reply};
 use crate::error::Error;
-use crate::party::{Call, Failure, FailureKind, Profile, Reply};
 use crate::text;
+use child::{Exchange, Request};
+
+pub use provider::{Address, Provider};
 
 /// Tokens of a window that are kept for the reply.
 const REPLY_ROOM: usize = 1_024;

@@ -1,12 +1,14 @@
 //! A server's list of models: the one free request that tries its address and its key.
 
+use std::time::Duration;
+
+use reqwest::{RequestBuilder, Response, StatusCode, Url};
+use serde_json::Value;
+
 use super::Provider;
 use super::child::Request;
 use crate::backend::health::Health;
-use crate::party::{Failure, FailureKind};
-use reqwest::{RequestBuilder, Response, StatusCode, Url};
-use serde_json::Value;
-use std::time::Duration;
+use crate::call::{Failure, FailureKind};
 
 const PATIENCE: Duration = Duration::from_secs(20);
 const NAMES_SHOWN: usize = 8;

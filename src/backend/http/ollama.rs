@@ -1,15 +1,17 @@
 //! Ollama's own API. `genai` has no way to ask it for a context size, and without one Ollama
 //! silently drops the start of a long prompt.
 
-use super::bound;
-use super::child::{Event, Refusal, Request, Stop};
-use crate::backend::process::Lines;
-use crate::party::Usage;
+use std::ops::ControlFlow;
+
 use futures_util::{Stream, StreamExt, stream};
 use reqwest::header::HeaderMap;
 use reqwest::{Client, RequestBuilder, Response};
 use serde_json::{Value, json};
-use std::ops::ControlFlow;
+
+use super::bound;
+use super::child::{Event, Refusal, Request, Stop};
+use crate::backend::process::Lines;
+use crate::call::Usage;
 
 pub async fn open(
     request: &Request,

@@ -1,7 +1,7 @@
 //! Which part of a model's streamed text is its reply.
 
 use crate::backend::attempt::{self, MAX_REPLY_BYTES};
-use crate::party::Failure;
+use crate::call::Failure;
 
 /// Some servers leave a reasoning model's thoughts at the start of its reply.
 const THOUGHTS_OPEN: &str = "<think>";

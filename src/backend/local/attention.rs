@@ -3,10 +3,11 @@
 //! Both are kept in half precision, in rows of sixteen: a key's row spans sixteen positions and
 //! a value's sixteen dimensions. Scoring and mixing are then the same weighted sum of rows.
 
-use super::math;
 use half::f16;
 use half::slice::HalfFloatSliceExt;
 use rayon::prelude::*;
+
+use super::math;
 
 pub const LANES: usize = 16;
 /// Queries that share one reading of the keys and values.
@@ -77,7 +78,7 @@ impl Head {
         let member = |index: usize| index.min(queries.len() - 1);
         let asked: [&[f32]; QUERIES] = std::array::from_fn(|index| &*queries[member(index)].0);
         for (block, keys) in self.keys.chunks(width).take(stride / LANES).enumerate() {
-            for (index, found) in weigh(asked, keys).iter().enumerate() {
+            for (index, found) in weighted_sum(asked, keys).iter().enumerate() {
                 scores[index * stride + block * LANES..][..LANES].copy_from_slice(found);
             }
         }
@@ -87,13 +88,15 @@ impl Head {
             .zip(scores.chunks_mut(stride))
             .zip(&mut shares)
         {
-            *share = math::soften(&mut scores[..*sees], (width as f32).sqrt().recip()).recip();
+            *share = math::softmax(&mut scores[..*sees], (width as f32).sqrt().recip()).recip();
             scores[*sees..].fill(0.0);
         }
         let weights: [&[f32]; QUERIES] =
             std::array::from_fn(|index| &scores[member(index) * stride..]);
         for (part, rows) in self.values.iter().enumerate() {
-            let mixes = weigh(weights, &rows[..longest]).into_iter().zip(shares);
+            let mixes = weighted_sum(weights, &rows[..longest])
+                .into_iter()
+                .zip(shares);
             for ((query, _), (mix, share)) in queries.iter_mut().zip(mixes) {
                 query[part * LANES..][..LANES].copy_from_slice(&mix.map(|sum| sum * share));
             }
@@ -148,10 +151,10 @@ pub fn attend(heads: &[Head], queries: &mut [f32], per_token: usize) {
     });
 }
 
-fn weigh(factors: [&[f32]; QUERIES], rows: &[Row]) -> [[f32; LANES]; QUERIES] {
+fn weighted_sum(factors: [&[f32]; QUERIES], rows: &[Row]) -> [[f32; LANES]; QUERIES] {
     #[cfg(target_arch = "x86_64")]
     if let Some(avx2) = super::x86::Avx2::detect() {
-        return avx2.weigh(factors, rows);
+        return avx2.weighted_sum(factors, rows);
     }
     weigh_portably(factors, rows)
 }
@@ -186,7 +189,7 @@ mod tests {
             .collect();
         let lists: [Vec<f32>; 4] = std::array::from_fn(|_| (0..75).map(|_| random.f32()).collect());
         let factors = lists.each_ref().map(Vec::as_slice);
-        for sums in [weigh(factors, &rows), weigh_portably(factors, &rows)] {
+        for sums in [weighted_sum(factors, &rows), weigh_portably(factors, &rows)] {
             for (list, sums) in lists.iter().zip(sums) {
                 for (lane, sum) in sums.into_iter().enumerate() {
                     let plain: f32 = rows

@@ -1,18 +1,20 @@
 //! Answering one call: the prompt is read, from where a recent one left off, and the reply is
 //! streamed until the model stops or its budget is spent.
 
+use std::ops::Range;
+use std::path::Path;
+
+use fastrand::Rng;
+
 use super::chat::Chat;
 use super::gguf::Gguf;
 use super::model::{Context, Model};
 use super::vocabulary::Vocabulary;
 use super::{Report, sampler, sentence};
 use crate::backend::wire::Progress;
+use crate::call::{Call, Failure, FailureKind, Profile, Reply, Usage};
 use crate::error::Error;
-use crate::party::{Call, Failure, FailureKind, Profile, Reply, Usage};
 use crate::text;
-use fastrand::Rng;
-use std::ops::Range;
-use std::path::Path;
 
 /// Below this many weights, a model needs the short prompts of [`Profile::small`].
 const SMALL: f64 = 3e9;

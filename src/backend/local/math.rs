@@ -35,7 +35,7 @@ fn exp(x: f32) -> f32 {
 }
 
 /// Turns scores, times `scale`, into weights, and returns their sum.
-pub fn soften(scores: &mut [f32], scale: f32) -> f32 {
+pub fn softmax(scores: &mut [f32], scale: f32) -> f32 {
     let top: f32 = reduce(scores, f32::MIN, |x| x, |a, b| if a > b { a } else { b });
     for score in scores.iter_mut() {
         *score = exp((*score - top) * scale);
@@ -55,7 +55,7 @@ pub fn normalise(rows: &mut [f32], gains: &[f32], epsilon: f32) {
 }
 
 /// SwiGLU: `gates` becomes `silu(gates) * values`.
-pub fn gate(gates: &mut [f32], values: &[f32]) {
+pub fn swiglu(gates: &mut [f32], values: &[f32]) {
     for (gate, value) in gates.iter_mut().zip(values) {
         *gate = *gate / (1.0 + exp(-*gate)) * value;
     }

@@ -21,17 +21,19 @@ mod vocabulary;
 #[cfg(target_arch = "x86_64")]
 mod x86;
 
-use super::wire::{Frame, Progress};
-use crate::error::{Context, Error, Exit, Result};
-use crate::party::{Call, Failure, FailureKind};
-use engine::Engine;
-use fastrand::Rng;
-use hub::Hub;
 use std::env;
 use std::io::{self, BufRead, BufReader, Write};
 use std::path::Path;
 use std::str::FromStr;
 use std::time::Duration;
+
+use fastrand::Rng;
+
+use super::wire::{Frame, Progress};
+use crate::call::{Call, Failure, FailureKind};
+use crate::error::{Context, Error, Exit, Result};
+use engine::Engine;
+use hub::Hub;
 use store::{Store, Stored};
 
 /// Generating waits on memory, so more threads than this only get in each other's way.

@@ -1,11 +1,12 @@
 //! The Llama and Qwen3 networks: tokens in, a score for every next token out.
 
+use rayon::prelude::*;
+
 use super::attention::{self, Head};
 use super::gguf::{Gguf, Weights};
 use super::math;
 use super::matrix::{Matrix, Pass};
 use crate::error::{Error, Result};
-use rayon::prelude::*;
 
 /// Tokens of prompt and reply together, however many more the model was trained for.
 const MAX_WINDOW: usize = 8192;
@@ -188,7 +189,7 @@ impl Model {
             gates
                 .par_chunks_mut(shape.inner)
                 .zip(values.par_chunks(shape.inner))
-                .for_each(|(gates, values)| math::gate(gates, values));
+                .for_each(|(gates, values)| math::swiglu(gates, values));
             math::add(&mut states, &layer.down.times(&gates, pass)?);
         }
         context.len += tokens.len();

@@ -1,11 +1,11 @@
 //! Every child process: how it starts, how its pipes are served, and how it ends.
 //!
 //! A child has a group of its own, so the terminal's signals reach only us, and on Linux it is
-//! told when we die. Other people's programs run under the [`keeper`], which ends their
+//! told when we die. Other people's programs run under the [`reaper`], which ends their
 //! descendants too.
 
-pub mod keeper;
 mod lines;
+pub mod reaper;
 
 use std::ffi::OsStr;
 use std::io;
@@ -15,20 +15,21 @@ use std::path::{Path, PathBuf};
 use std::process::{ExitStatus, Stdio};
 use std::time::{Duration, Instant};
 
-pub use lines::Lines;
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::process::{Child, ChildStderr, ChildStdin, ChildStdout, Command};
 
 use super::attempt::Limit;
-use crate::party::{Failure, FailureKind};
+use crate::call::{Failure, FailureKind};
+
+pub use lines::Lines;
 
 /// Both pipes together, in one call. Agent programs echo every file they read.
 const MAX_OUTPUT_BYTES: usize = 256 << 20;
 const STDERR_TAIL_BYTES: usize = 8 << 10;
 /// How long a pipe may stay open once the child has gone.
 const DRAIN: Duration = Duration::from_secs(2);
-/// The keeper's grace for its descendants, and time to kill those that used it up.
-const STOP: Duration = keeper::GRACE.saturating_add(Duration::from_secs(3));
+/// The reaper's grace for its descendants, and time to kill those that used it up.
+const STOP: Duration = reaper::GRACE.saturating_add(Duration::from_secs(3));
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Pipe {
@@ -47,13 +48,13 @@ pub fn own(subcommand: &str) -> Command {
     unsafe {
         command.pre_exec(move || {
             libc::setsid();
-            keeper::die_with(parent, libc::SIGTERM)
+            reaper::die_with(parent, libc::SIGTERM)
         });
     }
     command
 }
 
-/// [`own`], for a child that never touches the terminal and calls [`keeper::die_with`] itself.
+/// [`own`], for a child that never touches the terminal and calls [`reaper::die_with`] itself.
 /// With nothing to do before exec, it starts without a copy of our memory being made.
 pub fn own_lightly(subcommand: &str) -> Command {
     let mut command: Command = this_program(subcommand);
@@ -73,9 +74,9 @@ pub fn this_program(subcommand: &str) -> Command {
     command
 }
 
-/// Someone else's program, to be run in `folder` under the keeper.
+/// Someone else's program, to be run in `folder` under the reaper.
 pub fn foreign(program: impl AsRef<OsStr>, folder: &Path) -> Command {
-    let mut command: Command = own("__keep");
+    let mut command: Command = own("__reap");
     // Some programs trust PWD over the real working folder.
     command
         .arg("--")
@@ -237,12 +238,12 @@ impl Process {
         // The id is withheld once the child has been reaped, so it is never someone else's.
         self.child
             .id()
-            .inspect(|id| keeper::signal(id.cast_signed(), libc::SIGTERM))
+            .inspect(|id| reaper::signal(id.cast_signed(), libc::SIGTERM))
             .is_some()
     }
 }
 
-/// A call that is dropped half-way must not leave its processes behind. Killing the keeper
+/// A call that is dropped half-way must not leave its processes behind. Killing the reaper
 /// outright would orphan them, so this waits for it, as [`Process::stop`] does.
 impl Drop for Process {
     fn drop(&mut self) {

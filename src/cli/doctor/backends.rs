@@ -1,14 +1,16 @@
 //! The checks of every back end that the settings or a guest name.
 
+use tokio_util::sync::CancellationToken;
+
 use super::{Level, Report};
 use crate::backend::{Backends, Progress, Spec};
+use crate::call::{Call, Failure, Reply};
 use crate::cli::output;
+use crate::config::{Settings, Workspace};
 use crate::error::Result;
-use crate::party::{Call, Failure, Reply};
 use crate::roster::Guest;
-use crate::runtime::{Settings, Signals, Workspace};
+use crate::session::Signals;
 use crate::text;
-use tokio_util::sync::CancellationToken;
 
 const AREA: &str = "Back ends";
 

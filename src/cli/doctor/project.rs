@@ -1,8 +1,9 @@
 //! The checks of files and folders.
 
 use super::{Level, Report};
+use crate::config::{self, Request, Workspace, rooms};
 use crate::roster::{Guest, Roster};
-use crate::runtime::{self, Project, Request, Workspace, files, rooms};
+use crate::store::{Project, files};
 use crate::text;
 
 pub const SETTINGS: &str = "Settings";
@@ -49,7 +50,7 @@ pub fn guests(workspace: &Workspace, report: &mut Report) -> Vec<Guest> {
     }
     // A party reads a body only when its stakeholder first speaks, which is late to find a fault.
     for guest in &roster.stakeholders {
-        match runtime::read_body(&workspace.project, guest) {
+        match config::read_body(&workspace.project, guest) {
             Ok(body) => body
                 .warning
                 .iter()

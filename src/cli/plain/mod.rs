@@ -8,17 +8,20 @@ mod questions;
 
 pub use opening::open;
 
+use std::io::{self, BufRead, IsTerminal, Read};
+use std::path::{Path, PathBuf};
+
+use tokio::task::{self, JoinHandle};
+
 use super::lines::{self, Lines};
 use super::{output, stakeholder, trust};
+use crate::config::Workspace;
 use crate::error::{Context, Exit, Result};
 use crate::party::{Command, Event, Party, Waiting, messages};
 use crate::roster::{Guest, Roster};
-use crate::runtime::steering::{self, HELP, Intent, Parsed};
-use crate::runtime::{Session, Signals, Update, Workspace};
+use crate::session::steering::{self, HELP, Intent, Parsed};
+use crate::session::{Session, Signals, Update};
 use questions::Question;
-use std::io::{self, BufRead, IsTerminal, Read};
-use std::path::{Path, PathBuf};
-use tokio::task::{self, JoinHandle};
 
 /// Well past the longest remark, which the party then refuses in its own words.
 const LINE_LIMIT: u64 = 1 << 20;

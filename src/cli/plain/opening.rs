@@ -3,11 +3,12 @@
 use crate::backend::{self, Offer};
 use crate::cli::gathering::Gathering;
 use crate::cli::{ask, output, stakeholder, trust};
+use crate::config::Workspace;
 use crate::error::{Error, Result};
 use crate::party::checked;
 use crate::roster::{Guest, Invitation, Invited, Roster};
-use crate::runtime::library::{self, Listing};
-use crate::runtime::{Session, Workspace};
+use crate::session::Session;
+use crate::store::library::{self, Listing};
 use crate::text;
 
 const MODES: &str = "Whom shall we invite?

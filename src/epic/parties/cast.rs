@@ -1,6 +1,6 @@
 //! Who comes to a story party. A default cast is a list of roles, so that it fits any roster.
 
-use super::Occasion;
+use super::StoryKind;
 use crate::error::{Error, Result};
 use crate::roster::{self, Guest, Roster};
 use crate::text;
@@ -73,18 +73,13 @@ pub fn speaking_for<const N: usize>(roles: [Role; N], cast: &[Guest]) -> [String
 }
 
 /// The guests named, or with no names the default cast; `most` is the setting `max_agents`.
-pub fn cast(
-    roster: &Roster,
-    occasion: Occasion,
-    names: &[String],
-    most: usize,
-) -> Result<Vec<Guest>> {
+pub fn cast(roster: &Roster, kind: StoryKind, names: &[String], most: usize) -> Result<Vec<Guest>> {
     use Role::{Analyst, Architect, Developer, ScrumMaster, Tester};
-    let roles: &[Role] = match occasion {
-        Occasion::Kickoff => &[Architect, Developer, Tester],
-        Occasion::Review => &[Architect, Tester, Developer],
-        Occasion::Diagnose => &[Architect, Developer, ScrumMaster],
-        Occasion::Retro => &[Analyst, ScrumMaster, Architect, Developer],
+    let roles: &[Role] = match kind {
+        StoryKind::Kickoff => &[Architect, Developer, Tester],
+        StoryKind::Review => &[Architect, Tester, Developer],
+        StoryKind::Diagnose => &[Architect, Developer, ScrumMaster],
+        StoryKind::Retro => &[Analyst, ScrumMaster, Architect, Developer],
     };
     let named = names
         .iter()

@@ -8,7 +8,8 @@ use super::cast::{Role, speaking_for};
 use super::floor::{Floor, Material, Question, Said, Stage, first_word, voices};
 use super::report::{Body, Report, Voice};
 use super::{Outcome, Record, Subject, answer, policy, record, window};
-use crate::party::{Cue, Failure, FailureKind};
+use crate::call::{Failure, FailureKind};
+use crate::party::Cue;
 use crate::text;
 
 /// The record's head has the start of the message; the party reads all of it.

@@ -1,13 +1,15 @@
 //! What the four scripts share: putting questions to the cast within the model's window, and
 //! keeping note of all that went unread or unsaid.
 
-use super::report::{Report, Section, Voice};
-use super::{Stamp, Subject, answer, record, window};
-use crate::party::{Access, Act, Cue, Failure, FailureKind, GAIA, Profile};
-use crate::roster::Guest;
-use crate::{templates, text};
 use serde::Serialize;
 use unicode_segmentation::UnicodeSegmentation;
+
+use super::report::{Report, Section, Voice};
+use super::{Stamp, Subject, answer, record, window};
+use crate::call::{Access, Failure, FailureKind, Profile};
+use crate::party::{Act, Cue, GAIA};
+use crate::roster::Guest;
+use crate::{templates, text};
 
 /// With more parts than this a party would run for days, or cost a fortune.
 const MOST_PARTS: usize = 500;

@@ -4,7 +4,8 @@ use super::cast::{Role, speaking_for};
 use super::floor::{Floor, Material, Question, Stage, voices};
 use super::report::{Body, Report, Voice};
 use super::{Outcome, Record, Subject, record};
-use crate::party::{Cue, Failure, GAIA};
+use crate::call::Failure;
+use crate::party::{Cue, GAIA};
 
 const VIEWS: [Question; 3] = [
     Question {

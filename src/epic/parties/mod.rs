@@ -30,17 +30,17 @@ pub use report::Format;
 pub use retro::{Counts, Epic, retro};
 pub use review::{Approval, Change, Earlier, failed as review_failed, review};
 
-use crate::party::{Failure, Usage};
+use crate::call::{Failure, Usage};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Occasion {
+pub enum StoryKind {
     Kickoff,
     Review,
     Diagnose,
     Retro,
 }
 
-impl Occasion {
+impl StoryKind {
     /// As its command is called.
     pub fn name(self) -> &'static str {
         match self {

@@ -4,7 +4,8 @@ use super::cast::{Role, speaking_for};
 use super::floor::{Floor, Material, Question, Said, Stage, first_sentence, voices};
 use super::report::{Body, Report, Voice};
 use super::{Outcome, Record, Subject};
-use crate::party::{Cue, Failure};
+use crate::call::Failure;
+use crate::party::Cue;
 use crate::text;
 
 const WENT_WELL: Question = Question {

@@ -3,7 +3,7 @@
 //! Sizes are bytes of the text as a prompt quotes it: three of them are about a token, in code
 //! and in scripts that take three bytes a character alike.
 
-use crate::party::Profile;
+use crate::call::Profile;
 
 const BYTES_PER_TOKEN: usize = 3;
 /// The persona and the instructions.

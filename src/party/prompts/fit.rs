@@ -1,10 +1,12 @@
 //! Keeping a prompt inside a window, and saying what that cost.
 
-use super::passages::{self, Excerpt};
-use crate::error::Result;
-use crate::party::{Call, Document, Profile};
-use crate::templates;
 use serde_json::{Value, json};
+
+use super::passages::{self, Excerpt};
+use crate::call::{Call, Profile};
+use crate::error::Result;
+use crate::party::Document;
+use crate::templates;
 
 /// Measured in bytes, a token is about the same size in any script, and seldom smaller than this.
 const BYTES_PER_TOKEN: usize = 3;

@@ -1,12 +1,14 @@
 //! What a guest is told.
 
+use serde_json::{Value, json};
+
 use super::fit::{Fit, within};
 use super::{Quote, listed, missing};
+use crate::call::{Call, Profile};
 use crate::error::Result;
 use crate::party::rotation::Seat;
-use crate::party::{Call, Cue, Focus, Line, Party, Profile, Round, Task};
+use crate::party::{Cue, Focus, Line, Party, Round, Task};
 use crate::{templates, text};
-use serde_json::{Value, json};
 
 /// Points of the ledger in a speaker's prompt.
 const DIGEST_POINTS: usize = 10;

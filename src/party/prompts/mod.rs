@@ -9,12 +9,14 @@ mod moderator;
 mod passages;
 mod small;
 
-use super::{Access, Call, Party, Point, Profile, Task};
+use serde::Serialize;
+use serde_json::json;
+
+use super::{Party, Point, Task};
+use crate::call::{Access, Call, Profile};
 use crate::error::{Error, Result};
 use crate::templates;
 use fit::Fit;
-use serde::Serialize;
-use serde_json::json;
 
 #[derive(Debug, Clone)]
 pub struct Prompt {

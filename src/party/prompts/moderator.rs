@@ -1,12 +1,14 @@
 //! What Gaia is told, where her model can follow a format.
 
+use serde_json::{Value, json};
+
 use super::fit::{Fit, within};
 use super::{Quote, listed};
+use crate::call::Call;
 use crate::error::Result;
-use crate::party::{Call, Line, Party, Point, Round, Turn, Workflow};
+use crate::party::{Line, Party, Point, Round, Turn, Workflow};
 use crate::transcript::UNASSIGNED;
 use crate::{templates, text};
-use serde_json::{Value, json};
 
 /// Points shown so that the moderator does not list them again.
 const KNOWN_POINTS: usize = 12;

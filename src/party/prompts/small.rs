@@ -2,18 +2,19 @@
 //! the thread. So it gets one conviction and one question a call, and the first words of each
 //! sentence of its reply.
 
+use std::collections::HashSet;
+
+use serde_json::{Value, json};
+
 use super::fit::{Fit, within};
 use super::{guest, listed, missing};
+use crate::call::{Call, Profile, Sentence};
 use crate::error::Result;
-use crate::party::leads::{self, Lead, OWN_WORK, POINT_OPENINGS, PROMISE};
+use crate::party::openers::{self, Lead, OWN_WORK, POINT_OPENINGS, PROMISE};
 use crate::party::rotation::Seat;
-use crate::party::{
-    Call, Focus, Party, Point, PointKind, Profile, Round, Sentence, Task, Turn, words,
-};
+use crate::party::{Focus, Party, Point, PointKind, Round, Task, Turn, words};
 use crate::roster::Guest;
 use crate::{templates, text};
-use serde_json::{Value, json};
-use std::collections::HashSet;
 
 const TURN_TOKENS: u32 = 100;
 const SENTENCE_TOKENS: u32 = 40;
@@ -47,7 +48,7 @@ impl Party {
             .filter(|turn| matches!(turn.task, Task::Turn { .. }))
             .count();
         let variety: usize = place + earlier + usize::from(again);
-        let leads: [Lead; 3] = leads::leads(focus);
+        let leads: [Lead; 3] = openers::leads(focus);
         let (question, opening): Lead = leads[variety % leads.len()];
         let own: Option<&Turn> = self.counted().rfind(|turn| turn.speaker == guest.label);
         let language: Option<String> = self.plan.language.as_deref().map(text::one_line);
@@ -95,7 +96,7 @@ impl Party {
         if asked {
             return Ok(());
         }
-        let sequel: &str = leads::sequels(focus)[variety % leads.len()];
+        let sequel: &str = openers::sequels(focus)[variety % leads.len()];
         self.open_with(&[opening, sequel, OWN_WORK], call);
         if let Some(conviction) = conviction.filter(|_| states) {
             // With the question in sight, a small model answers that, and the point is lost.

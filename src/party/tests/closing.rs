@@ -1,4 +1,5 @@
 use super::*;
+use crate::call::{FailureKind, Profile};
 
 fn closed(closing: &'static str) -> Table {
     let mut table =

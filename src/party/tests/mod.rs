@@ -11,9 +11,11 @@ mod rounds;
 mod small;
 mod steering;
 
-use super::*;
-use crate::roster::{Guest, Kind};
 use proptest::test_runner::{Config, RngSeed};
+
+use super::*;
+use crate::call::{Call, Failure, FailureKind, Profile, Reply, Usage};
+use crate::roster::{Guest, Kind};
 
 const LARGE: Profile = Profile {
     window: 200_000,

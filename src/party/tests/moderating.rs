@@ -1,4 +1,5 @@
 use super::*;
+use crate::call::FailureKind;
 
 /// Rounds whose summaries are these, in order.
 fn summed(guests: usize, summaries: &'static [&'static str]) -> Table {

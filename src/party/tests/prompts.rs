@@ -1,4 +1,5 @@
 use super::*;
+use crate::call::{Access, Profile};
 
 fn document(name: &str, text: String) -> Document {
     Document {

@@ -172,6 +172,6 @@ fn talk_of_chat_marks_and_responses_is_kept_whole() {
         "Here is why response times doubled:\n- the cache is off",
         "Here's the reply rate by month:\n- May: 4%",
     ] {
-        assert_eq!(crate::party::screening::unwrapped(reply, &[]), reply);
+        assert_eq!(crate::party::cleanup::unwrapped(reply, &[]), reply);
     }
 }

@@ -1,6 +1,8 @@
-use super::*;
-use crate::transcript::Transcript;
 use proptest::prelude::*;
+
+use super::*;
+use crate::call::FailureKind;
+use crate::transcript::Transcript;
 
 fn commands() -> impl Strategy<Value = Command> {
     let name = || prop::sample::select(&NAMES[..5]).prop_map(str::to_owned);

@@ -1,5 +1,7 @@
-use super::*;
 use proptest::prelude::*;
+
+use super::*;
+use crate::call::{Failure, FailureKind};
 
 proptest! {
     #![proptest_config(seeded(200))]
@@ -80,7 +82,7 @@ fn an_attended_party_also_checks_in_at_the_rounds_asked_for() {
 
 #[test]
 fn a_failed_turn_costs_that_turn_only() {
-    use FailureKind::*;
+    use crate::call::FailureKind::*;
     for kind in [Crashed, Timeout, Empty, Truncated, Outage] {
         let mut table = Table::unattended(3, 1)
             .with(move |_, task| is_turn_of(task, "Ben").then_some(Err(kind)));

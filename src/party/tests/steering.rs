@@ -1,4 +1,5 @@
 use super::*;
+use crate::call::FailureKind;
 
 fn ask(speaker: &str, question: &str) -> Command {
     Command::Ask {

@@ -1,6 +1,6 @@
 //! YAML: what is forgiven, and what is refused before it costs time or memory.
 
-use crate::roster::yaml::{Node, parse};
+use crate::yaml::{Node, parse};
 
 #[test]
 fn a_value_is_the_text_that_was_typed() {
@@ -94,7 +94,7 @@ fn deep_nesting_is_refused() {
 fn a_hash_in_free_text_starts_a_comment_only_before_a_space() {
     let source = "role: Chef #2 # since May\nname: \"Al\" #short\nrounds: 3 #three\nscene: #1 in town: the\n  #4 tram stop\n\
         perspective:\n- Station #4 is hot\n#- Old #5\nexpertise: |  #block\n  Room #7\n";
-    let fields = crate::roster::yaml::parse(source).unwrap();
+    let fields = crate::yaml::parse(source).unwrap();
     let values = [
         "role",
         "name",
@@ -119,7 +119,7 @@ fn a_hash_in_free_text_starts_a_comment_only_before_a_space() {
 
 #[test]
 fn a_tab_among_spaces_is_read_where_it_has_one_meaning_and_named_where_it_has_two() {
-    let parse = crate::roster::yaml::parse;
+    let parse = crate::yaml::parse;
     assert_eq!(
         parse("a:\n  b:\n\tc: 1\n    d: 2\n"),
         parse("a:\n  b:\n    c: 1\n    d: 2\n")

@@ -1,14 +1,15 @@
 //! What follows the closing: the action items, saving, drafts and the goodbye.
 
+use std::path::{Path, PathBuf};
+
 use super::live::{Leaving, Live};
 use crate::error::Result;
 use crate::party::{Action, Command, Draft, PointKind, Workflow};
-use crate::runtime::Session;
+use crate::session::Session;
 use crate::transcript::FACILITATOR;
 use crate::tui::host::Host;
 use crate::tui::screens::items::{Items, Outcome};
 use crate::tui::widgets::{Field, Form, Menu, Pager, Question};
-use std::path::{Path, PathBuf};
 
 #[derive(Clone)]
 enum Owner {

@@ -7,12 +7,13 @@ use std::time::Duration;
 
 use tokio::time::{Instant, sleep_until};
 
-use super::arrival::Arrived;
+use super::startup::Arrived;
 use crate::backend::{MODE_B_FALLBACK, Progress};
+use crate::config::Workspace;
 use crate::error::{Error, Exit, Result};
 use crate::party::{Event, messages};
 use crate::roster::Roster;
-use crate::runtime::{Session, Update, Workspace};
+use crate::session::{Session, Update};
 use crate::text;
 use crate::tui::Farewell;
 use crate::tui::console::Console;

@@ -1,6 +1,6 @@
-//! The way from screen to screen, and what each answer asks of the runtime.
+//! The way from screen to screen, and what each answer asks of the session.
 
-pub mod arrival;
 mod closing;
 pub mod live;
+pub mod startup;
 mod steering;

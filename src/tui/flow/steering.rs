@@ -1,10 +1,11 @@
 //! What the facilitator's keys and words do during a party.
 
 use super::live::{Leaving, Live};
+use crate::config::Workspace;
 use crate::error::Result;
 use crate::party::{Command, Party};
-use crate::runtime::steering::{self, Completion, Intent, Parsed};
-use crate::runtime::{Session, Workspace};
+use crate::session::Session;
+use crate::session::steering::{self, Completion, Intent, Parsed};
 use crate::text;
 use crate::tui::host::Host;
 use crate::tui::screen::help_for;

@@ -1,15 +1,16 @@
 //! This project's parties, searched by anything that was said in them.
 
-use crate::runtime::library::{Library, Listing, State};
+use ratatui::buffer::Buffer;
+use ratatui::layout::{Constraint, Layout, Rect};
+use ratatui::text::{Line, Span};
+
+use crate::store::library::{Library, Listing, State};
 use crate::text;
 use crate::transcript::Transcript;
 use crate::tui::keys::{Key, key};
 use crate::tui::screen::{Screen, View};
 use crate::tui::theme;
 use crate::tui::widgets::{Field, List, Scroll, header, markdown, paint, panel, wrap};
-use ratatui::buffer::Buffer;
-use ratatui::layout::{Constraint, Layout, Rect};
-use ratatui::text::{Line, Span};
 
 pub struct Browser {
     library: Library,

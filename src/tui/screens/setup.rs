@@ -4,9 +4,9 @@
 use ratatui::text::Line;
 
 use crate::backend::{self, Offer, Spec};
+use crate::config::{Request as Consent, Workspace};
 use crate::error::{Error, Result};
 use crate::roster::Guest;
-use crate::runtime::{Request as Consent, Workspace};
 use crate::tui::host::Host;
 use crate::tui::theme;
 use crate::tui::widgets::{Field, Form, Menu, Pager, Question, wrap};

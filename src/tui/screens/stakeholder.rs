@@ -1,8 +1,9 @@
 //! `/gaia-create-stakeholder`
 
+use crate::config::{self, Workspace};
 use crate::error::Result;
 use crate::roster::Guest;
-use crate::runtime::{self, NewStakeholder, Workspace};
+use crate::roster::stakeholders::NewStakeholder;
 use crate::tui::host::Host;
 use crate::tui::widgets::{Field, Form, Question};
 
@@ -20,7 +21,7 @@ pub async fn create(host: &mut impl Host, workspace: &Workspace) -> Result<Optio
                 perspective,
                 tags,
             };
-            runtime::create_stakeholder(workspace, &new)
+            config::create_stakeholder(workspace, &new)
         },
     )
     .await

@@ -1,7 +1,7 @@
 //! The topic of a new party, and its documents.
 
 use crate::party::Document;
-use crate::runtime::Project;
+use crate::store::Project;
 use crate::text;
 use crate::tui::widgets::{Field, Form, Question};
 

@@ -1,10 +1,10 @@
 use super::stage::Stage;
 use crate::backend::Progress;
-use crate::epic::run::*;
+use crate::call::Usage;
+use crate::epic::runner::Update;
+use crate::epic::supervisor::*;
 use crate::epic::{Board, Status};
 use crate::error::Result;
-use crate::party::Usage;
-use crate::runtime::epic::Update;
 use crate::tui::screens::dashboard::Dashboard;
 
 const BOARD: &str = "development_status:
@@ -66,7 +66,7 @@ fn after_reworks(reworks: u32) -> Stage<Dashboard> {
             supervisor.apply(&event);
         }
         input = match supervisor.next() {
-            Step::Chore(chore, _) => Input::Did { chore, made: None },
+            Step::Effect(effect, _) => Input::Did { effect, made: None },
             Step::Work { assignment, .. } if assignment.key.retry < reworks => {
                 let outcome = match assignment.key.kind {
                     Kind::CodeReview => Outcome::Rework(vec![

@@ -1,16 +1,16 @@
+use std::time::Duration;
+
+use insta::assert_snapshot;
+use ratatui::style::Color;
+
 use super::roster;
 use super::stage::Stage;
 use crate::backend::Progress;
-use crate::party::{
-    Command, Conditions, Event, Failure, FailureKind, Finished, Party, Plan, Reply, Step, Task,
-    Usage,
-};
-use crate::runtime::{Update, steering};
+use crate::call::{Failure, FailureKind, Reply, Usage};
+use crate::party::{Command, Conditions, Event, Finished, Party, Plan, Step, Task};
+use crate::session::{Update, steering};
 use crate::tui::screens::discussion::{Choice, Discussion, Now, Outcome, side};
 use crate::tui::screens::items::{self, Items};
-use insta::assert_snapshot;
-use ratatui::style::Color;
-use std::time::Duration;
 
 /// What each turn says, and what the ledger makes of it.
 const TURNS: [(&str, &str); 9] = [

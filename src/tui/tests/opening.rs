@@ -3,9 +3,9 @@ use insta::assert_snapshot;
 use super::roster;
 use super::stage::Stage;
 use crate::backend::Offer;
+use crate::config::{Request, Workspace, rooms};
 use crate::roster::Roster;
-use crate::runtime::library::{Library, Listing, State};
-use crate::runtime::{Request, Workspace, rooms};
+use crate::store::library::{Library, Listing, State};
 use crate::transcript::Transcript;
 use crate::tui::screens::confirmation::{self, Confirmation};
 use crate::tui::screens::library::{self, Browser};
@@ -111,7 +111,7 @@ fn a_room_is_previewed_by_its_guests_and_scene() {
     let folder = tempfile::tempdir().unwrap();
     let workspace = Workspace::for_test(folder.path());
     let room = "description: Mondays\nscene: The lobby is flooded.\nguests: [Mary, Amelia]\n";
-    crate::runtime::files::create(
+    crate::store::files::create(
         &folder.path().join("custom/rooms/ops.yaml"),
         room.as_bytes(),
     )

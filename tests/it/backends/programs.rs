@@ -1,11 +1,12 @@
 //! The four real agent programs against the mock. They are slow, so each test makes few calls.
 
+use std::process::Stdio;
+use std::sync::atomic::{AtomicBool, Ordering};
+
 use super::*;
 use crate::mock::agents::{Agent, KEY, offline};
 use crate::mock::{Answer, INPUT_TOKENS, Mock, OUTPUT_TOKENS};
 use crate::sandbox::wait_until;
-use std::process::Stdio;
-use std::sync::atomic::{AtomicBool, Ordering};
 
 const SECRET: &str = "the-safe-opens-with-4711";
 
@@ -288,6 +289,6 @@ fn a_large_prompt_arrives_and_a_hang_leaves_nothing(agent: Agent) {
     assert_eq!(child.wait().unwrap().code(), Some(130));
     assert_eq!(processes(&sandbox), [""; 0]);
     assert!(holds_whole(&mock.requests()[0].text(), &document));
-    assert_has(&arguments, "__keep");
+    assert_has(&arguments, "__reap");
     assert_lacks(&arguments, KEY);
 }

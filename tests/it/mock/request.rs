@@ -1,9 +1,10 @@
 //! A request as the mock received it, and what can be asked of it in any wire format.
 
-use serde_json::Value;
 use std::collections::HashMap;
 use std::io::{self, BufRead, BufReader, Read};
 use std::net::TcpStream;
+
+use serde_json::Value;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Api {
@@ -16,7 +17,7 @@ pub enum Api {
 
 #[derive(Debug, Clone)]
 pub struct Request {
-    /// From 0, in the order of arrival.
+    /// From 0, in the order of startup.
     pub number: usize,
     pub api: Api,
     pub path: String,

@@ -6,7 +6,7 @@ use crate::backend::local::chat::Chat;
 use crate::backend::local::gguf::Gguf;
 use crate::backend::local::vocabulary::Vocabulary;
 use crate::backend::wire::{Frame, Progress};
-use crate::party::{Call, FailureKind, Profile, Reply};
+use crate::call::{Call, FailureKind, Profile, Reply};
 
 fn call(prompt: &str, opening: Option<&str>, length: Option<u32>) -> Call {
     Call {
@@ -66,7 +66,7 @@ fn a_reply_continues_its_opening_and_counts_its_tokens() {
 fn a_reply_in_sentences_keeps_those_that_the_model_writes() {
     let by = |prompt: &str, openings: &[&str]| Call {
         sentences: (openings.iter())
-            .map(|opening| crate::party::Sentence {
+            .map(|opening| crate::call::Sentence {
                 prompt: prompt.to_owned(),
                 opening: (*opening).to_owned(),
                 precise: false,

@@ -1,11 +1,12 @@
 //! `local:PATH`: what is accepted, and what is said of the rest.
 
+use std::fs::{self, File};
+use std::path::Path;
+
 use super::tiny::Tiny;
 use super::{failure, ready, store, talk};
 use crate::backend::wire::{Frame, Progress};
-use crate::party::FailureKind;
-use std::fs::{self, File};
-use std::path::Path;
+use crate::call::FailureKind;
 
 fn open(cache: &Path, model: &Path) -> Vec<Frame> {
     talk(&store(cache, ""), model.to_str(), &[])

@@ -7,12 +7,13 @@ mod llama_cpp;
 mod network;
 mod tiny;
 
+use std::path::Path;
+use std::time::Duration;
+
 use super::hub::Hub;
 use super::store::Store;
 use crate::backend::wire::{Frame, Progress};
-use crate::party::{Call, Failure};
-use std::path::Path;
-use std::time::Duration;
+use crate::call::{Call, Failure};
 
 /// A store whose hub is `endpoint`; with none, any download fails before it connects.
 fn store(cache: &Path, endpoint: &str) -> Store {

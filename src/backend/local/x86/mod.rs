@@ -7,10 +7,12 @@ mod blocks;
 mod panel;
 mod row;
 
-use blocks::Format;
+use std::arch::x86_64::*;
+
 use candle_core::quantized::GgmlDType;
 use half::f16;
-use std::arch::x86_64::*;
+
+use blocks::Format;
 
 /// How far ahead memory is asked for. The processor's own guess stops at every page's end.
 const AHEAD: usize = 4096;
@@ -39,9 +41,9 @@ impl Avx2 {
     }
 
     /// For each of four lists of factors, the sum of `rows` weighted by it.
-    pub fn weigh(self, factors: [&[f32]; 4], rows: &[[f16; 16]]) -> [[f32; 16]; 4] {
+    pub fn weighted_sum(self, factors: [&[f32]; 4], rows: &[[f16; 16]]) -> [[f32; 16]; 4] {
         // SAFETY: `self` proves the instructions.
-        unsafe { weigh(factors, rows) }
+        unsafe { weighted_sum(factors, rows) }
     }
 }
 
@@ -64,7 +66,7 @@ impl Kernel {
 }
 
 #[target_feature(enable = "avx2,fma,f16c")]
-fn weigh(factors: [&[f32]; 4], rows: &[[f16; 16]]) -> [[f32; 16]; 4] {
+fn weighted_sum(factors: [&[f32]; 4], rows: &[[f16; 16]]) -> [[f32; 16]; 4] {
     assert!(factors.iter().all(|list| list.len() >= rows.len()));
     let mut sums: [[__m256; 2]; 4] = [[_mm256_setzero_ps(); 2]; 4];
     for (index, row) in rows.iter().enumerate() {

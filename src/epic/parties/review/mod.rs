@@ -9,15 +9,15 @@ mod small;
 
 use std::collections::BTreeSet;
 
-pub use approval::Approval;
-pub use earlier::Earlier;
-
 use super::floor::{self, Floor, Material, Stage};
 use super::policy::{self, Decision, Findings, Merged};
 use super::report::{Body, Report, Row, Table, Voice};
 use super::{Finding, Outcome, Record, Severity, Subject, record, window};
-use crate::party::{Access, Failure, FailureKind};
+use crate::call::{Access, Failure, FailureKind};
 use crate::text;
+
+pub use approval::Approval;
+pub use earlier::Earlier;
 
 #[derive(Debug, Clone, Copy)]
 pub struct Change<'a> {

@@ -5,10 +5,11 @@ use std::collections::BTreeSet;
 use serde_json::json;
 
 use super::{Panel, Reviewer, Stance};
+use crate::call::Failure;
 use crate::epic::parties::floor::{Floor, Material, Said, Stage, render, voices};
 use crate::epic::parties::report::Voice;
 use crate::epic::parties::{Answer, Verdict, answer, window};
-use crate::party::{Cue, Failure};
+use crate::party::Cue;
 
 pub async fn read(
     floor: &mut Floor<'_, impl Stage>,

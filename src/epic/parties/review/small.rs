@@ -2,11 +2,12 @@
 //! together. An answer that is none of those offered counts against the change.
 
 use super::{Panel, Stance};
+use crate::call::Failure;
 use crate::epic::parties::floor::{
     Floor, Material, Question, Said, Stage, first_sentence, first_word, voices,
 };
 use crate::epic::parties::{Finding, Severity, window};
-use crate::party::{Cue, Failure};
+use crate::party::Cue;
 
 /// Tokens of a reply of which one sentence, or one word, is used.
 const SENTENCE: u32 = 40;

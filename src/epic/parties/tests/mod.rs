@@ -3,10 +3,12 @@
 mod records;
 mod review;
 
-use super::*;
-use crate::party::{Access, Act, Cue, FailureKind, Profile};
-use crate::roster::{Guest, Kind, Roster};
 use futures_util::FutureExt;
+
+use super::*;
+use crate::call::{Access, FailureKind, Profile};
+use crate::party::{Act, Cue};
+use crate::roster::{Guest, Kind, Roster};
 
 type Reply = Result<String, Failure>;
 type Replier<'a> = dyn Fn(&str, &Cue) -> Reply + 'a;
@@ -134,10 +136,10 @@ fn assert_has(text: &str, part: &str) {
 
 #[test]
 fn default_casts_go_by_role_on_any_roster() {
-    let names = |rows: &[(&str, &str, &str)], occasion| {
+    let names = |rows: &[(&str, &str, &str)], kind| {
         let cast = cast(
             &Roster::new(String::new(), agents(rows), vec![]),
-            occasion,
+            kind,
             &[],
             4,
         )
@@ -155,12 +157,12 @@ fn default_casts_go_by_role_on_any_roster() {
         ("bmad-agent-pm", "Pia", "Product Manager"),
         ("analyst", "Ann", ""),
     ];
-    assert_eq!(names(&bmad, Occasion::Kickoff), "Arlo Dee Tess");
-    assert_eq!(names(&bmad, Occasion::Review), "Arlo Tess Dee");
-    assert_eq!(names(&bmad, Occasion::Diagnose), "Arlo Dee Pia");
-    assert_eq!(names(&bmad, Occasion::Retro), "Ann Pia Arlo Dee");
+    assert_eq!(names(&bmad, StoryKind::Kickoff), "Arlo Dee Tess");
+    assert_eq!(names(&bmad, StoryKind::Review), "Arlo Tess Dee");
+    assert_eq!(names(&bmad, StoryKind::Diagnose), "Arlo Dee Pia");
+    assert_eq!(names(&bmad, StoryKind::Retro), "Ann Pia Arlo Dee");
     assert_eq!(
-        names(&[("chef", "Cy", ""), ("dev", "Dee", "")], Occasion::Review),
+        names(&[("chef", "Cy", ""), ("dev", "Dee", "")], StoryKind::Review),
         "Cy Dee"
     );
 }
@@ -172,7 +174,7 @@ fn a_named_cast_is_checked() {
         agents(&[("a", "Ann", ""), ("b", "Bo", ""), ("c", "Cy", "")]),
         vec![],
     );
-    let cast = |names: &str| cast(&roster, Occasion::Review, &[names.into()], 2);
+    let cast = |names: &str| cast(&roster, StoryKind::Review, &[names.into()], 2);
     assert_eq!(cast("bo, Ann,b,").unwrap().len(), 2);
     assert_has(&cast("Ann,Bo,Cy").unwrap_err().message, "max_agents is 2");
     assert_has(&cast("Ann,Zed").unwrap_err().message, "Zed");

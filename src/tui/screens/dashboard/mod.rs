@@ -8,9 +8,9 @@ use tokio::sync::mpsc::UnboundedReceiver;
 
 use crate::backend::Progress;
 use crate::epic::Board;
-use crate::epic::run::{Choice, Millis, Remark, Report, Step, Supervisor};
+use crate::epic::runner::{Run, Update, now};
+use crate::epic::supervisor::{Choice, Millis, Remark, Report, Step, Supervisor};
 use crate::error::Result;
-use crate::runtime::epic::{Run, Update, now};
 use crate::transcript;
 use crate::tui::console::Console;
 use crate::tui::keys::{Key, key, minor};

@@ -6,9 +6,9 @@ use ratatui::style::Style;
 use ratatui::text::{Line, Span};
 
 use super::{CHOICE_KEYS, Dashboard};
-use crate::epic::run::{Choice, Kind, Step, duration};
+use crate::call::Usage;
+use crate::epic::supervisor::{Choice, Kind, Step, duration};
 use crate::epic::{Entry, Epic, Status};
-use crate::party::Usage;
 use crate::text::{self, count};
 use crate::tui::screen::View;
 use crate::tui::theme;

@@ -1,7 +1,7 @@
 //! The discussion's keys, and the completion of commands and names.
 
 use super::Discussion;
-use crate::runtime::steering::{self, Completion};
+use crate::session::steering::{self, Completion};
 use crate::tui::keys::{Key, key, minor};
 use crate::tui::screen::Screen;
 use crate::tui::widgets::{Field, Scroll};

@@ -8,15 +8,16 @@ pub mod side;
 
 pub use input::{Choice, Outcome};
 
+use std::time::Duration;
+
 use crate::backend::{MODE_B_FALLBACK, Progress};
 use crate::party::{Command, Event, Line, Party, Step, Task, Waiting};
-use crate::runtime::Update;
-use crate::runtime::steering::Completion;
+use crate::session::Update;
+use crate::session::steering::Completion;
 use crate::transcript::Entry;
 use crate::tui::widgets::{Block, Choices, Field, List, Scroll};
 use page::Page;
 use side::Side;
-use std::time::Duration;
 
 /// A session as it stands.
 pub struct Now<'a> {

@@ -1,13 +1,15 @@
 //! The panel beside the conversation: who has used how many tokens, the vote, and the ledger.
 
-use crate::party::{GAIA, Party, Point, PointKind, Tally, Turn, Usage};
-use crate::text;
-use crate::tui::theme::{self, Cast};
-use crate::tui::widgets::{Menu, Pager, bar, paint, panel, rows, wrap};
 use ratatui::buffer::Buffer;
 use ratatui::layout::{Constraint, Layout, Rect};
 use ratatui::style::Style;
 use ratatui::text::{Line, Span};
+
+use crate::call::Usage;
+use crate::party::{GAIA, Party, Point, PointKind, Tally, Turn};
+use crate::text;
+use crate::tui::theme::{self, Cast};
+use crate::tui::widgets::{Menu, Pager, bar, paint, panel, rows, wrap};
 
 /// More than any panel can show.
 const POINTS_KEPT: usize = 40;

@@ -4,8 +4,8 @@ mod draw;
 mod rows;
 
 use super::stakeholder;
+use crate::config::rooms::Room;
 use crate::roster::{Guest, Invitation, Invited, Roster};
-use crate::runtime::rooms::Room;
 use crate::text;
 use crate::tui::keys::{Key, key, minor};
 use crate::tui::screen::Screen;

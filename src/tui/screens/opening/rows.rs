@@ -1,11 +1,12 @@
 //! What the opening lists in each mode, and the preview of each row.
 
+use ratatui::text::{Line, Span};
+
+use crate::config::rooms::Room;
 use crate::roster::{Guest, Invitation, Roster};
-use crate::runtime::rooms::Room;
 use crate::text;
 use crate::tui::theme::{self, Look};
 use crate::tui::widgets::wrap;
-use ratatui::text::{Line, Span};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Mode {

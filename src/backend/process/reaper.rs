@@ -1,0 +1,180 @@
+//! The process that stands between us and someone else's program, so that nothing the program
+//! starts outlives its call.
+//!
+//! On Linux the reaper adopts orphans, whatever group or session they moved to, and it outlives a
+//! `kill -9` of ours long enough to end them. Elsewhere it ends the program's process group.
+
+use std::ffi::OsString;
+use std::io::{self, Write};
+use std::os::unix::process::{CommandExt, ExitStatusExt};
+use std::process::{Command, ExitStatus};
+use std::time::{Duration, Instant};
+
+use libc::{c_int, pid_t};
+
+/// Between SIGTERM and SIGKILL.
+pub const GRACE: Duration = Duration::from_secs(2);
+/// What a shell answers for a command it cannot run.
+const CANNOT_RUN: u8 = 127;
+
+/// Runs the program on our own pipes, and returns its exit code once it has no descendant left.
+pub fn reap(program: &OsString, arguments: &[OsString]) -> u8 {
+    let awaited: libc::sigset_t = block_signals();
+    adopt_orphans();
+    let reaper: u32 = std::process::id();
+    let mut command: Command = Command::new(program);
+    command.args(arguments).process_group(0);
+    // SAFETY: between fork and exec the closure makes only async-signal-safe system calls.
+    unsafe {
+        command.pre_exec(move || {
+            libc::sigprocmask(libc::SIG_UNBLOCK, &awaited, std::ptr::null_mut());
+            die_with(reaper, libc::SIGKILL)
+        });
+    }
+    let mut tree: ProcessTree = match command.spawn() {
+        Ok(child) => ProcessTree {
+            head: child.id().cast_signed(),
+            status: None,
+        },
+        Err(cause) => {
+            let _ = writeln!(io::stderr(), "Cannot run {}: {cause}", program.display());
+            return CANNOT_RUN;
+        }
+    };
+    while tree.status.is_none() && wait_for(&awaited) == libc::SIGCHLD {
+        tree.reap();
+    }
+    tree.end();
+    match tree.status.map(|status| (status.code(), status.signal())) {
+        Some((Some(code), _)) => code as u8,
+        Some((None, Some(signal))) => {
+            let _ = writeln!(io::stderr(), "\nKilled by signal {signal}");
+            128 + signal as u8
+        }
+        _ => 1,
+    }
+}
+
+struct ProcessTree {
+    head: pid_t,
+    status: Option<ExitStatus>,
+}
+
+impl ProcessTree {
+    /// Collects the dead, and says whether anyone is left.
+    fn reap(&mut self) -> bool {
+        loop {
+            let mut status: c_int = 0;
+            // SAFETY: `status` outlives the call.
+            match unsafe { libc::waitpid(-1, &mut status, libc::WNOHANG) } {
+                0 => return true,
+                // SAFETY: signal 0 only asks whether the group exists.
+                ..0 => {
+                    return !cfg!(target_os = "linux") && unsafe { libc::kill(-self.head, 0) } == 0;
+                }
+                id if id == self.head => self.status = Some(ExitStatus::from_raw(status)),
+                _ => {}
+            }
+        }
+    }
+
+    fn end(&mut self) {
+        let asked: Instant = Instant::now();
+        if self.reap() {
+            self.tell(libc::SIGTERM);
+        }
+        // A process that SIGKILL does not end is stuck in the kernel, or is not ours to kill.
+        while self.reap() && asked.elapsed() < 2 * GRACE {
+            if asked.elapsed() > GRACE {
+                self.tell(libc::SIGKILL);
+            }
+            std::thread::sleep(Duration::from_millis(5));
+        }
+    }
+
+    fn tell(&self, number: c_int) {
+        if cfg!(target_os = "linux") {
+            descendants().into_iter().for_each(|id| signal(id, number));
+        } else {
+            signal(-self.head, number);
+        }
+    }
+}
+
+/// Ours, from Linux's `/proc`.
+fn descendants() -> Vec<pid_t> {
+    let parents: Vec<(pid_t, pid_t)> = std::fs::read_dir("/proc")
+        .into_iter()
+        .flatten()
+        .filter_map(|entry| {
+            let entry: std::fs::DirEntry = entry.ok()?;
+            let id: pid_t = entry.file_name().to_str()?.parse().ok()?;
+            let stat: Vec<u8> = std::fs::read(entry.path().join("stat")).ok()?;
+            // `id (name) state parent …`, where the name may hold anything.
+            let after_name: &[u8] = stat.rsplit(|byte| *byte == b')').next()?;
+            let parent: &str = str::from_utf8(after_name).ok()?.split_whitespace().nth(1)?;
+            Some((id, parent.parse().ok()?))
+        })
+        .collect();
+    let mut tree: Vec<pid_t> = vec![std::process::id().cast_signed()];
+    let mut next: usize = 0;
+    while let Some(&member) = tree.get(next) {
+        let children = parents.iter().filter(|(_, parent)| *parent == member);
+        tree.extend(children.map(|(id, _)| id));
+        next += 1;
+    }
+    tree.split_off(1)
+}
+
+/// Held back from the start, so that none is lost before we wait for it.
+fn block_signals() -> libc::sigset_t {
+    extern "C" fn ignore(_: c_int) {}
+    // SAFETY: the set is initialised by `sigemptyset` before it is used; the handler does nothing.
+    unsafe {
+        // macOS discards a SIGCHLD that has no handler, even while it is blocked.
+        libc::signal(libc::SIGCHLD, ignore as *const () as libc::sighandler_t);
+        let mut set: libc::sigset_t = std::mem::zeroed();
+        libc::sigemptyset(&mut set);
+        for number in [libc::SIGCHLD, libc::SIGTERM, libc::SIGINT, libc::SIGHUP] {
+            libc::sigaddset(&mut set, number);
+        }
+        libc::sigprocmask(libc::SIG_BLOCK, &set, std::ptr::null_mut());
+        set
+    }
+}
+
+fn wait_for(signals: &libc::sigset_t) -> c_int {
+    let mut number: c_int = 0;
+    // SAFETY: both pointers outlive the call.
+    unsafe { libc::sigwait(signals, &mut number) };
+    number
+}
+
+fn adopt_orphans() {
+    // SAFETY: the call takes no pointers.
+    #[cfg(target_os = "linux")]
+    unsafe {
+        libc::prctl(libc::PR_SET_CHILD_SUBREAPER, 1 as libc::c_ulong);
+    }
+}
+
+pub(super) fn signal(id: pid_t, number: c_int) {
+    // SAFETY: the call takes no pointers.
+    unsafe { libc::kill(id, number) };
+}
+
+/// For a new child: on Linux, asks for `number` when `parent` dies.
+#[cfg_attr(not(target_os = "linux"), expect(unused_variables))]
+pub fn die_with(parent: u32, number: c_int) -> io::Result<()> {
+    // SAFETY: the call takes no pointers.
+    #[cfg(target_os = "linux")]
+    unsafe {
+        libc::prctl(libc::PR_SET_PDEATHSIG, number as libc::c_ulong);
+    }
+    // It may have died before we asked.
+    if std::os::unix::process::parent_id() == parent {
+        Ok(())
+    } else {
+        Err(io::ErrorKind::BrokenPipe.into())
+    }
+}

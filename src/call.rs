@@ -1,0 +1,191 @@
+//! What a party asks of a back end, and what comes back.
+
+use std::fmt;
+use std::ops::AddAssign;
+
+use serde::{Deserialize, Serialize};
+
+/// One request for one reply.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Call {
+    /// The guest's label; `Gaia` for the moderator.
+    pub speaker: String,
+    /// `turn`, `summary`, `closing`, `dev-story` and so on.
+    pub task: String,
+    /// From 1; 0 outside a party.
+    pub round: u32,
+    /// Who is speaking. A back end with no place for it puts it before the prompt.
+    pub system: String,
+    pub prompt: String,
+    /// Words for the embedded model to continue from. They are streamed and returned as the
+    /// start of its reply. Other back ends ignore them.
+    pub opening: Option<String>,
+    /// If there are any, the embedded model writes its reply as these, in place of `prompt`,
+    /// `opening` and `length`. Left alone, a small model says one thing and then pads it out.
+    pub sentences: Vec<Sentence>,
+    /// How many tokens a small model may generate; it then stops at a sentence's end.
+    pub length: Option<u32>,
+    /// Whether faithfulness matters more than variety, as in a summary.
+    pub precise: bool,
+    pub access: Access,
+    /// Whether to continue this speaker's conversation instead of starting a fresh context.
+    pub teammate: bool,
+    pub story: Option<Story>,
+    /// Seconds allowed, where they differ from those of a turn.
+    pub timeout: Option<u64>,
+}
+
+/// One sentence of a reply. The model goes on from the sentences before it.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Sentence {
+    pub prompt: String,
+    /// Its first words, after the space or blank line that parts it from the one before.
+    pub opening: String,
+    pub precise: bool,
+}
+
+/// What an agent program may do in the project.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Access {
+    #[default]
+    Discussion,
+    ReadOnly,
+    /// Edit the project's files, and run the commands that start with one of these.
+    Coding {
+        commands: Vec<String>,
+    },
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Story {
+    /// `epic-{id}` for an epic's tasks.
+    pub key: String,
+    pub file: String,
+}
+
+/// A whole reply: never empty, and free of control characters.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Reply {
+    pub text: String,
+    pub usage: Usage,
+    pub dispatch: Dispatch,
+    /// The back end that spoke, without anything secret: `openai:gpt-5`, `cmd`.
+    pub backend: String,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Dispatch {
+    #[default]
+    Fresh,
+    Teammate,
+    /// A teammate was asked for, and the back end cannot keep a conversation.
+    Fallback,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Usage {
+    pub input: u64,
+    pub output: u64,
+    /// US dollars, where the back end says.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cost: Option<f64>,
+    /// Whether any of the tokens were counted from characters.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub estimated: bool,
+}
+
+impl Usage {
+    pub fn total(&self) -> u64 {
+        self.input.saturating_add(self.output)
+    }
+}
+
+/// `1234 tokens`, or `about 1234 tokens, $0.02`.
+impl fmt::Display for Usage {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let about: &str = if self.estimated { "about " } else { "" };
+        write!(f, "{about}{} tokens", self.total())?;
+        self.cost.map_or(Ok(()), |cost| write!(f, ", ${cost:.2}"))
+    }
+}
+
+impl AddAssign for Usage {
+    fn add_assign(&mut self, other: Self) {
+        self.input = self.input.saturating_add(other.input);
+        self.output = self.output.saturating_add(other.output);
+        self.cost = self
+            .cost
+            .into_iter()
+            .chain(other.cost)
+            .reduce(|sum, cost| sum + cost);
+        self.estimated = self.estimated || other.estimated;
+    }
+}
+
+/// Why a call gave no reply.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Failure {
+    pub kind: FailureKind,
+    /// In the provider's words, where it gave any.
+    pub cause: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub remedy: Option<String>,
+    /// What the failed attempts are known to have cost.
+    #[serde(default)]
+    pub usage: Usage,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum FailureKind {
+    /// A bad key, a missing login, an unknown model, a program that is not installed:
+    /// every call to this back end will fail until the user acts.
+    Setup,
+    /// A rate limit, a server error, no connection or a dropped stream, after the retries.
+    Outage,
+    Timeout,
+    /// The participant crashed or exited non-zero, or this one request was refused.
+    Crashed,
+    Empty,
+    /// The reply stopped part-way, or passed the limit on its size.
+    Truncated,
+    /// The reply was not the speaker's own: a copy, or someone else's part.
+    Rejected,
+    /// The facilitator skipped the turn, or the program was interrupted.
+    Cancelled,
+}
+
+impl Failure {
+    pub fn new(kind: FailureKind, cause: impl Into<String>) -> Self {
+        Self {
+            kind,
+            cause: cause.into(),
+            remedy: None,
+            usage: Usage::default(),
+        }
+    }
+
+    #[must_use]
+    pub fn remedy(self, remedy: impl Into<String>) -> Self {
+        Self {
+            remedy: Some(remedy.into()),
+            ..self
+        }
+    }
+}
+
+/// What prompts must allow for in a back end.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Profile {
+    /// Tokens of prompt and reply together.
+    pub window: usize,
+    /// A model that copies what it is shown and cannot follow a format, so it gets short
+    /// prompts and one question a call.
+    pub small: bool,
+}

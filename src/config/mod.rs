@@ -1,0 +1,16 @@
+//! What the user and the project have set up: settings, consent, rooms and the roster.
+
+mod backends;
+mod consent;
+pub mod rooms;
+mod roster;
+mod routing;
+mod scripts;
+pub mod settings;
+mod stakeholders;
+mod workspace;
+
+pub use consent::Request;
+pub use settings::Settings;
+pub use stakeholders::{check_stakeholder_name, create_stakeholder, read_body};
+pub use workspace::Workspace;

@@ -1,0 +1,340 @@
+//! Saved rooms: a guest list, a scene and settings under one name.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use super::Workspace;
+use super::roster::{self, BUILT_IN, Knowledge};
+use super::settings::entries::{self, Entry, Layer, Origin, VERSION};
+use super::settings::keys;
+use crate::error::{Context, Error, Result};
+use crate::roster::{Guest, Invitation, Invited, Roster, suggest};
+use crate::store::{Project, files};
+use crate::text;
+use crate::yaml::{self, Node};
+
+const FOLDER: &str = "custom/rooms";
+const LIST_LIMIT: usize = 1_000;
+const FIELDS: [&str; 8] = [
+    "description",
+    "scene",
+    "guests",
+    "all",
+    "modules",
+    "stakeholders",
+    "tags",
+    "settings",
+];
+/// What shapes a discussion. Back ends belong to a person's machine, so they are not saved unasked.
+const SAVED_SETTINGS: [&str; 5] = ["language", "rounds", "teammates", "vote", "max_tokens"];
+
+#[derive(Debug, Clone)]
+pub struct Room {
+    /// Its file's name, without the extension.
+    pub name: String,
+    /// Its file, or `built-in`.
+    pub source: String,
+    pub description: String,
+    pub scene: String,
+    pub invitation: Invitation,
+    /// About unknown keys in its file.
+    pub warnings: Vec<String>,
+    pub(super) entries: Vec<Entry>,
+}
+
+#[derive(Debug, Clone, Default)]
+pub struct NewRoom {
+    pub name: String,
+    pub description: String,
+    /// Where this is empty, the scene in force is saved.
+    pub scene: String,
+    pub guests: Vec<Guest>,
+    /// Whether the project's room of this name may be overwritten.
+    pub replace: bool,
+}
+
+/// Every room by name, and what is wrong with any that cannot be read.
+pub fn list(project: &Project) -> (Vec<Room>, Vec<String>) {
+    let (mut rooms, mut warnings): (Vec<Room>, Vec<String>) = (Vec::new(), Vec::new());
+    let places = places(project).unwrap_or_else(|fault| {
+        warnings.push(fault.to_string());
+        BTreeMap::new()
+    });
+    for folder in folders(project) {
+        for path in fs::read_dir(folder)
+            .into_iter()
+            .flatten()
+            .flatten()
+            .map(|entry| entry.path())
+        {
+            let name = path
+                .file_name()
+                .unwrap_or_default()
+                .to_string_lossy()
+                .to_lowercase();
+            if room_name(&path).is_none() && !name.starts_with('.') && !name.starts_with("readme") {
+                warnings.push(format!(
+                    "Skipping {}: a room is a file whose name ends in .yaml",
+                    project.relative(&path)
+                ));
+            }
+        }
+    }
+    for (name, path) in places {
+        match load(project, &name, path.as_deref()) {
+            Ok(room) => rooms.push(room),
+            Err(fault) => warnings.push(format!("Skipping the room {name}: {fault}")),
+        }
+    }
+    (rooms, warnings)
+}
+
+pub fn find(project: &Project, name: &str) -> Result<Room> {
+    let places: BTreeMap<String, Option<PathBuf>> = places(project)?;
+    let slug: String = text::slug(name);
+    let path: &Option<PathBuf> = places.get(&slug).ok_or_else(|| {
+        let names: Vec<&str> = places.keys().map(String::as_str).collect();
+        let all: String = format!("The rooms are: {}", names.join(", "));
+        Error::new(format!("There is no room called '{name}'"))
+            .hint(suggest(name, names).unwrap_or(all))
+    })?;
+    load(project, &slug, path.as_deref())
+}
+
+/// Writes `custom/rooms/{slug}.yaml`, with the discussion's settings that were chosen for this run.
+pub fn save(workspace: &Workspace, new: &NewRoom) -> Result<PathBuf> {
+    let slug: String = text::slug(&text::shorten(&new.name, 60));
+    if slug.is_empty() {
+        return Err(
+            Error::usage("The room's name is missing").hint("Give a name such as weekly-ops.")
+        );
+    }
+    if new.guests.is_empty() {
+        return Err(
+            Error::usage("A room needs at least one guest").hint("Invite someone, then save.")
+        );
+    }
+    let mut file: serde_yaml::Mapping = serde_yaml::Mapping::new();
+    file.insert("version".into(), VERSION.into());
+    let scene: &str = match new.scene.trim() {
+        "" => workspace.settings.scene.as_deref().unwrap_or_default(),
+        scene => scene,
+    };
+    for (field, value) in [("description", new.description.trim()), ("scene", scene)] {
+        if !value.is_empty() {
+            file.insert(field.into(), text::clean(value).into());
+        }
+    }
+    file.insert(
+        "guests".into(),
+        new.guests
+            .iter()
+            .map(|guest| guest.label.as_str())
+            .collect(),
+    );
+    let settings: serde_yaml::Mapping = (SAVED_SETTINGS.iter())
+        .filter_map(|name| workspace.in_force.get(*name))
+        .filter(|entry| matches!(entry.origin.layer, Layer::Flag | Layer::Room))
+        .map(|entry| (entry.name().into(), unquoted(&entry.value.prose())))
+        .collect();
+    if !settings.is_empty() {
+        file.insert("settings".into(), settings.into());
+    }
+    let source: String = serde_yaml::to_string(&file).context("Cannot write the room")?;
+    parse(&slug, "the new room", &source, true)?;
+
+    let folder: PathBuf = workspace.project.root.join(FOLDER);
+    let existing: Option<PathBuf> = rooms_in(&folder)?.remove(&slug);
+    if let Some(path) = existing.as_ref().filter(|_| !new.replace) {
+        return Err(Error::new(format!(
+            "{} already exists",
+            workspace.project.relative(path)
+        ))
+        .hint("Choose another name, or overwrite it with `gaia-party room save --replace`."));
+    }
+    let path: PathBuf = existing.unwrap_or_else(|| folder.join(format!("{slug}.yaml")));
+    let write = if new.replace {
+        files::replace
+    } else {
+        files::create
+    };
+    write(&path, source.as_bytes())?;
+    Ok(path)
+}
+
+/// A number or a switch as a person would write it, without quotation marks.
+fn unquoted(value: &str) -> serde_yaml::Value {
+    (value.parse::<u64>().map(Into::into))
+        .or_else(|_| value.parse::<bool>().map(Into::into))
+        .unwrap_or_else(|_| value.into())
+}
+
+impl Room {
+    /// The settings it asks for beside its scene, by name, as typed.
+    pub fn settings(&self) -> BTreeMap<String, String> {
+        (self.entries.iter())
+            .filter(|entry| entry.key.name != "scene")
+            .map(|entry| (entry.name(), entry.value.prose()))
+            .collect()
+    }
+}
+
+impl Workspace {
+    /// Takes on the room's scene and settings, and gives its guests. One who has left the roster
+    /// costs a warning, not the party.
+    pub fn enter_room(&mut self, room: &Room, roster: &Roster) -> Result<Invited> {
+        let mut invited: Invited = Invited {
+            guests: Vec::new(),
+            warnings: room.warnings.clone(),
+        };
+        // A built-in room works on any roster: it brings along whoever the project lacks.
+        let cast: Vec<Guest> = if room.source == BUILT_IN {
+            roster::built_in()?
+        } else {
+            Vec::new()
+        };
+        for name in &room.invitation.names {
+            let one: Invitation = Invitation {
+                names: vec![name.clone()],
+                ..Invitation::default()
+            };
+            let spare: Option<&Guest> = cast.iter().find(|guest| guest.name == *name);
+            let here = |guest: &Guest| text::fold(&guest.name) == text::fold(name);
+            match roster.select(&one) {
+                _ if spare.is_some() && !roster.guests().any(here) => invited.add(spare),
+                Ok(found) => invited.join(found),
+                Err(fault) => (invited.warnings)
+                    .push(format!("The room {} is a guest short: {fault}", room.name)),
+            }
+        }
+        invited.join(roster.select(&Invitation {
+            names: Vec::new(),
+            ..room.invitation.clone()
+        })?);
+        self.set_room(room.entries.clone())?;
+        Ok(invited)
+    }
+
+    /// Drops the scene and settings of the room last entered.
+    pub fn leave_room(&mut self) -> Result<()> {
+        self.set_room(Vec::new())
+    }
+}
+
+/// Each room's file, or `None` for one built in. The project's win over the user's.
+fn places(project: &Project) -> Result<BTreeMap<String, Option<PathBuf>>> {
+    let mut places: BTreeMap<String, Option<PathBuf>> = Knowledge::iter()
+        .filter_map(|file| {
+            Some((
+                file.strip_prefix("rooms/")?
+                    .strip_suffix(".yaml")?
+                    .to_owned(),
+                None,
+            ))
+        })
+        .collect();
+    for folder in folders(project) {
+        places.extend(
+            rooms_in(&folder)?
+                .into_iter()
+                .map(|(name, path)| (name, Some(path))),
+        );
+    }
+    Ok(places)
+}
+
+fn folders(project: &Project) -> [PathBuf; 2] {
+    [project.config.join("rooms"), project.root.join(FOLDER)]
+}
+
+/// A folder that cannot be read is an error, since another room of the same name would be used.
+fn rooms_in(folder: &Path) -> Result<BTreeMap<String, PathBuf>> {
+    if !files::is_present(folder) {
+        return Ok(BTreeMap::new());
+    }
+    let entries = fs::read_dir(folder).context(format_args!("Cannot read {}", folder.display()))?;
+    let mut paths: Vec<_> = entries.flatten().map(|entry| entry.path()).collect();
+    paths.sort();
+    Ok(paths
+        .into_iter()
+        .filter_map(|path| Some((room_name(&path)?, path)))
+        .collect())
+}
+
+fn room_name(path: &Path) -> Option<String> {
+    let (stem, extension) = path.file_name()?.to_str()?.rsplit_once('.')?;
+    let is_room =
+        !stem.starts_with('.') && ["yaml", "yml"].contains(&text::fold(extension).as_str());
+    is_room.then(|| text::slug(stem))
+}
+
+fn load(project: &Project, name: &str, path: Option<&Path>) -> Result<Room> {
+    let Some(path) = path else {
+        let source: Option<String> = Knowledge::text(&format!("rooms/{name}.yaml"));
+        return parse(name, BUILT_IN, &source.unwrap_or_default(), false);
+    };
+    let foreign: bool = path.starts_with(project.root.join(FOLDER));
+    parse(
+        name,
+        &project.relative(path),
+        &entries::read(path)?,
+        foreign,
+    )
+}
+
+fn parse(name: &str, place: &str, source: &str, foreign: bool) -> Result<Room> {
+    let origin: Origin = Origin {
+        layer: Layer::Room,
+        place: place.to_owned(),
+        foreign,
+    };
+    let mut room: Room = Room {
+        name: name.to_owned(),
+        source: place.to_owned(),
+        description: String::new(),
+        scene: String::new(),
+        invitation: Invitation::default(),
+        warnings: Vec::new(),
+        entries: Vec::new(),
+    };
+    let mut settings: Vec<(String, Node)> = Vec::new();
+    for (field, value) in entries::table(place, source)? {
+        let wrong = |wanted: String| {
+            Error::new(format!("`{field}` in {place} must be {wanted}"))
+                .hint("Change it, or leave it out.")
+        };
+        match (yaml::key(&field).as_str(), value) {
+            (_, Node::Empty) => {}
+            ("description", value) => room.description = text::shorten(&value.prose(), 300),
+            ("guests" | "modules" | "tags", value)
+                if value.prose().split([',', ';']).count() > LIST_LIMIT =>
+            {
+                return Err(wrong(format!("a list of at most {LIST_LIMIT}")));
+            }
+            ("guests", value) => room.invitation.names = value.items(),
+            ("modules", value) => room.invitation.modules = value.items(),
+            ("tags", value) => room.invitation.tags = value.items(),
+            ("all", value) => {
+                room.invitation.all = super::settings::switch(&value).map_err(wrong)?
+            }
+            ("stakeholders", value) => {
+                room.invitation.stakeholders = super::settings::switch(&value).map_err(wrong)?
+            }
+            ("settings", Node::Table(table)) => settings.extend(table),
+            ("settings", _) => return Err(wrong("a table of `name: value` lines".to_owned())),
+            // The scene is a setting, and any other may stand beside it too.
+            (_, value) if keys::find(&field).is_some() => settings.push((field, value)),
+            _ => room.warnings.push(format!(
+                "Unknown field `{}` in {place}\n{}",
+                text::shorten(&field, 80),
+                suggest(&field, FIELDS)
+                    .unwrap_or_else(|| format!("A room has: {}", FIELDS.join(", ")))
+            )),
+        }
+    }
+    room.entries = entries::collect(settings, "", &origin, &mut room.warnings)?;
+    let scene: Option<&Entry> = room.entries.iter().rfind(|entry| entry.key.name == "scene");
+    room.scene = scene.map(|entry| entry.value.prose()).unwrap_or_default();
+    Ok(room)
+}

@@ -1,0 +1,165 @@
+//! Stakeholders on disk: finding their files, reading a body, and writing a new one.
+
+use std::collections::BTreeMap;
+use std::fs::{self, File};
+use std::io::Read;
+use std::path::PathBuf;
+
+use globset::{GlobBuilder, GlobMatcher};
+
+use super::Workspace;
+use crate::error::{Error, Result};
+use crate::roster::stakeholders::{self, Body, CAP, Discovery, NewStakeholder};
+use crate::roster::{Guest, Roster, frontmatter};
+use crate::store::Project;
+use crate::store::files::{self, KIB, MIB};
+use crate::text;
+
+/// The second wins on an equal file name.
+const FOLDERS: [&str; 2] = ["custom/stakeholders", ".gaia/custom/stakeholders"];
+/// Holds any frontmatter that fits the token budget, in any encoding.
+const HEAD: u64 = 96 * KIB;
+const FILE_LIMIT: u64 = MIB;
+
+pub(super) fn discover(project: &Project) -> Discovery {
+    let (files, warnings): (Vec<String>, Vec<String>) = list(project);
+    let mut found: Discovery = stakeholders::discover(files, |file| head(project, file));
+    found.warnings.splice(..0, warnings);
+    found
+}
+
+/// The files that count, from the project's folder, and any folder that could not be read.
+fn list(project: &Project) -> (Vec<String>, Vec<String>) {
+    let markdown: Option<GlobMatcher> = (GlobBuilder::new("[!.]*.{md,markdown}")
+        .case_insensitive(true))
+    .build()
+    .ok()
+    .map(|glob| glob.compile_matcher());
+    let mut by_name: BTreeMap<String, String> = BTreeMap::new();
+    let mut warnings: Vec<String> = Vec::new();
+    for folder in FOLDERS {
+        let entries: fs::ReadDir = match fs::read_dir(project.root.join(folder)) {
+            Ok(entries) => entries,
+            Err(cause) if files::is_present(&project.root.join(folder)) => {
+                warnings.push(format!("Cannot read the folder {folder}: {cause}"));
+                continue;
+            }
+            Err(_) => continue,
+        };
+        for entry in entries.flatten() {
+            let name: String = entry.file_name().to_string_lossy().into_owned();
+            // A link that leads nowhere stays in, so that the user hears of it.
+            let counts: bool = markdown.as_ref().is_some_and(|glob| glob.is_match(&name))
+                && !name.eq_ignore_ascii_case("README.md")
+                && fs::metadata(entry.path()).map_or(true, |file| file.is_file() && file.len() > 0);
+            if counts {
+                by_name.insert(name.clone(), format!("{folder}/{name}"));
+            } else if name.to_lowercase().ends_with(".md.txt") {
+                warnings.push(format!(
+                    "Skipping {name}: its name ends in .txt\nAn editor may have added that. Rename it to end in .md." ));
+            } else if entry.path().is_dir() && !name.starts_with('.') {
+                warnings.push(format!("Skipping {name}/: folders are not searched\nMove its files up into {folder}, and group them with tags."));
+            } else if !name.starts_with('.')
+                && !name.to_lowercase().starts_with("readme")
+                && !files::head(&entry.path()).is_empty()
+            {
+                warnings.push(format!("Skipping {name}: its name does not end in .md\nRename it, if it describes a stakeholder."));
+            }
+        }
+    }
+    (by_name.into_values().collect(), warnings)
+}
+
+fn head(project: &Project, file: &str) -> Result<String, String> {
+    let mut bytes: Vec<u8> = Vec::new();
+    File::open(project.root.join(file))
+        .and_then(|file| file.take(HEAD).read_to_end(&mut bytes))
+        .map_err(|cause| format!("it cannot be read\n{cause}"))?;
+    // The cut may fall inside a character; only faults within the frontmatter matter here.
+    let head: String = encoding_rs::UTF_8.decode(&bytes).0.into_owned();
+    if bytes.len() as u64 == HEAD
+        && head.trim_start().starts_with("---")
+        && frontmatter::split(&head).matter.is_none()
+    {
+        return Err(format!(
+            "its frontmatter does not end within the limit of {} KiB\n\
+             Close it with a `---` line, and move long text below that.",
+            HEAD / KIB
+        ));
+    }
+    Ok(head)
+}
+
+/// What a stakeholder's file says below its frontmatter. An agent has no body.
+pub fn read_body(project: &Project, guest: &Guest) -> Result<Body> {
+    let Some(file) = guest.file() else {
+        return Ok(Body::default());
+    };
+    let source: String =
+        files::read_text(&project.root.join(file), "stakeholder file", FILE_LIMIT)?;
+    Ok(stakeholders::body(file, &source))
+}
+
+/// Refuses, before any other question is asked, a name that could not be saved.
+pub fn check_stakeholder_name(project: &Project, name: &str) -> Result<PathBuf> {
+    let (files, _): (Vec<String>, Vec<String>) = list(project);
+    if files.len() >= CAP {
+        return Err(Error::new(format!(
+            "Cannot add a stakeholder: there are {} files, and the cap is {CAP}",
+            files.len()
+        ))
+        .hint(format!("Remove one from {} first.", FOLDERS[0])));
+    }
+    let slug: String = text::slug(&text::shorten(name, 60));
+    if slug.is_empty() {
+        return Err(Error::usage("The stakeholder's name is missing")
+            .hint("Give a name with at least one letter or digit."));
+    }
+    // Every file is asked, since one that discovery leaves out still owns its name.
+    for file in &files {
+        let fields = head(project, file).and_then(|head| frontmatter::split(&head).fields());
+        let taken: Option<String> = fields
+            .ok()
+            .and_then(|fields| Some(fields.get("name")?.prose()));
+        if let Some(taken) = taken.filter(|taken| text::fold(taken) == text::fold(name)) {
+            return Err(
+                Error::new(format!("The name {taken} is already taken by {file}"))
+                    .hint("Choose another name, or edit that file."),
+            );
+        }
+    }
+    let paths: [PathBuf; 2] =
+        FOLDERS.map(|folder| project.root.join(format!("{folder}/{slug}.md")));
+    if let Some(path) = paths.iter().find(|path| path.exists()) {
+        return Err(
+            Error::new(format!("{} already exists", project.relative(path)))
+                .hint("Choose another name, or edit that file."),
+        );
+    }
+    if slug == "readme" {
+        return Err(
+            Error::new("A file called readme.md is never read as a stakeholder")
+                .hint("Choose another name."),
+        );
+    }
+    let [path, _] = paths;
+    Ok(path)
+}
+
+/// Writes `custom/stakeholders/{slug}.md`, and gives the new guest with their label. If the token
+/// budget is spent, the roster's warnings say who is left out from now on.
+pub fn create_stakeholder(workspace: &Workspace, new: &NewStakeholder) -> Result<Guest> {
+    let source: String = new.to_markdown()?;
+    let path: PathBuf = check_stakeholder_name(&workspace.project, &new.name)?;
+    let file: String = workspace.project.relative(&path).replace('\\', "/");
+    let read: Discovery = stakeholders::discover(vec![file], |_| Ok(source.clone()));
+    let mut roster: Roster =
+        Roster::new(String::new(), workspace.roster()?.agents, read.stakeholders);
+    let guest: Guest =
+        (roster.stakeholders.pop()).ok_or_else(|| Error::usage(read.warnings.join("\n")))?;
+    files::create(&path, source.as_bytes())?;
+    Ok(guest)
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,21 @@
+//! An epic run on this machine: the pre-flight, the loop around the supervisor, and the hands
+//! that do its tasks and effects.
+
+mod commit;
+mod dev;
+mod documents;
+mod effects;
+mod guard;
+mod parties;
+mod preflight;
+mod prompts;
+mod qa;
+mod run;
+mod store;
+mod task_runner;
+mod webhook;
+mod worktree;
+
+pub use preflight::{Setup, settle};
+pub use run::{Run, Update, now};
+pub use store::{Lock, recover, resolve, unfinished};

@@ -1,0 +1,352 @@
+//! One assignment being worked on, and what all its kinds share: a call in a fresh context,
+//! the story's file and its diff.
+
+use std::path::{Path, PathBuf};
+
+use tokio_util::sync::CancellationToken;
+
+use super::prompts::{self, Frame, Values};
+use super::run::Updates;
+use super::{Setup, Update, documents};
+use crate::backend::{Backends, Progress, Spec};
+use crate::call::{Access, Call, Failure, FailureKind, Story, Usage};
+use crate::epic::git::{Diff, Snapshot};
+use crate::epic::layout;
+use crate::epic::parties::{Answer, Finding, Verdict, window};
+use crate::epic::supervisor::{
+    Assignment, Checkpoint, Document, Finish, Job, Kind, Outcome, Role, SECOND, Setback,
+    Supervisor, Writing,
+};
+use crate::error::{Error, Result};
+use crate::text;
+
+/// The patrol ends a task that is past its time-out. A call's own deadline is only a backstop.
+const BACKSTOP_SECONDS: u64 = 60;
+
+pub const BEGUN: &str =
+    "Work on this story began before the run, and the diff may lack some of it.";
+
+pub struct TaskRunner<'a> {
+    pub setup: &'a Setup,
+    pub backends: &'a mut Backends,
+    pub updates: &'a Updates,
+    pub held: &'a Assignment,
+    pub job: &'a Job,
+    pub supervisor: &'a Supervisor,
+    pub usage: Usage,
+    pub writings: Vec<Writing>,
+    pub to_mend: Vec<Finding>,
+    pub checked: Option<Checkpoint>,
+}
+
+/// Why a task ends early.
+pub enum Halt {
+    With(Outcome),
+    /// Only a person can mend it.
+    Error(Error),
+}
+
+impl From<Error> for Halt {
+    fn from(error: Error) -> Self {
+        Self::Error(error)
+    }
+}
+
+impl From<Failure> for Halt {
+    fn from(failure: Failure) -> Self {
+        let (setback, remedy): (Setback, Option<String>) = match failure.kind {
+            FailureKind::Setup => (Setback::Missing, failure.remedy),
+            FailureKind::Outage => (Setback::Outage, None),
+            FailureKind::Timeout => (Setback::Timeout, None),
+            _ => (Setback::Fault, None),
+        };
+        let words: Vec<String> = [failure.cause].into_iter().chain(remedy).collect();
+        Self::With(Outcome::Setback(setback, words.join("\n")))
+    }
+}
+
+pub fn fault(cause: String) -> Halt {
+    Halt::With(Outcome::Setback(Setback::Fault, cause))
+}
+
+impl TaskRunner<'_> {
+    pub async fn work(mut self) -> Result<Finish> {
+        let worked: Result<Outcome, Halt> = match (self.held.key.kind, self.held.role) {
+            _ if self.held.is_duplicate => Ok(Outcome::Duplicate),
+            (_, Role::Party) => self.hold_party().await,
+            (_, Role::Dev) => self.develop().await,
+            (Kind::Commit, _) => self.commit_story().await,
+            (_, Role::Supervisor) => self.check().await,
+            (Kind::CodeReview, Role::Qa) => self.review().await,
+            (_, Role::Qa) => self.write_up().await,
+        };
+        let outcome: Outcome = match worked {
+            Ok(outcome) | Err(Halt::With(outcome)) => outcome,
+            Err(Halt::Error(error)) if self.held.key.kind.is_advisory() => {
+                Outcome::Setback(Setback::Fault, error.message)
+            }
+            Err(Halt::Error(error)) => return Err(error),
+        };
+        let secrets = self.setup.workspace.project.secrets();
+        let outcome = match outcome {
+            Outcome::Rework(findings) => Outcome::Rework(
+                findings
+                    .iter()
+                    .map(|finding| secrets.mask(finding))
+                    .collect(),
+            ),
+            Outcome::Blocked(reason) => Outcome::Blocked(secrets.mask(&reason)),
+            other => other,
+        };
+        Ok(Finish {
+            outcome,
+            checked: self.checked,
+            writings: self.writings,
+            to_mend: self.to_mend,
+            usage: self.usage,
+        })
+    }
+
+    pub async fn ask_until_done(&mut self, frame: &Frame) -> Result<String, Halt> {
+        match self.ask(frame).await? {
+            (
+                Answer {
+                    verdict: Some(Verdict::Done),
+                    ..
+                },
+                reply,
+            ) => Ok(reply),
+            (
+                Answer {
+                    verdict: Some(Verdict::Blocked(reason)),
+                    ..
+                },
+                _,
+            ) => Err(Halt::With(Outcome::Blocked(reason))),
+            _ => Err(self.no_result("done")),
+        }
+    }
+
+    pub async fn ask(&mut self, frame: &Frame) -> Result<(Answer, String), Halt> {
+        let epic = &self.setup.workspace.settings.epic;
+        let allowed = (epic.test_command.iter())
+            .chain(&epic.allowed_commands)
+            .chain(&self.setup.start.request.allowed_commands);
+        let (speaker, access): (&str, Access) = match self.held.key.kind {
+            Kind::CreateStory => (
+                "Dev",
+                Access::Coding {
+                    commands: Vec::new(),
+                },
+            ),
+            Kind::DevStory => (
+                "Dev",
+                Access::Coding {
+                    commands: allowed.cloned().collect(),
+                },
+            ),
+            _ => ("QA", Access::ReadOnly),
+        };
+        let call: Call = Call {
+            speaker: speaker.to_owned(),
+            task: frame.task.to_owned(),
+            prompt: frame.render()?,
+            precise: true,
+            access,
+            story: Some(Story {
+                key: frame.key.clone(),
+                file: self.relative(&self.file()),
+            }),
+            timeout: Some(self.deadline()),
+            ..Call::default()
+        };
+        let (spec, updates): (Spec, &Updates) = (self.spec().clone(), self.updates);
+        let mut report = |progress: Progress| updates.send(Update::Progress(progress));
+        updates.send(Update::Speaker(call.speaker.clone()));
+        let reply = self
+            .backends
+            .call(&spec, &call, &mut report, &CancellationToken::new())
+            .await;
+        self.usage += reply
+            .as_ref()
+            .map_or_else(|failure| failure.usage, |reply| reply.usage);
+        // The worker may have read a secret that it was never sent.
+        let reply = self.setup.workspace.project.secrets().mask(&reply?.text);
+        Ok((Answer::read(&reply, &call.prompt, &frame.key), reply))
+    }
+
+    pub fn no_result(&self, outcome: &str) -> Halt {
+        fault(format!(
+            "The reply did not end with a line such as `RESULT: {} {outcome}`",
+            self.held.key.subject()
+        ))
+    }
+
+    pub fn frame(&self) -> Result<Frame> {
+        let Setup {
+            layout, workspace, ..
+        } = self.setup;
+        let name = |path: &Option<PathBuf>| {
+            path.as_deref()
+                .map(|path| self.relative(path))
+                .unwrap_or_default()
+        };
+        let values: Values = Values {
+            story: self.held.key.subject(),
+            story_file: self.relative(&self.file()),
+            epic: self.held.key.epic.clone(),
+            epic_files: layout
+                .epic_files
+                .iter()
+                .map(|path| self.relative(path))
+                .collect(),
+            prd: name(&layout.prd),
+            architecture: name(&layout.architecture),
+            board: name(&layout.board_file),
+            test_command: workspace
+                .settings
+                .epic
+                .test_command
+                .clone()
+                .unwrap_or_default(),
+            retry: self.job.retries_used(),
+            // QA sees each attempt cold.
+            previous_review_findings: if self.held.role == Role::Dev {
+                self.job.findings.clone()
+            } else {
+                Vec::new()
+            },
+        };
+        Ok(Frame {
+            task: self.held.key.kind.name(),
+            instructions: prompts::instructions(&workspace.project, self.held.key.kind, &values)?,
+            key: values.story,
+            sections: Vec::new(),
+            language: workspace.settings.language.clone(),
+            fault: self.held.fault.as_deref().map(text::one_line),
+            earlier: false,
+            in_parts: false,
+        })
+    }
+
+    /// The diff for a reviewer: the files that passed the tests, and the edits to the story itself.
+    /// Only a story built before the run can have none, and then only a reviewer who can open the
+    /// files may judge it.
+    pub fn reviewable(&self) -> Result<Diff, Halt> {
+        let (git, file) = (&self.setup.git, self.file());
+        let mut diff = self.code_diff(&self.unchanged()?.tree)?;
+        if diff.text.is_empty() && !(self.held.role == Role::Qa && self.setup.qa.edits_files()) {
+            let reason = "git shows no change for this story, so there is nothing to review.";
+            return Err(Halt::With(Outcome::Blocked(reason.to_owned())));
+        }
+        let at_the_base = || git.file_at(self.job.base.as_ref()?, &file);
+        let as_specified = || text::decode(&git.blob(self.job.specified.as_ref()?).ok()?);
+        let before = if self.job.begun {
+            at_the_base().or_else(as_specified)
+        } else {
+            as_specified().or_else(at_the_base)
+        };
+        if let Some(before) = before {
+            diff.text += &git.story_edits(
+                &file,
+                &before,
+                &layout::read_story(&self.setup.workspace.project, &file)?,
+            )?;
+        }
+        if self.job.begun {
+            diff.notes.push(BEGUN.to_owned());
+        }
+        Ok(diff)
+    }
+
+    /// The worktree, unless it has changed since it passed the tests.
+    pub fn unchanged(&self) -> Result<Snapshot, Halt> {
+        let now = self.setup.git.snapshot()?;
+        match self.changed_since_check(now.tree.clone())? {
+            changed if changed.is_empty() => Ok(now),
+            changed => Err(Halt::With(Outcome::Changed(changed))),
+        }
+    }
+
+    pub fn changed_since_check(&self, tree: String) -> Result<Vec<String>> {
+        let (setup, key) = (self.setup, self.held.key.subject());
+        match &self.job.checked {
+            Some(then) => {
+                setup.changed_between(self.supervisor, &key, then, &setup.checkpoint(&key, tree)?)
+            }
+            // A version 1 journal does not say what was tested.
+            None => Ok(vec!["all that was tested before the upgrade".to_owned()]),
+        }
+    }
+
+    /// From where the story began to the snapshot `tree`, without the story and our own files.
+    pub fn code_diff(&self, tree: &str) -> Result<Diff> {
+        let (setup, git) = (self.setup, &self.setup.git);
+        let base = self
+            .job
+            .base
+            .as_ref()
+            .and_then(|base| git.resolve(base))
+            .map_or_else(|| git.head_or_empty(), Ok)?;
+        let own = setup.apart_from(self.supervisor, self.held.key.story.as_deref());
+        git.diff(&base, tree, &own, &setup.workspace.project.secrets())
+    }
+
+    /// The story's, or the document that an epic's task is for.
+    pub fn file(&self) -> PathBuf {
+        match &self.held.key.story {
+            Some(key) => self.setup.layout.story_files().place(key),
+            None => documents::path(&self.setup.workspace, &self.held.key.epic, self.document()),
+        }
+    }
+
+    pub fn document(&self) -> Document {
+        if self.held.key.kind == Kind::Uat {
+            Document::Uat
+        } else {
+            Document::Retrospective
+        }
+    }
+
+    pub fn relative(&self, path: &Path) -> String {
+        self.setup.workspace.project.relative(path)
+    }
+
+    fn spec(&self) -> &Spec {
+        if self.held.role == Role::Dev {
+            &self.setup.dev
+        } else {
+            &self.setup.qa
+        }
+    }
+
+    pub fn deadline(&self) -> u64 {
+        self.setup.start.policy.task_timeout / SECOND + BACKSTOP_SECONDS
+    }
+
+    pub async fn room(&mut self) -> Result<usize, Failure> {
+        let (spec, updates): (Spec, &Updates) = (self.spec().clone(), self.updates);
+        let mut report = |progress: Progress| updates.send(Update::Progress(progress));
+        Ok(window::room(
+            self.backends
+                .prepare(&spec, &mut report, &CancellationToken::new())
+                .await?,
+        ))
+    }
+
+    /// As much of `text` as fits. Both the worker and the team are told of a cut.
+    pub fn fitted(&self, text: &str, room: usize, source: &str) -> String {
+        match window::split(text, room)[..] {
+            [first, _, ..] => {
+                let notice: String = format!(
+                    "Only the start of {source} fits in the prompt for {}.",
+                    self.held.key
+                );
+                self.updates
+                    .send(Update::Progress(Progress::Notice(notice)));
+                format!("{first}\n[Cut here. Read the rest in {source}.]")
+            }
+            _ => text.to_owned(),
+        }
+    }
+}

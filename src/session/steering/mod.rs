@@ -1,0 +1,289 @@
+//! What a facilitator types during a party, and what it means.
+
+mod help;
+mod items;
+#[cfg(test)]
+mod tests;
+
+pub use help::{Completion, HELP, Help, complete};
+
+use std::path::PathBuf;
+
+use crate::error::{Error, Result};
+use crate::party::{Command, Line, Party, Waiting, Workflow, messages};
+use crate::roster::{self, Invitation, Invited, Roster};
+use crate::store::{Project, documents};
+use crate::text;
+
+/// The most words in a name.
+const NAME_WORDS: usize = 6;
+
+#[derive(Debug, Clone, PartialEq)]
+pub enum Intent {
+    Party(Command),
+    Save(Option<PathBuf>),
+    CreateStakeholder,
+    ShowLedger,
+    ShowTokens,
+    ShowActions,
+    /// A number for [`Party::turn`].
+    ShowTurn(usize),
+    Help,
+    Quit,
+    /// The notices say why.
+    Nothing,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Parsed {
+    pub intent: Intent,
+    pub notices: Vec<String>,
+}
+
+pub fn parse(typed: &str, party: &Party, roster: &Roster, project: &Project) -> Result<Parsed> {
+    let typed: &str = bare_command(typed).unwrap_or(typed.trim());
+    let mut notices: Vec<String> = Vec::new();
+    let (word, rest): (&str, &str) = split_word(typed);
+    let name: String = text::fold(word);
+    let command: Command = match name.as_str() {
+        "" if party.waiting() == Some(Waiting::Closed) => {
+            return Ok(Parsed {
+                intent: Intent::Nothing,
+                notices,
+            });
+        }
+        "" | "/continue" => Command::Continue,
+        "/pause" => Command::Pause,
+        "/skip" => Command::Skip,
+        "/retry" => Command::Retry,
+        "/vote" => Command::Vote,
+        "/wrap" | "/wrapup" | "/wrap-up" => Command::WrapUp,
+        "/topic" => Command::ChangeTopic(needed(&name, rest)?.to_owned()),
+        "/dismiss" => Command::Dismiss(in_the_room(party, roster, needed(&name, rest)?)?),
+        "/gaia-create-prd" => Command::Draft {
+            workflow: Workflow::Prd,
+            idea: rest.to_owned(),
+        },
+        "/gaia-quick-spec" => Command::Draft {
+            workflow: Workflow::QuickSpec,
+            idea: rest.to_owned(),
+        },
+        "/edit" | "/assign" | "/drop" | "/add" => {
+            items::command(&name, needed(&name, rest)?, party, &mut notices)?
+        }
+        "/attach" => {
+            let pattern: &str = needed(&name, rest)?.trim_matches(['"', '\'']);
+            let attached: documents::Attached = documents::attach(project, &[pattern.to_owned()])?;
+            notices = attached.warnings;
+            Command::Attach(attached.documents)
+        }
+        "/invite" | "invite" if name == "/invite" || is_tag_invitation(rest) => {
+            let names: Vec<String> = vec![needed("/invite", rest)?.to_owned()];
+            let Invited { guests, warnings } = roster.select(&Invitation {
+                names,
+                ..Invitation::default()
+            })?;
+            notices = warnings;
+            if guests.is_empty() {
+                return Ok(Parsed {
+                    intent: Intent::Nothing,
+                    notices,
+                });
+            }
+            Command::Invite(guests)
+        }
+        "/parallel" | "--parallel" => {
+            return Ok(Parsed {
+                intent: Intent::Nothing,
+                notices: vec![messages::PARALLEL_REFUSED.to_owned()],
+            });
+        }
+        _ if typed.starts_with(['@', '＠']) => {
+            let is_guest =
+                |word: &str| word.starts_with('@') && roster::find(party.guests(), word).is_ok();
+            if rest.split_whitespace().take(3).any(is_guest) {
+                notices.push("Only the first guest named answers. Ask the other next.".to_owned());
+            }
+            ask(typed.trim_start_matches(['@', '＠']), party, roster)?
+        }
+        // A path has a second slash, and is only words.
+        _ if name.starts_with('/') && !name[1..].contains('/') => {
+            return Ok(Parsed {
+                intent: of_the_client(&name, rest, party)?,
+                notices,
+            });
+        }
+        _ => {
+            notices.extend(asks_for_parallel(typed).then(|| messages::PARALLEL_REFUSED.to_owned()));
+            match followed_up(party) {
+                Some(speaker) => Command::Ask {
+                    speaker: speaker.to_owned(),
+                    question: typed.to_owned(),
+                },
+                None => Command::Say(typed.to_owned()),
+            }
+        }
+    };
+    Ok(Parsed {
+        intent: Intent::Party(command),
+        notices,
+    })
+}
+
+/// Alone on a line, these words are meant for Gaia, and said to the room they would start a round.
+fn bare_command(typed: &str) -> Option<&'static str> {
+    Some(match text::fold(typed).trim_end_matches(['.', '!']) {
+        "help" | "?" => "/help",
+        "continue" | "go on" => "/continue",
+        "pause" | "stop" | "wait" => "/pause",
+        "skip" => "/skip",
+        "retry" => "/retry",
+        "vote" => "/vote",
+        "change topic" => "/topic",
+        "wrap" | "wrap up" | "wrap-up" => "/wrap",
+        "save" | "save transcript" => "/save",
+        "quit" | "exit" => "/quit",
+        _ => return None,
+    })
+}
+
+fn of_the_client(name: &str, rest: &str, party: &Party) -> Result<Intent> {
+    Ok(match name {
+        "/save" => Intent::Save((!rest.is_empty()).then(|| rest.trim_matches(['"', '\'']).into())),
+        "/gaia-create-stakeholder" => Intent::CreateStakeholder,
+        "/ledger" => Intent::ShowLedger,
+        "/tokens" => Intent::ShowTokens,
+        "/actions" => Intent::ShowActions,
+        "/source" => {
+            let index: usize = items::index(needed(name, rest)?, party)?;
+            let turn: Option<usize> = party.actions()[index].turn;
+            Intent::ShowTurn(
+                turn.ok_or_else(|| {
+                    Error::new(format!("Action item {} rests on no turn", index + 1))
+                })?,
+            )
+        }
+        "/help" | "/?" => Intent::Help,
+        "/quit" | "/exit" => Intent::Quit,
+        _ => {
+            let near: Option<String> = roster::suggest(name, HELP.iter().map(|help| help.name));
+            return Err(
+                Error::new(format!("There is no command {}", text::shorten(name, 40)))
+                    .hint(near.unwrap_or_else(|| "/help lists the commands.".to_owned())),
+            );
+        }
+    })
+}
+
+/// The longest run of words that names a guest is the name, and the rest is the question.
+fn ask(typed: &str, party: &Party, roster: &Roster) -> Result<Command> {
+    // Scripts without spaces go straight on from the name to the question.
+    let ends = typed
+        .char_indices()
+        .filter(|(_, c)| c.is_whitespace() || ",:，：".contains(*c) || c.len_utf8() > 2);
+    let mut ends: Vec<usize> = ends
+        .map(|(at, _)| at)
+        .chain([typed.len()])
+        .take(NAME_WORDS * 2)
+        .collect();
+    // Names are matched without their punctuation, which may be the whole question.
+    ends.retain(|end| !typed[..*end].ends_with([' ', '?', '？', '!']));
+    let named = |end: &usize| Some((roster::find(party.guests(), &typed[..*end]).ok()?, *end));
+    match ends.iter().rev().find_map(named) {
+        Some((guest, end)) => Ok(Command::Ask {
+            speaker: guest.label.clone(),
+            question: typed[end..]
+                .trim_start_matches([',', ':', '，', '：'])
+                .trim()
+                .to_owned(),
+        }),
+        None => Err(absent(
+            party,
+            roster,
+            split_word(typed).0.trim_end_matches([',', ':']),
+        )),
+    }
+}
+
+fn in_the_room(party: &Party, roster: &Roster, name: &str) -> Result<String> {
+    let name: &str = name.trim_start_matches('@');
+    roster::find(party.guests(), name)
+        .map(|guest| guest.label.clone())
+        .map_err(|_| absent(party, roster, name))
+}
+
+fn absent(party: &Party, roster: &Roster, name: &str) -> Error {
+    let labels: Vec<&str> = party.guests().map(|guest| guest.label.as_str()).collect();
+    match (
+        roster::find(roster.guests(), name),
+        roster::find(party.guests(), name),
+    ) {
+        (Ok(guest), _) if !labels.contains(&guest.label.as_str()) => {
+            Error::new(format!("{} is not in the room", guest.label))
+                .hint(format!("Type /invite {} first.", guest.label))
+        }
+        (_, Err(error)) if !name.is_empty() => error,
+        _ => Error::new("Which guest do you mean?")
+            .hint(format!("In the room: {}.", labels.join(", "))),
+    }
+}
+
+/// After the closing, plain words go on with the one-to-one talk.
+fn followed_up(party: &Party) -> Option<&str> {
+    party.closing()?;
+    party.follow_up().iter().rev().find_map(|line| match line {
+        Line::Asked { speaker, .. } => Some(speaker.as_str()),
+        _ => None,
+    })
+}
+
+/// "invite all hotel-ops" is a command; "invite all the staff to lunch" is an idea.
+fn is_tag_invitation(rest: &str) -> bool {
+    matches!(
+        text::fold(rest)
+            .split(' ')
+            .collect::<Vec<&str>>()
+            .as_slice(),
+        ["all", _]
+    )
+}
+
+/// Whether these words ask the guests to speak at once, and are not merely about parallel things.
+pub fn asks_for_parallel(typed: &str) -> bool {
+    let words: String = text::fold(typed);
+    let has = |any: &[&str]| any.iter().any(|part| words.contains(part));
+    has(&["--parallel", "parallel orchestration"])
+        || (has(&[
+            "in parallel",
+            "simultaneously",
+            "concurrently",
+            "at once",
+            "at the same time",
+        ]) && has(&[
+            "speak",
+            "answer",
+            "reply",
+            "respond",
+            "the turns",
+            "the agents",
+            "all agents",
+            "the round",
+        ]))
+}
+
+fn split_word(typed: &str) -> (&str, &str) {
+    typed
+        .split_once(char::is_whitespace)
+        .map_or((typed, ""), |(word, rest)| (word, rest.trim()))
+}
+
+fn needed<'a>(name: &str, rest: &'a str) -> Result<&'a str> {
+    let takes: &str = HELP
+        .iter()
+        .find(|help| help.name == name)
+        .map_or("", |help| help.takes);
+    match rest.is_empty() {
+        true => Err(Error::new(format!("{name} needs more")).hint(format!("Type {name} {takes}"))),
+        false => Ok(rest),
+    }
+}

@@ -1,0 +1,229 @@
+//! Attaching documents: files, folders or globs in, their text out.
+
+use std::collections::{BTreeMap, HashSet};
+use std::path::{Path, PathBuf};
+
+use globset::{GlobBuilder, GlobMatcher};
+use walkdir::WalkDir;
+
+use super::Project;
+use super::files::{self, MIB};
+use crate::error::{Error, Result};
+use crate::party::Document;
+use crate::secrets::{self, Secrets};
+use crate::text;
+
+const FILE_LIMIT: u64 = 4 * MIB;
+const TOTAL_LIMIT: u64 = 16 * MIB;
+const COUNT_LIMIT: usize = 500;
+/// Files and folders that one glob may be tried on.
+const WALK_LIMIT: usize = 200_000;
+const WILDCARDS: [char; 4] = ['*', '?', '[', '{'];
+
+#[derive(Debug, Clone, Default)]
+pub struct Attached {
+    /// In the order asked for, each once.
+    pub documents: Vec<Document>,
+    /// About each file that a folder or a glob caught and that was left out.
+    pub warnings: Vec<String>,
+}
+
+/// A file asked for by name must be readable, and a glob must catch at least one that is.
+pub fn attach(project: &Project, patterns: &[String]) -> Result<Attached> {
+    let mut attached: Attached = Attached::default();
+    let mut seen: HashSet<PathBuf> = HashSet::new();
+    let mut total: u64 = 0;
+    let secrets = if patterns.is_empty() {
+        Secrets::default()
+    } else {
+        project.secrets()
+    };
+    for pattern in patterns {
+        if pattern.trim().is_empty() {
+            return Err(Error::usage("An attachment needs a file or a pattern")
+                .hint("Give one such as docs/prd.md."));
+        }
+        let named: PathBuf = project.locate(Path::new(pattern));
+        let by_name: bool = !named.is_dir() && (named.exists() || !pattern.contains(WILDCARDS));
+        let paths: Vec<PathBuf> = if by_name {
+            vec![named]
+        } else {
+            expand(project, pattern, &named, &mut attached.warnings)?
+        };
+        let mut usable: bool = false;
+        for path in paths {
+            let real: PathBuf = path.canonicalize().unwrap_or_else(|_| path.clone());
+            let name: String = text::one_line(&project.relative(&path));
+            // A link in a clone could lead to anything on this machine.
+            if real != path && !real.starts_with(&project.root) {
+                attached.warnings.push(format!(
+                    "Not attached: {name} is a link that leads out of the project"
+                ));
+                continue;
+            }
+            let text: String = match read(&name, &path) {
+                Ok(text) => secrets.mask(&text),
+                Err(fault) if by_name => return Err(fault),
+                Err(fault) => {
+                    attached
+                        .warnings
+                        .push(format!("Not attached: {}", fault.message));
+                    continue;
+                }
+            };
+            usable = true;
+            if !seen.insert(real) {
+                continue;
+            }
+            total += text.len() as u64;
+            if total > TOTAL_LIMIT || seen.len() > COUNT_LIMIT {
+                return Err(too_much(pattern));
+            }
+            attached.documents.push(Document { name, text });
+        }
+        if !usable {
+            attached.warnings.push(
+                "Check the pattern: `docs/*.md` looks in one folder, `docs/**/*.md` below it too."
+                    .to_owned(),
+            );
+            return Err(Error::new(format!("No text file matches {pattern}"))
+                .hint(attached.warnings.join("\n")));
+        }
+    }
+    Ok(attached)
+}
+
+fn read(name: &str, path: &Path) -> Result<String> {
+    let extension: String = path
+        .extension()
+        .unwrap_or_default()
+        .to_string_lossy()
+        .to_lowercase();
+    if [
+        "pdf", "doc", "docx", "odt", "rtf", "pages", "ppt", "pptx", "xls", "xlsx",
+    ]
+    .contains(&extension.as_str())
+    {
+        return Err(Error::new(format!("The document {name} is not plain text"))
+            .hint("Export it as Markdown or plain text, and attach that."));
+    }
+    let text: String = text::clean(&files::read_text(path, "document", FILE_LIMIT)?);
+    if text.trim().is_empty() {
+        return Err(Error::new(format!("The document {name} is empty"))
+            .hint("Check that it is the right file."));
+    }
+    Ok(text)
+}
+
+/// The files in a folder, or those that a glob matches, by name. Hidden, git-ignored and secret
+/// files are left out, with a warning that names them.
+fn expand(
+    project: &Project,
+    pattern: &str,
+    named: &Path,
+    warnings: &mut Vec<String>,
+) -> Result<Vec<PathBuf>> {
+    let (base, glob): (PathBuf, &str) = if named.is_dir() {
+        (named.to_owned(), "**")
+    } else {
+        let wildcard: usize = pattern.find(WILDCARDS).unwrap_or_default();
+        let (folder, glob): (&str, &str) =
+            pattern.split_at(pattern[..wildcard].rfind('/').map_or(0, |at| at + 1));
+        (project.locate(Path::new(folder)), glob)
+    };
+    let matcher: GlobMatcher = (GlobBuilder::new(glob)
+        .literal_separator(true)
+        .case_insensitive(true))
+    .build()
+    .map_err(|fault| {
+        Error::usage(format!(
+            "{pattern} is not a valid pattern: {}",
+            fault.kind()
+        ))
+        .hint("Write it like docs/*.md, in quotation marks.")
+    })?
+    .compile_matcher();
+    let depth: usize = if glob.contains("**") {
+        usize::MAX
+    } else {
+        glob.split('/').count()
+    };
+    let hidden_too: bool = glob.split('/').any(|part| part.starts_with('.'));
+    let ignored = super::ignored::below(&base);
+    let mut left_out: BTreeMap<&str, Vec<String>> = BTreeMap::new();
+    let mut paths = Vec::new();
+    let mut walk = WalkDir::new(&base)
+        .min_depth(1)
+        .max_depth(depth)
+        .sort_by_file_name()
+        .into_iter();
+    for visited in 0.. {
+        let entry = match walk.next() {
+            None => break,
+            Some(Ok(entry)) => entry,
+            Some(Err(fault)) => {
+                let folder = fault.path().filter(|path| path.exists());
+                left_out
+                    .entry("it cannot be read")
+                    .or_default()
+                    .extend(folder.map(|path| project.relative(path)));
+                continue;
+            }
+        };
+        let (path, is_folder) = (entry.path(), entry.file_type().is_dir());
+        let name = project.relative(path);
+        let matches = matcher.is_match(path.strip_prefix(&base).unwrap_or(path));
+        let reason = if entry.file_name() == ".git" {
+            Some("")
+        } else if matches && secrets::is_secret_file(&name, &files::head(path)) {
+            Some("it holds secrets")
+        } else if ignored.iter().any(|ignored| path.starts_with(ignored)) {
+            Some("git ignores it")
+        } else if !hidden_too && entry.file_name().to_string_lossy().starts_with('.') {
+            Some("it is hidden")
+        } else if entry.path_is_symlink() && !path.is_file() {
+            Some("it is a link to a folder or to nothing")
+        } else {
+            None
+        };
+        match reason {
+            Some(reason) => {
+                if !reason.is_empty() && (matches || (path.is_dir() && entry.depth() < depth)) {
+                    left_out.entry(reason).or_default().push(name);
+                }
+                if is_folder {
+                    walk.skip_current_dir();
+                }
+            }
+            None if matches && path.is_file() => paths.push(entry.into_path()),
+            None => {}
+        }
+        if paths.len() > COUNT_LIMIT {
+            return Err(too_much(pattern));
+        }
+        if visited > WALK_LIMIT {
+            return Err(Error::new(format!(
+                "{pattern} would search more than {WALK_LIMIT} files"
+            ))
+            .hint("Start the pattern with the folder that holds the documents."));
+        }
+    }
+    for (reason, names) in left_out.into_iter().filter(|(_, names)| !names.is_empty()) {
+        warnings.push(format!(
+            "Not attached, since {reason}: {}",
+            text::some_of(&names)
+        ));
+    }
+    Ok(paths)
+}
+
+fn too_much(pattern: &str) -> Error {
+    Error::new(format!(
+        "With {pattern} the documents are over the limit of {COUNT_LIMIT} files or {} MiB",
+        TOTAL_LIMIT / MIB
+    ))
+    .hint("Attach only what the discussion is about.")
+}
+
+#[cfg(test)]
+mod tests;

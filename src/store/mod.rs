@@ -1,0 +1,15 @@
+//! What is kept on disk: journals, saved parties, attached documents, and safe writes.
+
+pub mod actions;
+pub mod documents;
+pub mod driver;
+pub mod export;
+pub mod files;
+pub mod ignored;
+pub mod journal;
+pub mod library;
+mod project;
+mod project_state;
+pub mod transcripts;
+
+pub use project::Project;

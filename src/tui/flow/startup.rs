@@ -1,0 +1,390 @@
+//! From the start of the program to a session: the invitation, the topic, or an earlier party.
+
+use crate::config::Workspace;
+use crate::config::rooms::{self, NewRoom, Room};
+use crate::error::{Error, Result};
+use crate::party::{self, Document, Plan};
+use crate::roster::{Guest, Invited, Roster};
+use crate::session::{Session, steering};
+use crate::store::documents;
+use crate::store::library::{self, Listing, State};
+use crate::transcript::Transcript;
+use crate::tui::Request;
+use crate::tui::console::Console;
+use crate::tui::host::{Backdrop, Host};
+use crate::tui::screens::confirmation::{self, Confirmation};
+use crate::tui::screens::library::{Browser, Outcome as Browsed};
+use crate::tui::screens::opening::{Opening, Outcome};
+use crate::tui::screens::replay::{self, AfterReplay, Player};
+use crate::tui::screens::{setup, stakeholder, topic};
+use crate::tui::widgets::{Field, Form, Pager, Question};
+
+/// A party about to begin, and what its facilitator should read first.
+pub struct Arrived {
+    pub session: Session,
+    pub notices: Vec<String>,
+}
+
+struct Arrival<'a> {
+    console: &'a mut Console,
+    workspace: Workspace,
+    screen: Opening,
+    /// What the flags gave.
+    plan: Plan,
+    notices: Vec<String>,
+    /// Kept, so that going back to the guest list loses nothing typed.
+    form: Form<2>,
+}
+
+/// `None` where the facilitator left instead.
+pub async fn arrive(
+    console: &mut Console,
+    workspace: Workspace,
+    request: Request,
+) -> Result<Option<Arrived>> {
+    let Request {
+        roster,
+        plan,
+        mut notices,
+    } = request;
+    let (rooms, room_warnings): (Vec<Room>, Vec<String>) = rooms::list(&workspace.project);
+    let warnings: Vec<String> = [workspace.warnings.clone(), roster.warnings.clone()].concat();
+    let mut screen: Opening = Opening::new(roster, rooms);
+    screen.warnings = [warnings.clone(), room_warnings].concat();
+    screen.unfinished = library::unfinished(&workspace.project).map(|party| party.transcript.topic);
+    screen.invited.add(&plan.guests);
+    let answered: bool = !plan.guests.is_empty();
+    if answered {
+        // The opening, which would have shown them, is passed over.
+        notices.extend(warnings);
+    }
+    let form: Form<2> = topic::form(&plan.documents);
+    let mut startup: Arrival = Arrival {
+        console,
+        workspace,
+        screen,
+        plan,
+        notices,
+        form,
+    };
+    let mut session: Option<Session> = match answered {
+        true => startup.start().await?,
+        false => startup.settle(&[]).await.map(|_| None)?,
+    };
+    while session.is_none() {
+        startup.screen.backend = setup::backend_name(&startup.workspace);
+        session = match startup.console.show(&mut startup.screen).await? {
+            Outcome::Quit => return Ok(None),
+            outcome => startup.follow(outcome).await?,
+        };
+    }
+    Ok(session.map(|session| Arrived {
+        session,
+        notices: startup.notices,
+    }))
+}
+
+impl Arrival<'_> {
+    fn host(&mut self) -> Backdrop<'_> {
+        Backdrop(self.console, &mut self.screen)
+    }
+
+    async fn follow(&mut self, outcome: Outcome) -> Result<Option<Session>> {
+        let mut host: Backdrop = Backdrop(self.console, &mut self.screen);
+        match outcome {
+            Outcome::Invited => return self.confirm().await,
+            Outcome::Room { go_on } => match self.toggle_room(go_on) {
+                Ok(()) if go_on && !self.screen.invited.guests.is_empty() => {
+                    return self.confirm().await;
+                }
+                Ok(()) => {}
+                Err(error) => self.host().tell(&error).await?,
+            },
+            Outcome::Library => return self.browse().await,
+            Outcome::Resume => {
+                if let Some(party) = library::unfinished(&self.workspace.project) {
+                    return go_on(
+                        &mut host,
+                        &mut self.workspace,
+                        party.id.as_deref(),
+                        &party.transcript,
+                    )
+                    .await;
+                }
+                self.screen.unfinished = None;
+            }
+            Outcome::NewStakeholder => {
+                if let Some(guest) = stakeholder::create(&mut host, &self.workspace).await? {
+                    self.reload().await?;
+                    self.screen.welcome(&guest);
+                    self.screen
+                        .announce(format!("Wrote {}", guest.file().unwrap_or_default()));
+                }
+            }
+            Outcome::Backend => drop(setup::choose_backend(&mut host, &mut self.workspace).await?),
+            Outcome::Warnings => {
+                let mut warnings: Pager =
+                    Pager::text("Warnings", self.screen.warnings.join("\n\n"));
+                self.host().ask(&mut warnings).await?;
+            }
+            Outcome::Persona => {
+                if let Some(mut persona) = self.screen.persona() {
+                    self.host().ask(&mut persona).await?;
+                }
+            }
+            Outcome::Quit => {}
+        }
+        Ok(None)
+    }
+
+    async fn reload(&mut self) -> Result<()> {
+        match self.workspace.roster() {
+            Ok(roster) => self
+                .screen
+                .reload(roster, rooms::list(&self.workspace.project).0),
+            Err(error) => self.host().tell(&error).await?,
+        }
+        Ok(())
+    }
+
+    /// Enters the lit room; or leaves it with its guests, where it was entered and `stay` is not set.
+    fn toggle_room(&mut self, stay: bool) -> Result<()> {
+        let Some(room) = self.screen.lit_room() else {
+            return Ok(());
+        };
+        let invited: Invited = self.workspace.enter_room(&room, self.screen.roster())?;
+        if self.screen.room.take() == Some(room.name.clone()) && !stay {
+            self.screen
+                .invited
+                .guests
+                .retain(|guest| !invited.guests.contains(guest));
+            return self.workspace.leave_room();
+        }
+        self.screen.room = Some(room.name);
+        self.screen.join(&invited);
+        Ok(())
+    }
+
+    async fn confirm(&mut self) -> Result<Option<Session>> {
+        let mut list: Confirmation = Confirmation::new(self.screen.invited.guests.clone());
+        loop {
+            let outcome: confirmation::Outcome = self.host().ask(&mut list).await?;
+            self.screen.invited.guests.clone_from(&list.guests);
+            match outcome {
+                confirmation::Outcome::Confirmed => return self.start().await,
+                confirmation::Outcome::SaveRoom => self.save_room().await?,
+                confirmation::Outcome::Back => return Ok(None),
+            }
+        }
+    }
+
+    async fn save_room(&mut self) -> Result<()> {
+        let guests: Vec<Guest> = self.screen.invited.guests.clone();
+        let workspace: &Workspace = &self.workspace;
+        let save = |[name, description, scene]: [String; 3]| {
+            rooms::save(
+                workspace,
+                &NewRoom {
+                    name,
+                    description,
+                    scene,
+                    guests: guests.clone(),
+                    replace: false,
+                },
+            )
+        };
+        if let Some(path) = Backdrop(self.console, &mut self.screen)
+            .fill(room_form(), save)
+            .await?
+        {
+            self.reload().await?;
+            let name: String = path
+                .file_stem()
+                .unwrap_or_default()
+                .to_string_lossy()
+                .into_owned();
+            // Its scene holds for this party too.
+            let entered = rooms::find(&self.workspace.project, &name)
+                .and_then(|room| self.workspace.enter_room(&room, self.screen.roster()));
+            self.screen.room = entered.is_ok().then_some(name);
+            self.screen
+                .announce(format!("Saved {}", self.workspace.project.relative(&path)));
+        }
+        Ok(())
+    }
+
+    async fn settle(&mut self, guests: &[Guest]) -> Result<bool> {
+        setup::settle(
+            &mut Backdrop(self.console, &mut self.screen),
+            &mut self.workspace,
+            guests,
+        )
+        .await
+    }
+
+    async fn start(&mut self) -> Result<Option<Session>> {
+        let guests: Vec<Guest> = self.screen.invited.guests.clone();
+        if !self.settle(&guests).await? {
+            return Ok(None);
+        }
+        let Some((topic, documents)) = self.ask_topic().await? else {
+            return Ok(None);
+        };
+        let plan: Plan = Plan {
+            topic,
+            guests,
+            documents,
+            ..self.plan.clone()
+        };
+        let started: Result<Session> =
+            Session::start(self.workspace.clone(), self.screen.roster(), plan, true);
+        or_tell(&mut self.host(), started).await
+    }
+
+    async fn ask_topic(&mut self) -> Result<Option<(String, Vec<Document>)>> {
+        if !self.plan.topic.trim().is_empty() {
+            return Ok(Some((self.plan.topic.clone(), self.plan.documents.clone())));
+        }
+        while let Some([topic, typed]) = self.fill_topic().await? {
+            let attached = party::checked(&topic, "topic").and_then(|_| {
+                documents::attach(
+                    &self.workspace.project,
+                    &topic::paths(&self.workspace.project, &typed),
+                )
+            });
+            match attached {
+                Ok(documents::Attached {
+                    mut documents,
+                    warnings,
+                }) => {
+                    documents.retain(|new| {
+                        self.plan
+                            .documents
+                            .iter()
+                            .all(|given| given.name != new.name)
+                    });
+                    self.notices.extend(warnings);
+                    if steering::asks_for_parallel(&topic) {
+                        self.notices
+                            .push(party::messages::PARALLEL_REFUSED.to_owned());
+                    }
+                    return Ok(Some((
+                        topic,
+                        [self.plan.documents.clone(), documents].concat(),
+                    )));
+                }
+                Err(error) => self.form.refuse(&error),
+            }
+        }
+        Ok(None)
+    }
+
+    /// A topic may be a long paste, so an interruption hands it back.
+    async fn fill_topic(&mut self) -> Result<Option<[String; 2]>> {
+        let answers = self.console.over(&mut self.screen, &mut self.form).await;
+        answers.map_err(|error| match self.form.answers() {
+            [topic, _] if topic.is_empty() => error,
+            [topic, _] => error.hint(format!("Typed and not sent: {topic}")),
+        })
+    }
+
+    async fn browse(&mut self) -> Result<Option<Session>> {
+        let mut browser: Browser = Browser::new(library::list(&self.workspace.project));
+        loop {
+            let outcome: Browsed = self.console.show(&mut browser).await?;
+            let Some(Listing {
+                id,
+                state,
+                transcript,
+                ..
+            }) = browser.lit().cloned().filter(|_| outcome != Browsed::Back)
+            else {
+                return Ok(None);
+            };
+            if outcome == Browsed::Replay
+                && replay::play(self.console, &mut Player::new(&transcript)).await?
+                    == AfterReplay::Quit
+            {
+                continue;
+            }
+            let id: Option<&str> = id.as_deref().filter(|_| state != State::Finished);
+            let mut host: Backdrop = Backdrop(self.console, &mut browser);
+            if let Some(session) = go_on(&mut host, &mut self.workspace, id, &transcript).await? {
+                return Ok(Some(session));
+            }
+        }
+    }
+}
+
+/// Plays a transcript, and gives a session where the facilitator goes on with its party.
+pub async fn from_replay(
+    console: &mut Console,
+    mut workspace: Workspace,
+    transcript: &Transcript,
+) -> Result<Option<Session>> {
+    let mut player: Player = Player::new(transcript);
+    while replay::play(console, &mut player).await? == AfterReplay::Continue {
+        if let Some(session) = go_on(
+            &mut Backdrop(console, &mut player),
+            &mut workspace,
+            None,
+            transcript,
+        )
+        .await?
+        {
+            return Ok(Some(session));
+        }
+    }
+    Ok(None)
+}
+
+/// Resumes the party with this id or, with none, starts one where the transcript ends.
+async fn go_on(
+    host: &mut impl Host,
+    workspace: &mut Workspace,
+    id: Option<&str>,
+    earlier: &Transcript,
+) -> Result<Option<Session>> {
+    let Some(roster): Option<Roster> = or_tell(host, workspace.roster()).await? else {
+        return Ok(None);
+    };
+    let theirs = roster
+        .guests()
+        .filter(|guest| earlier.participants.contains(&guest.label));
+    let guests: Vec<Guest> = theirs.cloned().collect();
+    let session: Result<Session> = match id {
+        Some(id) if setup::consent(host, workspace, &guests).await? => {
+            Session::resume(workspace.clone(), Some(id), true)
+        }
+        None if setup::settle(host, workspace, &guests).await? => {
+            Session::continue_from(workspace.clone(), &roster, earlier)
+        }
+        _ => return Ok(None),
+    };
+    or_tell(host, session).await
+}
+
+async fn or_tell<T>(host: &mut impl Host, result: Result<T, Error>) -> Result<Option<T>> {
+    match result {
+        Ok(value) => Ok(Some(value)),
+        Err(error) => host.tell(&error).await.map(|()| None),
+    }
+}
+
+fn room_form() -> Form<3> {
+    let questions: [Question; 3] = [
+        Question::required("Name", Field::line("weekly-ops")),
+        Question::optional("Purpose", Field::line("optional: what the room is for")),
+        Question::optional(
+            "Scene",
+            Field::paragraph("optional: what every guest is told of the occasion"),
+        ),
+    ];
+    Form::new(
+        "Save as a room",
+        "A room brings the same guests together again.",
+        "save",
+        questions,
+    )
+    .hasty()
+}
