@@ -55,10 +55,7 @@ pub fn one_line(text: &str) -> String {
 /// The form in which names, tags and keys are compared: no case, one Unicode spelling.
 pub fn fold(text: &str) -> String {
     let line: String = one_line(text);
-    match line.is_ascii() {
-        true => line.to_ascii_lowercase(),
-        false => line.nfkc().collect::<String>().to_lowercase(),
-    }
+    if line.is_ascii() { line.to_ascii_lowercase() } else { line.nfkc().collect::<String>().to_lowercase() }
 }
 
 /// Lower-case letters and digits of any script, joined by hyphens: safe as a file name.

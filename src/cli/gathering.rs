@@ -72,10 +72,7 @@ impl Args {
         }
         let roster: Roster = workspace.roster()?;
         roster.warnings.iter().for_each(output::warn);
-        let invited: Invited = match self.invitation.is_empty() {
-            true => Invited::default(),
-            false => self.invitation.invite(&mut workspace, &roster)?,
-        };
+        let invited: Invited = if self.invitation.is_empty() { Invited::default() } else { self.invitation.invite(&mut workspace, &roster)? };
         let attached: documents::Attached = documents::attach(&workspace.project, &self.context)?;
         notices.extend(invited.warnings.into_iter().chain(attached.warnings));
         notices.iter().for_each(output::warn);

@@ -36,10 +36,7 @@ impl Spoken {
             .map(|(at, c)| so_far[..at + c.len_utf8()].trim_end())
             .next()
             .unwrap_or_default();
-        match self.printed.starts_with(whole) {
-            true => Ok(()),
-            false => self.print(speaker, whole),
-        }
+        if self.printed.starts_with(whole) { Ok(()) } else { self.print(speaker, whole) }
     }
 
     pub fn finish(&mut self, speaker: &str, whole: &str) -> Result<()> {
@@ -49,10 +46,7 @@ impl Spoken {
     }
 
     pub fn withdraw(&mut self) -> Result<()> {
-        match std::mem::take(&mut self.printed).is_empty() {
-            true => Ok(()),
-            false => output::line(format_args!("\n{WITHDRAWN}")),
-        }
+        if std::mem::take(&mut self.printed).is_empty() { Ok(()) } else { output::line(format_args!("\n{WITHDRAWN}")) }
     }
 
     fn print(&mut self, speaker: &str, text: &str) -> Result<()> {

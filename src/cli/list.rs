@@ -29,10 +29,7 @@ pub fn run(global: &Global, args: &Args) -> Result<Exit> {
     if args.json {
         output::json(&parties.iter().map(as_json).collect::<Vec<Value>>())?;
     } else if parties.is_empty() {
-        output::warn(match args.search.is_empty() {
-            true => "This project has no parties yet. `gaia-party` starts one.",
-            false => "No party has all those words.",
-        });
+        output::warn(if args.search.is_empty() { "This project has no parties yet. `gaia-party` starts one." } else { "No party has all those words." });
     } else {
         let blocks: Vec<String> = parties
             .iter()

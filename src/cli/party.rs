@@ -25,11 +25,8 @@ pub struct Args {
 impl Args {
     /// A command has flags of its own, and would silently miss these.
     pub fn refuse_before_a_command(&self) -> Result<()> {
-        match self.topic.is_none() && !self.plain && self.gathering.is_empty() {
-            true => Ok(()),
-            false => Err(Error::usage("A topic or a party flag stands before the command")
-                .hint("Put the command first, as in `gaia-party run \"TOPIC\" --all`, and a topic in quotation marks.")),
-        }
+        if self.topic.is_none() && !self.plain && self.gathering.is_empty() { Ok(()) } else { Err(Error::usage("A topic or a party flag stands before the command")
+        .hint("Put the command first, as in `gaia-party run \"TOPIC\" --all`, and a topic in quotation marks.")) }
     }
 
     /// A lone lower-case word near a command's name is more likely that than a topic.
@@ -86,13 +83,10 @@ pub fn is_plain(asked: bool) -> bool {
 
 /// Goes on with a party that is under way.
 pub fn attend(session: Session, plain: bool) -> Result<Exit> {
-    match is_plain(plain) {
-        true => block_on(plain::attend(session)),
-        false => full_screen(
-            session.workspace().clone(),
-            Opening::Ready(Box::new(session)),
-        ),
-    }
+    if is_plain(plain) { block_on(plain::attend(session)) } else { full_screen(
+        session.workspace().clone(),
+        Opening::Ready(Box::new(session)),
+    ) }
 }
 
 pub fn full_screen(workspace: Workspace, opening: Opening) -> Result<Exit> {

@@ -98,10 +98,7 @@ async fn decide(
     source: &Source,
 ) -> Result<(String, Option<Status>)> {
     let workspace: Workspace = venue.workspace.clone();
-    let fixer: Option<Fixer> = match fix {
-        true => Some(Fixer::new(&workspace, &mut venue.backends).await?),
-        false => None,
-    };
+    let fixer: Option<Fixer> = if fix { Some(Fixer::new(&workspace, &mut venue.backends).await?) } else { None };
     let mut fixed: Vec<Finding> = Vec::new();
     let mut retries: u32 = 0;
     loop {

@@ -77,10 +77,7 @@ pub fn run(global: &Global, args: &Args) -> Result<Exit> {
                     "The back end is not saved. To fix one for this room, add `backend:` under `settings:` in its file.",
                 );
             }
-            match args.json {
-                true => show(&mut workspace, &room.name, true)?,
-                false => output::line(workspace.project.relative(&path))?,
-            }
+            if args.json { show(&mut workspace, &room.name, true)? } else { output::line(workspace.project.relative(&path))? }
         }
     }
     Ok(Exit::Done)

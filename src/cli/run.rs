@@ -153,10 +153,7 @@ fn save(session: &mut Session, report: &Report) -> Result<()> {
         );
         error.hint(hint)
     })?;
-    match report.json {
-        true => output::line(json!({ "event": "saved", "path": path })),
-        false => output::line(format_args!("\n{}", path.display())),
-    }
+    if report.json { output::line(json!({ "event": "saved", "path": path })) } else { output::line(format_args!("\n{}", path.display())) }
 }
 
 /// The journal's event, less what is only there for a resume.

@@ -71,12 +71,9 @@ fn is_about(heading: &str, epic: &str) -> Option<bool> {
         word if word.starts_with('e') && is_number(word) => (word.contains("-s"), word),
         _ => return None,
     };
-    let ours: bool = match is_story {
-        true => id::cuts(&id::story(name))
-            .next()
-            .is_some_and(|(of, _)| of == id::epic(epic)),
-        false => id::epic(name) == id::epic(epic),
-    };
+    let ours: bool = if is_story { id::cuts(&id::story(name))
+    .next()
+    .is_some_and(|(of, _)| of == id::epic(epic)) } else { id::epic(name) == id::epic(epic) };
     (ours || is_number(name)).then_some(ours)
 }
 

@@ -363,10 +363,7 @@ impl Party {
                 "The back end cannot be used.\n{}",
                 messages::explained(failure)
             );
-            self.hold = Some(match self.conditions.attended {
-                true => Waiting::CheckIn(message),
-                false => Waiting::Stopped(message),
-            });
+            self.hold = Some(if self.conditions.attended { Waiting::CheckIn(message) } else { Waiting::Stopped(message) });
         } else if task.is_part() {
             self.parts.push((task.clone(), Err(failure.clone())));
         } else {

@@ -166,21 +166,15 @@ impl Party {
     }
 
     fn needs_a_turn(&self, to: &str) -> Result<()> {
-        match self.has_spoken() {
-            true => Ok(()),
-            false => Err(Error::new(format!(
-                "Nobody has spoken yet, so there is nothing to {to}"
-            ))
-            .hint("Let a guest speak first, or /quit.")),
-        }
+        if self.has_spoken() { Ok(()) } else { Err(Error::new(format!(
+            "Nobody has spoken yet, so there is nothing to {to}"
+        ))
+        .hint("Let a guest speak first, or /quit.")) }
     }
 
     fn in_the_room(&self, label: &str) -> Result<String> {
-        match self.guests().any(|guest| guest.label == label) {
-            true => Ok(label.to_owned()),
-            false => Err(Error::new(format!("{label} is not in the room"))
-                .hint(format!("Type /invite {label} first."))),
-        }
+        if self.guests().any(|guest| guest.label == label) { Ok(label.to_owned()) } else { Err(Error::new(format!("{label} is not in the room"))
+        .hint(format!("Type /invite {label} first."))) }
     }
 
     fn invite(&self, guests: &[Guest]) -> Result<Vec<Event>> {
@@ -192,10 +186,7 @@ impl Party {
                 guest: Box::new(guest.clone()),
             })
             .collect();
-        match events.is_empty() {
-            true => Err(Error::new("Everyone you named is already in the room")),
-            false => Ok(events),
-        }
+        if events.is_empty() { Err(Error::new("Everyone you named is already in the room")) } else { Ok(events) }
     }
 
     fn skip(&self) -> Result<Event> {
@@ -233,10 +224,7 @@ impl Party {
                 .hint("Type /wrap first."));
         }
         let mut actions: Vec<Action> = self.actions().to_vec();
-        let place = |index: usize| match index < self.actions().len() {
-            true => Ok(index),
-            false => Err(Error::new(format!("There is no action item {}", index + 1))),
-        };
+        let place = |index: usize| if index < self.actions().len() { Ok(index) } else { Err(Error::new(format!("There is no action item {}", index + 1))) };
         let line = |words: &str| {
             checked(words, "action")
                 .map(|words| text::shorten(&text::one_line(&words), POINT_LENGTH * 4))

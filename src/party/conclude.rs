@@ -143,13 +143,10 @@ impl Party {
             reply,
         };
         if let Some(other) = played.as_ref().filter(|_| own.is_empty()) {
-            return match asked_again {
-                false => Ok(set_aside(format!("spoke as {other}"), reply)),
-                true => Err(Failure::new(
-                    FailureKind::Rejected,
-                    format!("The reply spoke as {other}, twice"),
-                )),
-            };
+            return if !asked_again { Ok(set_aside(format!("spoke as {other}"), reply)) } else { Err(Failure::new(
+                FailureKind::Rejected,
+                format!("The reply spoke as {other}, twice"),
+            )) };
         }
         let original: Option<&Turn> =
             cleanup::original(kept, self.counted().rev().take(RECENT_TURNS));
@@ -364,14 +361,11 @@ impl Party {
 }
 
 fn drafted(workflow: Workflow, idea: &str, body: String, reply: Option<Reply>) -> Event {
-    let text: String = match body.starts_with("# ") {
-        true => format!("{body}\n"),
-        false => format!(
-            "# {} — {}\n\n{body}\n",
-            workflow.title(),
-            text::one_line(idea)
-        ),
-    };
+    let text: String = if body.starts_with("# ") { format!("{body}\n") } else { format!(
+        "# {} — {}\n\n{body}\n",
+        workflow.title(),
+        text::one_line(idea)
+    ) };
     Event::Drafted {
         draft: Draft {
             workflow,

@@ -24,10 +24,7 @@ impl Party {
 
     /// What the speaker knows, and their answer, whose kind follows from the round's question.
     pub(super) fn quoted_points(&self, turn: &Turn) -> Vec<Point> {
-        let kind: PointKind = match self.objects(turn) {
-            true => PointKind::Objection,
-            false => PointKind::Idea,
-        };
+        let kind: PointKind = if self.objects(turn) { PointKind::Objection } else { PointKind::Idea };
         let answer: Option<&str> = self.answer(turn);
         let fact: Option<&str> = self
             .restated(turn)
@@ -63,10 +60,7 @@ impl Party {
             .filter(|sentence| self.makes_a_point(sentence));
         let first: &str = points.next()?;
         // With no opening to mark it, the answer comes after what the speaker restates.
-        match opened.is_none() && restated == Some(first) {
-            true => points.next().copied().or(Some(first)),
-            false => Some(first),
-        }
+        if opened.is_none() && restated == Some(first) { points.next().copied().or(Some(first)) } else { Some(first) }
     }
 
     fn makes_a_point(&self, sentence: &str) -> bool {

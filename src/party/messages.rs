@@ -39,10 +39,7 @@ pub fn explained(failure: &Failure) -> String {
 
 /// Said once, at the start.
 pub fn contexts(teammates: bool) -> &'static str {
-    match teammates {
-        true => "Each guest keeps one conversation for the whole party.",
-        false => "Every turn has a fresh context: guests know only what Gaia passes on.",
-    }
+    if teammates { "Each guest keeps one conversation for the whole party." } else { "Every turn has a fresh context: guests know only what Gaia passes on." }
 }
 
 pub fn thanks(party: &Party) -> String {

@@ -123,10 +123,7 @@ impl ParsedSummary {
 /// words. Where none is cited, a turn needs two words in common with it.
 fn source<'a>(cited: &str, said: &str, shown: &[&'a Turn]) -> Option<&'a Turn> {
     let numbers: Vec<usize> = numbers_in(cited);
-    let is_cited = |turn: &&Turn| match numbers.is_empty() {
-        true => words::names(cited, &turn.speaker),
-        false => numbers.contains(&turn.number),
-    };
+    let is_cited = |turn: &&Turn| if numbers.is_empty() { words::names(cited, &turn.speaker) } else { numbers.contains(&turn.number) };
     let named: Vec<&Turn> = shown.iter().copied().filter(is_cited).collect();
     let (turns, fewest): (&[&Turn], usize) = match named.as_slice() {
         [only] => return Some(only),

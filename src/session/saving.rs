@@ -129,8 +129,5 @@ fn stem(draft: &Draft) -> String {
 }
 
 fn create(place: PathBuf, stem: &str, text: &str) -> Result<PathBuf> {
-    match place.is_dir() || place.to_string_lossy().ends_with('/') {
-        true => files::create_numbered(&place, stem, text.as_bytes()),
-        false => files::create(&place, text.as_bytes()).map(|()| place),
-    }
+    if place.is_dir() || place.to_string_lossy().ends_with('/') { files::create_numbered(&place, stem, text.as_bytes()) } else { files::create(&place, text.as_bytes()).map(|()| place) }
 }

@@ -121,10 +121,7 @@ pub fn edit(
     } else {
         after.extend(changed.bytes());
     }
-    match after == before {
-        true => Ok(()),
-        false => replace(path, &after),
-    }
+    if after == before { Ok(()) } else { replace(path, &after) }
 }
 
 /// Writes or replaces a file, making its folder.

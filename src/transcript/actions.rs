@@ -95,10 +95,7 @@ impl Bullet {
     fn read<'a>(line: &Line<'a>) -> Option<(Self, &'a str)> {
         let item: &str = line.text.trim_start();
         let numbered: &str = item.trim_start_matches(|c: char| c.is_ascii_digit());
-        let after: &str = match numbered.len() < item.len() {
-            true => numbered.strip_prefix(['.', ')'])?,
-            false => item.strip_prefix(['-', '*', '+', '•', '–'])?,
-        };
+        let after: &str = if numbered.len() < item.len() { numbered.strip_prefix(['.', ')'])? } else { item.strip_prefix(['-', '*', '+', '•', '–'])? };
         if is_rule(item) || !after.starts_with(|c: char| c.is_whitespace() || c == '[') {
             return None;
         }

@@ -117,10 +117,7 @@ fn read(file: &str) -> Result<(Transcript, Vec<Listed>)> {
             let (takeaways, sections) = split(body, 3);
             transcript.summary = prose(takeaways);
             for (words, body) in sections {
-                match !has_actions && is_actions(words) {
-                    true => listed.extend(actions::read(body, &transcript.participants)),
-                    false => transcript.sections.push(section(words, body)),
-                }
+                if !has_actions && is_actions(words) { listed.extend(actions::read(body, &transcript.participants)) } else { transcript.sections.push(section(words, body)) }
             }
         } else {
             transcript.sections.push(section(words, body));

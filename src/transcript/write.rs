@@ -37,10 +37,7 @@ impl Transcript {
             .iter()
             .map(|item| self.action_line(item))
             .collect();
-        blocks.push(match items.is_empty() {
-            true => "None.".to_owned(),
-            false => items.join("\n"),
-        });
+        blocks.push(if items.is_empty() { "None.".to_owned() } else { items.join("\n") });
         if !self.follow_up.is_empty() {
             blocks.push("## Follow-up".to_owned());
             blocks.extend(self.follow_up.iter().map(entry));
@@ -54,10 +51,7 @@ impl Transcript {
             None => format!("{UNASSIGNED}:"),
             Some(owner) => {
                 let written: String = escape::label(owner, ":");
-                match actions::reads_as_owner(&written, &self.participants) {
-                    true => format!("{written}:"),
-                    false => format!("**{written}:**"),
-                }
+                if actions::reads_as_owner(&written, &self.participants) { format!("{written}:") } else { format!("**{written}:**") }
             }
         };
         let mark: char = if item.done { 'x' } else { ' ' };

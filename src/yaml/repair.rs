@@ -98,11 +98,8 @@ pub fn repair(source: &str, tab_width: usize) -> String {
         let block: bool = bare.starts_with(['|', '>']);
         // The lines that go on with the value. A field that is merely indented too far does not.
         let below: Vec<&(usize, &str)> = (lines[at..].iter())
-            .take_while(|(deeper, line)| match block {
-                true => *deeper > depth || line.is_empty(),
-                false => {
-                    *deeper > depth && !bare.is_empty() && !is_field(line) && !line.starts_with('#')
-                }
+            .take_while(|(deeper, line)| if block { *deeper > depth || line.is_empty() } else {
+                *deeper > depth && !bare.is_empty() && !is_field(line) && !line.starts_with('#')
             })
             .collect();
         at += below.len();

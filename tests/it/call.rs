@@ -6,10 +6,7 @@ use serde_json::Value;
 
 #[test]
 fn each_call_gets_one_line_and_a_failure_does_not_end_the_rest() {
-    let mock = Mock::start(|request| match request.prompt().contains("Refuse") {
-        true => Answer::error(400, "No"),
-        false => Answer::text(format!("{} {}", request.system(), request.prompt())),
-    });
+    let mock = Mock::start(|request| if request.prompt().contains("Refuse") { Answer::error(400, "No") } else { Answer::text(format!("{} {}", request.system(), request.prompt())) });
     let outcome = Sandbox::new()
         .run_typing(
             &["__call", "--backend", "openai:m", "--base-url", &mock.url()],

@@ -118,10 +118,7 @@ impl Engine {
             tokens: length..length + MARGIN,
             precise: call.precise,
         };
-        match call.sentences.is_empty() {
-            true => self.go_on(&whole, &mut stream, &mut usage),
-            false => self.by_sentences(call, &mut stream, &mut usage),
-        }
+        if call.sentences.is_empty() { self.go_on(&whole, &mut stream, &mut usage) } else { self.by_sentences(call, &mut stream, &mut usage) }
         .map_err(|failure| Failure { usage, ..failure })?;
         Ok(Reply {
             text: stream.shown,
@@ -254,14 +251,10 @@ impl Engine {
             stream.show(so_far.trim_end());
             scores = self.model.step(context, token)?;
         }
-        match stream
+        if stream
             .shown
             .get(opening.len()..)
-            .is_some_and(|added| added.contains(char::is_alphanumeric))
-        {
-            true => Ok(()),
-            false => Err(Failure::new(FailureKind::Empty, "The model said nothing")),
-        }
+            .is_some_and(|added| added.contains(char::is_alphanumeric)) { Ok(()) } else { Err(Failure::new(FailureKind::Empty, "The model said nothing")) }
     }
 
     /// A context that has read as much of `prompt` as any recent one, short of its last token,

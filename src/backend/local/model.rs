@@ -88,10 +88,7 @@ impl Model {
             .map(|index| Layer::load(file, &shape, index))
             .collect::<Result<_>>()?;
         let embeddings: Weights = file.take("token_embd.weight", None, shape.width)?;
-        let output: Weights = match file.has("output.weight") {
-            true => file.take("output.weight", Some(embeddings.rows), shape.width)?,
-            false => embeddings.clone(),
-        };
+        let output: Weights = if file.has("output.weight") { file.take("output.weight", Some(embeddings.rows), shape.width)? } else { embeddings.clone() };
         let norm: Vec<f32> = file
             .take("output_norm.weight", Some(1), shape.width)?
             .row(0)?;
@@ -299,13 +296,10 @@ impl Layer {
             query: Matrix::new(take("attn_q", queries, width)?)?,
             key: Matrix::new(take("attn_k", keys, width)?)?,
             value: Matrix::new(take("attn_v", keys, width)?)?,
-            head_norms: match shape.qwen {
-                true => Some([
-                    take("attn_q_norm", 1, head_width)?.row(0)?,
-                    take("attn_k_norm", 1, head_width)?.row(0)?,
-                ]),
-                false => None,
-            },
+            head_norms: if shape.qwen { Some([
+                take("attn_q_norm", 1, head_width)?.row(0)?,
+                take("attn_k_norm", 1, head_width)?.row(0)?,
+            ]) } else { None },
             mix: Matrix::new(take("attn_output", width, queries)?)?,
             feed_norm: take("ffn_norm", 1, width)?.row(0)?,
             gate: Matrix::new(take("ffn_gate", inner, width)?)?,

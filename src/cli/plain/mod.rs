@@ -107,18 +107,15 @@ impl Plain {
             "Speaking through {}. Type at any moment to steer; /help lists the commands.",
             self.session.backend()
         ))?;
-        match party.rounds().is_empty() {
-            true => Ok(()),
-            false => output::line(format_args!(
-                "\n{}",
-                party
-                    .transcript()
-                    .to_markdown()
-                    .split("\n## Summary\n")
-                    .next()
-                    .unwrap_or_default()
-            )),
-        }?;
+        if party.rounds().is_empty() { Ok(()) } else { output::line(format_args!(
+            "\n{}",
+            party
+                .transcript()
+                .to_markdown()
+                .split("\n## Summary\n")
+                .next()
+                .unwrap_or_default()
+        )) }?;
         party
             .closing()
             .map_or(Ok(()), |_| output::line(lines::closing(party)))

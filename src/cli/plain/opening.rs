@@ -89,10 +89,7 @@ fn invite(workspace: &Workspace, roster: &mut Roster) -> Result<Vec<Guest>> {
     roster.tip().map_or(Ok(()), output::line)?;
     let mut invited: Invited = Invited::default();
     loop {
-        let question: &str = match invited.guests.is_empty() {
-            true => "Invite:",
-            false => "Enter confirms these guests; `clear` starts again; or invite more:",
-        };
+        let question: &str = if invited.guests.is_empty() { "Invite:" } else { "Enter confirms these guests; `clear` starts again; or invite more:" };
         let answer: String = ask::line(question)?.unwrap_or_default();
         let mut invitation: Invitation = Invitation::default();
         match text::fold(&answer).as_str() {

@@ -92,10 +92,7 @@ pub fn prose(reply: &str, prompt: &str) -> String {
     let mut kept: Vec<&str> = Vec::new();
     let mut fenced: bool = false;
     for line in reply.lines().filter(|line| !is_signal(line)) {
-        match is_fence(line) && fenced && kept.last().is_some_and(|last| is_fence(last)) {
-            true => drop(kept.pop()),
-            false => kept.push(line),
-        }
+        if is_fence(line) && fenced && kept.last().is_some_and(|last| is_fence(last)) { drop(kept.pop()) } else { kept.push(line) }
         fenced ^= is_fence(line);
     }
     kept.join("\n").trim().to_owned()

@@ -60,10 +60,7 @@ pub fn all<'a>(lines: impl Iterator<Item = &'a str>) -> Vec<Finding> {
         while let Some(line) = lines.next_if(|line| {
             let below: bool =
                 (heading || unfinished) && !line.starts_with('#') && unlabelled(line).is_none();
-            let belongs: bool = match is_fence(line) {
-                true => !fenced,
-                false => code || below || line.trim().is_empty() || indent(line) > indent(first),
-            };
+            let belongs: bool = if is_fence(line) { !fenced } else { code || below || line.trim().is_empty() || indent(line) > indent(first) };
             belongs && !is_signal(line)
         }) {
             code ^= is_fence(line);
@@ -81,10 +78,7 @@ pub fn all<'a>(lines: impl Iterator<Item = &'a str>) -> Vec<Finding> {
         fenced |= code;
         let more: &str = more.strip_suffix(" `").unwrap_or(&more);
         found.extend(one(&whole).map(|mut finding| {
-            let end: &mut String = match finding.recommendation.is_empty() {
-                true => &mut finding.what,
-                false => &mut finding.recommendation,
-            };
+            let end: &mut String = if finding.recommendation.is_empty() { &mut finding.what } else { &mut finding.recommendation };
             *end = text::one_line(&format!("{end}{more}"));
             finding
         }));

@@ -214,19 +214,16 @@ impl<'a, S: Stage> Floor<'a, S> {
         material: &[Material],
         question: Question,
     ) -> Result<Cue, Failure> {
-        Ok(match self.small {
-            true => Cue {
-                opening: Some(question.opening.to_owned()),
-                length: Some(SMALL_REPLY),
-                ..self.cue(speaker, material, question.short)?
-            },
-            false => {
-                let task: String = format!(
-                    "{}\nYour words go into the record as they are: be specific and brief, and use no headings.",
-                    question.full
-                );
-                self.cue(speaker, material, &task)?
-            }
+        Ok(if self.small { Cue {
+            opening: Some(question.opening.to_owned()),
+            length: Some(SMALL_REPLY),
+            ..self.cue(speaker, material, question.short)?
+        } } else {
+            let task: String = format!(
+                "{}\nYour words go into the record as they are: be specific and brief, and use no headings.",
+                question.full
+            );
+            self.cue(speaker, material, &task)?
         })
     }
 
@@ -258,13 +255,10 @@ impl<'a, S: Stage> Floor<'a, S> {
         let mut all: Vec<Said> = Vec::new();
         for (cue, reply) in cues.into_iter().zip(replies) {
             let reply: Result<String, Failure> =
-                reply.and_then(|reply| match reply.contains(cue.prompt.trim()) {
-                    true => Err(Failure::new(
-                        FailureKind::Rejected,
-                        "The reply repeated the prompt",
-                    )),
-                    false => Ok(reply),
-                });
+                reply.and_then(|reply| if reply.contains(cue.prompt.trim()) { Err(Failure::new(
+                    FailureKind::Rejected,
+                    "The reply repeated the prompt",
+                )) } else { Ok(reply) });
             match &reply {
                 Ok(_) => self.answered |= cue.speaker != GAIA,
                 Err(failure) => self.note(format!(

@@ -219,10 +219,7 @@ fn table(table: &Table, level: usize) -> String {
             },
         )
         .collect();
-    let body: String = match rows.is_empty() {
-        true => "No findings.".to_owned(),
-        false => format!("| # | Finding | Severity | Recommendation |\n|---|---|---|---|{rows}"),
-    };
+    let body: String = if rows.is_empty() { "No findings.".to_owned() } else { format!("| # | Finding | Severity | Recommendation |\n|---|---|---|---|{rows}") };
     format!(
         "{}\n\n{body}",
         heading(level, &format!("{}: {}", table.reviewer, table.vote))

@@ -50,13 +50,10 @@ pub fn split_diff(diff: &str, room: usize) -> Vec<String> {
     let parts = cut(diff, room - for_name, FILE_START)
         .into_iter()
         .map(|part| {
-            let named: String = match part.starts_with(FILE_START) || file.is_empty() {
-                true => part.to_owned(),
-                false => format!(
-                    "{} (continued)\n{part}",
-                    &file[..file.floor_char_boundary(for_name.saturating_sub(16))]
-                ),
-            };
+            let named: String = if part.starts_with(FILE_START) || file.is_empty() { part.to_owned() } else { format!(
+                "{} (continued)\n{part}",
+                &file[..file.floor_char_boundary(for_name.saturating_sub(16))]
+            ) };
             file = part
                 .lines()
                 .rfind(|line| line.starts_with(FILE_START))

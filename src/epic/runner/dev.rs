@@ -44,13 +44,10 @@ impl TaskRunner<'_> {
             .iter()
             .map(|finding| format!("- {finding}"))
             .collect();
-        let title: &str = match creates {
-            true => {
-                "previous_review_findings: the story failed on these, so rewrite it to prevent them"
-            }
-            false => {
-                "previous_review_findings: your last attempt was sent back, so mend each of these"
-            }
+        let title: &str = if creates {
+            "previous_review_findings: the story failed on these, so rewrite it to prevent them"
+        } else {
+            "previous_review_findings: your last attempt was sent back, so mend each of these"
         };
         frame.add(title, &findings.join("\n"));
         let kickoff: PathBuf = story::kickoff_file(&self.file());

@@ -206,10 +206,7 @@ impl<'a> Fixer<'a> {
         if source.base.is_none() {
             source.git.stage_since(&files)?;
         }
-        match source.diff()? == diff {
-            true => Err(Error::new("The developer changed nothing").into()),
-            false => Ok(()),
-        }
+        if source.diff()? == diff { Err(Error::new("The developer changed nothing").into()) } else { Ok(()) }
     }
 }
 

@@ -215,10 +215,7 @@ impl fmt::Display for Report {
                     duration(estimate_seconds * SECOND),
                     duration(STORY_TIME),
                 )?;
-                match left.is_empty() {
-                    true => Ok(()),
-                    false => write!(f, "\n  Left alone: {}", in_brief(left).join(", ")),
-                }
+                if left.is_empty() { Ok(()) } else { write!(f, "\n  Left alone: {}", in_brief(left).join(", ")) }
             }
             Self::Approved {
                 story,

@@ -86,11 +86,8 @@ impl Fit {
 
 /// At most `bytes` of a text, ending in `…` where there was more.
 pub fn within(text: &str, bytes: usize) -> String {
-    match text.len() <= bytes {
-        true => text.to_owned(),
-        false => format!(
-            "{}…",
-            &text[..text.floor_char_boundary(bytes.saturating_sub('…'.len_utf8()))]
-        ),
-    }
+    if text.len() <= bytes { text.to_owned() } else { format!(
+        "{}…",
+        &text[..text.floor_char_boundary(bytes.saturating_sub('…'.len_utf8()))]
+    ) }
 }

@@ -33,10 +33,7 @@ pub fn persona(seat: &Seat, language: Option<String>, profile: Profile, fit: &mu
         "language": language,
     });
     let body: &str = seat.body.as_deref().unwrap_or_default();
-    values["body"] = json!(match profile.small {
-        true => within(body, SMALL_BODY_BYTES),
-        false => fit.clip(&format!("{}'s file", guest.label), body, 5),
-    });
+    values["body"] = json!(if profile.small { within(body, SMALL_BODY_BYTES) } else { fit.clip(&format!("{}'s file", guest.label), body, 5) });
     values
 }
 
@@ -178,10 +175,7 @@ impl Party {
         let parts: usize = 3 * said.len().max(2);
         let quotes = said.into_iter().map(|(speaker, words)| Quote {
             number: 0,
-            text: match speaker == FACILITATOR {
-                true => fit.clip("a remark", words, parts),
-                false => within(words, fit.share(parts)),
-            },
+            text: if speaker == FACILITATOR { fit.clip("a remark", words, parts) } else { within(words, fit.share(parts)) },
             speaker,
         });
         quotes.collect()

@@ -44,10 +44,7 @@ impl Party {
             system: self.system(task.speaker(), profile, &mut fit)?,
             precise: !speaks,
             teammate: speaks && self.plan.teammates,
-            access: match speaks && self.plan.read_project {
-                true => Access::ReadOnly,
-                false => Access::Discussion,
-            },
+            access: if speaks && self.plan.read_project { Access::ReadOnly } else { Access::Discussion },
             ..Call::default()
         };
         match task {

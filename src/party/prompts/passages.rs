@@ -53,10 +53,7 @@ pub fn select<'a>(documents: &'a [Document], about: &str, room: usize) -> Vec<Ex
     let mut named: HashSet<usize> = HashSet::new();
     for at in ranked(&passages, about) {
         let passage: &mut Passage = &mut passages[at];
-        let label: usize = match named.contains(&passage.document) {
-            true => 0,
-            false => documents[passage.document].name.len() + LABEL_BYTES,
-        };
+        let label: usize = if named.contains(&passage.document) { 0 } else { documents[passage.document].name.len() + LABEL_BYTES };
         if let Some(rest) = left.checked_sub(label + quoted_size(passage.text) + quoted_size(GAP)) {
             (left, passage.chosen) = (rest, true);
             named.insert(passage.document);
@@ -143,13 +140,10 @@ fn excerpt<'a>(document: &'a Document, passages: &[Passage]) -> Excerpt<'a> {
     let mut text: String = String::new();
     let mut sent: usize = 0;
     for run in passages.chunk_by(|one, next| one.chosen == next.chosen) {
-        match run[0].chosen {
-            true => {
-                text.extend(run.iter().map(|passage| passage.text));
-                sent += run.iter().map(|passage| passage.text.len()).sum::<usize>();
-            }
-            false => text.push_str(GAP),
-        }
+        if run[0].chosen {
+            text.extend(run.iter().map(|passage| passage.text));
+            sent += run.iter().map(|passage| passage.text.len()).sum::<usize>();
+        } else { text.push_str(GAP) }
     }
     let sections = passages.chunk_by(|one, next| one.heading == next.heading);
     let missed: Vec<String> = sections

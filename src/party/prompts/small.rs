@@ -32,10 +32,7 @@ impl Party {
         let guest: &Guest = &seat.guest;
         let asked: bool = matches!(task, Task::Answer { .. });
         let round: Option<&Round> = self.rounds.last();
-        let focus: Focus = match self.challenges(&guest.label) {
-            true => Focus::Challenge,
-            false => round.map(|round| round.agenda.focus).unwrap_or_default(),
-        };
+        let focus: Focus = if self.challenges(&guest.label) { Focus::Challenge } else { round.map(|round| round.agenda.focus).unwrap_or_default() };
         let again: bool = self.set_aside.is_some();
         let place: usize = self
             .seats
@@ -67,10 +64,7 @@ impl Party {
                 &self.topic
             },
         );
-        let conviction: Option<&str> = match asked {
-            true => convictions.first().copied(),
-            false => convictions.get(earlier % convictions.len().max(1)).copied(),
-        };
+        let conviction: Option<&str> = if asked { convictions.first().copied() } else { convictions.get(earlier % convictions.len().max(1)).copied() };
         // Each is stated once a topic. After that it only colours the answer.
         let states: bool = !asked && !again && earlier < convictions.len();
         let conviction: Option<String> =
@@ -173,10 +167,7 @@ impl Party {
     }
 
     fn verb(&self, turn: &Turn) -> &'static str {
-        match self.objects(turn) {
-            true => "worries that",
-            false => "wants to",
-        }
+        if self.objects(turn) { "worries that" } else { "wants to" }
     }
 
     fn notes_prompt(&self, part: &Task, call: &mut Call, fit: &mut Fit) -> Result<()> {

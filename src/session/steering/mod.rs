@@ -282,8 +282,5 @@ fn needed<'a>(name: &str, rest: &'a str) -> Result<&'a str> {
         .iter()
         .find(|help| help.name == name)
         .map_or("", |help| help.takes);
-    match rest.is_empty() {
-        true => Err(Error::new(format!("{name} needs more")).hint(format!("Type {name} {takes}"))),
-        false => Ok(rest),
-    }
+    if rest.is_empty() { Err(Error::new(format!("{name} needs more")).hint(format!("Type {name} {takes}"))) } else { Ok(rest) }
 }

@@ -67,10 +67,7 @@ pub async fn arrive(
         notices,
         form,
     };
-    let mut session: Option<Session> = match answered {
-        true => startup.start().await?,
-        false => startup.settle(&[]).await.map(|_| None)?,
-    };
+    let mut session: Option<Session> = if answered { startup.start().await? } else { startup.settle(&[]).await.map(|_| None)? };
     while session.is_none() {
         startup.screen.backend = setup::backend_name(&startup.workspace);
         session = match startup.console.show(&mut startup.screen).await? {

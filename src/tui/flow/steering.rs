@@ -28,10 +28,7 @@ impl Live<'_> {
             typed.starts_with(['/', '@'])
                 && names.any(|name| typed.ends_with(&format!(" {name}")) || typed[1..] == name)
         });
-        let completions: Vec<Completion> = match whole {
-            true => Vec::new(),
-            false => steering::complete(&typed, self.party(), &self.roster),
-        };
+        let completions: Vec<Completion> = if whole { Vec::new() } else { steering::complete(&typed, self.party(), &self.roster) };
         self.screen.suggest(completions);
     }
 

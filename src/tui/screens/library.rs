@@ -122,10 +122,7 @@ impl View for Browser {
                 wrap::spread(&left, &[Span::styled(state, theme::WARNING)], width)
             });
         let Some(party) = self.lit() else {
-            let words: &str = match self.library.parties.is_empty() {
-                true => "\nThis project has had no party yet.",
-                false => "\nNo party mentions that.",
-            };
+            let words: &str = if self.library.parties.is_empty() { "\nThis project has had no party yet." } else { "\nNo party mentions that." };
             return paint(
                 &wrap::styled(words, theme::QUIET, list.width.into()),
                 list,
@@ -160,10 +157,7 @@ impl Screen for Browser {
             None => Vec::new(),
         };
         keys.extend(List::keys().map(|key| key.map(Action::Move)));
-        keys.push(match self.search.is_empty() {
-            true => key("Esc", "back", Action::Leave(Outcome::Back)),
-            false => key("Esc", "clear", Action::ClearSearch),
-        });
+        keys.push(if self.search.is_empty() { key("Esc", "back", Action::Leave(Outcome::Back)) } else { key("Esc", "clear", Action::ClearSearch) });
         keys
     }
 

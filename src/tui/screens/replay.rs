@@ -215,10 +215,7 @@ impl Player {
             return;
         }
         let here: usize = self.played().saturating_sub(1);
-        let number: usize = match forward {
-            true => hits.partition_point(|hit| *hit < here + usize::from(skip_current)),
-            false => hits.partition_point(|hit| *hit < here) + hits.len() - 1,
-        } % hits.len();
+        let number: usize = if forward { hits.partition_point(|hit| *hit < here + usize::from(skip_current)) } else { hits.partition_point(|hit| *hit < here) + hits.len() - 1 } % hits.len();
         self.playing = false;
         self.go_to(hits[number] + 1);
         self.view.seek_within(hits[number]);
@@ -330,10 +327,7 @@ impl Screen for Player {
             minor("[", "round before, round after", Action::LastRound),
             minor("]", "round before, round after", Action::NextRound),
             minor("Home", "back to the start", Action::Start),
-            match self.view.is_following() {
-                true => minor("End", "skip to the end", Action::Finish),
-                false => key("End", "follow", Action::Scroll(Scroll::End)),
-            },
+            if self.view.is_following() { minor("End", "skip to the end", Action::Finish) } else { key("End", "follow", Action::Scroll(Scroll::End)) },
         ]);
         if !self.is_over() {
             keys.push(key("c", "continue the party", go_on));

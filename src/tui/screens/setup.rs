@@ -85,15 +85,10 @@ pub async fn choose_backend(host: &mut impl Host, workspace: &mut Workspace) -> 
 
 fn usable([spec, address]: [String; 2]) -> Result<[String; 2]> {
     spec.parse::<Spec>()?;
-    match address.is_empty()
-        || ["http://", "https://"]
+    if address.is_empty() || ["http://", "https://"]
             .iter()
-            .any(|scheme| address.starts_with(scheme))
-    {
-        true => Ok([spec, address]),
-        false => Err(Error::usage("That is no server's address")
-            .hint("Write it like http://localhost:8000/v1.")),
-    }
+            .any(|scheme| address.starts_with(scheme)) { Ok([spec, address]) } else { Err(Error::usage("That is no server's address")
+    .hint("Write it like http://localhost:8000/v1.")) }
 }
 
 pub fn backend_menu(offers: &[Offer]) -> Menu<Option<String>> {

@@ -39,10 +39,7 @@ pub fn form(attached: &[Document]) -> Form<2> {
 pub fn paths(project: &Project, typed: &str) -> Vec<String> {
     let exists = |path: &str| project.locate(path.as_ref()).exists();
     let quoted: bool = typed.contains(['{', '\'', '"']) && shell_words::split(typed).is_ok();
-    let pieces: Vec<&str> = match exists(typed) || quoted {
-        true => vec![typed],
-        false => typed.split(',').collect(),
-    };
+    let pieces: Vec<&str> = if exists(typed) || quoted { vec![typed] } else { typed.split(',').collect() };
     let split = |piece: &str| match shell_words::split(piece) {
         Ok(words)
             if !exists(piece) && words.iter().any(|word| exists(word) || word.contains('*')) =>

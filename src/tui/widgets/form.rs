@@ -119,10 +119,7 @@ impl<const N: usize> View for Form<N> {
         for (index, (question, place)) in self.questions.iter_mut().zip(places).enumerate() {
             let [label, field] =
                 Layout::horizontal([Constraint::Fill(1), Constraint::Length(room)]).areas(place);
-            let name: Span = match index == self.at {
-                true => Span::styled(format!("▸ {}", question.label), theme::TITLE),
-                false => Span::raw(format!("  {}", question.label)),
-            };
+            let name: Span = if index == self.at { Span::styled(format!("▸ {}", question.label), theme::TITLE) } else { Span::raw(format!("  {}", question.label)) };
             paint(&[name.into()], label, buffer);
             question.field.draw(field, buffer);
         }
@@ -134,10 +131,7 @@ impl<const N: usize> Screen for Form<N> {
     type Outcome = Option<[String; N]>;
 
     fn keys(&self) -> Vec<Key<Action>> {
-        let mut keys: Vec<Key<Action>> = vec![match self.hasty || self.at + 1 == N {
-            true => key("Enter", self.verb, Action::Submit),
-            false => key("Enter", "next", Action::Next),
-        }];
+        let mut keys: Vec<Key<Action>> = vec![if self.hasty || self.at + 1 == N { key("Enter", self.verb, Action::Submit) } else { key("Enter", "next", Action::Next) }];
         if N > 1 {
             keys.extend([
                 key("↑ Shift-Tab", "move", Action::Previous),

@@ -40,10 +40,7 @@ pub fn header(title: &str, right: &[Span], area: Rect, buffer: &mut Buffer) -> R
 
 /// Draws a box, and returns its inside.
 pub fn panel(title: &str, focused: bool, area: Rect, buffer: &mut Buffer) -> Rect {
-    let (edge, name): (Style, Style) = match focused {
-        true => (theme::ACCENT, theme::TITLE),
-        false => (theme::QUIET, theme::STRONG.not_dim()),
-    };
+    let (edge, name): (Style, Style) = if focused { (theme::ACCENT, theme::TITLE) } else { (theme::QUIET, theme::STRONG.not_dim()) };
     let mut block: Block = Block::bordered()
         .border_type(BorderType::Rounded)
         .border_style(edge)

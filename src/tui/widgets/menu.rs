@@ -73,10 +73,7 @@ impl<T> View for Menu<T> {
         let labels = self.choices.iter().map(|choice| wrap::width(&choice.label));
         let column: usize = (labels.max().unwrap_or_default() + 2).min(width * 2 / 3);
         // A detail that its row cannot hold is also given whole, below the list.
-        let overflow = |choice: &Choice<T>| match wrap::width(&choice.detail) + column + 4 > width {
-            true => wrap::styled(&format!("\n{}", choice.detail), theme::QUIET, width),
-            false => Vec::new(),
-        };
+        let overflow = |choice: &Choice<T>| if wrap::width(&choice.detail) + column + 4 > width { wrap::styled(&format!("\n{}", choice.detail), theme::QUIET, width) } else { Vec::new() };
         let below = self.choices.iter().map(|choice| overflow(choice).len());
         let below: usize = below.max().unwrap_or_default().min(5);
         let search: usize = usize::from(self.is_searchable());

@@ -154,11 +154,8 @@ pub async fn review(
         ]
         .concat();
         let title: String = format!("Reading alone{place}");
-        match floor.small {
-            true => small::read(&mut floor, &mut panel, &title, &material).await?,
-            false => {
-                protocol::read(&mut floor, &mut panel, &title, &material, parts.len() > 1).await?
-            }
+        if floor.small { small::read(&mut floor, &mut panel, &title, &material).await? } else {
+            protocol::read(&mut floor, &mut panel, &title, &material, parts.len() > 1).await?
         }
     }
     for at in 0..panel.reviewers.len() {
@@ -170,10 +167,7 @@ pub async fn review(
     if window::size(&material[0].text) + window::size(change.diff) <= floor.room / 2 {
         material.push(Material::new("The change", change.diff));
     }
-    match floor.small {
-        true => small::deliberate(&mut floor, &mut panel, &material).await?,
-        false => protocol::deliberate(&mut floor, &mut panel, &material, parts.len()).await?,
-    }
+    if floor.small { small::deliberate(&mut floor, &mut panel, &material).await? } else { protocol::deliberate(&mut floor, &mut panel, &material, parts.len()).await? }
     Ok(judge(&mut floor, panel, story, change))
 }
 

@@ -38,12 +38,9 @@ impl View for Discussion {
         ])
         .areas(area);
 
-        let side: u16 = match self.side_shown {
-            true => (area.width * 3 / 10)
-                .max(30)
-                .max(area.width.saturating_sub(MEASURE).min(70)),
-            false => 0,
-        };
+        let side: u16 = if self.side_shown { (area.width * 3 / 10)
+        .max(30)
+        .max(area.width.saturating_sub(MEASURE).min(70)) } else { 0 };
         let [page, side] = Layout::horizontal([Constraint::Fill(1), Constraint::Length(side)])
             .spacing(u16::from(self.side_shown))
             .areas(top);

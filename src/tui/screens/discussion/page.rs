@@ -137,10 +137,7 @@ fn heading(round: &Round) -> Vec<Block> {
         question += &format!(" {challenger} is asked to argue the other side.");
     }
     // A round taken over from a transcript has no agenda.
-    let title: String = match question.is_empty() {
-        true => format!("Round {}", round.number),
-        false => format!("Round {} · {}", round.number, round.agenda.focus.title()),
-    };
+    let title: String = if question.is_empty() { format!("Round {}", round.number) } else { format!("Round {} · {}", round.number, round.agenda.focus.title()) };
     let question: Option<Block> = (!question.is_empty()).then_some(Block::Question(question));
     [Block::Divider(title)]
         .into_iter()

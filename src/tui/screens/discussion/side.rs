@@ -81,10 +81,7 @@ impl Side {
         let meters: Vec<Line> = (self.spent[first..].iter().take(seats))
             .map(|(label, usage)| {
                 let look = cast.look(label);
-                let badge: Span = match Some(label.as_str()) == speaker {
-                    true => look.badge().patch_style(Style::new().reversed()),
-                    false => look.badge(),
-                };
+                let badge: Span = if Some(label.as_str()) == speaker { look.badge().patch_style(Style::new().reversed()) } else { look.badge() };
                 let [used, unused] = bar(usage.total(), most, width / 5, look.style);
                 let figure: Span = Span::styled(format!("{:>7}", tokens(usage)), theme::QUIET);
                 wrap::spread(&[badge], &[used, unused, figure], width)

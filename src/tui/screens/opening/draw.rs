@@ -100,14 +100,11 @@ impl Opening {
 
     fn draw_list(&mut self, mode: Mode, area: Rect, buffer: &mut Buffer) {
         let wide: bool = area.width >= WIDE;
-        let [list, preview] = match wide {
-            true => Layout::horizontal([Constraint::Fill(1); 2]).areas(area),
-            false => Layout::vertical([
-                Constraint::Min(7),
-                Constraint::Length((area.height / 3).max(6)),
-            ])
-            .areas(area),
-        };
+        let [list, preview] = if wide { Layout::horizontal([Constraint::Fill(1); 2]).areas(area) } else { Layout::vertical([
+            Constraint::Min(7),
+            Constraint::Length((area.height / 3).max(6)),
+        ])
+        .areas(area) };
         let [search, list] = Layout::vertical([Constraint::Length(1), Constraint::Fill(1)])
             .areas(panel(mode.heading(), self.in_list, list, buffer));
         self.search.draw_prompted(search, buffer);

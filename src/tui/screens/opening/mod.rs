@@ -339,10 +339,7 @@ impl Screen for Opening {
             ));
         } else if self.search.is_empty() {
             // One Esc too many must not throw a guest list away.
-            keys.push(match self.invited.guests.is_empty() {
-                true => key("Esc", "quit", Action::Leave(Outcome::Quit)),
-                false => key("Ctrl-N", "go on", Action::GoOn),
-            });
+            keys.push(if self.invited.guests.is_empty() { key("Esc", "quit", Action::Leave(Outcome::Quit)) } else { key("Ctrl-N", "go on", Action::GoOn) });
         }
         if self.lit().is_some() {
             keys.push(key("Ctrl-O", "read more", Action::Leave(Outcome::Persona)));

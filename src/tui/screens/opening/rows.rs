@@ -179,10 +179,7 @@ impl Row {
             }
             let name: Span = Span::styled(wrap::pad(name, 8), theme::ACCENT);
             let words: Span = Span::raw(text::one_line(&words));
-            match airy {
-                true => lines.extend(wrap::hang(name, &[words], width)),
-                false => lines.push(wrap::clip(&[name, words], width)),
-            }
+            if airy { lines.extend(wrap::hang(name, &[words], width)) } else { lines.push(wrap::clip(&[name, words], width)) }
         }
         lines
     }
