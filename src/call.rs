@@ -109,7 +109,7 @@ impl Usage {
 /// `1234 tokens`, or `about 1234 tokens, $0.02`.
 impl fmt::Display for Usage {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let about: &str = if self.estimated { "about " } else { "" };
+        let about = if self.estimated { "about " } else { "" };
         write!(f, "{about}{} tokens", self.total())?;
         self.cost.map_or(Ok(()), |cost| write!(f, ", ${cost:.2}"))
     }
@@ -182,7 +182,7 @@ impl Failure {
 
 /// What prompts must allow for in a back end.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Profile {
+pub struct Capabilities {
     /// Tokens of prompt and reply together.
     pub window: usize,
     /// A model that copies what it is shown and cannot follow a format, so it gets short

@@ -2,10 +2,11 @@
 //!
 //! `FUZZ_SECONDS=600 FUZZ_SEED=2 cargo test --lib fuzz_ -- --nocapture` runs each for that long.
 
-use fastrand::Rng;
 use std::ops::Range;
 use std::panic::{self, AssertUnwindSafe};
 use std::time::Instant;
+
+use fastrand::Rng;
 
 /// What breaks code that counts bytes, folds case, or trusts a number.
 #[rustfmt::skip]
@@ -29,7 +30,7 @@ impl Fuzzer<'_> {
     /// `check` panics at a fault, and says whether the input got past the parser's front door.
     pub fn run(&self, check: impl Fn(&str) -> bool) {
         let variable = |name| std::env::var(name).ok().map(|value| value.parse().unwrap());
-        let seconds: Option<u64> = variable("FUZZ_SECONDS");
+        let seconds = variable("FUZZ_SECONDS");
         let mut random = Rng::with_seed(variable("FUZZ_SEED").unwrap_or(1));
         let attempt = |input: &str| panic::catch_unwind(AssertUnwindSafe(|| check(input)));
         let (started, mut tried, mut taken) = (Instant::now(), 0, 0);

@@ -15,7 +15,7 @@ use crate::error::{Context, Result};
 struct Assets;
 
 static ENVIRONMENT: LazyLock<Environment<'static>> = LazyLock::new(|| {
-    let mut environment: Environment<'static> = Environment::new();
+    let mut environment = Environment::new();
     environment.set_undefined_behavior(UndefinedBehavior::Strict);
     if let Ok(syntax) = SyntaxConfig::builder()
         .trim_blocks(true)

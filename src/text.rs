@@ -21,13 +21,13 @@ pub fn clean(text: &str) -> String {
     }
     // Line by line and tab by tab: the stripper drops tabs, and an unfinished
     // sequence would otherwise swallow the rest of the text.
-    let mut cleaned: String = String::with_capacity(text.len());
+    let mut cleaned = String::with_capacity(text.len());
     for piece in text
         .replace("\r\n", "\n")
         .replace('\r', "\n")
         .split_inclusive(['\n', '\t'])
     {
-        let body: &str = piece.trim_end_matches(['\n', '\t']);
+        let body = piece.trim_end_matches(['\n', '\t']);
         cleaned.extend(
             strip_ansi_escapes::strip_str(body)
                 .chars()
@@ -54,8 +54,12 @@ pub fn one_line(text: &str) -> String {
 
 /// The form in which names, tags and keys are compared: no case, one Unicode spelling.
 pub fn fold(text: &str) -> String {
-    let line: String = one_line(text);
-    if line.is_ascii() { line.to_ascii_lowercase() } else { line.nfkc().collect::<String>().to_lowercase() }
+    let line = one_line(text);
+    if line.is_ascii() {
+        line.to_ascii_lowercase()
+    } else {
+        line.nfkc().collect::<String>().to_lowercase()
+    }
 }
 
 /// Lower-case letters and digits of any script, joined by hyphens: safe as a file name.

@@ -42,7 +42,7 @@ impl From<Failure> for Setback {
 impl Setback {
     /// Worth another try if it is an outage.
     pub fn passing(failure: Failure, retry_after_seconds: Option<u64>) -> Self {
-        let retry: Retry = match failure.kind {
+        let retry = match failure.kind {
             FailureKind::Outage => retry_after_seconds.map_or(Retry::Soon, Retry::AfterSeconds),
             _ => Retry::Never,
         };
@@ -78,7 +78,7 @@ impl<'a> Limit<'a> {
             biased;
             () = self.cancel.cancelled() => cancelled(),
             () = clock::sleep_until(clock::now().saturating_add(self.left())) => {
-                let seconds: u64 = self.allowed.unwrap_or_default().as_secs();
+                let seconds = self.allowed.unwrap_or_default().as_secs();
                 Failure::new(FailureKind::Timeout, format!("Timed out after {seconds} s"))
                     .remedy("If the back end is only slow, allow more with --timeout SECONDS.")
             }

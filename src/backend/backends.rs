@@ -13,11 +13,11 @@ use super::attempt::{self, ATTEMPTS, Limit, MAX_REPLY_BYTES, Outcome, Reporter, 
 use super::command::UserCommand;
 use super::health::Health;
 use super::http::Server;
-use super::profile;
+use super::model_size;
 use super::spec::{Kind, Spec};
 use super::wire::Progress;
-use super::worker::Worker;
-use crate::call::{Access, Call, Dispatch, Failure, FailureKind, Profile, Reply, Usage};
+use super::worker::EmbeddedModel;
+use crate::call::{Access, Call, Capabilities, Dispatch, Failure, FailureKind, Reply, Usage};
 use crate::secrets::Secrets;
 use crate::text;
 
@@ -46,10 +46,10 @@ pub struct Options {
 }
 
 impl Options {
-    pub(super) fn adjust(&self, profile: Profile) -> Profile {
-        Profile {
-            window: self.window.unwrap_or(profile.window),
-            small: self.small_model.unwrap_or(profile.small),
+    pub(super) fn adjust(&self, capabilities: Capabilities) -> Capabilities {
+        Capabilities {
+            window: self.window.unwrap_or(capabilities.window),
+            small: self.small_model.unwrap_or(capabilities.small),
         }
     }
 }
@@ -63,7 +63,7 @@ pub struct Backends {
 }
 
 enum Backend {
-    Local(Box<Worker>),
+    Local(Box<EmbeddedModel>),
     Http(Server),
     Agent(Agent),
     Command(UserCommand),
@@ -85,28 +85,28 @@ impl Backends {
         spec: &Spec,
         report: &mut dyn FnMut(Progress),
         cancel: &CancellationToken,
-    ) -> Result<Profile, Failure> {
-        let mut reporter: Reporter = Reporter::new(report, self.secrets.clone());
-        let profile: Result<Profile, Failure> = match self.backend(spec) {
+    ) -> Result<Capabilities, Failure> {
+        let mut reporter = Reporter::new(report, self.secrets.clone());
+        let capabilities = match self.backend(spec) {
             // A download takes as long as it takes.
             Ok(Backend::Local(worker)) => {
                 let loaded = worker.load(&mut reporter, Limit::new(cancel, None)).await;
                 // A setting made for a server cannot give the embedded model a larger window.
-                loaded.map(|own| Profile {
+                loaded.map(|own| Capabilities {
                     window: own.window.min(self.options.adjust(own).window),
                     ..self.options.adjust(own)
                 })
             }
-            Ok(Backend::Http(server)) => Ok(server.profile),
-            Ok(_) => Ok(self.options.adjust(profile::PROGRAM)),
+            Ok(Backend::Http(server)) => Ok(server.capabilities),
+            Ok(_) => Ok(self.options.adjust(model_size::PROGRAM)),
             Err(failure) => Err(failure),
         };
-        profile.map_err(|failure| presentable(failure, &self.secrets))
+        capabilities.map_err(|failure| presentable(failure, &self.secrets))
     }
 
     /// Goes further than [`Self::prepare`] with a server or a program, and still spends nothing.
     pub async fn examine(&mut self, spec: &Spec) -> Result<Health, Failure> {
-        let health: Result<Health, Failure> = match self.backend(spec) {
+        let health = match self.backend(spec) {
             Ok(Backend::Local(_)) => Ok(Health::new(
                 "built in; its model is fetched when it is first needed",
             )),
@@ -130,21 +130,21 @@ impl Backends {
             return Err(attempt::cancelled());
         }
         self.prepare(spec, report, cancel).await?;
-        let dispatch: Dispatch = dispatch(spec, call);
+        let dispatch = dispatch(spec, call);
         if dispatch == Dispatch::Fallback && !std::mem::replace(&mut self.told_of_fallback, true) {
             report(Progress::Notice(MODE_B_FALLBACK.to_owned()));
         }
-        let call: Call = Call {
+        let call = Call {
             teammate: dispatch == Dispatch::Teammate,
             system: self.secrets.mask(&call.system),
             prompt: self.secrets.mask(&call.prompt),
             ..call.clone()
         };
-        let allowed: Option<Duration> = call.timeout.map(Duration::from_secs);
-        let allowed: Duration = allowed.or(self.options.timeout).unwrap_or(TURN_TIMEOUT);
-        let limit: Limit = Limit::new(cancel, Some(allowed));
-        let secrets: Secrets = self.secrets.clone();
-        let mut reporter: Reporter = Reporter::new(report, secrets.clone());
+        let allowed = call.timeout.map(Duration::from_secs);
+        let allowed = allowed.or(self.options.timeout).unwrap_or(TURN_TIMEOUT);
+        let limit = Limit::new(cancel, Some(allowed));
+        let secrets = self.secrets.clone();
+        let mut reporter = Reporter::new(report, secrets.clone());
         match self
             .backend(spec)?
             .persist(call, &mut reporter, limit)
@@ -176,17 +176,17 @@ impl Backends {
             Entry::Occupied(known) => return Ok(known.into_mut()),
             Entry::Vacant(place) => place,
         };
-        let options: &Options = &self.options;
+        let options = &self.options;
         Ok(place.insert(match &spec.0 {
             Kind::Local(model) => {
-                Backend::Local(Box::new(Worker::new(model.clone(), &options.cache)?))
+                Backend::Local(Box::new(EmbeddedModel::new(model.clone(), &options.cache)?))
             }
             Kind::Http {
                 provider,
                 model,
                 address,
             } => {
-                let server: Server = Server::find(*provider, model, address.as_ref(), options)?;
+                let server = Server::find(*provider, model, address.as_ref(), options)?;
                 if let Some((variable, key)) = server.key() {
                     self.secrets.add_key(variable, &key);
                 }
@@ -208,10 +208,10 @@ impl Backend {
         reporter: &mut Reporter<'_>,
         limit: Limit<'_>,
     ) -> Result<Reply, Failure> {
-        let mut usage: Usage = Usage::default();
+        let mut usage = Usage::default();
         let mut attempt: u32 = 1;
-        let mut may_ask_again: bool = call.teammate;
-        let failure: Failure = loop {
+        let mut may_ask_again = call.teammate;
+        let failure = loop {
             let setback = match self.ask(&call, reporter, limit).await {
                 Ok(reply) => {
                     usage += reply.usage;
@@ -219,7 +219,7 @@ impl Backend {
                 }
                 Err(setback) => setback,
             };
-            let mut failure: Failure = setback.failure;
+            let mut failure = setback.failure;
             usage += failure.usage;
             reporter.send(Progress::Withdrawn);
             if failure.kind == FailureKind::Empty && std::mem::take(&mut may_ask_again) {
@@ -231,7 +231,7 @@ impl Backend {
                 Retry::AfterSeconds(seconds) if attempt < ATTEMPTS => seconds,
                 _ => break failure,
             };
-            let wait: Duration = Duration::from_secs(wait_seconds);
+            let wait = Duration::from_secs(wait_seconds);
             if wait >= limit.left().min(LONGEST_WAIT) {
                 if setback.retry != Retry::Soon {
                     failure.remedy = Some(format!("The provider asks to wait {wait_seconds} s."));
@@ -253,7 +253,7 @@ impl Backend {
     }
 
     async fn ask(&mut self, call: &Call, reporter: &mut Reporter<'_>, limit: Limit<'_>) -> Outcome {
-        let reply: Reply = match self {
+        let reply = match self {
             Self::Local(worker) => worker.ask(call, reporter, limit).await,
             Self::Http(server) => server.ask(call, reporter, limit).await,
             Self::Agent(agent) => agent.ask(call, reporter, limit).await,
@@ -265,7 +265,7 @@ impl Backend {
 
 /// Whoever reviews or changes a story starts afresh, whatever was asked.
 fn dispatch(spec: &Spec, call: &Call) -> Dispatch {
-    let guest: bool = match call.access {
+    let guest = match call.access {
         Access::Discussion => true,
         Access::ReadOnly => call.story.is_none(),
         Access::Coding { .. } => false,
@@ -278,15 +278,15 @@ fn dispatch(spec: &Spec, call: &Call) -> Dispatch {
 }
 
 fn whole(reply: Reply, call: &Call) -> Result<Reply, Failure> {
-    let mut usage: Usage = reply.usage;
+    let mut usage = reply.usage;
     if usage.total() == 0 {
         let tokens = |words: &str| text::estimate_tokens(words) as u64;
         usage.input = tokens(&call.system) + tokens(&call.prompt);
         usage.output = tokens(&reply.text);
         usage.estimated = true;
     }
-    let text: String = text::clean(&reply.text).trim().to_owned();
-    let failure: Failure = match text.len() {
+    let text = text::clean(&reply.text).trim().to_owned();
+    let failure = match text.len() {
         0 => Failure::new(FailureKind::Empty, "The reply was empty"),
         1..=MAX_REPLY_BYTES => {
             return Ok(Reply {
@@ -302,7 +302,7 @@ fn whole(reply: Reply, call: &Call) -> Result<Reply, Failure> {
 
 /// One short line with no key in it.
 fn presentable(failure: Failure, secrets: &Secrets) -> Failure {
-    let cause: String = secrets.mask_error(&text::one_line(&failure.cause));
+    let cause = secrets.mask_error(&text::one_line(&failure.cause));
     Failure {
         cause: text::shorten(&cause, MAX_CAUSE_CHARS),
         ..failure

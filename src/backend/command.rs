@@ -19,20 +19,19 @@ pub struct UserCommand {
 
 impl UserCommand {
     pub fn find(words: &[String], project: &Path) -> Result<Self, Failure> {
-        let name: &str = words.first().map_or("", String::as_str);
-        let program: PathBuf =
-            which::which_in(name, std::env::var_os("PATH"), project).map_err(|_| {
-                // Only the name of a variable that was meant for a shell is safe to repeat.
-                let shown: &str = name.split_inclusive('=').next().unwrap_or(name);
-                Failure::new(
-                    FailureKind::Setup,
-                    format!("Cannot find a program '{shown}' to run"),
-                )
-                .remedy(
-                    "cmd: runs without a shell. Name an executable on PATH, or give its path \
+        let name = words.first().map_or("", String::as_str);
+        let program = which::which_in(name, std::env::var_os("PATH"), project).map_err(|_| {
+            // Only the name of a variable that was meant for a shell is safe to repeat.
+            let shown = name.split_inclusive('=').next().unwrap_or(name);
+            Failure::new(
+                FailureKind::Setup,
+                format!("Cannot find a program '{shown}' to run"),
+            )
+            .remedy(
+                "cmd: runs without a shell. Name an executable on PATH, or give its path \
                      from the project's folder, as in cmd:./speak.sh.",
-                )
-            })?;
+            )
+        })?;
         Ok(Self {
             program,
             arguments: words[1..].to_vec(),
@@ -41,13 +40,13 @@ impl UserCommand {
     }
 
     pub fn start(&self) -> Command {
-        let mut command: Command = process::foreign(&self.program, &self.project);
+        let mut command = process::foreign(&self.program, &self.project);
         command.args(&self.arguments);
         command
     }
 
     pub async fn ask(&self, call: &Call, reporter: &mut Reporter<'_>, limit: Limit<'_>) -> Outcome {
-        let mut command: Command = self.start();
+        let mut command = self.start();
         command
             .env("GAIA_PARTY_SPEAKER", &call.speaker)
             .env("GAIA_PARTY_TASK", &call.task)
@@ -60,12 +59,12 @@ impl UserCommand {
                 .env_remove("GAIA_PARTY_STORY")
                 .env_remove("GAIA_PARTY_STORY_FILE"),
         };
-        let prompt: String = format!("{}\n\n{}", call.system, call.prompt);
-        let mut decoder: encoding_rs::Decoder = encoding_rs::UTF_8.new_decoder();
-        let mut text: String = String::new();
+        let prompt = format!("{}\n\n{}", call.system, call.prompt);
+        let mut decoder = encoding_rs::UTF_8.new_decoder();
+        let mut text = String::new();
         let mut sink = |pipe: Pipe, bytes: &[u8]| {
             if pipe == Pipe::Stdout {
-                let known: usize = text.len();
+                let known = text.len();
                 text.reserve(decoder.max_utf8_buffer_length(bytes.len()).unwrap_or(0));
                 let _ = decoder.decode_to_string(bytes, &mut text, bytes.is_empty());
                 reporter.send(Progress::Text(text[known..].to_owned()));
@@ -76,8 +75,8 @@ impl UserCommand {
                 ControlFlow::Continue(())
             }
         };
-        let input: &[u8] = prompt.trim_start_matches('\n').as_bytes();
-        let ended: Ended = process::run(command, input, limit, &mut sink)
+        let input = prompt.trim_start_matches('\n').as_bytes();
+        let ended = process::run(command, input, limit, &mut sink)
             .await?
             .ok_or_else(attempt::too_long)?;
         if !ended.status.success() {

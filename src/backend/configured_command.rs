@@ -33,7 +33,7 @@ pub async fn run_command(
     timeout: Duration,
     secrets: &Secrets,
 ) -> Result<TestRun, Failure> {
-    let command: UserCommand = UserCommand::find(words, project).map_err(|failure| {
+    let command = UserCommand::find(words, project).map_err(|failure| {
         failure.remedy("The command runs without a shell. Name an executable on PATH, or a script of the project.")
     })?;
     let mut tail: Vec<u8> = Vec::new();

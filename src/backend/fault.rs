@@ -56,10 +56,10 @@ const PASSING: [&str; 14] = [
 
 /// `said` is the provider's message or its whole JSON body; `login` tells how to get access.
 pub fn judge(status: Option<u16>, said: &str, login: &str) -> Failure {
-    let lower: String = said.to_lowercase();
+    let lower = said.to_lowercase();
     let says = |phrases: &[&str]| phrases.iter().any(|phrase| lower.contains(phrase));
-    let words: String = message(said);
-    let cause: String = match status {
+    let words = message(said);
+    let cause = match status {
         Some(status) if words.is_empty() => format!("HTTP {status}"),
         Some(status) if !words.contains(&status.to_string()) => format!("HTTP {status}: {words}"),
         _ => words,

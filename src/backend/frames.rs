@@ -67,7 +67,7 @@ pub fn out_of_step() -> Failure {
 }
 
 pub fn line(message: &impl Serialize) -> Result<Vec<u8>, Failure> {
-    let mut line: Vec<u8> = serde_json::to_vec(message)
+    let mut line = serde_json::to_vec(message)
         .map_err(|cause| Failure::new(FailureKind::Crashed, cause.to_string()))?;
     line.push(b'\n');
     Ok(line)

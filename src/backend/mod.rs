@@ -11,9 +11,9 @@ mod health;
 mod http;
 #[cfg(feature = "local")]
 mod local;
+mod model_size;
 mod offers;
 mod process;
-mod profile;
 mod spec;
 
 mod wire;

@@ -35,12 +35,12 @@ pub fn offers() -> Vec<Offer> {
 }
 
 fn server(provider: Provider) -> Option<Offer> {
-    let description: String = if provider == Provider::Ollama {
+    let description = if provider == Provider::Ollama {
         which::which("ollama").ok()?;
         "Ollama, on this computer".to_owned()
     } else {
         let mut variables = provider.key_variables().iter();
-        let variable: &str = variables.find(|name| http::variable(name).is_some())?;
+        let variable = variables.find(|name| http::variable(name).is_some())?;
         format!("The {} API, with {variable}", provider.title())
     };
     Some(Offer {

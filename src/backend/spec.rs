@@ -39,7 +39,7 @@ impl Default for Kind {
 impl Spec {
     /// Safe to show and to store: it leaves out a command's words and a server's address.
     pub fn name(&self) -> String {
-        let (kind, model): (&str, Option<&String>) = match &self.0 {
+        let (kind, model) = match &self.0 {
             Kind::Local(model) => ("local", model.as_ref()),
             Kind::Http {
                 provider, model, ..
@@ -81,8 +81,8 @@ impl FromStr for Spec {
             ))
             .hint("Put a long command in a script, and name the script."));
         }
-        let (kind, rest): (&str, &str) = given.split_once(':').unwrap_or((given, ""));
-        let (kind, rest): (String, &str) = (text::fold(kind), rest.trim());
+        let (kind, rest) = given.split_once(':').unwrap_or((given, ""));
+        let (kind, rest) = (text::fold(kind), rest.trim());
         if kind == "cmd" {
             return command(rest).map(Self);
         }
@@ -104,7 +104,7 @@ impl FromStr for Spec {
 }
 
 fn command(line: &str) -> Result<Kind> {
-    let words: Vec<String> = shell_words::split(line).map_err(|_| {
+    let words = shell_words::split(line).map_err(|_| {
         Error::usage("The command after cmd: has a quote that is never closed")
             .hint("Close the quote, or put a backslash before it.")
     })?;
@@ -128,16 +128,16 @@ fn model(name: &str) -> Result<Option<String>> {
 
 fn http(provider: Provider, rest: &str) -> Result<Kind> {
     // A model's own name may hold an `@`, so only one that a URL follows starts an address.
-    let at: Option<usize> = rest
+    let at = rest
         .find("://")
         .and_then(|scheme| rest[..scheme].rfind('@'));
-    let (name, address): (&str, Option<Address>) = match at {
+    let (name, address) = match at {
         Some(at) => (rest[..at].trim(), Some(rest[at + 1..].parse()?)),
         None => (rest, None),
     };
-    let kind: &str = provider.name();
-    let example: &str = provider.example_model();
-    let model: String = model(name)?
+    let kind = provider.name();
+    let example = provider.example_model();
+    let model = model(name)?
         .filter(|name| !name.contains("://"))
         .ok_or_else(|| {
             Error::usage(format!("The {kind} back end needs a model")).hint(format!(

@@ -3,7 +3,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::call::{Failure, Profile, Reply};
+use crate::call::{Capabilities, Failure, Reply};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -35,7 +35,7 @@ pub enum Frame {
     /// The embedded model has loaded, and takes one `Call` a line from now on.
     Ready {
         model: String,
-        profile: Profile,
+        capabilities: Capabilities,
     },
     Done(Reply),
     Failed {

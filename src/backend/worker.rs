@@ -8,18 +8,18 @@ use super::attempt::{Limit, Outcome, Reporter};
 use super::frames::{self, Listener};
 use super::process::{self, Ended, Process};
 use super::wire::Frame;
-use crate::call::{Call, Failure, FailureKind, Profile};
+use crate::call::{Call, Capabilities, Failure, FailureKind};
 
 const WHO: &str = "The embedded model";
 
-pub struct Worker {
+pub struct EmbeddedModel {
     model: Option<String>,
     cache: PathBuf,
     /// Only ever an idle worker: one that is interrupted is not put back.
-    loaded: Option<(Process, Profile)>,
+    loaded: Option<(Process, Capabilities)>,
 }
 
-impl Worker {
+impl EmbeddedModel {
     pub fn new(model: Option<String>, cache: &Path) -> Result<Self, Failure> {
         if !cfg!(feature = "local") {
             return Err(Failure::new(
@@ -40,20 +40,20 @@ impl Worker {
         &mut self,
         reporter: &mut Reporter<'_>,
         limit: Limit<'_>,
-    ) -> Result<Profile, Failure> {
-        if let Some((process, profile)) = &mut self.loaded
+    ) -> Result<Capabilities, Failure> {
+        if let Some((process, capabilities)) = &mut self.loaded
             && process.is_running()
         {
-            return Ok(*profile);
+            return Ok(*capabilities);
         }
         self.loaded = None;
-        let mut command: Command = process::own("__local");
+        let mut command = process::own("__local");
         command.arg("--").arg(&self.cache).args(&self.model);
-        let mut process: Process = Process::start(command)?;
+        let mut process = Process::start(command)?;
         match exchange(&mut process, b"", reporter, limit).await? {
-            Frame::Ready { profile, .. } => {
-                self.loaded = Some((process, profile));
-                Ok(profile)
+            Frame::Ready { capabilities, .. } => {
+                self.loaded = Some((process, capabilities));
+                Ok(capabilities)
             }
             Frame::Failed { failure, .. } => Err(failure),
             Frame::Done(_) | Frame::Progress(_) => Err(frames::out_of_step()),
@@ -66,9 +66,9 @@ impl Worker {
         reporter: &mut Reporter<'_>,
         limit: Limit<'_>,
     ) -> Outcome {
-        let (mut process, profile) = self.loaded.take().ok_or_else(frames::out_of_step)?;
-        let last: Frame = exchange(&mut process, &frames::line(call)?, reporter, limit).await?;
-        self.loaded = Some((process, profile));
+        let (mut process, capabilities) = self.loaded.take().ok_or_else(frames::out_of_step)?;
+        let last = exchange(&mut process, &frames::line(call)?, reporter, limit).await?;
+        self.loaded = Some((process, capabilities));
         frames::outcome(last)
     }
 
@@ -85,8 +85,8 @@ async fn exchange(
     reporter: &mut Reporter<'_>,
     limit: Limit<'_>,
 ) -> Result<Frame, Failure> {
-    let mut listener: Listener = Listener::new(reporter);
-    let ended: Option<Ended> = process
+    let mut listener = Listener::new(reporter);
+    let ended = process
         .exchange(input, limit, &mut |pipe, bytes| listener.hear(pipe, bytes))
         .await?;
     listener.last(ended, WHO)

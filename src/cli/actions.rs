@@ -38,11 +38,11 @@ struct Row<'a> {
 }
 
 pub fn run(global: &Global, args: &Args) -> Result<Exit> {
-    let project: Project = global.project()?;
-    let saved: Saved = library::saved(&project);
+    let project = global.project()?;
+    let saved = library::saved(&project);
     saved.warnings.iter().for_each(output::warn);
-    let mut chosen: Vec<Action> = actions::all(&saved);
-    let ticking: bool = !args.done.is_empty();
+    let mut chosen = actions::all(&saved);
+    let ticking = !args.done.is_empty();
     if ticking {
         let shown = |number: &usize| {
             Ok(Action {
@@ -91,7 +91,7 @@ pub fn run(global: &Global, args: &Args) -> Result<Exit> {
     } else {
         output::write(list(&rows))?;
         if let Some(open) = rows.iter().find(|row| !row.item.done) {
-            let number: usize = open.number;
+            let number = open.number;
             output::warn(format_args!(
                 "\nTick one with: gaia-party actions --done {number}"
             ));
@@ -101,17 +101,17 @@ pub fn run(global: &Global, args: &Args) -> Result<Exit> {
 }
 
 fn list(rows: &[Row]) -> String {
-    let width: usize = rows.last().map_or(0, |row| row.number.to_string().len());
+    let width = rows.last().map_or(0, |row| row.number.to_string().len());
     let parties: Vec<String> = rows
         .chunk_by(|a, b| a.file == b.file)
         .map(|party| {
             let Row {
                 topic, date, file, ..
             } = &party[0];
-            let mut text: String = format!("{date}  {topic}\n{file}\n");
+            let mut text = format!("{date}  {topic}\n{file}\n");
             for Row { number, item, .. } in party {
-                let mark: char = if item.done { 'x' } else { ' ' };
-                let owner: &str = item.owner.as_deref().unwrap_or(UNASSIGNED);
+                let mark = if item.done { 'x' } else { ' ' };
+                let owner = item.owner.as_deref().unwrap_or(UNASSIGNED);
                 text += &format!("  {number:>width$} [{mark}] {owner}: {}\n", item.action);
             }
             text

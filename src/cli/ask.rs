@@ -1,8 +1,9 @@
 //! A question on stderr, and its one-line answer from stdin.
 
+use std::io::{self, BufRead, IsTerminal, Read, Write};
+
 use crate::error::{Context, Error, Result};
 use crate::text;
-use std::io::{self, BufRead, IsTerminal, Read, Write};
 
 const ANSWER_LIMIT: u64 = 64 * 1024;
 
@@ -14,8 +15,8 @@ pub fn attended() -> bool {
 /// `None` once the input has ended.
 pub fn line(question: &str) -> Result<Option<String>> {
     write!(io::stderr(), "{question} ").context("Cannot ask")?;
-    let mut answer: String = String::new();
-    let read: usize = (io::stdin().lock().take(ANSWER_LIMIT))
+    let mut answer = String::new();
+    let read = (io::stdin().lock().take(ANSWER_LIMIT))
         .read_line(&mut answer)
         .context("Cannot read the answer")?;
     if read as u64 == ANSWER_LIMIT {

@@ -14,11 +14,11 @@ use crate::error::{Context, Exit, Result};
 
 /// Reads one `Call` a line, and prints `{"reply": …}` or `{"failure": …}` for each.
 pub fn run(global: &Global) -> Result<Exit> {
-    let workspace: Workspace = global.workspace()?;
-    let spec: Spec = workspace.default_backend()?;
-    let mut backends: Backends = workspace.backends()?;
+    let workspace = global.workspace()?;
+    let spec = workspace.default_backend()?;
+    let mut backends = workspace.backends()?;
     block_on(async {
-        let answered: Result<Exit> = answer(&mut backends, &spec).await;
+        let answered = answer(&mut backends, &spec).await;
         backends.close().await;
         answered
     })
@@ -26,13 +26,13 @@ pub fn run(global: &Global) -> Result<Exit> {
 
 async fn answer(backends: &mut Backends, spec: &Spec) -> Result<Exit> {
     for line in io::stdin().lines() {
-        let line: String = line.context("Cannot read the call")?;
+        let line = line.context("Cannot read the call")?;
         let call: Call = Call {
             access: Access::Discussion,
             teammate: false,
             ..serde_json::from_str(&line).context("Cannot read the call")?
         };
-        let outcome: Result<Reply, Failure> = backends
+        let outcome = backends
             .call(spec, &call, &mut drop, &CancellationToken::new())
             .await;
         output::line(match outcome {

@@ -32,7 +32,7 @@ pub enum Child {
 
 /// The child that this process was started as, if it was.
 pub fn asked() -> Option<Child> {
-    let first: OsString = std::env::args_os().nth(1)?;
+    let first = std::env::args_os().nth(1)?;
     Child::has_subcommand(first.to_str()?).then(Child::parse)
 }
 

@@ -1,8 +1,9 @@
 //! `gaia-party completions`
 
+use clap::Command;
+
 use super::output;
 use crate::error::{Exit, Result};
-use clap::Command;
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
@@ -20,7 +21,7 @@ pub fn run(args: &Args) -> Result<Exit> {
 
 /// A topic has nothing to complete, and zsh's script would take a subcommand for it.
 fn without_topic() -> Command {
-    let whole: Command = super::command();
+    let whole = super::command();
     let flags = whole.get_arguments().filter(|arg| !arg.is_positional());
     Command::new("gaia-party")
         .version(env!("CARGO_PKG_VERSION"))

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use super::{Global, story};
 use crate::config::Workspace;
-use crate::epic::parties::{Outcome, Phase, StoryKind};
+use crate::epic::parties::{FailedIn, Outcome, StoryKind};
 use crate::epic::story_session;
 use crate::error::{Exit, Result};
 use crate::store::files::{self, MIB};
@@ -18,7 +18,7 @@ pub struct Args {
     story_file: PathBuf,
     /// Where the story failed
     #[arg(long, default_value = "dev", ignore_case = true)]
-    phase: Phase,
+    phase: FailedIn,
     /// What the failure said
     #[arg(short, long, allow_hyphen_values = true)]
     message: Option<String>,
@@ -30,15 +30,15 @@ pub struct Args {
 }
 
 pub fn run(global: &Global, args: &Args) -> Result<Exit> {
-    let workspace: Workspace = global.workspace()?;
-    let path: PathBuf = story::locate(&workspace, &args.story_file)?;
-    let message: String = text::clean(&match &args.message_file {
+    let workspace = global.workspace()?;
+    let path = story::locate(&workspace, &args.story_file)?;
+    let message = text::clean(&match &args.message_file {
         Some(file) => files::read_text(&workspace.project.locate(file), "message", LOG_LIMIT)?,
         None => args.message.clone().unwrap_or_default(),
     });
     args.party
         .hold(global, workspace, StoryKind::Diagnose, async |venue| {
-            let outcome: Outcome =
+            let outcome =
                 story_session::diagnose(venue.host(), &path, args.phase, &message).await?;
             venue.finish(outcome)
         })

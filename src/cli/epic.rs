@@ -32,7 +32,7 @@ enum Command {
 }
 
 pub fn run(global: &Global, args: &Args) -> Result<Exit> {
-    let status_file: Option<&Path> = args.status_file.as_deref();
+    let status_file = args.status_file.as_deref();
     match &args.command {
         Command::Status(status) => epic_status::run(&global.project()?, status, status_file),
         Command::Run(run) => epic_run::run(global, run, status_file),

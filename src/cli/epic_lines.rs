@@ -6,7 +6,7 @@ use tokio::sync::mpsc::UnboundedReceiver;
 
 use super::output;
 use crate::backend::Progress;
-use crate::epic::runner::{Run, Setup, Update};
+use crate::epic::runner::{Run, RunUpdate, Setup};
 use crate::epic::supervisor::{Kind, Plan, Policy, Remark, Report, Role, Supervisor, duration};
 use crate::error::Result;
 use crate::session::Signals;
@@ -30,9 +30,9 @@ impl Lines {
     pub async fn follow(
         &mut self,
         run: &mut Run,
-        updates: &mut UnboundedReceiver<Update>,
+        updates: &mut UnboundedReceiver<RunUpdate>,
     ) -> Result<()> {
-        let mut signals: Signals = Signals::new()?;
+        let mut signals = Signals::new()?;
         let mut driving = std::pin::pin!(run.drive());
         loop {
             tokio::select! {
@@ -44,7 +44,7 @@ impl Lines {
         }
     }
 
-    pub fn catch_up(&mut self, updates: &mut UnboundedReceiver<Update>) {
+    pub fn catch_up(&mut self, updates: &mut UnboundedReceiver<RunUpdate>) {
         while let Ok(update) = updates.try_recv() {
             self.print(update);
         }
@@ -57,10 +57,10 @@ impl Lines {
         }
     }
 
-    fn print(&mut self, update: Update) {
+    fn print(&mut self, update: RunUpdate) {
         if !matches!(
             update,
-            Update::Progress(Progress::Text(_) | Progress::Withdrawn) | Update::Words(_)
+            RunUpdate::Progress(Progress::Text(_) | Progress::Withdrawn) | RunUpdate::Words(_)
         ) {
             // Indented, so that no line of a reply can pass for one of ours.
             std::mem::take(&mut self.speech)
@@ -68,26 +68,26 @@ impl Lines {
                 .for_each(|line| output::warn(format_args!("    | {line}")));
         }
         match update {
-            Update::Remark(Remark::Report(report)) => self.report(&report),
-            Update::Remark(Remark::Signal(signal)) => drop(output::line(signal)),
-            Update::Remark(Remark::Task { title, worker }) => {
+            RunUpdate::Remark(Remark::Report(report)) => self.report(&report),
+            RunUpdate::Remark(Remark::Signal(signal)) => drop(output::line(signal)),
+            RunUpdate::Remark(Remark::Task { title, worker }) => {
                 note(format_args!("{title} ({worker})"))
             }
-            Update::Remark(Remark::Warning(words)) | Update::Progress(Progress::Notice(words)) => {
-                note(words)
-            }
-            Update::Progress(Progress::Retrying { cause, .. }) => {
+            RunUpdate::Remark(Remark::Warning(words))
+            | RunUpdate::Progress(Progress::Notice(words)) => note(words),
+            RunUpdate::Progress(Progress::Retrying { cause, .. }) => {
                 note(format_args!("Trying again: {cause}"))
             }
             _ if !self.verbose => {}
-            Update::Remark(Remark::Detail(words)) | Update::Progress(Progress::Status(words)) => {
-                note(words)
-            }
-            Update::Speaker(speaker) => output::warn(format_args!("    {speaker}:")),
-            Update::Words(words) => self.speech = words,
-            Update::Progress(Progress::Text(more)) => self.speech += &more,
-            Update::Progress(Progress::Withdrawn) => self.speech.clear(),
-            Update::Progress(Progress::Download { .. }) | Update::State(_) | Update::Board(_) => {}
+            RunUpdate::Remark(Remark::Detail(words))
+            | RunUpdate::Progress(Progress::Status(words)) => note(words),
+            RunUpdate::Speaker(speaker) => output::warn(format_args!("    {speaker}:")),
+            RunUpdate::Words(words) => self.speech = words,
+            RunUpdate::Progress(Progress::Text(more)) => self.speech += &more,
+            RunUpdate::Progress(Progress::Withdrawn) => self.speech.clear(),
+            RunUpdate::Progress(Progress::Download { .. })
+            | RunUpdate::State(_)
+            | RunUpdate::Board(_) => {}
         }
     }
 }
@@ -109,13 +109,13 @@ pub fn nothing_to_do(plan: &Plan) -> String {
 
 /// What `--dry-run` prints.
 pub fn plan(setup: &Setup, unfinished: Option<&Supervisor>) -> String {
-    let (plan, policy): (&Plan, &Policy) = (&setup.start.plan, &setup.start.policy);
+    let (plan, policy) = (&setup.start.plan, &setup.start.policy);
     let steps = |agenda: Vec<Kind>| -> String {
         let name = |kind: Kind| match kind.role(policy) {
             Role::Party => format!("{} party", kind.name()),
             _ => kind.name().to_owned(),
         };
-        let commit: Option<String> = policy.commit.then(|| "commit".to_owned());
+        let commit = policy.commit.then(|| "commit".to_owned());
         agenda
             .into_iter()
             .map(name)
@@ -123,7 +123,7 @@ pub fn plan(setup: &Setup, unfinished: Option<&Supervisor>) -> String {
             .collect::<Vec<String>>()
             .join(", ")
     };
-    let mut lines: Vec<String> = vec![format!(
+    let mut lines = vec![format!(
         "Dry run: {} and {}, from {}. Roughly {}.",
         count(plan.epics.len(), "epic"),
         count(plan.stories().count(), "story"),

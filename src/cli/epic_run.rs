@@ -7,7 +7,7 @@ use super::{Global, block_on, epic_lines, output, trust};
 use crate::config::Workspace;
 use crate::epic::runner as epic;
 use crate::epic::runner::{Lock, Run, Setup};
-use crate::epic::supervisor::{Choice, OnFailure, Parties, Request, Step, Supervisor};
+use crate::epic::supervisor::{Choice, OnFailure, Parties, RunRequest, Step, Supervisor};
 use crate::error::{Error, Exit, Result};
 use crate::party::messages;
 use crate::roster::Guest;
@@ -99,16 +99,16 @@ pub fn run(global: &Global, args: &Args, status_file: Option<&Path>) -> Result<E
     if args.parallel {
         output::warn(messages::PARALLEL_REFUSED);
     }
-    let mut workspace: Workspace = global.workspace()?;
+    let mut workspace = global.workspace()?;
     if let Some(url) = &args.webhook {
         workspace.set("epic.webhook", url)?;
     }
-    let request: Request = Request {
+    let request = RunRequest {
         status_file: status_file.map(|path| workspace.project.locate(path)),
         ..args.request(global)
     };
     // Locked first, so that a second run is told of the first and not of its unfinished work.
-    let lock: Option<Lock> = if args.dry_run {
+    let lock = if args.dry_run {
         None
     } else {
         Lock::take(&workspace.project)?
@@ -118,17 +118,16 @@ pub fn run(global: &Global, args: &Args, status_file: Option<&Path>) -> Result<E
             .iter()
             .for_each(output::warn);
     }
-    let unfinished: Option<Supervisor> = epic::unfinished(&workspace.project)?;
-    let mut warnings: Vec<String> = Vec::new();
-    let request: Request =
-        epic::settle(&mut workspace, request, unfinished.as_ref(), &mut warnings)?;
+    let unfinished = epic::unfinished(&workspace.project)?;
+    let mut warnings = Vec::new();
+    let request = epic::settle(&mut workspace, request, unfinished.as_ref(), &mut warnings)?;
     if !args.dry_run {
         trust::confirm(&mut workspace, &[])?;
     } else if !workspace.pending_consent(&[]).is_empty() {
         warnings.push("Some of this project's settings wait for `gaia-party trust`, and are left out of this plan.".to_owned());
     }
     warnings.iter().for_each(output::warn);
-    let mut setup: Setup = Setup::prepare(workspace, request, unfinished.as_ref(), args.dry_run)?;
+    let mut setup = Setup::prepare(workspace, request, unfinished.as_ref(), args.dry_run)?;
     setup.warnings.iter().for_each(output::warn);
     if unfinished.is_none() && setup.start.plan.epics.is_empty() {
         output::line(epic_lines::nothing_to_do(&setup.start.plan))?;
@@ -152,29 +151,29 @@ async fn follow(setup: Setup, lock: Lock, args: &Args) -> Result<Exit> {
     if args.verbose {
         output::warn(format_args!("The journal is {}", run.journal().display()));
     }
-    let has_screen: bool = io::stdin().is_terminal()
+    let has_screen = io::stdin().is_terminal()
         && io::stdout().is_terminal()
         && std::env::var_os("TERM").is_none_or(|term| term != "dumb");
-    let mut lines: epic_lines::Lines = epic_lines::Lines::new(args.verbose);
-    let followed: Result<()> = if has_screen && !args.plain {
+    let mut lines = epic_lines::Lines::new(args.verbose);
+    let followed = if has_screen && !args.plain {
         let (reports, shown) = tui::watch_epic_run(&mut run, &mut updates).await;
         reports.iter().for_each(|report| lines.report(report));
         shown
     } else {
         lines.follow(&mut run, &mut updates).await
     };
-    let supervisor: Supervisor = run.close().await;
+    let supervisor = run.close().await;
     lines.catch_up(&mut updates);
     match (supervisor.next(), followed) {
         (_, Err(error)) if error.exit != Exit::Interrupted => Err(error),
         (Step::Over, _) if supervisor.tally(None).failed > 0 => Ok(Exit::Failed),
         (Step::Over, _) => Ok(Exit::Done),
         (Step::Ask(question), _) => {
-            let of_story: bool = supervisor.job().is_some_and(|job| job.story.is_some());
-            let choices: String = Choice::ALL
+            let of_story = supervisor.job().is_some_and(|job| job.story.is_some());
+            let choices = Choice::ALL
                 .map(|choice| {
-                    let takes_note: bool = of_story && choice == Choice::Rewrite;
-                    let note: &str = if takes_note { "; --note says how" } else { "" };
+                    let takes_note = of_story && choice == Choice::Rewrite;
+                    let note = if takes_note { "; --note says how" } else { "" };
                     format!(
                         "\n  {:<11} {}{note}",
                         choice.name(),
@@ -182,7 +181,7 @@ async fn follow(setup: Setup, lock: Lock, args: &Args) -> Result<Exit> {
                     )
                 })
                 .concat();
-            let lead: &str = if question.may_pass() {
+            let lead = if question.may_pass() {
                 "Mend the cause and run `gaia-party epic run` again, or answer"
             } else {
                 "Answer"
@@ -202,9 +201,9 @@ async fn follow(setup: Setup, lock: Lock, args: &Args) -> Result<Exit> {
 }
 
 impl Args {
-    fn request(&self, global: &Global) -> Request {
+    fn request(&self, global: &Global) -> RunRequest {
         let PartyArgs { party_all: all, .. } = self.party;
-        let settings: [(&str, Option<String>); 9] = [
+        let settings = [
             ("backend", global.backend.clone()),
             ("base_url", global.base_url.clone()),
             ("timeout", global.timeout.map(|seconds| seconds.to_string())),
@@ -218,7 +217,7 @@ impl Args {
             ("epic.task_timeout", self.task_timeout.clone()),
             ("epic.patrol_interval", self.patrol_interval.clone()),
         ];
-        Request {
+        RunRequest {
             epic: self.epic.clone(),
             start_from: self.start_from.clone(),
             status_file: None,

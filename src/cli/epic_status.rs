@@ -43,7 +43,7 @@ struct StoryJson<'a> {
 }
 
 pub fn run(project: &Project, args: &Args, status_file: Option<&Path>) -> Result<Exit> {
-    let board: Board = Layout::find(project, status_file)?.board()?;
+    let board = Layout::find(project, status_file)?.board()?;
     if args.json {
         output::json(&json(&board))?;
     } else {
@@ -99,29 +99,29 @@ fn json(board: &Board) -> BoardJson<'_> {
 
 /// A bar an epic, and under it the stories that are not done.
 fn overview(board: &Board) -> Vec<String> {
-    let width: usize = board
+    let width = board
         .epics
         .iter()
         .map(|epic| epic.id.chars().count())
         .max()
         .unwrap_or(0);
-    let next: Option<&Entry> = board.next();
+    let next = board.next();
     let shown = (board.stories().map(|(_, story)| story))
         .chain(&board.unclassified)
         .map(|entry| entry.written.chars().count());
-    let column: usize = shown.max().unwrap_or(0).clamp(14, 24);
+    let column = shown.max().unwrap_or(0).clamp(14, 24);
     let row = |entry: &Entry| -> String {
-        let mark: char = if next == Some(entry) { '>' } else { ' ' };
+        let mark = if next == Some(entry) { '>' } else { ' ' };
         format!(
             "  {mark} {:<column$} {}",
             one_line(&entry.written),
             one_line(&entry.key)
         )
     };
-    let mut lines: Vec<String> = Vec::new();
+    let mut lines = Vec::new();
     for epic in &board.epics {
-        let tally: String = format!("{}/{}", epic.done(), epic.stories.len());
-        let aside: &str = if epic.is_set_aside() {
+        let tally = format!("{}/{}", epic.done(), epic.stories.len());
+        let aside = if epic.is_set_aside() {
             " (never run)"
         } else {
             ""
@@ -143,13 +143,13 @@ fn overview(board: &Board) -> Vec<String> {
         lines.push("Unclassified (in no epic, so never run)".to_owned());
         lines.extend(board.unclassified.iter().map(row));
     }
-    let total: usize = board.stories().count();
+    let total = board.stories().count();
     let done: usize = board.epics.iter().map(Epic::done).sum();
-    let open: usize = board
+    let open = board
         .stories()
         .filter(|(_, story)| story.status().is_open())
         .count();
-    let other: String = match total - done - open {
+    let other = match total - done - open {
         0 => String::new(),
         other => format!(", {other} neither"),
     };
@@ -165,7 +165,7 @@ fn overview(board: &Board) -> Vec<String> {
 }
 
 fn bar(epic: &Epic) -> String {
-    let filled: usize = (epic.done() * BAR)
+    let filled = (epic.done() * BAR)
         .checked_div(epic.stories.len())
         .unwrap_or(0);
     format!("{}{}", "█".repeat(filled), "░".repeat(BAR - filled))

@@ -87,8 +87,8 @@ const EXAMPLES: &[(&str, &str)] = &[
 
 /// Gives `command`, which `words` name, and each command below it their examples.
 pub fn attach(command: Command, words: &str) -> Command {
-    let command: Command = command.mut_subcommands(|inner| {
-        let words: String = format!("{words} {}", inner.get_name());
+    let command = command.mut_subcommands(|inner| {
+        let words = format!("{words} {}", inner.get_name());
         attach(inner, words.trim_start())
     });
     match EXAMPLES.iter().find(|(name, _)| *name == words) {
@@ -104,7 +104,7 @@ pub fn attach(command: Command, words: &str) -> Command {
 
 /// The examples that [`attach`] gave a command.
 pub fn of(command: &Command) -> Vec<String> {
-    let help: String = command.get_after_help().unwrap_or_default().to_string();
+    let help = command.get_after_help().unwrap_or_default().to_string();
     let lines = help.lines().skip(1);
     lines.map(|line| line.trim().to_owned()).collect()
 }

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use super::{Global, output};
 use crate::error::{Error, Exit, Result};
-use crate::store::export::{self, Format};
+use crate::store::export::{self, ExportFormat};
 use crate::store::{library, transcripts};
 use crate::transcript::Transcript;
 
@@ -14,7 +14,7 @@ pub struct Args {
     file: Option<PathBuf>,
     /// The form to write [default: by the extension of --output, or md]
     #[arg(long, ignore_case = true)]
-    format: Option<Format>,
+    format: Option<ExportFormat>,
     /// Write this file instead of printing
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
@@ -24,17 +24,17 @@ pub struct Args {
 }
 
 pub fn run(global: &Global, args: &Args) -> Result<Exit> {
-    let format: Format = match (args.format, &args.output) {
+    let format = match (args.format, &args.output) {
         (Some(format), _) => format,
-        (None, None) => Format::Md,
-        (None, Some(target)) => Format::of(target).ok_or_else(|| {
+        (None, None) => ExportFormat::Md,
+        (None, Some(target)) => ExportFormat::of(target).ok_or_else(|| {
             Error::usage(format!("Cannot tell a format from {}", target.display()))
                 .hint("End the name in .md, .html or .json, or add --format.")
         })?,
     };
     let project = global.project()?;
-    let source: PathBuf = library::locate(&project, args.file.as_deref())?;
-    let mut transcript: Transcript = transcripts::read(&source)?;
+    let source = library::locate(&project, args.file.as_deref())?;
+    let mut transcript = transcripts::read(&source)?;
     transcript.warnings.iter().for_each(output::warn);
     if args.minutes {
         transcript = transcript.minutes();

@@ -50,14 +50,13 @@ pub struct Gathering {
 
 impl Args {
     pub fn is_empty(&self) -> bool {
-        let flags: bool = self.teammates || self.vote || self.parallel;
-        let values: bool =
-            self.rounds.is_some() || self.language.is_some() || self.max_tokens.is_some();
+        let flags = self.teammates || self.vote || self.parallel;
+        let values = self.rounds.is_some() || self.language.is_some() || self.max_tokens.is_some();
         !flags && !values && self.context.is_empty() && self.invitation.is_empty()
     }
 
     pub fn gather(&self, global: &Global, topic: &str) -> Result<Gathering> {
-        let mut workspace: Workspace = global.workspace()?;
+        let mut workspace = global.workspace()?;
         for (name, flag) in [
             ("language", self.language.clone()),
             ("max_tokens", self.max_tokens.map(|most| most.to_string())),
@@ -66,17 +65,21 @@ impl Args {
         ] {
             flag.map_or(Ok(()), |value| workspace.set(name, value))?;
         }
-        let mut notices: Vec<String> = Vec::new();
+        let mut notices = Vec::new();
         if self.parallel || steering::asks_for_parallel(topic) {
             notices.push(messages::PARALLEL_REFUSED.to_owned());
         }
-        let roster: Roster = workspace.roster()?;
+        let roster = workspace.roster()?;
         roster.warnings.iter().for_each(output::warn);
-        let invited: Invited = if self.invitation.is_empty() { Invited::default() } else { self.invitation.invite(&mut workspace, &roster)? };
-        let attached: documents::Attached = documents::attach(&workspace.project, &self.context)?;
+        let invited = if self.invitation.is_empty() {
+            Invited::default()
+        } else {
+            self.invitation.invite(&mut workspace, &roster)?
+        };
+        let attached = documents::attach(&workspace.project, &self.context)?;
         notices.extend(invited.warnings.into_iter().chain(attached.warnings));
         notices.iter().for_each(output::warn);
-        let plan: Plan = Plan {
+        let plan = Plan {
             topic: topic.to_owned(),
             guests: invited.guests,
             documents: attached.documents,

@@ -39,8 +39,8 @@ impl Args {
         let Some(name) = &self.room else {
             return roster.invite(&self.invitation());
         };
-        let room: rooms::Room = rooms::find(&workspace.project, name)?;
-        let mut invited: Invited = workspace.enter_room(&room, roster)?;
+        let room = rooms::find(&workspace.project, name)?;
+        let mut invited = workspace.enter_room(&room, roster)?;
         invited.join(roster.select(&self.invitation())?);
         invited.or_halt()
     }

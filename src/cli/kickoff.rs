@@ -17,11 +17,11 @@ pub struct Args {
 }
 
 pub fn run(global: &Global, args: &Args) -> Result<Exit> {
-    let workspace: Workspace = global.workspace()?;
-    let path: PathBuf = story::locate(&workspace, &args.story_file)?;
+    let workspace = global.workspace()?;
+    let path = story::locate(&workspace, &args.story_file)?;
     args.party
         .hold(global, workspace, StoryKind::Kickoff, async |venue| {
-            let outcome: Outcome = story_session::kickoff(venue.host(), &path).await?;
+            let outcome = story_session::kickoff(venue.host(), &path).await?;
             venue.finish(outcome)
         })
 }

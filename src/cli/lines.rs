@@ -32,11 +32,15 @@ impl Spoken {
             matches!(c, '\n' | '。' | '！' | '？')
                 || (*c == ' ' && so_far[..*at].ends_with(['.', '!', '?']))
         });
-        let whole: &str = ends
+        let whole = ends
             .map(|(at, c)| so_far[..at + c.len_utf8()].trim_end())
             .next()
             .unwrap_or_default();
-        if self.printed.starts_with(whole) { Ok(()) } else { self.print(speaker, whole) }
+        if self.printed.starts_with(whole) {
+            Ok(())
+        } else {
+            self.print(speaker, whole)
+        }
     }
 
     pub fn finish(&mut self, speaker: &str, whole: &str) -> Result<()> {
@@ -46,7 +50,11 @@ impl Spoken {
     }
 
     pub fn withdraw(&mut self) -> Result<()> {
-        if std::mem::take(&mut self.printed).is_empty() { Ok(()) } else { output::line(format_args!("\n{WITHDRAWN}")) }
+        if std::mem::take(&mut self.printed).is_empty() {
+            Ok(())
+        } else {
+            output::line(format_args!("\n{WITHDRAWN}"))
+        }
     }
 
     fn print(&mut self, speaker: &str, text: &str) -> Result<()> {
@@ -72,7 +80,7 @@ impl Lines {
         match (update, session.calling()) {
             (Update::Progress(Progress::Text(more)), Some(task)) if task.is_speech() => {
                 // What may be shown is trimmed, and so has lost the sign that a sentence is over.
-                let tail: &str = &more[more.trim_end().len()..];
+                let tail = &more[more.trim_end().len()..];
                 self.spoken
                     .update(task.speaker(), &(session.streamed() + tail))?;
             }
@@ -208,7 +216,7 @@ fn tally(tally: &Tally) -> String {
 }
 
 pub fn closing(party: &Party) -> String {
-    let mut lines: String = format!(
+    let mut lines = format!(
         "\n== Closing ==\n\nTakeaways\n  {}\n",
         indented(&party.takeaways())
     );

@@ -19,7 +19,7 @@ pub struct Args {
 }
 
 pub fn run(global: &Global, args: &Args) -> Result<Exit> {
-    let project: Project = global.project()?;
+    let project = global.project()?;
     let Library {
         mut parties,
         warnings,
@@ -29,7 +29,11 @@ pub fn run(global: &Global, args: &Args) -> Result<Exit> {
     if args.json {
         output::json(&parties.iter().map(as_json).collect::<Vec<Value>>())?;
     } else if parties.is_empty() {
-        output::warn(if args.search.is_empty() { "This project has no parties yet. `gaia-party` starts one." } else { "No party has all those words." });
+        output::warn(if args.search.is_empty() {
+            "This project has no parties yet. `gaia-party` starts one."
+        } else {
+            "No party has all those words."
+        });
     } else {
         let blocks: Vec<String> = parties
             .iter()
@@ -54,7 +58,7 @@ fn as_json(party: &Listing) -> Value {
 }
 
 fn as_text(project: &Project, party: &Listing) -> String {
-    let mut lines: Vec<String> = vec![
+    let mut lines = vec![
         format!(
             "{}  {}",
             party.transcript.date,

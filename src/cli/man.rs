@@ -1,13 +1,15 @@
 //! `gaia-party man`
 
-use super::{examples, output};
-use crate::error::{Context, Exit, Result};
-use crate::templates;
+use std::path::{Path, PathBuf};
+use std::{fs, io};
+
 use clap::Command;
 use clap_mangen::Man;
 use clap_mangen::roff::{Roff, roman};
-use std::path::{Path, PathBuf};
-use std::{fs, io};
+
+use super::{examples, output};
+use crate::error::{Context, Exit, Result};
+use crate::templates;
 
 const DESCRIPTION: &str = "You invite agents and stakeholder personas, and give a topic. Gaia \
 moderates them through rounds, and you leave with a transcript, takeaways, the dissent that remains \
@@ -22,11 +24,11 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<Exit> {
-    let mut command: Command = super::command().disable_help_subcommand(true);
+    let mut command = super::command().disable_help_subcommand(true);
     command = command.long_about(DESCRIPTION);
     command.build();
-    let ending: String = templates::source("manual.roff").unwrap_or_default();
-    let first: PathBuf = fs::create_dir_all(&args.folder)
+    let ending = templates::source("manual.roff").unwrap_or_default();
+    let first = fs::create_dir_all(&args.folder)
         .and_then(|()| write(&command, &ending, &args.folder))
         .context(format_args!("Cannot write in {}", args.folder.display()))
         .map_err(|error| {
@@ -42,18 +44,18 @@ fn write(command: &Command, ending: &str, folder: &Path) -> io::Result<PathBuf> 
         write(inner, ".SH SEE ALSO\n.BR gaia\\-party (1)\n", folder)?;
     }
     // Left in, the examples would be run together as one paragraph.
-    let man: Man = Man::new(command.clone().after_help(None::<&str>))
+    let man = Man::new(command.clone().after_help(None::<&str>))
         .date(r#""""#)
         .source(concat!("gaia-party ", env!("CARGO_PKG_VERSION")));
     let mut page: Vec<u8> = Vec::new();
     man.render(&mut page)?;
-    let mut roff: Roff = Roff::new();
+    let mut roff = Roff::new();
     roff.control("SH", ["EXAMPLES"]).control("nf", []);
     for example in examples::of(command) {
         roff.text([roman(example)]);
     }
     roff.control("fi", []).to_writer(&mut page)?;
     page.extend(ending.bytes());
-    let path: PathBuf = folder.join(man.get_filename());
+    let path = folder.join(man.get_filename());
     fs::write(&path, page).map(|()| path)
 }

@@ -86,15 +86,15 @@ impl Global {
     }
     /// The project with its settings, these flags on top. Warnings about them go to stderr.
     fn workspace(&self) -> Result<Workspace> {
-        let workspace: Workspace = self.quiet_workspace()?;
+        let workspace = self.quiet_workspace()?;
         workspace.warnings.iter().for_each(output::warn);
         Ok(workspace)
     }
 
     fn quiet_workspace(&self) -> Result<Workspace> {
-        let project: Project = self.project()?;
+        let project = self.project()?;
         let variable = |name: &str| std::env::var(name).ok();
-        let mut workspace: Workspace = Workspace::open(project, self.manifest.clone(), variable)?;
+        let mut workspace = Workspace::open(project, self.manifest.clone(), variable)?;
 
         for (name, flag) in [
             ("backend", self.backend.clone()),
@@ -162,11 +162,11 @@ fn parse() -> Cli {
         .try_get_matches()
         .and_then(|matches| Cli::from_arg_matches(&matches));
     parsed.unwrap_or_else(|mut error| {
-        let stray: Option<String> = error.get(ContextKind::InvalidArg).map(ToString::to_string);
+        let stray = error.get(ContextKind::InvalidArg).map(ToString::to_string);
         if error.kind() == ErrorKind::UnknownArgument
             && stray.is_some_and(|word| !word.starts_with('-'))
         {
-            let tip: &str = "put a topic, a name or a path of several words in quotation marks";
+            let tip = "put a topic, a name or a path of several words in quotation marks";
             error.insert(
                 ContextKind::Suggested,
                 ContextValue::StyledStrs(vec![tip.into()]),
@@ -177,8 +177,8 @@ fn parse() -> Cli {
 }
 
 pub fn main() -> ExitCode {
-    let done: Result<Exit> = children::asked().map_or_else(|| dispatch(parse()), children::run);
-    let exit: Exit = done.unwrap_or_else(|error| {
+    let done = children::asked().map_or_else(|| dispatch(parse()), children::run);
+    let exit = done.unwrap_or_else(|error| {
         output::warn(&error);
         error.exit
     });
@@ -221,7 +221,7 @@ fn block_on<T>(work: impl Future<Output = Result<T>>) -> Result<T> {
         .enable_all()
         .build()
         .context("Cannot start")?;
-    let result: Result<T> = runtime.block_on(work);
+    let result = runtime.block_on(work);
     // A read of the terminal may still be waiting, and would keep us from exiting.
     runtime.shutdown_background();
     result

@@ -8,7 +8,7 @@ use crate::config::Workspace;
 use crate::error::{Error, Exit, Result};
 use crate::roster;
 use crate::session::Session;
-use crate::tui::{self, Farewell, Opening, Request};
+use crate::tui::{self, Farewell, NewParty, Opening};
 
 #[derive(Debug, clap::Args)]
 #[group(id = "party")]
@@ -25,8 +25,12 @@ pub struct Args {
 impl Args {
     /// A command has flags of its own, and would silently miss these.
     pub fn refuse_before_a_command(&self) -> Result<()> {
-        if self.topic.is_none() && !self.plain && self.gathering.is_empty() { Ok(()) } else { Err(Error::usage("A topic or a party flag stands before the command")
-        .hint("Put the command first, as in `gaia-party run \"TOPIC\" --all`, and a topic in quotation marks.")) }
+        if self.topic.is_none() && !self.plain && self.gathering.is_empty() {
+            Ok(())
+        } else {
+            Err(Error::usage("A topic or a party flag stands before the command")
+        .hint("Put the command first, as in `gaia-party run \"TOPIC\" --all`, and a topic in quotation marks."))
+        }
     }
 
     /// A lone lower-case word near a command's name is more likely that than a topic.
@@ -37,7 +41,7 @@ impl Args {
         let Some(word) = self.topic.as_deref().filter(lone) else {
             return Ok(());
         };
-        let command: clap::Command = super::command();
+        let command = super::command();
         let names = command.get_subcommands().map(clap::Command::get_name);
         roster::suggest(word, names).map_or(Ok(()), |near| {
             Err(
@@ -51,7 +55,7 @@ impl Args {
 
 pub fn run(global: &Global, args: &Args) -> Result<Exit> {
     args.refuse_a_mistyped_command()?;
-    let gathering: Gathering = args
+    let gathering = args
         .gathering
         .gather(global, args.topic.as_deref().unwrap_or_default())?;
     if is_plain(args.plain) {
@@ -65,7 +69,7 @@ pub fn run(global: &Global, args: &Args) -> Result<Exit> {
     } = gathering;
     full_screen(
         workspace,
-        Opening::New(Box::new(Request {
+        Opening::New(Box::new(NewParty {
             roster,
             plan,
             notices,
@@ -83,10 +87,14 @@ pub fn is_plain(asked: bool) -> bool {
 
 /// Goes on with a party that is under way.
 pub fn attend(session: Session, plain: bool) -> Result<Exit> {
-    if is_plain(plain) { block_on(plain::attend(session)) } else { full_screen(
-        session.workspace().clone(),
-        Opening::Ready(Box::new(session)),
-    ) }
+    if is_plain(plain) {
+        block_on(plain::attend(session))
+    } else {
+        full_screen(
+            session.workspace().clone(),
+            Opening::Ready(Box::new(session)),
+        )
+    }
 }
 
 pub fn full_screen(workspace: Workspace, opening: Opening) -> Result<Exit> {

@@ -18,8 +18,8 @@ pub struct Args {
 }
 
 pub fn run(global: &Global, args: &Args) -> Result<Exit> {
-    let path: PathBuf = library::locate(&global.project()?, args.file.as_deref())?;
-    let transcript: Transcript = transcripts::read(&path)?;
+    let path = library::locate(&global.project()?, args.file.as_deref())?;
+    let transcript = transcripts::read(&path)?;
     if !party::is_plain(args.plain) {
         return party::full_screen(global.workspace()?, Opening::Replay(Box::new(transcript)));
     }

@@ -2,7 +2,7 @@
 
 use std::io::{self, IsTerminal};
 
-use super::run::{self, Report};
+use super::run::{self, OutputArgs};
 use super::{Global, block_on, output, party, trust};
 use crate::config::Workspace;
 use crate::error::{Exit, Result};
@@ -18,21 +18,21 @@ pub struct Args {
     #[arg(long, conflicts_with_all = ["json", "no_save", "output"])]
     plain: bool,
     #[command(flatten)]
-    report: Report,
+    report: OutputArgs,
 }
 
 pub fn run(global: &Global, args: &Args) -> Result<Exit> {
-    let report: &Report = &args.report;
-    let on_terminal: bool = io::stdin().is_terminal() && io::stdout().is_terminal();
-    let attended: bool =
+    let report = &args.report;
+    let on_terminal = io::stdin().is_terminal() && io::stdout().is_terminal();
+    let attended =
         args.plain || (on_terminal && !report.json && !report.no_save && report.output.is_none());
-    let mut workspace: Workspace = global.workspace()?;
+    let mut workspace = global.workspace()?;
     trust::confirm(&mut workspace, &[])?;
-    let session: Session = Session::resume(workspace, args.id.as_deref(), attended)?;
+    let session = Session::resume(workspace, args.id.as_deref(), attended)?;
     if attended {
         return party::attend(session, args.plain);
     }
-    let topic: String = text::shorten(&text::one_line(session.party().topic()), 80);
+    let topic = text::shorten(&text::one_line(session.party().topic()), 80);
     output::warn(format_args!(
         "Resuming {} on {}: {topic}",
         session.id(),

@@ -21,11 +21,11 @@ pub struct Args {
 }
 
 pub fn run(global: &Global, args: &Args) -> Result<Exit> {
-    let workspace: Workspace = global.workspace()?;
-    let layout: Layout = Layout::find(&workspace.project, args.status_file.as_deref())?;
-    let board: Board = layout.board()?;
-    let epic: &Epic = board.epic(&args.epic)?;
-    let counts: Counts = Counts {
+    let workspace = global.workspace()?;
+    let layout = Layout::find(&workspace.project, args.status_file.as_deref())?;
+    let board = layout.board()?;
+    let epic = board.epic(&args.epic)?;
+    let counts = Counts {
         completed: epic.done(),
         failed: epic
             .stories
@@ -35,8 +35,7 @@ pub fn run(global: &Global, args: &Args) -> Result<Exit> {
     };
     args.party
         .hold(global, workspace, StoryKind::Retro, async |venue| {
-            let outcome: Outcome =
-                story_session::retro(venue.host(), &layout, &epic.id, counts).await?;
+            let outcome = story_session::retro(venue.host(), &layout, &epic.id, counts).await?;
             venue.finish(outcome)
         })
 }

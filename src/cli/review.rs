@@ -38,7 +38,7 @@ pub struct Args {
 }
 
 pub fn run(global: &Global, args: &Args) -> Result<Exit> {
-    let mut workspace: Workspace = global.workspace()?;
+    let mut workspace = global.workspace()?;
     for (name, flag) in [
         ("epic.dev_backend", &args.dev_backend),
         ("epic.max_retries", &args.max_retries),
@@ -46,9 +46,9 @@ pub fn run(global: &Global, args: &Args) -> Result<Exit> {
         flag.as_ref()
             .map_or(Ok(()), |value| workspace.set(name, value))?;
     }
-    let path: PathBuf = story::locate(&workspace, &args.story_file)?;
-    let story: Subject = subject(&workspace.project, &path)?;
-    let layout: Layout = Layout::find(&workspace.project, args.status_file.as_deref())?;
+    let path = story::locate(&workspace, &args.story_file)?;
+    let story = subject(&workspace.project, &path)?;
+    let layout = Layout::find(&workspace.project, args.status_file.as_deref())?;
     if layout.board_file.is_some() {
         layout.board()?;
     }
@@ -57,7 +57,7 @@ pub fn run(global: &Global, args: &Args) -> Result<Exit> {
         kickoff_file(&path),
         workspace.project.root.join(LOGS),
     ];
-    let source: Source = Source {
+    let source = Source {
         git: Git::open(&workspace.project.root)?,
         base: args.base.clone(),
         project: workspace.project.clone(),
@@ -97,12 +97,16 @@ async fn decide(
     story: &Subject,
     source: &Source,
 ) -> Result<(String, Option<Status>)> {
-    let workspace: Workspace = venue.workspace.clone();
-    let fixer: Option<Fixer> = if fix { Some(Fixer::new(&workspace, &mut venue.backends).await?) } else { None };
-    let mut fixed: Vec<Finding> = Vec::new();
+    let workspace = venue.workspace.clone();
+    let fixer = if fix {
+        Some(Fixer::new(&workspace, &mut venue.backends).await?)
+    } else {
+        None
+    };
+    let mut fixed = Vec::new();
     let mut retries: u32 = 0;
     loop {
-        let outcome: Outcome = story_session::review(
+        let outcome = story_session::review(
             venue.host(),
             path,
             &source.diff()?.unwrap_or_default(),
@@ -117,8 +121,7 @@ async fn decide(
         for finding in &outcome.findings {
             output::line(format_args!("  {finding}"))?;
         }
-        let may_fix: bool =
-            !outcome.findings.is_empty() && retries < workspace.settings.epic.max_retries;
+        let may_fix = !outcome.findings.is_empty() && retries < workspace.settings.epic.max_retries;
         let Some(fixer) = fixer.as_ref().filter(|_| may_fix) else {
             return Ok((
                 outcome.signal,

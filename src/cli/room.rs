@@ -66,25 +66,29 @@ struct Save {
 }
 
 pub fn run(global: &Global, args: &Args) -> Result<Exit> {
-    let mut workspace: Workspace = global.workspace()?;
+    let mut workspace = global.workspace()?;
     match &args.command {
         None | Some(Command::List) => list(&workspace, args.json)?,
         Some(Command::Show { name }) => show(&mut workspace, name, args.json)?,
         Some(Command::Save(room)) => {
-            let path: PathBuf = save(&mut workspace, room)?;
+            let path = save(&mut workspace, room)?;
             if global.backend.is_some() {
                 output::warn(
                     "The back end is not saved. To fix one for this room, add `backend:` under `settings:` in its file.",
                 );
             }
-            if args.json { show(&mut workspace, &room.name, true)? } else { output::line(workspace.project.relative(&path))? }
+            if args.json {
+                show(&mut workspace, &room.name, true)?
+            } else {
+                output::line(workspace.project.relative(&path))?
+            }
         }
     }
     Ok(Exit::Done)
 }
 
 fn list(workspace: &Workspace, json: bool) -> Result<()> {
-    let (rooms, warnings): (Vec<Room>, Vec<String>) = rooms::list(&workspace.project);
+    let (rooms, warnings) = rooms::list(&workspace.project);
     warnings.iter().for_each(output::warn);
     if json {
         let rooms: Vec<Value> = (rooms.iter())
@@ -92,22 +96,22 @@ fn list(workspace: &Workspace, json: bool) -> Result<()> {
             .collect();
         return output::json(&json!({"rooms": rooms, "warnings": warnings}));
     }
-    let widest: usize = rooms
+    let widest = rooms
         .iter()
         .map(|room| room.name.width())
         .max()
         .unwrap_or(0);
     rooms.iter().try_for_each(|room| {
-        let gap: String = " ".repeat(widest - room.name.width());
-        let about: String = format!("{} ({})", room.description, room.source);
+        let gap = " ".repeat(widest - room.name.width());
+        let about = format!("{} ({})", room.description, room.source);
         output::line(format_args!("{}{gap}  {}", room.name, about.trim_start()))
     })
 }
 
 fn show(workspace: &mut Workspace, name: &str, json: bool) -> Result<()> {
-    let room: Room = rooms::find(&workspace.project, name)?;
-    let roster: Roster = workspace.roster()?;
-    let invited: Invited = workspace.enter_room(&room, &roster)?;
+    let room = rooms::find(&workspace.project, name)?;
+    let roster = workspace.roster()?;
+    let invited = workspace.enter_room(&room, &roster)?;
     invited.warnings.iter().for_each(output::warn);
     if json {
         let guests: Vec<&String> = invited.guests.iter().map(|guest| &guest.label).collect();
@@ -146,10 +150,10 @@ fn save(workspace: &mut Workspace, room: &Save) -> Result<PathBuf> {
     ] {
         flag.map_or(Ok(()), |value| workspace.set(name, value))?;
     }
-    let roster: Roster = workspace.roster()?;
-    let invited: Invited = room.invitation.invite(workspace, &roster)?;
+    let roster = workspace.roster()?;
+    let invited = room.invitation.invite(workspace, &roster)?;
     invited.warnings.iter().for_each(output::warn);
-    let new: NewRoom = NewRoom {
+    let new = NewRoom {
         name: room.name.clone(),
         description: room.description.clone().unwrap_or_default(),
         scene: room.scene.clone().unwrap_or_default(),

@@ -20,7 +20,7 @@ pub struct Args {
 }
 
 #[derive(Serialize)]
-struct Report<'a> {
+struct RosterJson<'a> {
     source: &'a str,
     agents: Vec<Line<'a>>,
     stakeholders: Vec<Line<'a>>,
@@ -54,10 +54,10 @@ enum Details<'a> {
 }
 
 pub fn run(global: &Global, args: &Args) -> Result<Exit> {
-    let mut workspace: Workspace = global.workspace()?;
-    let roster: Roster = workspace.roster()?;
+    let mut workspace = global.workspace()?;
+    let roster = workspace.roster()?;
     roster.warnings.iter().for_each(output::warn);
-    let shown: Invited = if args.invitation.is_empty() {
+    let shown = if args.invitation.is_empty() {
         Invited {
             guests: roster.guests().cloned().collect(),
             warnings: Vec::new(),
@@ -74,7 +74,7 @@ pub fn run(global: &Global, args: &Args) -> Result<Exit> {
                 .map(|guest| line(guest, args.personas))
                 .collect()
         };
-        output::json(&Report {
+        output::json(&RosterJson {
             source: &roster.source,
             agents: lines(false),
             stakeholders: lines(true),

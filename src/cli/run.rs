@@ -17,14 +17,14 @@ pub struct Args {
     /// What to discuss, in quotation marks
     topic: String,
     #[command(flatten)]
-    report: Report,
+    report: OutputArgs,
     #[command(flatten)]
     gathering: gathering::Args,
 }
 
 /// What becomes of an unattended party.
 #[derive(Debug, Clone, clap::Args)]
-pub struct Report {
+pub struct OutputArgs {
     /// Save no transcript, and delete the journal once the party ends
     #[arg(long)]
     pub no_save: bool,
@@ -49,7 +49,7 @@ pub fn run(global: &Global, args: &Args) -> Result<Exit> {
         trust::confirm(&mut workspace, &plan.guests)?;
     }
     block_on(async {
-        let signals: Signals = Signals::new()?;
+        let signals = Signals::new()?;
         unattended(
             Session::start(workspace, &roster, plan, false)?,
             signals,
@@ -63,9 +63,9 @@ pub fn run(global: &Global, args: &Args) -> Result<Exit> {
 pub async fn unattended(
     mut session: Session,
     mut signals: Signals,
-    report: &Report,
+    report: &OutputArgs,
 ) -> Result<Exit> {
-    let report = &Report {
+    let report = &OutputArgs {
         no_save: report.no_save || (session.party().plan().no_save && report.output.is_none()),
         output: report
             .output
@@ -83,13 +83,13 @@ pub async fn unattended(
             session.id()
         ));
     }
-    let mut lines: Lines = Lines::default();
-    let ending: Result<Waiting> = loop {
-        let update: Result<Update> = tokio::select! {
+    let mut lines = Lines::default();
+    let ending = loop {
+        let update = tokio::select! {
             update = session.next() => update,
             () = signals.recv() => Err(lines::interrupted(&session)),
         };
-        let shown: Result<()> = match update {
+        let shown = match update {
             Ok(Update::Waiting(waiting)) => break Ok(waiting),
             Ok(Update::Event(event)) if report.json => print_event(&session, &event),
             Ok(update) if report.json => {
@@ -110,7 +110,7 @@ pub async fn unattended(
             session.forget().and(Err(Error::new(message)))
         }
         Ok(Waiting::Stopped(message)) => {
-            let again: String = format!(
+            let again = format!(
                 "Once that is mended, `gaia-party resume {}` goes on. Its --backend can name another back end.",
                 session.id()
             );
@@ -145,21 +145,25 @@ pub async fn unattended(
     }
 }
 
-fn save(session: &mut Session, report: &Report) -> Result<()> {
+fn save(session: &mut Session, report: &OutputArgs) -> Result<()> {
     let path = session.save(report.output.as_deref()).map_err(|error| {
-        let hint: String = format!(
+        let hint = format!(
             "The party is kept: `gaia-party resume {} --output PATH` saves it elsewhere.",
             session.id()
         );
         error.hint(hint)
     })?;
-    if report.json { output::line(json!({ "event": "saved", "path": path })) } else { output::line(format_args!("\n{}", path.display())) }
+    if report.json {
+        output::line(json!({ "event": "saved", "path": path }))
+    } else {
+        output::line(format_args!("\n{}", path.display()))
+    }
 }
 
 /// The journal's event, less what is only there for a resume.
 fn print_event(session: &Session, event: &Event) -> Result<()> {
-    let party: &Party = session.party();
-    let mut line: Value = match event {
+    let party = session.party();
+    let mut line = match event {
         Event::TakenUp(_) | Event::Rerouted(_) | Event::BodyRead { .. } | Event::Part { .. } => {
             return Ok(());
         }
@@ -174,7 +178,7 @@ fn print_event(session: &Session, event: &Event) -> Result<()> {
     };
     match event {
         Event::Failed { task, failure, .. } => {
-            let message: String = messages::failed(task, failure);
+            let message = messages::failed(task, failure);
             event.note().iter().for_each(output::warn);
             (line["speaker"], line["round"], line["message"]) =
                 (json!(task.speaker()), json!(party.round()), json!(message));

@@ -15,7 +15,7 @@ pub struct Args {
 }
 
 pub fn run(global: &Global, args: &Args) -> Result<Exit> {
-    let workspace: Workspace = global.workspace()?;
+    let workspace = global.workspace()?;
     for request in workspace.pending_consent(&[]) {
         output::warn(format_args!(
             "Not in force until you run `gaia-party trust`: {request}"
@@ -24,7 +24,7 @@ pub fn run(global: &Global, args: &Args) -> Result<Exit> {
     if args.json {
         output::json(&workspace.settings)?;
     } else {
-        let settings: Value =
+        let settings =
             serde_yaml::to_value(&workspace.settings).context("Cannot show the settings")?;
         show(&workspace, "", &settings)?;
         output::line(format_args!(
@@ -37,10 +37,10 @@ pub fn run(global: &Global, args: &Args) -> Result<Exit> {
 
 /// One line for the setting `name`, or for each one in the table `name`.
 fn show(workspace: &Workspace, name: &str, value: &Value) -> Result<()> {
-    let shown: String = match value {
+    let shown = match value {
         Value::Mapping(table) if !table.is_empty() => {
             return table.iter().try_for_each(|(key, value)| {
-                let name: String = format!("{name}.{}", key.as_str().unwrap_or_default());
+                let name = format!("{name}.{}", key.as_str().unwrap_or_default());
                 show(workspace, name.trim_start_matches('.'), value)
             });
         }
@@ -48,7 +48,7 @@ fn show(workspace: &Workspace, name: &str, value: &Value) -> Result<()> {
         Value::String(words) => text::one_line(words),
         other => serde_json::to_string(other).context("Cannot show the settings")?,
     };
-    let origin: String =
+    let origin =
         (workspace.origin_of(name)).map_or_else(String::new, |place| format!("  (from {place})"));
     output::line(format_args!("{name:<36} {shown}{origin}"))
 }

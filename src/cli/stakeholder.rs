@@ -35,9 +35,9 @@ pub struct Args {
 }
 
 pub fn run(global: &Global, Command::New(args): Command) -> Result<Exit> {
-    let workspace: Workspace = global.workspace()?;
-    let new: NewStakeholder = gather(&workspace, args)?;
-    let guest: Guest = config::create_stakeholder(&workspace, &new)?;
+    let workspace = global.workspace()?;
+    let new = gather(&workspace, args)?;
+    let guest = config::create_stakeholder(&workspace, &new)?;
     workspace.roster()?.warnings.iter().for_each(output::warn);
     output::warn(format_args!(
         "Created {}\nWhatever you write below the file's second `---` line is their briefing.",
@@ -54,8 +54,7 @@ pub fn ask_and_create(workspace: &Workspace) -> Result<Guest> {
 
 fn gather(workspace: &Workspace, args: Args) -> Result<NewStakeholder> {
     // With all that is required given as flags, nothing is asked.
-    let asking: bool =
-        [&args.name, &args.role, &args.expertise, &args.personality].contains(&&None);
+    let asking = [&args.name, &args.role, &args.expertise, &args.personality].contains(&&None);
     let optional = |given: Option<String>, question: &str| match given {
         None if asking => ask::line(question).map(Option::unwrap_or_default),
         given => Ok(given.unwrap_or_default()),
@@ -100,7 +99,7 @@ fn required(
             .hint(format!("Answer the question, or give --{field}."))
     };
     loop {
-        let answer: String = ask::line(question)?.ok_or_else(missing)?;
+        let answer = ask::line(question)?.ok_or_else(missing)?;
         match if answer.is_empty() {
             Err(missing())
         } else {

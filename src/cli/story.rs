@@ -53,11 +53,11 @@ impl Args {
             workspace.set("party.kickoff.timeout", seconds)?;
             workspace.set("party.review.timeout", seconds)?;
         }
-        let cast: Vec<Guest> = story::cast(&workspace, kind, &self.party_agents)?;
+        let cast = story::cast(&workspace, kind, &self.party_agents)?;
         trust::confirm(&mut workspace, &cast)?;
         super::block_on(async {
-            let mut signals: Signals = Signals::new()?;
-            let mut venue: Venue = Venue {
+            let mut signals = Signals::new()?;
+            let mut venue = Venue {
                 backends: workspace.backends()?,
                 backend: workspace.default_backend()?,
                 shown: self.shown(),
@@ -65,7 +65,7 @@ impl Args {
                 workspace,
                 cast,
             };
-            let exit: Result<Exit> = tokio::select! {
+            let exit = tokio::select! {
                 exit = work(&mut venue) => exit,
                 () = signals.recv() => Err(Error { exit: Exit::Interrupted, ..Error::new("\nInterrupted; the party that was under way left no record") }),
             };
@@ -80,7 +80,7 @@ impl Args {
     }
 
     fn watcher(&self) -> impl FnMut(Update) + 'static {
-        let (shown, quiet): (bool, bool) = (self.shown(), self.quiet);
+        let (shown, quiet) = (self.shown(), self.quiet);
         let (mut lines, mut spoken, mut speaker): (Lines, Spoken, String) = Default::default();
         let mut show = move |update: Update| -> Result<()> {
             match update {
@@ -123,7 +123,7 @@ impl Venue {
                 outcome.usage.total()
             ))));
         }
-        let mut written: Result<()> = Ok(());
+        let mut written = Ok(());
         for record in &outcome.records {
             match story::write(&self.workspace.project, record) {
                 Ok(()) => output::line(format_args!("Wrote {}", record.file))?,
@@ -153,7 +153,7 @@ impl Venue {
 }
 
 pub fn not_held(failure: Failure) -> Error {
-    let error: Error = Error::new(format!("The party could not be held: {}", failure.cause));
+    let error = Error::new(format!("The party could not be held: {}", failure.cause));
     error.hint(
         failure
             .remedy
@@ -163,16 +163,16 @@ pub fn not_held(failure: Failure) -> Error {
 
 /// The file of the story that the user means, by its path or its id.
 pub fn locate(workspace: &Workspace, given: &Path) -> Result<PathBuf> {
-    let path: PathBuf = workspace.project.locate(given);
-    let is_id: bool = !path.exists() && given.components().count() == 1;
-    let found: Option<PathBuf> = match given.to_str().filter(|_| is_id) {
+    let path = workspace.project.locate(given);
+    let is_id = !path.exists() && given.components().count() == 1;
+    let found = match given.to_str().filter(|_| is_id) {
         Some(id) => {
-            let layout: Layout = Layout::find(&workspace.project, None)?;
-            let id: &str = id.trim_end_matches(".md");
+            let layout = Layout::find(&workspace.project, None)?;
+            let id = id.trim_end_matches(".md");
             let listed = layout
                 .board()
                 .and_then(|board| Ok(board.story(id)?.1.key.clone()));
-            let file: Option<PathBuf> = layout.story_file(listed.as_deref().unwrap_or(id));
+            let file = layout.story_file(listed.as_deref().unwrap_or(id));
             if file.is_none() && given.extension().is_none_or(|end| end != "md") {
                 let root = workspace.project.root.display();
                 return Err(Error::new(format!("No file in {root} is the story {id}"))
@@ -182,6 +182,6 @@ pub fn locate(workspace: &Workspace, given: &Path) -> Result<PathBuf> {
         }
         None => None,
     };
-    let path: PathBuf = found.unwrap_or(path);
+    let path = found.unwrap_or(path);
     story::subject(&workspace.project, &path).map(|_| path)
 }

@@ -1,7 +1,7 @@
 //! `gaia-party trust`, and the same question before a party.
 
 use super::{Global, ask, output};
-use crate::config::{Request, Workspace, rooms};
+use crate::config::{ConsentRequest, Workspace, rooms};
 use crate::error::{Error, Exit, Result};
 use crate::roster::{Guest, Roster};
 use crate::text;
@@ -17,13 +17,13 @@ pub struct Args {
 }
 
 pub fn run(global: &Global, args: &Args) -> Result<Exit> {
-    let mut workspace: Workspace = global.workspace()?;
+    let mut workspace = global.workspace()?;
     if args.revoke {
-        let count: usize = workspace.revoke_consent()?;
+        let count = workspace.revoke_consent()?;
         output::line(format_args!("Took back {}.", text::count(count, "consent")))?;
         return Ok(Exit::Done);
     }
-    let pending: Vec<Request> = everything_pending(&workspace)?;
+    let pending = everything_pending(&workspace)?;
     if pending.is_empty() {
         output::line("Nothing in this project is waiting for your consent.")?;
         return Ok(Exit::Done);
@@ -40,7 +40,7 @@ pub fn run(global: &Global, args: &Args) -> Result<Exit> {
 
 /// Asks for any consent that a party with these guests needs. With nobody to ask, it refuses.
 pub fn confirm(workspace: &mut Workspace, guests: &[Guest]) -> Result<()> {
-    let pending: Vec<Request> = workspace.pending_consent(guests);
+    let pending = workspace.pending_consent(guests);
     if !pending.is_empty() && ask::attended() {
         output::warn(listing(&pending));
         if !agreed()? {
@@ -53,14 +53,14 @@ pub fn confirm(workspace: &mut Workspace, guests: &[Guest]) -> Result<()> {
 }
 
 /// What the settings, any guest or any room would ask for.
-fn everything_pending(workspace: &Workspace) -> Result<Vec<Request>> {
-    let roster: Roster = workspace.roster()?;
+fn everything_pending(workspace: &Workspace) -> Result<Vec<ConsentRequest>> {
+    let roster = workspace.roster()?;
     let guests: Vec<Guest> = roster.guests().cloned().collect();
-    let mut pending: Vec<Request> = workspace.pending_consent(&guests);
-    let (rooms, warnings): (Vec<rooms::Room>, Vec<String>) = rooms::list(&workspace.project);
+    let mut pending = workspace.pending_consent(&guests);
+    let (rooms, warnings) = rooms::list(&workspace.project);
     warnings.iter().for_each(output::warn);
     for room in &rooms {
-        let mut inside: Workspace = workspace.clone();
+        let mut inside = workspace.clone();
         inside.enter_room(room, &roster)?;
         for request in inside.pending_consent(&[]) {
             if !pending.contains(&request) {
@@ -71,7 +71,7 @@ fn everything_pending(workspace: &Workspace) -> Result<Vec<Request>> {
     Ok(pending)
 }
 
-fn listing(pending: &[Request]) -> String {
+fn listing(pending: &[ConsentRequest]) -> String {
     let list: String = pending
         .iter()
         .map(|request| format!("\n  {request}"))
@@ -80,6 +80,6 @@ fn listing(pending: &[Request]) -> String {
 }
 
 fn agreed() -> Result<bool> {
-    let answer: String = ask::line("Allow all of this? [y/N]")?.unwrap_or_default();
+    let answer = ask::line("Allow all of this? [y/N]")?.unwrap_or_default();
     Ok(["y", "yes"].contains(&text::fold(&answer).as_str()))
 }

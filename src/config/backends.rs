@@ -15,7 +15,7 @@ impl Workspace {
 
     /// A speaker's own back end, if they have one. With no guest, the speaker is Gaia.
     pub fn own_backend(&self, guest: Option<&Guest>) -> Result<Option<Spec>> {
-        let name: Option<String> = match guest {
+        let name = match guest {
             Some(guest) => self.backend_of(guest)?,
             None => self.settings.moderator_backend.clone(),
         };

@@ -23,7 +23,7 @@ const VERSION: u32 = 1;
 
 /// One thing that a project asks to be allowed.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Request {
+pub struct ConsentRequest {
     /// The file that asks.
     pub place: String,
     pub setting: String,
@@ -35,10 +35,10 @@ pub struct Request {
     pub scripts: Vec<(String, String)>,
 }
 
-impl Request {
+impl ConsentRequest {
     /// What `entry` needs consent for, given the user's `own` settings.
     pub(super) fn for_entry(entry: &Entry, own: &Settings, root: &Path) -> Option<Self> {
-        let effect: &str = entry.key.risk(&entry.value, own)?;
+        let effect = entry.key.risk(&entry.value, own)?;
         entry.origin.foreign.then(|| Self {
             place: entry.origin.place.clone(),
             setting: entry.name(),
@@ -54,7 +54,7 @@ impl Request {
     }
 
     fn for_guest(guest: &Guest, root: &Path) -> Option<Self> {
-        let backend: &String = guest.backend.as_ref()?;
+        let backend = guest.backend.as_ref()?;
         Some(Self {
             place: (guest.file()).map_or_else(|| format!("agents/{}.md", guest.id), str::to_owned),
             setting: "backend".to_owned(),
@@ -78,9 +78,9 @@ impl Request {
     }
 }
 
-impl fmt::Display for Request {
+impl fmt::Display for ConsentRequest {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let subject: String = text::one_line(&self.subject());
+        let subject = text::one_line(&self.subject());
         write!(f, "{subject} = {} ({}", self.value, self.effect)?;
         for (name, _) in &self.scripts {
             write!(f, "; {} as it is now", text::one_line(name))?;
@@ -121,7 +121,7 @@ pub(super) struct Consents {
 impl Consents {
     /// A record that is missing, damaged, newer or another folder's allows nothing.
     pub(super) fn load(project: &Project) -> Self {
-        let none: Self = Self {
+        let none = Self {
             version: VERSION,
             project: project.root.display().to_string(),
             allowed: BTreeMap::new(),
@@ -132,13 +132,12 @@ impl Consents {
             .unwrap_or(none)
     }
 
-    pub(super) fn covers(&self, request: &Request) -> bool {
+    pub(super) fn covers(&self, request: &ConsentRequest) -> bool {
         self.allowed.get(&request.subject()) == Some(&request.terms())
     }
 
     fn save(&self, project: &Project) -> Result<()> {
-        let json: Vec<u8> =
-            serde_json::to_vec_pretty(self).context("Cannot record your consent")?;
+        let json = serde_json::to_vec_pretty(self).context("Cannot record your consent")?;
         files::replace(&Self::path(project), &json)
     }
 
@@ -152,23 +151,23 @@ impl Consents {
 /// Whether a key of the `backends` table, folded, means this guest. A stakeholder's file is
 /// usually named after them, and their bare name may be an agent's.
 pub(super) fn is_named(guest: &Guest, key: &str) -> bool {
-    let id: String = text::fold(&guest.id);
+    let id = text::fold(&guest.id);
     text::fold(&guest.label) == key || (id == key && id != text::fold(&guest.name))
 }
 
 impl Workspace {
     /// What the project's settings, the room and these guests ask for that is not allowed yet.
-    pub fn pending_consent(&self, guests: &[Guest]) -> Vec<Request> {
+    pub fn pending_consent(&self, guests: &[Guest]) -> Vec<ConsentRequest> {
         let own = (guests.iter())
             .filter(|guest| self.assigned_backend(guest).is_none())
-            .filter_map(|guest| Request::for_guest(guest, &self.project.root))
+            .filter_map(|guest| ConsentRequest::for_guest(guest, &self.project.root))
             .filter(|request| !self.consents.covers(request));
         self.withheld.iter().cloned().chain(own).collect()
     }
 
     /// Records the user's consent to exactly what they were shown, and puts it into force.
-    pub fn grant(&mut self, requests: &[Request]) -> Result<()> {
-        let mut consents: Consents = Consents::load(&self.project);
+    pub fn grant(&mut self, requests: &[ConsentRequest]) -> Result<()> {
+        let mut consents = Consents::load(&self.project);
         let granted = requests
             .iter()
             .map(|request| (request.subject(), request.terms()));
@@ -180,7 +179,7 @@ impl Workspace {
 
     /// Takes back every consent given in this project, and says how many there were.
     pub fn revoke_consent(&mut self) -> Result<usize> {
-        let count: usize = std::mem::take(&mut self.consents.allowed).len();
+        let count = std::mem::take(&mut self.consents.allowed).len();
         self.consents.save(&self.project)?;
         self.add(Vec::new())?;
         Ok(count)
@@ -196,7 +195,7 @@ impl Workspace {
         if let Some(assigned) = self.assigned_backend(guest) {
             return Ok(Some(assigned.clone()));
         }
-        let request: Option<Request> = Request::for_guest(guest, &self.project.root);
+        let request = ConsentRequest::for_guest(guest, &self.project.root);
         refuse(
             request
                 .filter(|request| !self.consents.covers(request))
@@ -211,7 +210,7 @@ impl Workspace {
     }
 }
 
-fn refuse(pending: &[Request]) -> Result<()> {
+fn refuse(pending: &[ConsentRequest]) -> Result<()> {
     if pending.is_empty() {
         return Ok(());
     }

@@ -10,7 +10,7 @@ pub mod settings;
 mod stakeholders;
 mod workspace;
 
-pub use consent::Request;
+pub use consent::ConsentRequest;
 pub use settings::Settings;
 pub use stakeholders::{check_stakeholder_name, create_stakeholder, read_body};
 pub use workspace::Workspace;

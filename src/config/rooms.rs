@@ -56,7 +56,7 @@ pub struct NewRoom {
 
 /// Every room by name, and what is wrong with any that cannot be read.
 pub fn list(project: &Project) -> (Vec<Room>, Vec<String>) {
-    let (mut rooms, mut warnings): (Vec<Room>, Vec<String>) = (Vec::new(), Vec::new());
+    let (mut rooms, mut warnings) = (Vec::new(), Vec::new());
     let places = places(project).unwrap_or_else(|fault| {
         warnings.push(fault.to_string());
         BTreeMap::new()
@@ -91,11 +91,11 @@ pub fn list(project: &Project) -> (Vec<Room>, Vec<String>) {
 }
 
 pub fn find(project: &Project, name: &str) -> Result<Room> {
-    let places: BTreeMap<String, Option<PathBuf>> = places(project)?;
-    let slug: String = text::slug(name);
-    let path: &Option<PathBuf> = places.get(&slug).ok_or_else(|| {
+    let places = places(project)?;
+    let slug = text::slug(name);
+    let path = places.get(&slug).ok_or_else(|| {
         let names: Vec<&str> = places.keys().map(String::as_str).collect();
-        let all: String = format!("The rooms are: {}", names.join(", "));
+        let all = format!("The rooms are: {}", names.join(", "));
         Error::new(format!("There is no room called '{name}'"))
             .hint(suggest(name, names).unwrap_or(all))
     })?;
@@ -104,7 +104,7 @@ pub fn find(project: &Project, name: &str) -> Result<Room> {
 
 /// Writes `custom/rooms/{slug}.yaml`, with the discussion's settings that were chosen for this run.
 pub fn save(workspace: &Workspace, new: &NewRoom) -> Result<PathBuf> {
-    let slug: String = text::slug(&text::shorten(&new.name, 60));
+    let slug = text::slug(&text::shorten(&new.name, 60));
     if slug.is_empty() {
         return Err(
             Error::usage("The room's name is missing").hint("Give a name such as weekly-ops.")
@@ -115,9 +115,9 @@ pub fn save(workspace: &Workspace, new: &NewRoom) -> Result<PathBuf> {
             Error::usage("A room needs at least one guest").hint("Invite someone, then save.")
         );
     }
-    let mut file: serde_yaml::Mapping = serde_yaml::Mapping::new();
+    let mut file = serde_yaml::Mapping::new();
     file.insert("version".into(), VERSION.into());
-    let scene: &str = match new.scene.trim() {
+    let scene = match new.scene.trim() {
         "" => workspace.settings.scene.as_deref().unwrap_or_default(),
         scene => scene,
     };
@@ -141,11 +141,11 @@ pub fn save(workspace: &Workspace, new: &NewRoom) -> Result<PathBuf> {
     if !settings.is_empty() {
         file.insert("settings".into(), settings.into());
     }
-    let source: String = serde_yaml::to_string(&file).context("Cannot write the room")?;
+    let source = serde_yaml::to_string(&file).context("Cannot write the room")?;
     parse(&slug, "the new room", &source, true)?;
 
-    let folder: PathBuf = workspace.project.root.join(FOLDER);
-    let existing: Option<PathBuf> = rooms_in(&folder)?.remove(&slug);
+    let folder = workspace.project.root.join(FOLDER);
+    let existing = rooms_in(&folder)?.remove(&slug);
     if let Some(path) = existing.as_ref().filter(|_| !new.replace) {
         return Err(Error::new(format!(
             "{} already exists",
@@ -153,7 +153,7 @@ pub fn save(workspace: &Workspace, new: &NewRoom) -> Result<PathBuf> {
         ))
         .hint("Choose another name, or overwrite it with `gaia-party room save --replace`."));
     }
-    let path: PathBuf = existing.unwrap_or_else(|| folder.join(format!("{slug}.yaml")));
+    let path = existing.unwrap_or_else(|| folder.join(format!("{slug}.yaml")));
     let write = if new.replace {
         files::replace
     } else {
@@ -184,22 +184,22 @@ impl Workspace {
     /// Takes on the room's scene and settings, and gives its guests. One who has left the roster
     /// costs a warning, not the party.
     pub fn enter_room(&mut self, room: &Room, roster: &Roster) -> Result<Invited> {
-        let mut invited: Invited = Invited {
+        let mut invited = Invited {
             guests: Vec::new(),
             warnings: room.warnings.clone(),
         };
         // A built-in room works on any roster: it brings along whoever the project lacks.
-        let cast: Vec<Guest> = if room.source == BUILT_IN {
+        let cast = if room.source == BUILT_IN {
             roster::built_in()?
         } else {
             Vec::new()
         };
         for name in &room.invitation.names {
-            let one: Invitation = Invitation {
+            let one = Invitation {
                 names: vec![name.clone()],
                 ..Invitation::default()
             };
-            let spare: Option<&Guest> = cast.iter().find(|guest| guest.name == *name);
+            let spare = cast.iter().find(|guest| guest.name == *name);
             let here = |guest: &Guest| text::fold(&guest.name) == text::fold(name);
             match roster.select(&one) {
                 _ if spare.is_some() && !roster.guests().any(here) => invited.add(spare),
@@ -271,10 +271,10 @@ fn room_name(path: &Path) -> Option<String> {
 
 fn load(project: &Project, name: &str, path: Option<&Path>) -> Result<Room> {
     let Some(path) = path else {
-        let source: Option<String> = Knowledge::text(&format!("rooms/{name}.yaml"));
+        let source = Knowledge::text(&format!("rooms/{name}.yaml"));
         return parse(name, BUILT_IN, &source.unwrap_or_default(), false);
     };
-    let foreign: bool = path.starts_with(project.root.join(FOLDER));
+    let foreign = path.starts_with(project.root.join(FOLDER));
     parse(
         name,
         &project.relative(path),
@@ -284,12 +284,12 @@ fn load(project: &Project, name: &str, path: Option<&Path>) -> Result<Room> {
 }
 
 fn parse(name: &str, place: &str, source: &str, foreign: bool) -> Result<Room> {
-    let origin: Origin = Origin {
+    let origin = Origin {
         layer: Layer::Room,
         place: place.to_owned(),
         foreign,
     };
-    let mut room: Room = Room {
+    let mut room = Room {
         name: name.to_owned(),
         source: place.to_owned(),
         description: String::new(),
@@ -298,7 +298,7 @@ fn parse(name: &str, place: &str, source: &str, foreign: bool) -> Result<Room> {
         warnings: Vec::new(),
         entries: Vec::new(),
     };
-    let mut settings: Vec<(String, Node)> = Vec::new();
+    let mut settings = Vec::new();
     for (field, value) in entries::table(place, source)? {
         let wrong = |wanted: String| {
             Error::new(format!("`{field}` in {place} must be {wanted}"))
@@ -334,7 +334,7 @@ fn parse(name: &str, place: &str, source: &str, foreign: bool) -> Result<Room> {
         }
     }
     room.entries = entries::collect(settings, "", &origin, &mut room.warnings)?;
-    let scene: Option<&Entry> = room.entries.iter().rfind(|entry| entry.key.name == "scene");
+    let scene = room.entries.iter().rfind(|entry| entry.key.name == "scene");
     room.scene = scene.map(|entry| entry.value.prose()).unwrap_or_default();
     Ok(room)
 }

@@ -39,13 +39,13 @@ impl Knowledge {
 }
 
 pub(super) fn load(project: &Project, manifest: Option<&Path>) -> Result<Roster> {
-    let mut search: Search<'_> = Search {
+    let mut search = Search {
         project,
         warnings: Vec::new(),
         language: None,
     };
-    let (source, agents): (String, Vec<Guest>) = search.agents(manifest)?;
-    let discovery: Discovery = stakeholders::discover(project);
+    let (source, agents) = search.agents(manifest)?;
+    let discovery = stakeholders::discover(project);
     Ok(Roster {
         warnings: [search.warnings, discovery.warnings].concat(),
         language: search.language,
@@ -55,10 +55,10 @@ pub(super) fn load(project: &Project, manifest: Option<&Path>) -> Result<Roster>
 
 /// The cast that comes with the program.
 pub(super) fn built_in() -> Result<Vec<Guest>> {
-    let source: String = Knowledge::text("agent-manifest.csv").unwrap_or_default();
+    let source = Knowledge::text("agent-manifest.csv").unwrap_or_default();
     let agents = manifest::parse(BUILT_IN, &source)?.agents.into_iter();
     let complete = |Listed { mut guest, .. }: Listed| {
-        let file: Option<String> = Knowledge::text(&format!("agents/{}.md", guest.id));
+        let file = Knowledge::text(&format!("agents/{}.md", guest.id));
         persona::complete(&mut guest, &file.unwrap_or_default()).map_err(Error::new)?;
         Ok(guest)
     };
@@ -76,12 +76,12 @@ type Found = (String, Vec<Guest>);
 
 impl Search<'_> {
     fn agents(&mut self, named: Option<&Path>) -> Result<Found> {
-        let root: &Path = &self.project.root;
+        let root = &self.project.root;
         let present = |names: [&str; 3]| -> Vec<PathBuf> {
             let paths = names.iter().map(|name| root.join(name));
             paths.filter(|path| files::is_present(path)).collect()
         };
-        let mut first: Vec<PathBuf> = present(GAIA_MANIFESTS);
+        let mut first = present(GAIA_MANIFESTS);
         first.splice(..0, named.map(|path| self.project.locate(path)));
         if let Some(found) = self.first_manifest(&first)? {
             return Ok(found);
@@ -103,31 +103,31 @@ impl Search<'_> {
 
     fn first_manifest(&mut self, paths: &[PathBuf]) -> Result<Option<Found>> {
         for path in paths {
-            let name: String = self.project.relative(path);
-            let source: String = files::read_text(path, "manifest", MANIFEST_LIMIT)?;
-            let agents: Vec<Guest> = self.complete(manifest::parse(&name, &source)?, path);
+            let name = self.project.relative(path);
+            let source = files::read_text(path, "manifest", MANIFEST_LIMIT)?;
+            let agents = self.complete(manifest::parse(&name, &source)?, path);
             if !agents.is_empty() {
                 return Ok(Some((name, agents)));
             }
-            let warning: String = format!("The manifest {name} lists no agents, so it is not used");
+            let warning = format!("The manifest {name} lists no agents, so it is not used");
             self.warnings.push(warning);
         }
         Ok(None)
     }
 
     fn bmad_config(&mut self) -> Result<Option<Found>> {
-        let mut config: bmad::Config = bmad::Config::default();
-        let mut names: Vec<&str> = bmad::FILES.to_vec();
+        let mut config = bmad::Config::default();
+        let mut names = bmad::FILES.to_vec();
         names.retain(|name| files::is_present(&self.project.root.join(name)));
         for name in &names {
-            let path: PathBuf = self.project.root.join(name);
+            let path = self.project.root.join(name);
             config.merge(
                 name,
                 &files::read_text(&path, "BMAD configuration", MANIFEST_LIMIT)?,
             )?;
         }
-        let path: PathBuf = self.project.root.join(bmad::FILES[0]);
-        let agents: Vec<Guest> = self.complete(config.manifest()?, &path);
+        let path = self.project.root.join(bmad::FILES[0]);
+        let agents = self.complete(config.manifest()?, &path);
         self.language = config.language;
         Ok((!agents.is_empty()).then(|| (names.join(", "), agents)))
     }
@@ -135,13 +135,13 @@ impl Search<'_> {
     /// The manifest's agents, each with what their own file adds.
     fn complete(&mut self, manifest: Manifest, path: &Path) -> Vec<Guest> {
         self.warnings.extend(manifest.warnings);
-        let mut agents: Vec<Guest> = Vec::new();
+        let mut agents = Vec::new();
         for mut listed in manifest.agents {
             if let Some(file) = self.agent_file(&listed, path) {
-                let read: Result<()> = files::read_text(&file, "agent file", AGENT_FILE_LIMIT)
-                    .and_then(|source| {
+                let read =
+                    files::read_text(&file, "agent file", AGENT_FILE_LIMIT).and_then(|source| {
                         persona::complete(&mut listed.guest, &source).map_err(|fault| {
-                            let name: String = self.project.relative(&file);
+                            let name = self.project.relative(&file);
                             Error::new(format!(
                                 "The `backend` of {name} is not used: invalid YAML frontmatter"
                             ))
@@ -159,10 +159,10 @@ impl Search<'_> {
     fn agent_file(&self, listed: &Listed, manifest: &Path) -> Option<PathBuf> {
         let root: &Path = &self.project.root;
         let folders: Vec<&Path> = manifest.ancestors().skip(1).take(2).collect();
-        let named: String = listed.path.replace('\\', "/");
-        let named: &str = named.trim_start_matches("{project-root}/");
+        let named = listed.path.replace('\\', "/");
+        let named = named.trim_start_matches("{project-root}/");
         // A manifest comes with a clone, so it gets no say over files elsewhere on the machine.
-        let home: &Path = match folders.last() {
+        let home = match folders.last() {
             Some(folder) if !manifest.starts_with(root) => folder,
             _ => root,
         };
@@ -176,12 +176,12 @@ impl Search<'_> {
 
 /// The language of a BMAD install that has a CSV manifest, from the `core/config.yaml` beside it.
 fn older_language(manifest: &Path) -> Option<String> {
-    let path: PathBuf = manifest
+    let path = manifest
         .parent()?
         .with_file_name("core")
         .join("config.yaml");
-    let source: String = files::read_text(&path, "BMAD configuration", AGENT_FILE_LIMIT).ok()?;
-    let language: String = yaml::parse(&source)
+    let source = files::read_text(&path, "BMAD configuration", AGENT_FILE_LIMIT).ok()?;
+    let language = yaml::parse(&source)
         .ok()?
         .get("communication_language")?
         .prose();

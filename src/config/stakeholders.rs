@@ -22,23 +22,22 @@ const HEAD: u64 = 96 * KIB;
 const FILE_LIMIT: u64 = MIB;
 
 pub(super) fn discover(project: &Project) -> Discovery {
-    let (files, warnings): (Vec<String>, Vec<String>) = list(project);
-    let mut found: Discovery = stakeholders::discover(files, |file| head(project, file));
+    let (files, warnings) = list(project);
+    let mut found = stakeholders::discover(files, |file| head(project, file));
     found.warnings.splice(..0, warnings);
     found
 }
 
 /// The files that count, from the project's folder, and any folder that could not be read.
 fn list(project: &Project) -> (Vec<String>, Vec<String>) {
-    let markdown: Option<GlobMatcher> = (GlobBuilder::new("[!.]*.{md,markdown}")
-        .case_insensitive(true))
-    .build()
-    .ok()
-    .map(|glob| glob.compile_matcher());
-    let mut by_name: BTreeMap<String, String> = BTreeMap::new();
-    let mut warnings: Vec<String> = Vec::new();
+    let markdown = (GlobBuilder::new("[!.]*.{md,markdown}").case_insensitive(true))
+        .build()
+        .ok()
+        .map(|glob| glob.compile_matcher());
+    let mut by_name = BTreeMap::new();
+    let mut warnings = Vec::new();
     for folder in FOLDERS {
-        let entries: fs::ReadDir = match fs::read_dir(project.root.join(folder)) {
+        let entries = match fs::read_dir(project.root.join(folder)) {
             Ok(entries) => entries,
             Err(cause) if files::is_present(&project.root.join(folder)) => {
                 warnings.push(format!("Cannot read the folder {folder}: {cause}"));
@@ -47,9 +46,9 @@ fn list(project: &Project) -> (Vec<String>, Vec<String>) {
             Err(_) => continue,
         };
         for entry in entries.flatten() {
-            let name: String = entry.file_name().to_string_lossy().into_owned();
+            let name = entry.file_name().to_string_lossy().into_owned();
             // A link that leads nowhere stays in, so that the user hears of it.
-            let counts: bool = markdown.as_ref().is_some_and(|glob| glob.is_match(&name))
+            let counts = markdown.as_ref().is_some_and(|glob| glob.is_match(&name))
                 && !name.eq_ignore_ascii_case("README.md")
                 && fs::metadata(entry.path()).map_or(true, |file| file.is_file() && file.len() > 0);
             if counts {
@@ -76,7 +75,7 @@ fn head(project: &Project, file: &str) -> Result<String, String> {
         .and_then(|file| file.take(HEAD).read_to_end(&mut bytes))
         .map_err(|cause| format!("it cannot be read\n{cause}"))?;
     // The cut may fall inside a character; only faults within the frontmatter matter here.
-    let head: String = encoding_rs::UTF_8.decode(&bytes).0.into_owned();
+    let head = encoding_rs::UTF_8.decode(&bytes).0.into_owned();
     if bytes.len() as u64 == HEAD
         && head.trim_start().starts_with("---")
         && frontmatter::split(&head).matter.is_none()
@@ -95,14 +94,13 @@ pub fn read_body(project: &Project, guest: &Guest) -> Result<Body> {
     let Some(file) = guest.file() else {
         return Ok(Body::default());
     };
-    let source: String =
-        files::read_text(&project.root.join(file), "stakeholder file", FILE_LIMIT)?;
+    let source = files::read_text(&project.root.join(file), "stakeholder file", FILE_LIMIT)?;
     Ok(stakeholders::body(file, &source))
 }
 
 /// Refuses, before any other question is asked, a name that could not be saved.
 pub fn check_stakeholder_name(project: &Project, name: &str) -> Result<PathBuf> {
-    let (files, _): (Vec<String>, Vec<String>) = list(project);
+    let (files, _) = list(project);
     if files.len() >= CAP {
         return Err(Error::new(format!(
             "Cannot add a stakeholder: there are {} files, and the cap is {CAP}",
@@ -110,7 +108,7 @@ pub fn check_stakeholder_name(project: &Project, name: &str) -> Result<PathBuf> 
         ))
         .hint(format!("Remove one from {} first.", FOLDERS[0])));
     }
-    let slug: String = text::slug(&text::shorten(name, 60));
+    let slug = text::slug(&text::shorten(name, 60));
     if slug.is_empty() {
         return Err(Error::usage("The stakeholder's name is missing")
             .hint("Give a name with at least one letter or digit."));
@@ -118,7 +116,7 @@ pub fn check_stakeholder_name(project: &Project, name: &str) -> Result<PathBuf> 
     // Every file is asked, since one that discovery leaves out still owns its name.
     for file in &files {
         let fields = head(project, file).and_then(|head| frontmatter::split(&head).fields());
-        let taken: Option<String> = fields
+        let taken = fields
             .ok()
             .and_then(|fields| Some(fields.get("name")?.prose()));
         if let Some(taken) = taken.filter(|taken| text::fold(taken) == text::fold(name)) {
@@ -128,8 +126,7 @@ pub fn check_stakeholder_name(project: &Project, name: &str) -> Result<PathBuf> 
             );
         }
     }
-    let paths: [PathBuf; 2] =
-        FOLDERS.map(|folder| project.root.join(format!("{folder}/{slug}.md")));
+    let paths = FOLDERS.map(|folder| project.root.join(format!("{folder}/{slug}.md")));
     if let Some(path) = paths.iter().find(|path| path.exists()) {
         return Err(
             Error::new(format!("{} already exists", project.relative(path)))
@@ -149,13 +146,12 @@ pub fn check_stakeholder_name(project: &Project, name: &str) -> Result<PathBuf> 
 /// Writes `custom/stakeholders/{slug}.md`, and gives the new guest with their label. If the token
 /// budget is spent, the roster's warnings say who is left out from now on.
 pub fn create_stakeholder(workspace: &Workspace, new: &NewStakeholder) -> Result<Guest> {
-    let source: String = new.to_markdown()?;
-    let path: PathBuf = check_stakeholder_name(&workspace.project, &new.name)?;
-    let file: String = workspace.project.relative(&path).replace('\\', "/");
-    let read: Discovery = stakeholders::discover(vec![file], |_| Ok(source.clone()));
-    let mut roster: Roster =
-        Roster::new(String::new(), workspace.roster()?.agents, read.stakeholders);
-    let guest: Guest =
+    let source = new.to_markdown()?;
+    let path = check_stakeholder_name(&workspace.project, &new.name)?;
+    let file = workspace.project.relative(&path).replace('\\', "/");
+    let read = stakeholders::discover(vec![file], |_| Ok(source.clone()));
+    let mut roster = Roster::new(String::new(), workspace.roster()?.agents, read.stakeholders);
+    let guest =
         (roster.stakeholders.pop()).ok_or_else(|| Error::usage(read.warnings.join("\n")))?;
     files::create(&path, source.as_bytes())?;
     Ok(guest)

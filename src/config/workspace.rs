@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use super::Settings;
-use super::consent::{Consents, Request};
+use super::consent::{ConsentRequest, Consents};
 use super::settings::entries::{self, Entry, Layer, Origin};
 use super::settings::{keys, write};
 use crate::error::{Error, Result};
@@ -34,7 +34,7 @@ pub struct Workspace {
     /// What is in force, by name.
     pub(super) in_force: BTreeMap<String, Entry>,
     /// What would be in force, with consent.
-    pub(super) withheld: Vec<Request>,
+    pub(super) withheld: Vec<ConsentRequest>,
     pub(super) consents: Consents,
 }
 
@@ -45,7 +45,7 @@ impl Workspace {
         manifest: Option<PathBuf>,
         variable: impl Fn(&str) -> Option<String>,
     ) -> Result<Self> {
-        let mut workspace: Self = Self {
+        let mut workspace = Self {
             consents: Consents::load(&project),
             project,
             settings: Settings::default(),
@@ -55,11 +55,11 @@ impl Workspace {
             in_force: BTreeMap::new(),
             withheld: Vec::new(),
         };
-        let (user, own): (PathBuf, PathBuf) = (
+        let (user, own) = (
             workspace.user_file(),
             as_spelt(workspace.project.root.join(PROJECT_FILE)),
         );
-        let mut given: Vec<Entry> = workspace.read(&user, Layer::User)?;
+        let mut given = workspace.read(&user, Layer::User)?;
         given.extend(workspace.read(&own, Layer::Project)?);
         given.extend(entries::from_variables(variable)?);
         workspace.add(given)?;
@@ -74,7 +74,7 @@ impl Workspace {
 
     /// Reads the roster as it is on disk now.
     pub fn roster(&self) -> Result<Roster> {
-        let mut roster: Roster = super::roster::load(&self.project, self.manifest.as_deref())?;
+        let mut roster = super::roster::load(&self.project, self.manifest.as_deref())?;
         // The user's own table serves many projects, so its strangers are no mistake.
         for entry in self
             .entries
@@ -83,13 +83,12 @@ impl Workspace {
         {
             let named = |guest| super::consent::is_named(guest, &entry.guest);
             if !entry.guest.is_empty() && !roster.guests().any(named) {
-                let advice: String = match roster::find(roster.guests(), &entry.guest) {
+                let advice = match roster::find(roster.guests(), &entry.guest) {
                     Ok(guest) => format!("Did you mean {}?", guest.label),
                     Err(fault) => fault.hint.unwrap_or_default(),
                 };
-                let (name, place): (String, &str) = (entry.name(), &entry.origin.place);
-                let warning: String =
-                    format!("`{name}` in {place} is no guest's label or id\n{advice}");
+                let (name, place) = (entry.name(), &entry.origin.place);
+                let warning = format!("`{name}` in {place} is no guest's label or id\n{advice}");
                 roster.warnings.push(warning);
             }
         }
@@ -103,16 +102,16 @@ impl Workspace {
 
     /// Uses this back end now, and writes it to the user's settings for next time. The address
     /// of an earlier choice goes with that choice; every other byte of the file stays as it is.
-    pub fn remember_backend(&mut self, backend: &str, base_url: Option<&str>) -> Result<()> {
+    pub fn save_backend(&mut self, backend: &str, base_url: Option<&str>) -> Result<()> {
         let remembered =
             |entry: &Entry| entry.origin.layer == Layer::User || entry.origin.place == CHOICE;
-        let chosen_before: bool =
+        let chosen_before =
             (self.entries.iter()).any(|entry| entry.key.name == "backend" && remembered(entry));
-        let mut chosen: Vec<(&str, Option<&str>)> = vec![("backend", Some(backend))];
+        let mut chosen = vec![("backend", Some(backend))];
         if chosen_before || base_url.is_some() {
             chosen.push(("base_url", base_url));
         }
-        let new: Vec<Entry> = (chosen.iter())
+        let new = (chosen.iter())
             .filter_map(|(name, value)| Some(insisted(name, (*value)?.to_owned(), CHOICE)))
             .collect::<Result<Vec<Entry>>>()?;
         self.entries.retain(|entry| {
@@ -126,7 +125,7 @@ impl Workspace {
         }
         self.add(new)?;
 
-        let path: PathBuf = self.user_file();
+        let path = self.user_file();
         let edit = |source: &str| {
             (chosen.iter())
                 .try_fold(source.to_owned(), |source, (name, value)| {
@@ -169,12 +168,12 @@ impl Workspace {
                 "Skipping {twin}: {used} is used instead\nMove its settings into that file."
             ));
         }
-        let origin: Origin = Origin {
+        let origin = Origin {
             layer,
             place: self.project.relative(path),
             foreign: layer == Layer::Project,
         };
-        let table: Vec<(String, Node)> = entries::table(&origin.place, &entries::read(path)?)?;
+        let table = entries::table(&origin.place, &entries::read(path)?)?;
         entries::collect(table, "", &origin, &mut self.warnings)
     }
 
@@ -189,10 +188,10 @@ impl Workspace {
     pub(super) fn add(&mut self, entries: Vec<Entry>) -> Result<()> {
         self.entries.extend(entries);
         self.entries.sort_by_key(|entry| entry.origin.layer);
-        let mut settings: Settings = Settings::default();
-        let mut own: Settings = Settings::default();
-        let mut withheld: BTreeMap<String, Request> = BTreeMap::new();
-        let mut in_force: BTreeMap<String, Entry> = BTreeMap::new();
+        let mut settings = Settings::default();
+        let mut own = Settings::default();
+        let mut withheld = BTreeMap::new();
+        let mut in_force = BTreeMap::new();
         for entry in self.entries.iter().filter(|entry| !self.outdated(entry)) {
             withheld.remove(&entry.name());
             if let Some(request) = self.unanswered(entry, &own) {
@@ -216,14 +215,14 @@ impl Workspace {
         if !OF_THE_BACKEND.contains(&entry.key.name) {
             return false;
         }
-        let layer: Layer = entry.origin.layer;
+        let layer = entry.origin.layer;
         let backends = || {
             self.entries
                 .iter()
                 .filter(|other| other.key.name == "backend")
         };
-        let beside: Option<&Entry> = backends().rfind(|other| other.origin.layer == layer);
-        let stronger: Option<&Entry> = backends().rfind(|other| {
+        let beside = backends().rfind(|other| other.origin.layer == layer);
+        let stronger = backends().rfind(|other| {
             other.origin.layer > layer && self.unanswered(other, &self.settings).is_none()
         });
         let provider = |backend: &Entry| keys::provider(&backend.value.prose());
@@ -233,17 +232,16 @@ impl Workspace {
     }
 
     /// The consent that `entry` still lacks, given the user's `own` settings.
-    fn unanswered(&self, entry: &Entry, own: &Settings) -> Option<Request> {
-        Request::for_entry(entry, own, &self.project.root)
+    fn unanswered(&self, entry: &Entry, own: &Settings) -> Option<ConsentRequest> {
+        ConsentRequest::for_entry(entry, own, &self.project.root)
             .filter(|request| !self.consents.covers(request))
     }
 }
 
 /// A value that the user gave just now, in `place`.
 fn insisted(name: &str, value: String, place: &str) -> Result<Entry> {
-    let key: &keys::Key =
-        keys::find(name).ok_or_else(|| Error::usage(format!("Unknown setting `{name}`")))?;
-    let origin: Origin = Origin {
+    let key = keys::find(name).ok_or_else(|| Error::usage(format!("Unknown setting `{name}`")))?;
+    let origin = Origin {
         layer: Layer::Flag,
         place: place.to_owned(),
         foreign: false,
@@ -253,7 +251,7 @@ fn insisted(name: &str, value: String, place: &str) -> Result<Entry> {
 
 /// A `.yaml` file, or its `.yml` twin where only that exists.
 fn as_spelt(path: PathBuf) -> PathBuf {
-    let twin: PathBuf = path.with_extension("yml");
+    let twin = path.with_extension("yml");
     if files::is_present(&twin) && !files::is_present(path.as_path()) {
         twin
     } else {

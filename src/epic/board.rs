@@ -1,11 +1,12 @@
 //! The board: which epic each story belongs to, which story is meant, and a status change
 //! that leaves every other byte alone.
 
+use std::collections::HashMap;
+use std::ops::Range;
+
 use super::scan::{Scanned, scan};
 use super::{Status, id};
 use crate::error::{Error, Result};
-use std::collections::HashMap;
-use std::ops::Range;
 
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Board {
@@ -69,12 +70,12 @@ impl Epic {
 impl Board {
     /// An error's message starts in lower case, for the caller to name the file before it.
     pub fn parse(text: &str) -> Result<Self> {
-        let scanned: Scanned = scan(text)?;
+        let scanned = scan(text)?;
         let (Scanned::Map(entries) | Scanned::List(entries)) = &scanned;
         refuse_repeats(entries)?;
-        let mut board: Self = Self::default();
-        let mut places: HashMap<String, usize> = HashMap::new();
-        let mut rest: Vec<Entry> = Vec::new();
+        let mut board = Self::default();
+        let mut places = HashMap::new();
+        let mut rest = Vec::new();
         let mut declare = |id: &str, epics: &mut Vec<Epic>| -> usize {
             *places.entry(id::epic(id)).or_insert_with(|| {
                 epics.push(Epic {
@@ -109,7 +110,7 @@ impl Board {
     }
 
     fn place(&mut self, entry: Entry, places: &HashMap<String, usize>) {
-        let key: String = id::story(&entry.key);
+        let key = id::story(&entry.key);
         if let Some(at) = retrospective_of(&key).and_then(|id| places.get(&id::epic(id)))
             && self.epics[*at].retrospective.is_none()
         {
@@ -149,7 +150,7 @@ impl Board {
     }
 
     pub fn epic(&self, asked: &str) -> Result<&Epic> {
-        let wanted: String = id::epic(asked);
+        let wanted = id::epic(asked);
         self.epics
             .iter()
             .find(|epic| id::epic(&epic.id) == wanted)
@@ -161,7 +162,7 @@ impl Board {
 
     /// The story with this key, or this id (`1-1`, `1.1`), or whose file has this name.
     pub fn story(&self, asked: &str) -> Result<(&Epic, &Entry)> {
-        let wanted: String = id::story(asked);
+        let wanted = id::story(asked);
         if let Some(exact) = self
             .stories()
             .find(|(_, story)| id::story(&story.key) == wanted)
@@ -194,10 +195,10 @@ impl Board {
     /// `text` with the status of exactly `key` changed. One that already means `status` stays
     /// as it is spelt.
     pub fn set_status(text: &str, key: &str, status: impl ToString) -> Result<String> {
-        let status: String = status.to_string();
+        let status = status.to_string();
         let (Scanned::Map(entries) | Scanned::List(entries)) = scan(text)?;
         refuse_repeats(&entries)?;
-        let entry: &Entry = entries
+        let entry = entries
             .iter()
             .find(|entry| entry.key == key)
             .ok_or_else(|| {
@@ -226,7 +227,7 @@ impl Board {
 
 /// Two lines for one key leave its status in doubt.
 fn refuse_repeats(entries: &[Entry]) -> Result<()> {
-    let mut seen: HashMap<&str, usize> = HashMap::with_capacity(entries.len());
+    let mut seen = HashMap::with_capacity(entries.len());
     for entry in entries {
         if let Some(first) = seen.insert(&entry.key, entry.line) {
             return Err(Error::new(format!(
@@ -249,7 +250,7 @@ fn declared(key: &str) -> Option<&str> {
 }
 
 fn retrospective_of(key: &str) -> Option<&str> {
-    let rest: &str = key.strip_prefix("epic-")?;
+    let rest = key.strip_prefix("epic-")?;
     rest.strip_suffix("-retrospective")
         .or(rest.strip_suffix("-retro"))
 }

@@ -10,13 +10,13 @@ pub fn normal(key: &str) -> String {
 
 /// `8` for `8`, `08`, `E8`, `epic-8` and `Epic 8`.
 pub fn epic(id: &str) -> String {
-    let id: String = normal(id);
+    let id = normal(id);
     number(id.strip_prefix("epic-").unwrap_or(&id), 'e').to_owned()
 }
 
 /// Drops the letter that marks a number as an epic's or a story's, and leading zeros.
 fn number(id: &str, letter: char) -> &str {
-    let mut id: &str = id
+    let mut id = id
         .strip_prefix(letter)
         .filter(|rest| starts_with_digit(rest))
         .unwrap_or(id);
@@ -32,8 +32,8 @@ fn starts_with_digit(text: &str) -> bool {
 
 /// A story's key or file name without what varies between tools: `8-2-swap` for `E8-S2-swap`.
 pub fn story(key: &str) -> String {
-    let key: String = normal(key);
-    let key: &str = key.strip_prefix("story-").unwrap_or(&key);
+    let key = normal(key);
+    let key = key.strip_prefix("story-").unwrap_or(&key);
     number(key, 'e').to_owned()
 }
 
@@ -53,15 +53,15 @@ pub fn cuts(key: &str) -> impl Iterator<Item = (&str, &str)> {
 
 /// What follows `epic` in `key`, starting with the story's number: `2-swap` for `E8-S2-swap`.
 pub fn within(epic_id: &str, key: &str) -> Option<String> {
-    let key: String = story(key);
-    let id: String = epic(epic_id);
+    let key = story(key);
+    let id = epic(epic_id);
     let (_, rest) = cuts(&key).find(|(start, _)| *start == id)?;
     Some(number(rest, 's').to_owned())
 }
 
 /// The story's number in what [`within`] gives: `1` for `1-7-day-view`, `1.2` for `1.2-fix`.
 pub fn story_number(rest: &str) -> &str {
-    let end: usize = rest
+    let end = rest
         .match_indices(['-', '.'])
         .find(|(at, mark)| *mark == "-" || !starts_with_digit(&rest[at + 1..]))
         .map_or(rest.len(), |(at, _)| at);

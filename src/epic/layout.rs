@@ -54,21 +54,21 @@ pub struct Layout {
 impl Layout {
     /// Whatever is missing is left `None`, for the command that needs it to say.
     pub fn find(project: &Project, status_file: Option<&Path>) -> Result<Self> {
-        let root: &Path = &project.root;
-        let config: String = match CONFIGS.iter().find_map(|name| locate(root, name)) {
+        let root = &project.root;
+        let config = match CONFIGS.iter().find_map(|name| locate(root, name)) {
             Some(path) => files::read_text(&path, "BMAD config", MIB)?,
             None => String::new(),
         };
         let folders = |keys: &[&str], usual: &[&str]| -> Vec<PathBuf> {
-            let output: &str = epic::header(&config, "output_folder").unwrap_or("_bmad-output");
+            let output = epic::header(&config, "output_folder").unwrap_or("_bmad-output");
             keys.iter()
                 .filter_map(|key| epic::header(&config, key))
                 .chain(usual.iter().copied())
                 .filter_map(|name| locate(root, &name.replace("{output_folder}", output)))
                 .collect()
         };
-        let planning: Vec<PathBuf> = folders(&["planning_artifacts", "output_folder"], &PLANNING);
-        let story_folders: Vec<PathBuf> = folders(
+        let planning = folders(&["planning_artifacts", "output_folder"], &PLANNING);
+        let story_folders = folders(
             &[
                 "implementation_artifacts",
                 "sprint_artifacts",
@@ -76,7 +76,7 @@ impl Layout {
             ],
             &IMPLEMENTATION,
         );
-        let board_file: Option<PathBuf> = match status_file {
+        let board_file = match status_file {
             Some(path) => Some(project.locate(path)),
             None => story_folders.iter().chain(&planning).find_map(|folder| {
                 locate(folder, "sprint-status.yaml").or_else(|| locate(folder, "sprint-status.yml"))
@@ -104,7 +104,7 @@ impl Layout {
     }
 
     pub fn board(&self) -> Result<Board> {
-        let path: &Path = self.board_path()?;
+        let path = self.board_path()?;
         Board::parse(&files::read_text(path, "board", BOARD_LIMIT)?)
             .map_err(|error| self.about_board(path, error))
     }
@@ -122,7 +122,7 @@ impl Layout {
 
     /// Changes the entry with exactly this key.
     pub fn set_on_board(&self, key: &str, status: impl ToString) -> Result<()> {
-        let path: &Path = self.board_path()?;
+        let path = self.board_path()?;
         files::edit(path, "board", BOARD_LIMIT, |text| {
             Board::set_status(text, key, status).map_err(|error| self.about_board(path, error))
         })
@@ -130,7 +130,7 @@ impl Layout {
 
     /// Changes a story's status in its file, and on the board if there is one that lists it.
     pub fn set_status(&self, key: &str, file: Option<&Path>, status: Status) -> Result<()> {
-        let board: Option<Board> = self.board_file.as_ref().map(|_| self.board()).transpose()?;
+        let board = self.board_file.as_ref().map(|_| self.board()).transpose()?;
         file.map_or(Ok(()), |file| set_story_status(&self.project, file, status))?;
         match board.as_ref().and_then(|board| board.story(key).ok()) {
             Some((_, entry)) => self.set_on_board(&entry.key, status),
@@ -140,11 +140,11 @@ impl Layout {
 
     /// All that the plans say about an epic. A stub adds its few lines, and no more.
     pub fn epic_text(&self, epic: &str) -> Result<Option<String>> {
-        let mut parts: Vec<String> = Vec::new();
+        let mut parts = Vec::new();
         for path in &self.epic_files {
             self.project.confine(path)?;
-            let text: String = files::read_text(path, "epic file", PLAN_LIMIT)?;
-            let sections: Vec<&str> = plan::sections(&text, epic);
+            let text = files::read_text(path, "epic file", PLAN_LIMIT)?;
+            let sections = plan::sections(&text, epic);
             if sections.is_empty() && plan::is_file_of(&stem(path), epic) {
                 parts.push(text.trim().to_owned());
             }
@@ -155,19 +155,19 @@ impl Layout {
 
     /// Finds the files of many stories for the price of one.
     pub fn story_files(&self) -> StoryFiles {
-        let text: String = (self.board_file.iter())
+        let text = (self.board_file.iter())
             .find_map(|path| files::read_text(path, "board", BOARD_LIMIT).ok())
             .unwrap_or_default();
-        let named: Option<PathBuf> =
+        let named =
             epic::header(&text, "story_location").and_then(|name| locate(&self.project.root, name));
-        let beside: Option<&Path> = self.board_file.as_deref().and_then(Path::parent);
+        let beside = self.board_file.as_deref().and_then(Path::parent);
         let mut folders: Vec<PathBuf> = named
             .into_iter()
             .chain(self.story_folders.iter().cloned())
             .collect();
         folders.extend(beside.map(Path::to_owned));
         // GAIA's state folder holds its board, and its stories go elsewhere.
-        let home: PathBuf = match folders.first() {
+        let home = match folders.first() {
             Some(state) if state.ends_with(".gaia/state") => {
                 self.project.root.join(IMPLEMENTATION[2])
             }
@@ -207,11 +207,11 @@ impl StoryFiles {
     /// The file named after the key, else the one that starts with the story's id. Reports
     /// about a story start with its id too, and have longer names than the story.
     pub fn find(&self, key: &str) -> Option<PathBuf> {
-        let wanted: String = id::story(key);
+        let wanted = id::story(key);
         let exact = self.files.iter().find(|(name, _)| *name == wanted);
         let by_id = || {
             let (epic, _) = self.board.story(key).ok()?;
-            let epic: String = id::epic(&epic.id);
+            let epic = id::epic(&epic.id);
             (self.files.iter())
                 .filter(|(name, _)| name.starts_with(&epic) && !is_report(name, &wanted))
                 .filter(|(name, _)| {
@@ -308,13 +308,13 @@ fn children(folder: &Path) -> Vec<PathBuf> {
 /// The existing path that `name` means below `folder`, ignoring case. Names come from files in
 /// the project, so one that leaves the folder is not followed.
 fn locate(folder: &Path, name: &str) -> Option<PathBuf> {
-    let name: String = name.replace('\\', "/").replace("{project-root}", ".");
-    let name: &Path = Path::new(&name);
+    let name = name.replace('\\', "/").replace("{project-root}", ".");
+    let name = Path::new(&name);
     let mut parts = name.strip_prefix(folder).unwrap_or(name).components();
     parts.try_fold(folder.to_owned(), |path, part| match part {
         Component::CurDir => Some(path),
         Component::Normal(part) => {
-            let mut alike: Vec<PathBuf> = children(&path);
+            let mut alike = children(&path);
             alike.retain(|child| {
                 child
                     .file_name()
@@ -372,7 +372,7 @@ fn story_candidates(folder: &Path) -> impl Iterator<Item = PathBuf> {
         .sort_by_file_name()
         .into_iter()
         .filter_entry(|entry| {
-            let name: String = id::story(&entry.file_name().to_string_lossy());
+            let name = id::story(&entry.file_name().to_string_lossy());
             entry.depth() == 0
                 || !entry.file_type().is_dir()
                 || name == "stories"

@@ -1,14 +1,15 @@
 //! An epic's part of the planning documents.
 
-use super::id;
 use pulldown_cmark::{Event, HeadingLevel, Parser, Tag, TagEnd};
+
+use super::id;
 
 /// The sections of `text` about the epic: under its own heading, or one of its stories'.
 pub fn sections<'a>(text: &'a str, epic: &str) -> Vec<&'a str> {
-    let mut found: Vec<&str> = Vec::new();
-    let mut open: Option<(usize, HeadingLevel)> = None;
+    let mut found = Vec::new();
+    let mut open = None;
     for (start, level, words) in headings(text) {
-        let subject: Option<bool> = is_about(&words, epic);
+        let subject = is_about(&words, epic);
         if let Some((from, depth)) = open
             && (level <= depth
                 || (subject == Some(false) && id::normal(&words).starts_with("epic-")))
@@ -39,8 +40,8 @@ pub fn is_file_of(stem: &str, epic: &str) -> bool {
 }
 
 fn headings(text: &str) -> Vec<(usize, HeadingLevel, String)> {
-    let mut headings: Vec<(usize, HeadingLevel, String)> = Vec::new();
-    let mut inside: bool = false;
+    let mut headings = Vec::new();
+    let mut inside = false;
     for (event, range) in Parser::new(text).into_offset_iter() {
         match (event, headings.last_mut()) {
             (Event::Start(Tag::Heading { level, .. }), _) => {
@@ -59,7 +60,7 @@ fn headings(text: &str) -> Vec<(usize, HeadingLevel, String)> {
 
 /// For `Epic 3: Search`, `E3 — Search` or `Story 3.1: Index`, whether that is this epic.
 fn is_about(heading: &str, epic: &str) -> Option<bool> {
-    let heading: String = heading.to_lowercase();
+    let heading = heading.to_lowercase();
     let mut words = heading
         .split(|c: char| !c.is_alphanumeric() && !matches!(c, '-' | '.'))
         .map(|word| word.trim_matches(['-', '.']))
@@ -71,9 +72,13 @@ fn is_about(heading: &str, epic: &str) -> Option<bool> {
         word if word.starts_with('e') && is_number(word) => (word.contains("-s"), word),
         _ => return None,
     };
-    let ours: bool = if is_story { id::cuts(&id::story(name))
-    .next()
-    .is_some_and(|(of, _)| of == id::epic(epic)) } else { id::epic(name) == id::epic(epic) };
+    let ours = if is_story {
+        id::cuts(&id::story(name))
+            .next()
+            .is_some_and(|(of, _)| of == id::epic(epic))
+    } else {
+        id::epic(name) == id::epic(epic)
+    };
     (ours || is_number(name)).then_some(ours)
 }
 

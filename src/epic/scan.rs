@@ -3,9 +3,10 @@
 //! A YAML parser would refuse headers that real boards have, and could not say which bytes
 //! to change. This reads the two shapes that boards take, and refuses any other by its line.
 
+use std::ops::Range;
+
 use super::board::Entry;
 use crate::error::{Error, Result};
-use std::ops::Range;
 
 const ENTRY_LIMIT: usize = 100_000;
 const KEY_LIMIT: usize = 250;
@@ -60,13 +61,13 @@ pub fn header<'a>(text: &'a str, name: &str) -> Option<&'a str> {
 }
 
 fn lines(text: &str) -> impl Iterator<Item = Line<'_>> {
-    let end: char = if text.contains('\n') { '\n' } else { '\r' };
-    let mut next: usize = 0;
+    let end = if text.contains('\n') { '\n' } else { '\r' };
+    let mut next = 0;
     text.split_inclusive(end)
         .enumerate()
         .filter_map(move |(index, whole)| {
-            let body: &str = whole.trim_start();
-            let margin: &str = &whole[..whole.len() - body.len()];
+            let body = whole.trim_start();
+            let margin = &whole[..whole.len() - body.len()];
             next += whole.len();
             (!body.is_empty() && !body.starts_with('#') && !whole.starts_with("```")).then(|| {
                 Line {
@@ -100,7 +101,7 @@ fn refuse(line: usize, fault: impl std::fmt::Display, hint: &str) -> Error {
 
 /// The lines under the top-level key `name`.
 fn block<'a, 'b>(lines: &'b [Line<'a>], name: &str) -> Result<Option<&'b [Line<'a>]>> {
-    let margin: usize = lines.iter().map(|line| line.indent).min().unwrap_or(0);
+    let margin = lines.iter().map(|line| line.indent).min().unwrap_or(0);
     let mut heads = lines.iter().enumerate().filter_map(|(at, line)| {
         let (key, value) = pair(*line).filter(|_| line.indent == margin)?;
         is_named(key, name).then_some((at, value))
@@ -122,16 +123,16 @@ fn block<'a, 'b>(lines: &'b [Line<'a>], name: &str) -> Result<Option<&'b [Line<'
             "Write each entry on a line of its own, indented below it.",
         ));
     }
-    let rest: &[Line] = &lines[at + 1..];
-    let length: usize = rest
+    let rest = &lines[at + 1..];
+    let length = rest
         .iter()
         .take_while(|line| line.indent > margin || is_item(line))
         .count();
     // An entry that lost its indent ends the block, and would hide all that follow it.
-    let stray: Option<&Line> = rest.get(length).filter(|line| {
+    let stray = rest.get(length).filter(|line| {
         pair(**line).map_or(!matches!(line.body, "---" | "..."), |(key, value)| {
-            let status: &str = value.text(&[]);
-            let has_children: bool = rest
+            let status = value.text(&[]);
+            let has_children = rest
                 .get(length + 1)
                 .is_some_and(|next| next.indent > margin);
             (has_children
@@ -154,8 +155,8 @@ fn block<'a, 'b>(lines: &'b [Line<'a>], name: &str) -> Result<Option<&'b [Line<'
 
 impl<'a> Line<'a> {
     fn after(self, bytes: usize) -> Self {
-        let body: &str = self.body[bytes..].trim_start();
-        let skipped: usize = self.body.len() - body.len();
+        let body = self.body[bytes..].trim_start();
+        let skipped = self.body.len() - body.len();
         Self {
             indent: self.indent + skipped,
             start: self.start + skipped,
@@ -169,7 +170,7 @@ impl<'a> Line<'a> {
         if let Some(length) = quoted(self.body) {
             return self.start + 1..self.start + length - 1;
         }
-        let end: usize = self
+        let end = self
             .body
             .char_indices()
             .find(|(at, c)| {
@@ -181,17 +182,17 @@ impl<'a> Line<'a> {
     }
 
     fn text(&self, stops: &[char]) -> &'a str {
-        let span: Range<usize> = self.scalar(stops);
+        let span = self.scalar(stops);
         &self.body[span.start - self.start..span.end - self.start]
     }
 }
 
 /// The length of the quoted string that starts `text`, quotes included.
 fn quoted(text: &str) -> Option<usize> {
-    let quote: char = text.chars().next().filter(|c| matches!(c, '"' | '\''))?;
-    let mut escaped: bool = false;
-    let end: usize = text[1..].find(|c: char| {
-        let found: bool = c == quote && !escaped;
+    let quote = text.chars().next().filter(|c| matches!(c, '"' | '\''))?;
+    let mut escaped = false;
+    let end = text[1..].find(|c: char| {
+        let found = c == quote && !escaped;
         escaped = quote == '"' && c == '\\' && !escaped;
         found
     })?;
@@ -200,10 +201,10 @@ fn quoted(text: &str) -> Option<usize> {
 
 /// The key of `key: value`, and the line from its value on.
 fn pair(line: Line<'_>) -> Option<(&str, Line<'_>)> {
-    let quotes: Option<usize> = quoted(line.body);
-    let from: usize = quotes.unwrap_or(0);
-    let colon: usize = from + line.body[from..].find(':')?;
-    let key: &str = match quotes {
+    let quotes = quoted(line.body);
+    let from = quotes.unwrap_or(0);
+    let colon = from + line.body[from..].find(':')?;
+    let key = match quotes {
         Some(length) => &line.body[1..length - 1],
         None => line.body[..colon].trim_end(),
     };
@@ -211,10 +212,10 @@ fn pair(line: Line<'_>) -> Option<(&str, Line<'_>)> {
 }
 
 fn map(block: &[Line]) -> Result<Vec<Entry>> {
-    let mut entries: Vec<Entry> = Vec::new();
-    let mut rest: &[Line] = block;
+    let mut entries = Vec::new();
+    let mut rest = block;
     while let Some((line, below)) = rest.split_first() {
-        let line: Line = if is_item(line) { line.after(1) } else { *line };
+        let line = if is_item(line) { line.after(1) } else { *line };
         let (key, mut value) = pair(line).ok_or_else(|| {
             refuse(
                 line.number,
@@ -235,12 +236,12 @@ fn map(block: &[Line]) -> Result<Vec<Entry>> {
             })?;
         } else if value.text(&[]).is_empty() {
             // The status may stand on the next line, or be one field among others.
-            let depth: usize = below
+            let depth = below
                 .iter()
                 .take_while(|child| child.indent > line.indent)
                 .count();
-            let children: &[Line] = &below[..depth];
-            let status: Option<Line> = match children {
+            let children = &below[..depth];
+            let status = match children {
                 [only] if pair(*only).is_none() => Some(*only),
                 _ => field(children, "status"),
             };
@@ -254,11 +255,11 @@ fn map(block: &[Line]) -> Result<Vec<Entry>> {
 }
 
 fn list(block: &[Line]) -> Result<Vec<Entry>> {
-    let margin: usize = block.first().map_or(0, |line| line.indent);
-    let mut entries: Vec<Entry> = Vec::new();
+    let margin = block.first().map_or(0, |line| line.indent);
+    let mut entries = Vec::new();
     for item in block.chunk_by(|_, next| !(is_item(next) && next.indent <= margin + 1)) {
-        let number: usize = item[0].number;
-        let hint: &str = "Write each story as `- key: E1-S1`, with `status: backlog` below it.";
+        let number = item[0].number;
+        let hint = "Write each story as `- key: E1-S1`, with `status: backlog` below it.";
         if !is_item(&item[0]) {
             return Err(refuse(number, "is not an item of a list", hint));
         }
@@ -269,7 +270,7 @@ fn list(block: &[Line]) -> Result<Vec<Entry>> {
                 "Indent it with spaces only.",
             ));
         }
-        let first: Line = item[0].after(1);
+        let first = item[0].after(1);
         let (fields, stops): (Vec<Line>, &[char]) = if first.body.starts_with('{') {
             (flow(first), &[',', '}'])
         } else {
@@ -282,12 +283,12 @@ fn list(block: &[Line]) -> Result<Vec<Entry>> {
         {
             return Err(refuse(again.number, "repeats a field of its story", hint));
         }
-        let key: &str = field(&fields, "key")
+        let key = field(&fields, "key")
             .or_else(|| field(&fields, "id"))
             .map(|value| value.text(stops))
             .filter(|key| !key.is_empty())
             .ok_or_else(|| refuse(number, "starts a story with no `key`", hint))?;
-        let status: Line = field(&fields, "status")
+        let status = field(&fields, "status")
             .ok_or_else(|| refuse(number, "starts a story with no `status`", hint))?;
         push(&mut entries, key, number, status, stops)?;
     }
@@ -296,11 +297,11 @@ fn list(block: &[Line]) -> Result<Vec<Entry>> {
 
 /// The fields of `{key: a, status: b}`, as if each were on a line of its own.
 fn flow(line: Line<'_>) -> Vec<Line<'_>> {
-    let mut fields: Vec<Line> = Vec::new();
-    let mut rest: Line = line.after(1);
+    let mut fields = Vec::new();
+    let mut rest = line.after(1);
     while let Some((_, value)) = pair(rest) {
         fields.push(Line { indent: 0, ..rest });
-        let from: usize = quoted(value.body)
+        let from = quoted(value.body)
             .or_else(|| value.body.find(']').filter(|_| value.body.starts_with('[')))
             .unwrap_or(0);
         match value.body[from..].find(',') {
@@ -313,7 +314,7 @@ fn flow(line: Line<'_>) -> Vec<Line<'_>> {
 
 /// The values of `name` among the outermost of `fields`; what is nested is another thing's.
 fn named<'a>(fields: &[Line<'a>], name: &str) -> impl Iterator<Item = Line<'a>> {
-    let margin: usize = fields.first().map_or(0, |line| line.indent);
+    let margin = fields.first().map_or(0, |line| line.indent);
     fields
         .iter()
         .filter(move |line| line.indent <= margin)

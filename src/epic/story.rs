@@ -14,11 +14,11 @@ pub fn status(text: &str) -> Option<&str> {
 /// `text` with its status changed and every other byte kept. A story that has no status gets
 /// a line for it, below its title.
 pub fn set_status(text: &str, status: Status) -> String {
-    let spans: Vec<Range<usize>> = spans(text);
-    let mut changed: String = text.to_owned();
+    let spans = spans(text);
+    let mut changed = text.to_owned();
     if spans.is_empty() {
-        let end: &str = if text.contains("\r\n") { "\r\n" } else { "\n" };
-        let body: usize = body_start(text);
+        let end = if text.contains("\r\n") { "\r\n" } else { "\n" };
+        let body = body_start(text);
         let title = lines(text).find(|(start, line)| *start >= body && !line.trim().is_empty());
         match title.filter(|(_, line)| line.starts_with("# ")) {
             Some((start, line)) => {
@@ -29,7 +29,7 @@ pub fn set_status(text: &str, status: Status) -> String {
     }
     for span in spans.into_iter().rev() {
         if Status::of(&text[span.clone()]) != status {
-            let gap: &str = if span.is_empty() && !text[..span.start].ends_with([' ', '"', '\'']) {
+            let gap = if span.is_empty() && !text[..span.start].ends_with([' ', '"', '\'']) {
                 " "
             } else {
                 ""
@@ -134,8 +134,8 @@ fn body_start(text: &str) -> usize {
 }
 
 fn spans(text: &str) -> Vec<Range<usize>> {
-    let body: usize = body_start(text);
-    let front: Option<Range<usize>> = lines(&text[..body])
+    let body = body_start(text);
+    let front = lines(&text[..body])
         .filter(|(_, line)| !line.starts_with(char::is_whitespace))
         .find_map(|(start, line)| labelled(line).map(|at| value(start + at, &line[at..])));
     let mut found: Vec<Range<usize>> = front.into_iter().collect();
@@ -148,8 +148,7 @@ fn spans(text: &str) -> Vec<Range<usize>> {
             continue;
         }
         // Below the first section a `Status:` line is a task's or a review's, not the story's.
-        let label: Option<usize> =
-            labelled(line).filter(|_| !in_section || headed || line.starts_with("## "));
+        let label = labelled(line).filter(|_| !in_section || headed || line.starts_with("## "));
         if let Some(at) =
             label.filter(|at| !line.starts_with('#') || !value(0, &line[*at..]).is_empty())
         {
@@ -157,7 +156,7 @@ fn spans(text: &str) -> Vec<Range<usize>> {
             break;
         }
         if line.starts_with('#') {
-            let words: &str = line.trim_matches(['#', ' ', ':', '*']);
+            let words = line.trim_matches(['#', ' ', ':', '*']);
             headed =
                 words.eq_ignore_ascii_case("status") && (!in_section || line.starts_with("## "));
             in_section |= line.starts_with("##") && !words.to_lowercase().starts_with("story ");
@@ -171,12 +170,12 @@ fn spans(text: &str) -> Vec<Range<usize>> {
 
 /// Where the value starts in `Status: x`, `**Status:** x`, `> **Status**: x` or `| Status | x |`.
 fn labelled(line: &str) -> Option<usize> {
-    let label: &str = line.trim_start_matches([' ', '\t', '>', '-', '*', '_', '#', '|']);
-    let rest: &str = label
+    let label = line.trim_start_matches([' ', '\t', '>', '-', '*', '_', '#', '|']);
+    let rest = label
         .get(6..)
         .filter(|_| label[..6].eq_ignore_ascii_case("status"))?;
-    let rest: &str = rest.trim_start_matches(['*', '_', ' ']);
-    let rest: &str = rest
+    let rest = rest.trim_start_matches(['*', '_', ' ']);
+    let rest = rest
         .strip_prefix([':', '：'])
         .or(rest.strip_prefix('|').filter(|_| line.starts_with('|')))?;
     Some(line.len() - rest.len())
@@ -184,10 +183,10 @@ fn labelled(line: &str) -> Option<usize> {
 
 /// The words of a status, without the emphasis, the tick or the note around them.
 fn value(start: usize, text: &str) -> Range<usize> {
-    let words: &str =
+    let words =
         text.trim_start_matches(|c: char| !c.is_alphanumeric() && !matches!(c, '#' | '<' | '|'));
-    let from: usize = start + text.len() - words.len();
-    let end: usize = words
+    let from = start + text.len() - words.len();
+    let end = words
         .find(|c: char| !c.is_alphanumeric() && !matches!(c, ' ' | '-' | '_' | '.' | '?'))
         .into_iter()
         .chain(words.find(" - "))

@@ -27,9 +27,9 @@ impl Party {
     /// The moderator's items, once for each owner whose turn bears one out. With no such owner an
     /// item is kept as nobody's.
     pub(super) fn grounded(&self, claims: &[Claim]) -> Vec<Action> {
-        let mut actions: Vec<Action> = Vec::new();
+        let mut actions = Vec::new();
         for claim in claims.iter().take(MOST_ITEMS) {
-            let text: String = text::shorten(&text::one_line(&claim.text), POINT_LENGTH);
+            let text = text::shorten(&text::one_line(&claim.text), POINT_LENGTH);
             let mut turns: Vec<Option<&Turn>> = (self.owners(claim).into_iter())
                 .filter_map(|owner| self.ground(owner, &text, &claim.turns).map(Some))
                 .collect();
@@ -37,7 +37,7 @@ impl Party {
                 turns.push(None);
             }
             for turn in turns {
-                let action: Action = Action {
+                let action = Action {
                     owner: turn.map(|turn| turn.speaker.clone()),
                     turn: turn.map(|turn| turn.number),
                     text: text.clone(),
@@ -64,8 +64,7 @@ impl Party {
             others.any(|other| words::names(&other.name, &guest.name))
         };
         // In another script a name is spelt by ear, and the cited turn says whose it is.
-        let respelt: bool =
-            !written.is_empty() && !written.contains(|c: char| c.is_ascii_alphabetic());
+        let respelt = !written.is_empty() && !written.contains(|c: char| c.is_ascii_alphabetic());
         let rules: [&dyn Fn(&Guest) -> bool; 3] = [
             &|guest| text::fold(&guest.label) == written,
             &|guest| {
@@ -82,7 +81,7 @@ impl Party {
     /// The turn that the moderator cites needs a word in common with the item. Any other of the
     /// owner's needs two, since nobody vouches for it.
     fn ground(&self, owner: &Guest, action: &str, cited: &[usize]) -> Option<&Turn> {
-        let stems: HashSet<String> = &words::stems(action) - &words::stems(&owner.label);
+        let stems = &words::stems(action) - &words::stems(&owner.label);
         self.counted()
             .filter(|turn| turn.speaker == owner.label)
             .map(|turn| {

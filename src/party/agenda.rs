@@ -1,11 +1,13 @@
 //! How Gaia steers: each round's question, who argues the other side, and when to check in.
 
+use std::collections::HashSet;
+
+use serde::{Deserialize, Serialize};
+
 use super::plan::DEFAULT_ROUNDS;
 use super::rotation::{self, Seat};
 use super::{Party, Point, PointKind, Round, Turn, words};
 use crate::text;
-use serde::{Deserialize, Serialize};
-use std::collections::HashSet;
 
 const CHECK_IN_EVERY: u32 = 3;
 /// A round in which fewer than this share of the words are new has only gone over old ground.
@@ -56,7 +58,7 @@ impl Focus {
 /// Whether speakers converged too easily: nobody objected or, with no list of their points to go
 /// by, most began by agreeing.
 pub(super) fn agreed(turns: &[&Turn], points: &[Point]) -> bool {
-    let agreeing: usize = turns
+    let agreeing = turns
         .iter()
         .filter(|turn| words::agrees(&turn.text))
         .count();
@@ -69,10 +71,10 @@ pub(super) fn agreed(turns: &[&Turn], points: &[Point]) -> bool {
 
 impl Party {
     pub(super) fn next_agenda(&self) -> Agenda {
-        let speakers: Vec<String> = self.next_speakers();
-        let focus: Focus = self.focus_of(self.round().saturating_add(1));
-        let last: Option<&Round> = self.rounds.last().filter(|_| focus != Focus::Open);
-        let challenger: Option<String> = last
+        let speakers = self.next_speakers();
+        let focus = self.focus_of(self.round().saturating_add(1));
+        let last = self.rounds.last().filter(|_| focus != Focus::Open);
+        let challenger = last
             .filter(|round| round.agenda.challenger.is_none() && speakers.len() > 1 && round.agreed)
             // Never the first speaker, who has nobody to answer; and not always the same one.
             .map(|round| speakers[1 + round.number as usize % (speakers.len() - 1)].clone());
@@ -97,12 +99,12 @@ impl Party {
 
     /// The round after which the party is meant to end, where one is known.
     pub fn planned_rounds(&self) -> Option<u32> {
-        let unattended: Option<u32> = (!self.conditions.attended).then_some(DEFAULT_ROUNDS);
+        let unattended = (!self.conditions.attended).then_some(DEFAULT_ROUNDS);
         self.plan.rounds.or(unattended)
     }
 
     pub(super) fn focus_of(&self, round: u32) -> Focus {
-        let place: u32 = round.saturating_sub(self.topic_after).saturating_sub(1);
+        let place = round.saturating_sub(self.topic_after).saturating_sub(1);
         match (place, self.planned_rounds().filter(|last| round <= *last)) {
             (0, _) => Focus::Open,
             (_, Some(last)) if round == last => Focus::Decide,
@@ -117,8 +119,8 @@ impl Party {
     /// Where the questions would keep step with the rotation, so that the same guests were always
     /// asked to object and the rest never, they skip one each time it comes round.
     fn in_turn(&self, focuses: &[Focus], place: usize) -> Focus {
-        let lap: usize = self.present().count().div_ceil(rotation::ROUND_SIZE).max(1);
-        let skipped: usize = if lap.is_multiple_of(focuses.len()) {
+        let lap = self.present().count().div_ceil(rotation::ROUND_SIZE).max(1);
+        let skipped = if lap.is_multiple_of(focuses.len()) {
             place / lap
         } else {
             0
@@ -128,7 +130,7 @@ impl Party {
 
     /// Whether these turns are made of the words of the few before them.
     pub(super) fn go_over_old_ground(&self, turns: &[&Turn]) -> bool {
-        let first: usize = turns.first().map_or(0, |turn| turn.number);
+        let first = turns.first().map_or(0, |turn| turn.number);
         let before = self
             .counted()
             .rev()
@@ -144,12 +146,12 @@ impl Party {
 
     /// What Gaia says, if it is time to check in after the latest round.
     pub(super) fn check_in(&self) -> Option<String> {
-        let last: &Round = self
+        let last = self
             .rounds
             .last()
             .filter(|round| round.number > self.checked_in)?;
         if let Some(message) = last.lost() {
-            let cause: &str = message.split_once('\n').map_or(message, |(_, cause)| cause);
+            let cause = message.split_once('\n').map_or(message, |(_, cause)| cause);
             return Some(format!(
                 "Nobody could speak in round {}.\n{cause}",
                 last.number
@@ -169,12 +171,12 @@ impl Party {
                     .any(|round| round.agenda.speakers.iter().any(|one| one == label))
             })
             .collect();
-        let next: Vec<String> = self.next_speakers();
-        let completes: bool = !unheard.is_empty()
+        let next = self.next_speakers();
+        let completes = !unheard.is_empty()
             && unheard
                 .iter()
                 .all(|label| next.iter().any(|one| one == label));
-        let due: bool = since.len() as u32 >= CHECK_IN_EVERY + u32::from(completes)
+        let due = since.len() as u32 >= CHECK_IN_EVERY + u32::from(completes)
             || self.plan.rounds == Some(last.number);
         due.then(|| match since.iter().rfind(|round| round.stale) {
             Some(round) => format!(

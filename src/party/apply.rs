@@ -74,7 +74,7 @@ impl Party {
             Event::Stopped { message } => self.hold = Some(Waiting::Stopped(message.clone())),
             Event::Said { text } => self.lines().push(Line::Said(text.clone())),
             Event::Asked { speaker, question } => {
-                let (speaker, question): (String, String) = (speaker.clone(), question.clone());
+                let (speaker, question) = (speaker.clone(), question.clone());
                 self.lines().push(Line::Asked {
                     speaker: speaker.clone(),
                     question: question.clone(),
@@ -227,8 +227,8 @@ impl Party {
     }
 
     fn seat_guest(&mut self, guest: &Guest) {
-        let turns: u32 = self.present().map(|seat| seat.turns).min().unwrap_or(0);
-        let seat: Seat = Seat {
+        let turns = self.present().map(|seat| seat.turns).min().unwrap_or(0);
+        let seat = Seat {
             guest: guest.clone(),
             present: true,
             turns,
@@ -283,7 +283,7 @@ impl Party {
     }
 
     fn push_round(&mut self, number: u32, agenda: Agenda) {
-        let lines: Vec<Line> = mem::take(&mut self.early);
+        let lines = mem::take(&mut self.early);
         self.rounds.push(Round {
             number,
             topic: self.topic.clone(),
@@ -295,7 +295,7 @@ impl Party {
 
     /// Where what is said now belongs.
     fn lines(&mut self) -> &mut Vec<Line> {
-        let closed: bool = self.is_closed();
+        let closed = self.is_closed();
         match self.rounds.last_mut() {
             _ if closed => &mut self.follow_up,
             Some(round) if self.early.is_empty() => &mut round.lines,
@@ -304,7 +304,7 @@ impl Party {
     }
 
     fn hear(&mut self, task: &Task, text: &str, note: Option<&String>, copy: bool) {
-        let number: usize = self.turns.len() + 1;
+        let number = self.turns.len() + 1;
         self.turns.push(Turn {
             number,
             round: self.round(),
@@ -319,11 +319,11 @@ impl Party {
         });
         self.with_seat(task.speaker(), |seat| seat.copies |= copy);
         // A retried turn takes its own place in the round, after the note of its failure.
-        let lines: &mut Vec<Line> = self.lines();
+        let lines = self.lines();
         let failed =
             |line: &Line| matches!(line, Line::Failed { task: failed, .. } if failed == task);
-        let retried: bool = matches!(task, Task::Turn { .. });
-        let place: usize = lines
+        let retried = matches!(task, Task::Turn { .. });
+        let place = lines
             .iter()
             .rposition(failed)
             .filter(|_| retried)
@@ -339,7 +339,7 @@ impl Party {
 
     fn fail(&mut self, task: &Task, failure: &Failure, halts: bool, note: Option<String>) {
         if let Some(message) = note {
-            let line: Line = Line::Failed {
+            let line = Line::Failed {
                 task: task.clone(),
                 message,
                 skipped: failure.kind == FailureKind::Cancelled,
@@ -359,16 +359,20 @@ impl Party {
         }
         // The party's own course keeps its place, so that it goes on from here once the cause is mended.
         if halts && self.asides.is_empty() {
-            let message: String = format!(
+            let message = format!(
                 "The back end cannot be used.\n{}",
                 messages::explained(failure)
             );
-            self.hold = Some(if self.conditions.attended { Waiting::CheckIn(message) } else { Waiting::Stopped(message) });
+            self.hold = Some(if self.conditions.attended {
+                Waiting::CheckIn(message)
+            } else {
+                Waiting::Stopped(message)
+            });
         } else if task.is_part() {
             self.parts.push((task.clone(), Err(failure.clone())));
         } else {
             self.finish(task);
-            let skipped: bool = failure.kind == FailureKind::Cancelled && *task != Task::Closing;
+            let skipped = failure.kind == FailureKind::Cancelled && *task != Task::Closing;
             if !skipped && !matches!(task, Task::Vote { .. }) {
                 self.failures.push((task.clone(), failure.clone()));
             }
@@ -430,10 +434,10 @@ impl Party {
                 _ => self.asides.push_back(task.clone()),
             }
         }
-        let summary: Task = Task::Summary {
+        let summary = Task::Summary {
             round: self.round(),
         };
-        let lost: bool = self
+        let lost = self
             .rounds
             .last()
             .is_some_and(|round| round.lost().is_some());
@@ -478,7 +482,7 @@ impl Party {
     }
 
     fn open_vote(&mut self, ideas: &[usize]) {
-        let open: bool = ideas.len() > 1;
+        let open = ideas.len() > 1;
         self.vote = Some(Vote {
             ideas: ideas.to_vec(),
             ballots: Vec::new(),

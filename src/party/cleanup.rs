@@ -24,9 +24,9 @@ const END_MARKS: [&str; 6] = [
 
 /// A reply without the model's thinking, its chat marks, or a label or preamble at its head.
 pub fn unwrapped<'a>(reply: &'a str, names: &[&str]) -> &'a str {
-    let mut rest: &str = reply.trim();
+    let mut rest = reply.trim();
     for tag in THINKING {
-        let (open, close): (String, String) = (format!("<{tag}>"), format!("</{tag}>"));
+        let (open, close) = (format!("<{tag}>"), format!("</{tag}>"));
         rest = match rest.split_once(&close) {
             // Some servers drop the opening tag; a closing one in mid-sentence is only talk of tags.
             Some((thought, said))
@@ -124,20 +124,20 @@ fn labelled(line: &str) -> Option<(String, &str)> {
     if head.len() > 120 || head.contains('\n') {
         return None;
     }
-    let bold: bool = head.matches("**").count() == 1;
-    let said: &str = if bold { said.strip_prefix("**")? } else { said };
-    let head: &str = head.trim_start_matches(|c: char| !c.is_alphanumeric() && c != '[');
+    let bold = head.matches("**").count() == 1;
+    let said = if bold { said.strip_prefix("**")? } else { said };
+    let head = head.trim_start_matches(|c: char| !c.is_alphanumeric() && c != '[');
     Some((text::fold(&head.replace("**", "")), said))
 }
 
 /// The reply up to where it starts to speak another's part, and whose part that is.
 pub fn own_part<'a>(reply: &'a str, others: &[&Guest]) -> (&'a str, Option<String>) {
-    let mut at: usize = 0;
-    let mut fenced: bool = false;
+    let mut at = 0;
+    let mut fenced = false;
     for line in reply.split_inclusive('\n') {
         fenced ^= line.trim_start().starts_with("```");
         // A list or a quotation that names people reports them, and does not play them.
-        let reported: bool =
+        let reported =
             fenced || line.trim_start().starts_with(['-', '>', '|', '@']) || line.starts_with("* ");
         if let Some((label, said)) = labelled(line).filter(|_| !reported)
             && let Some(other) = whose(&label, others)
@@ -151,7 +151,7 @@ pub fn own_part<'a>(reply: &'a str, others: &[&Guest]) -> (&'a str, Option<Strin
 }
 
 fn whose(label: &str, others: &[&Guest]) -> Option<String> {
-    let bare: &str = label.split(" (").next().unwrap_or(label);
+    let bare = label.split(" (").next().unwrap_or(label);
     let guest = others
         .iter()
         .find(|guest| text::fold(&guest.label) == label || text::fold(&guest.name) == bare);
@@ -171,23 +171,23 @@ fn addresses(said: &str) -> bool {
 
 /// Whether this is one short line that is a heading, or all emphasis: `**Costs**`, `*sighs*`.
 pub fn is_title(text: &str) -> bool {
-    let line: &str = text.trim();
-    let inner: &str = line.trim_end_matches(':').trim_matches(['*', '_']);
-    let emphasised: bool = line.starts_with(['*', '_'])
+    let line = text.trim();
+    let inner = line.trim_end_matches(':').trim_matches(['*', '_']);
+    let emphasised = line.starts_with(['*', '_'])
         && line.trim_end_matches(':').ends_with(['*', '_'])
         && !inner.contains('*')
         && !inner.starts_with(' ')
         && !inner.ends_with(['.', '!', '?', '。']);
-    let heading: bool = line.starts_with('#') && line.trim_start_matches('#').starts_with(' ');
+    let heading = line.starts_with('#') && line.trim_start_matches('#').starts_with(' ');
     (heading || emphasised) && !line.contains('\n') && line.chars().count() <= LONGEST_TITLE
 }
 
 /// The first `most` paragraphs. A list, a table or code belongs to the paragraph before it, and
 /// a title to the one after.
 pub fn paragraphs(reply: &str, most: usize) -> &str {
-    let mut depth: usize = 0;
-    let mut seen: usize = 0;
-    let mut heading: Option<usize> = None;
+    let mut depth = 0;
+    let mut seen = 0;
+    let mut heading = None;
     for (event, range) in Parser::new_ext(reply, Options::ENABLE_TABLES).into_offset_iter() {
         match event {
             Event::Start(tag) => {
@@ -214,12 +214,12 @@ pub fn paragraphs(reply: &str, most: usize) -> &str {
 
 /// The earlier turn of which this reply is a copy, almost word for word.
 pub fn original<'a>(reply: &str, mut earlier: impl Iterator<Item = &'a Turn>) -> Option<&'a Turn> {
-    let runs: Vec<u64> = words::trigrams(reply);
+    let runs = words::trigrams(reply);
     if runs.len() < SHORTEST_COPY {
         return None;
     }
     earlier.find(|turn| {
-        let theirs: Vec<u64> = words::trigrams(&turn.text);
+        let theirs = words::trigrams(&turn.text);
         let shared = runs.iter().filter(|run| theirs.binary_search(run).is_ok());
         shared.count() as f64 >= COPIED_SHARE * runs.len() as f64
     })

@@ -89,7 +89,7 @@ impl Party {
             }],
             Command::Draft { workflow, idea } => {
                 self.needs_a_turn("draft from")?;
-                let idea: String = checked(
+                let idea = checked(
                     if idea.trim().is_empty() {
                         &self.topic
                     } else {
@@ -117,9 +117,8 @@ impl Party {
                     .hint("Follow up with one guest by @name, or /continue to open it again."));
             }
             Command::Say(words) => {
-                let goes_on: bool =
-                    matches!(self.hold, Some(Waiting::CheckIn(_) | Waiting::Answered(_)));
-                let said: Event = Event::Said {
+                let goes_on = matches!(self.hold, Some(Waiting::CheckIn(_) | Waiting::Answered(_)));
+                let said = Event::Said {
                     text: checked(words, "remark")?,
                 };
                 [said]
@@ -166,15 +165,23 @@ impl Party {
     }
 
     fn needs_a_turn(&self, to: &str) -> Result<()> {
-        if self.has_spoken() { Ok(()) } else { Err(Error::new(format!(
-            "Nobody has spoken yet, so there is nothing to {to}"
-        ))
-        .hint("Let a guest speak first, or /quit.")) }
+        if self.has_spoken() {
+            Ok(())
+        } else {
+            Err(Error::new(format!(
+                "Nobody has spoken yet, so there is nothing to {to}"
+            ))
+            .hint("Let a guest speak first, or /quit."))
+        }
     }
 
     fn in_the_room(&self, label: &str) -> Result<String> {
-        if self.guests().any(|guest| guest.label == label) { Ok(label.to_owned()) } else { Err(Error::new(format!("{label} is not in the room"))
-        .hint(format!("Type /invite {label} first."))) }
+        if self.guests().any(|guest| guest.label == label) {
+            Ok(label.to_owned())
+        } else {
+            Err(Error::new(format!("{label} is not in the room"))
+                .hint(format!("Type /invite {label} first.")))
+        }
     }
 
     fn invite(&self, guests: &[Guest]) -> Result<Vec<Event>> {
@@ -186,11 +193,15 @@ impl Party {
                 guest: Box::new(guest.clone()),
             })
             .collect();
-        if events.is_empty() { Err(Error::new("Everyone you named is already in the room")) } else { Ok(events) }
+        if events.is_empty() {
+            Err(Error::new("Everyone you named is already in the room"))
+        } else {
+            Ok(events)
+        }
     }
 
     fn skip(&self) -> Result<Event> {
-        let task: &Task = self
+        let task = self
             .in_hand()
             .ok_or_else(|| Error::new("There is no turn to skip"))?;
         Ok(Event::Failed {
@@ -206,7 +217,7 @@ impl Party {
                 tasks: self.failures.iter().map(|(task, _)| task.clone()).collect(),
             });
         }
-        let last: Option<&Turn> = self.turns.last().filter(|turn| {
+        let last = self.turns.last().filter(|turn| {
             turn.round == self.round()
                 && turn.status == Status::Fresh
                 && self.in_the_room(&turn.speaker).is_ok()
@@ -223,8 +234,14 @@ impl Party {
             return Err(Error::new("There are no action items before the closing")
                 .hint("Type /wrap first."));
         }
-        let mut actions: Vec<Action> = self.actions().to_vec();
-        let place = |index: usize| if index < self.actions().len() { Ok(index) } else { Err(Error::new(format!("There is no action item {}", index + 1))) };
+        let mut actions = self.actions().to_vec();
+        let place = |index: usize| {
+            if index < self.actions().len() {
+                Ok(index)
+            } else {
+                Err(Error::new(format!("There is no action item {}", index + 1)))
+            }
+        };
         let line = |words: &str| {
             checked(words, "action")
                 .map(|words| text::shorten(&text::one_line(&words), POINT_LENGTH * 4))

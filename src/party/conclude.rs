@@ -51,7 +51,7 @@ impl Party {
 
     /// What can be shown of a reply that is still coming in.
     pub fn visible(&self, task: &Task, streamed: &str) -> String {
-        let said: &str = self.unwrapped(task, streamed);
+        let said = self.unwrapped(task, streamed);
         match task {
             Task::Turn { speaker } | Task::Answer { speaker, .. } => {
                 let (own, _) = cleanup::own_part(said, &self.others(speaker));
@@ -72,7 +72,7 @@ impl Party {
     }
 
     fn read(&self, task: &Task, reply: Reply) -> Result<Event, Failure> {
-        let said: String = self.unwrapped(task, &reply.text).to_owned();
+        let said = self.unwrapped(task, &reply.text).to_owned();
         if said.is_empty() {
             return Err(Failure::new(
                 FailureKind::Empty,
@@ -115,7 +115,7 @@ impl Party {
 
     /// A point can also come from the facilitator, whose remarks stand for a turn numbered 0.
     fn minutes(&self, said: &str, round: u32) -> ParsedSummary {
-        let remarks: Turn = Turn {
+        let remarks = Turn {
             number: 0,
             round,
             speaker: FACILITATOR.to_owned(),
@@ -123,17 +123,17 @@ impl Party {
             task: Task::Summary { round },
             status: Status::Summed,
         };
-        let mut shown: Vec<&Turn> = self.to_sum_up(round);
+        let mut shown = self.to_sum_up(round);
         shown.extend((!remarks.text.is_empty()).then_some(&remarks));
         summary_parser::read(said, &shown)
     }
 
     fn speech(&self, task: &Task, said: &str, reply: Reply) -> Result<Event, Failure> {
-        let speaker: &str = task.speaker();
-        let others: Vec<&Guest> = self.others(speaker);
-        let (own, played): (&str, Option<String>) = cleanup::own_part(said, &others);
-        let kept: &str = cleanup::paragraphs(own, TURN_PARAGRAPHS);
-        let asked_again: bool = self
+        let speaker = task.speaker();
+        let others = self.others(speaker);
+        let (own, played) = cleanup::own_part(said, &others);
+        let kept = cleanup::paragraphs(own, TURN_PARAGRAPHS);
+        let asked_again = self
             .set_aside
             .as_ref()
             .is_some_and(|(earlier, _)| earlier == task);
@@ -143,16 +143,19 @@ impl Party {
             reply,
         };
         if let Some(other) = played.as_ref().filter(|_| own.is_empty()) {
-            return if !asked_again { Ok(set_aside(format!("spoke as {other}"), reply)) } else { Err(Failure::new(
-                FailureKind::Rejected,
-                format!("The reply spoke as {other}, twice"),
-            )) };
+            return if !asked_again {
+                Ok(set_aside(format!("spoke as {other}"), reply))
+            } else {
+                Err(Failure::new(
+                    FailureKind::Rejected,
+                    format!("The reply spoke as {other}, twice"),
+                ))
+            };
         }
-        let original: Option<&Turn> =
-            cleanup::original(kept, self.counted().rev().take(RECENT_TURNS));
-        let note: Option<String> = match original {
+        let original = cleanup::original(kept, self.counted().rev().take(RECENT_TURNS));
+        let note = match original {
             Some(original) => {
-                let reason: String = format!(
+                let reason = format!(
                     "repeats what {} said in round {}",
                     original.speaker, original.round
                 );
@@ -211,9 +214,9 @@ impl Party {
                 "The reply held no summary",
             ));
         }
-        let turns: Vec<&Turn> = self.to_sum_up(round);
+        let turns = self.to_sum_up(round);
         // With a list and no prose, the list is the summary.
-        let text: String = match minutes.prose.as_str() {
+        let text = match minutes.prose.as_str() {
             "" => {
                 let lines = minutes
                     .points
@@ -227,12 +230,12 @@ impl Party {
             prose => cleanup::paragraphs(prose, SUMMARY_PARAGRAPHS).to_owned(),
         };
         // Quoted points take their kind from the round's question, and so say nothing of agreement.
-        let judged: Option<&[Point]> = minutes.points.as_deref().filter(|_| reply.is_some());
-        let agreed: bool = agenda::agreed(&turns, judged.unwrap_or_default());
-        let points: Option<Vec<Point>> = minutes.points.map(|points| self.admitted(points));
+        let judged = minutes.points.as_deref().filter(|_| reply.is_some());
+        let agreed = agenda::agreed(&turns, judged.unwrap_or_default());
+        let points = minutes.points.map(|points| self.admitted(points));
         // Only its own speaker can give an objection up.
         let settled = minutes.settled.into_iter().filter(|(turn, objection)| {
-            let speaker: Option<&String> = turns
+            let speaker = turns
                 .iter()
                 .find(|one| one.number == *turn)
                 .map(|turn| &turn.speaker);
@@ -297,14 +300,14 @@ impl Party {
                 .collect::<Vec<&str>>()
                 .join(gap)
         };
-        let assembled: Result<Event, Failure> = match (self.parts.last(), task) {
+        let assembled = match (self.parts.last(), task) {
             // Each part has been counted already.
             (Some((_, Err(failure))), _) if parts.is_empty() => Err(Failure {
                 usage: Default::default(),
                 ..failure.clone()
             }),
             (_, Task::Summary { round }) => {
-                let minutes: ParsedSummary = ParsedSummary {
+                let minutes = ParsedSummary {
                     prose: prose(" "),
                     points: quoted(*round),
                     ..ParsedSummary::default()
@@ -331,7 +334,7 @@ impl Party {
                     .iter()
                     .filter_map(|(part, text)| self.promise(part, text))
                     .collect();
-                let minutes: ParsedSummary = ParsedSummary {
+                let minutes = ParsedSummary {
                     prose: prose("\n\n"),
                     points: quoted(self.round()),
                     actions,
@@ -361,11 +364,15 @@ impl Party {
 }
 
 fn drafted(workflow: Workflow, idea: &str, body: String, reply: Option<Reply>) -> Event {
-    let text: String = if body.starts_with("# ") { format!("{body}\n") } else { format!(
-        "# {} — {}\n\n{body}\n",
-        workflow.title(),
-        text::one_line(idea)
-    ) };
+    let text = if body.starts_with("# ") {
+        format!("{body}\n")
+    } else {
+        format!(
+            "# {} — {}\n\n{body}\n",
+            workflow.title(),
+            text::one_line(idea)
+        )
+    };
     Event::Drafted {
         draft: Draft {
             workflow,

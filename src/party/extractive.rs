@@ -24,9 +24,13 @@ impl Party {
 
     /// What the speaker knows, and their answer, whose kind follows from the round's question.
     pub(super) fn quoted_points(&self, turn: &Turn) -> Vec<Point> {
-        let kind: PointKind = if self.objects(turn) { PointKind::Objection } else { PointKind::Idea };
-        let answer: Option<&str> = self.answer(turn);
-        let fact: Option<&str> = self
+        let kind = if self.objects(turn) {
+            PointKind::Objection
+        } else {
+            PointKind::Idea
+        };
+        let answer = self.answer(turn);
+        let fact = self
             .restated(turn)
             .filter(|fact| !is_creed(fact) && answer != Some(fact));
         let further = words::sentences(&turn.text).filter_map(|sentence| {
@@ -52,19 +56,23 @@ impl Party {
     /// The first sentence that makes a point, from where the round's question is answered.
     pub(super) fn answer<'a>(&self, turn: &'a Turn) -> Option<&'a str> {
         let sentences: Vec<&str> = unopened(&turn.text).collect();
-        let opened: Option<usize> = words::sentences(&turn.text)
+        let opened = words::sentences(&turn.text)
             .position(|sentence| openers::answer_in(sentence).is_some());
-        let restated: Option<&str> = self.restated(turn);
+        let restated = self.restated(turn);
         let mut points = sentences[opened.unwrap_or(0)..]
             .iter()
             .filter(|sentence| self.makes_a_point(sentence));
-        let first: &str = points.next()?;
+        let first = points.next()?;
         // With no opening to mark it, the answer comes after what the speaker restates.
-        if opened.is_none() && restated == Some(first) { points.next().copied().or(Some(first)) } else { Some(first) }
+        if opened.is_none() && restated == Some(first) {
+            points.next().copied().or(Some(first))
+        } else {
+            Some(first)
+        }
     }
 
     fn makes_a_point(&self, sentence: &str) -> bool {
-        let topic: HashSet<String> = words::stems(&self.topic);
+        let topic = words::stems(&self.topic);
         words::stems(sentence).difference(&topic).count() >= FEWEST_WORDS
             && !sentence.ends_with('?')
     }
@@ -72,8 +80,8 @@ impl Party {
     /// The sentence nearest to one of the speaker's convictions. What only this guest would say
     /// is what a summary most easily loses.
     fn restated<'a>(&self, turn: &'a Turn) -> Option<&'a str> {
-        let convictions: &[String] = &self.guest(&turn.speaker)?.persona.convictions;
-        let topic: HashSet<String> = words::stems(&self.topic);
+        let convictions = &self.guest(&turn.speaker)?.persona.convictions;
+        let topic = words::stems(&self.topic);
         let own: Vec<HashSet<String>> = convictions
             .iter()
             .map(|conviction| &words::stems(conviction) - &topic)
@@ -91,7 +99,7 @@ impl Party {
 
 fn unopened(text: &str) -> impl Iterator<Item = &str> {
     words::sentences(text).map(|sentence| {
-        let point: Option<&str> = POINT_OPENINGS
+        let point = POINT_OPENINGS
             .iter()
             .find_map(|opening| openers::after(opening, sentence));
         point.or(openers::answer_in(sentence)).unwrap_or(sentence)

@@ -1,9 +1,11 @@
 //! The append-only record of what was worth keeping, and the bounded digest of it that
 //! speakers are given.
 
-use super::words;
-use serde::{Deserialize, Serialize};
 use std::collections::HashSet;
+
+use serde::{Deserialize, Serialize};
+
+use super::words;
 
 /// Characters in one point.
 pub const POINT_LENGTH: usize = 400;
@@ -93,15 +95,15 @@ impl Ledger {
 
     /// Those of `offered` that the ledger does not hold yet, numbered to follow it.
     pub(super) fn new_among(&self, offered: Vec<Point>) -> Vec<Point> {
-        let mut new: Vec<(Point, HashSet<String>)> = Vec::new();
+        let mut new = Vec::new();
         for mut point in offered {
-            let stems: HashSet<String> = words::stems(&point.text);
+            let stems = words::stems(&point.text);
             let held = self
                 .points
                 .iter()
                 .zip(&self.stems)
                 .filter(|(old, _)| !self.is_settled(old));
-            let known: bool = held
+            let known = held
                 .chain(new.iter().map(|(old, stems)| (old, stems)))
                 .any(|(old, old_stems)| old.kind == point.kind && words::alike(old_stems, &stems));
             if !known {
@@ -117,13 +119,13 @@ impl Ledger {
     /// The kinds take turns, and each gives its oldest and its newest in turn, so that neither
     /// the first objection nor the latest idea is crowded out.
     pub(super) fn digest(&self, after: u32, most: usize) -> Vec<&Point> {
-        let mut ranked: Vec<(usize, &Point)> = Vec::new();
+        let mut ranked = Vec::new();
         for kind in PointKind::ALL {
             let points: Vec<&Point> = self
                 .standing(kind)
                 .filter(|point| point.round > after)
                 .collect();
-            let last: usize = points.len().saturating_sub(1);
+            let last = points.len().saturating_sub(1);
             let places = points.into_iter().enumerate();
             ranked.extend(
                 places.map(|(place, point)| ((place * 2).min((last - place) * 2 + 1), point)),

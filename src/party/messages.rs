@@ -10,11 +10,11 @@ pub(super) const TOPIC_CHANGED: &str = "Topic changed to: ";
 
 /// The message for a call that failed, with its cause and remedy on the lines below.
 pub fn failed(task: &Task, failure: &Failure) -> String {
-    let speaker: &str = task.speaker();
+    let speaker = task.speaker();
     if failure.kind == FailureKind::Cancelled && task.is_speech() {
         return format!("The facilitator skipped {speaker}'s turn");
     }
-    let headline: String = match task {
+    let headline = match task {
         Task::Turn { .. } | Task::Answer { .. } | Task::Cue { .. } => {
             format!("Participant {speaker} failed this round — skipping")
         }
@@ -39,7 +39,11 @@ pub fn explained(failure: &Failure) -> String {
 
 /// Said once, at the start.
 pub fn contexts(teammates: bool) -> &'static str {
-    if teammates { "Each guest keeps one conversation for the whole party." } else { "Every turn has a fresh context: guests know only what Gaia passes on." }
+    if teammates {
+        "Each guest keeps one conversation for the whole party."
+    } else {
+        "Every turn has a fresh context: guests know only what Gaia passes on."
+    }
 }
 
 pub fn thanks(party: &Party) -> String {

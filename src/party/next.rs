@@ -65,7 +65,7 @@ impl Party {
     pub fn upcoming(&self) -> Vec<String> {
         let tasks = self.asides.iter().chain(&self.course);
         let mut speakers: Vec<String> = tasks.map(|task| task.speaker().to_owned()).collect();
-        let goes_on: bool = !self.wrapping_up && self.plan.script.is_none();
+        let goes_on = !self.wrapping_up && self.plan.script.is_none();
         if goes_on {
             speakers.extend(self.next_speakers());
         }
@@ -106,7 +106,7 @@ impl Party {
                 .rev()
                 .take_while(|round| round.number > self.forgiven);
             let lost: Vec<&str> = running.map_while(Round::lost).collect();
-            let done: bool = self
+            let done = self
                 .planned_rounds()
                 .is_some_and(|last| self.round() >= last);
             match lost.first() {

@@ -70,8 +70,8 @@ pub fn answer_in(sentence: &str) -> Option<&str> {
 }
 
 pub fn after<'a>(opening: &str, sentence: &'a str) -> Option<&'a str> {
-    let rest: &str = sentence.strip_prefix(opening)?;
-    let whole_word: bool = !rest.starts_with(char::is_alphanumeric);
+    let rest = sentence.strip_prefix(opening)?;
+    let whole_word = !rest.starts_with(char::is_alphanumeric);
     whole_word.then(|| rest.trim_start_matches(|c: char| c.is_whitespace() || ",:>".contains(c)))
 }
 

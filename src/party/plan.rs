@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::Document;
-use crate::call::{Access, Profile, Story};
+use crate::call::{Access, Capabilities, Story};
 use crate::roster::Guest;
 
 pub const DEFAULT_ROUNDS: u32 = 3;
@@ -98,12 +98,12 @@ pub struct Cue {
 pub struct Conditions {
     /// Whether a facilitator is there to answer.
     pub attended: bool,
-    /// Whether Gaia speaks through a model that is [`Profile::small`].
+    /// Whether Gaia speaks through a model that is [`Capabilities::small`].
     pub small_moderator: bool,
 }
 
 impl Conditions {
-    pub fn new(attended: bool, moderator: Profile) -> Self {
+    pub fn new(attended: bool, moderator: Capabilities) -> Self {
         Self {
             attended,
             small_moderator: moderator.small,

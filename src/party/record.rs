@@ -50,7 +50,7 @@ impl Party {
         match (&self.closing, self.closing_failure()) {
             (Some(closing), _) => closing.takeaways.clone(),
             (None, Some(failure)) => {
-                let message: String = messages::failed(&Task::Closing, failure);
+                let message = messages::failed(&Task::Closing, failure);
                 message
                     .lines()
                     .map(|line| format!("> {line}"))
@@ -77,7 +77,7 @@ impl Party {
             )
         };
         let ideas: Vec<&Point> = self.ledger.standing(PointKind::Idea).collect();
-        let (vote, ideas): (Vec<String>, Vec<String>) = match self.tally() {
+        let (vote, ideas) = match self.tally() {
             Some(tally) => {
                 let standings = tally.standings.iter();
                 let bars = standings.map(|one| {
@@ -96,7 +96,7 @@ impl Party {
             }
             None => (Vec::new(), Vec::new()),
         };
-        let sections: [(String, Vec<String>); 6] = [
+        let sections = [
             listed("Decisions", PointKind::Decision),
             ("Ideas".to_owned(), ideas),
             ("Vote".to_owned(), vote),
@@ -116,7 +116,7 @@ impl Party {
     pub fn entry(&self, line: &Line) -> Option<Entry> {
         Some(match line {
             Line::Turn(number) => {
-                let turn: &Turn = self.turn(*number)?;
+                let turn = self.turn(*number)?;
                 Entry::Turn {
                     speaker: turn.speaker.clone(),
                     text: turn.text.clone(),
@@ -152,7 +152,7 @@ impl Party {
                 .iter()
                 .map(|entry| self.inherit(round.number, entry))
                 .collect();
-            let topic: String = self.topic.clone();
+            let topic = self.topic.clone();
             self.rounds.push(Round {
                 number: round.number,
                 topic,
@@ -166,7 +166,7 @@ impl Party {
                 .lines()
                 .filter_map(|line| self.inherited_point(&section.title, line))
         });
-        let points: Vec<Point> = self.ledger.new_among(points.collect());
+        let points = self.ledger.new_among(points.collect());
         self.ledger.record(&points, &[]);
         self.checked_in = self.round();
         self.early.push(Line::Note(format!(
@@ -181,9 +181,9 @@ impl Party {
     fn inherit(&mut self, round: u32, entry: &Entry) -> Line {
         match entry {
             Entry::Turn { speaker, text } => {
-                let number: usize = self.turns.len() + 1;
-                let (speaker, text): (String, String) = (speaker.clone(), text.clone());
-                let task: Task = Task::Turn {
+                let number = self.turns.len() + 1;
+                let (speaker, text) = (speaker.clone(), text.clone());
+                let task = Task::Turn {
                     speaker: speaker.clone(),
                 };
                 self.turns.push(Turn {
@@ -210,7 +210,7 @@ impl Party {
 
     /// A line that [`Self::sections`] wrote, as a point again.
     fn inherited_point(&self, title: &str, line: &str) -> Option<Point> {
-        let kind: PointKind = match title {
+        let kind = match title {
             "Decisions" => PointKind::Decision,
             "Ideas" => PointKind::Idea,
             "Dissent" => PointKind::Objection,
@@ -225,7 +225,7 @@ impl Party {
             .iter()
             .map(|round| (FACILITATOR, round.number, 0));
         turns.chain(remarks).find_map(|(speaker, round, turn)| {
-            let text: &str = line
+            let text = line
                 .strip_prefix("- ")?
                 .strip_suffix(&format!(" ({speaker}, round {round})"))?;
             Some(Point {

@@ -21,9 +21,9 @@ pub struct Seat {
 /// Those with the fewest turns go next, in invitation order. Four of them split two and two, so
 /// that a round never wraps from the end of the list to its start and nobody speaks alone.
 pub fn speakers(turns: &[u32]) -> Vec<usize> {
-    let fewest: Option<&u32> = turns.iter().min();
-    let due: usize = turns.iter().filter(|count| Some(*count) == fewest).count();
-    let size: usize = match due {
+    let fewest = turns.iter().min();
+    let due = turns.iter().filter(|count| Some(*count) == fewest).count();
+    let size = match due {
         // One is left over only when guests have come or gone.
         1 | 4 => 2,
         _ => due.min(ROUND_SIZE),

@@ -210,7 +210,7 @@ impl Party {
     }
 
     pub fn total_spent(&self) -> Usage {
-        let mut total: Usage = Usage::default();
+        let mut total = Usage::default();
         for (_, usage) in &self.spent {
             total += *usage;
         }

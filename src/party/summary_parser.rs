@@ -33,18 +33,18 @@ pub struct Claim {
 }
 
 pub fn read(reply: &str, shown: &[&Turn]) -> ParsedSummary {
-    let mut minutes: ParsedSummary = ParsedSummary::default();
-    let mut prose: Vec<&str> = Vec::new();
-    let mut under_actions: bool = false;
+    let mut minutes = ParsedSummary::default();
+    let mut prose = Vec::new();
+    let mut under_actions = false;
     let mut lines = reply.lines();
     while let Some(line) = lines.next() {
-        let bare: String = unmarked(line);
-        let (written, rest): (&str, &str) = bare.split_once(COLONS).unwrap_or((&bare, ""));
-        let (tag, rest): (String, &str) = (text::fold(written), rest.trim());
+        let bare = unmarked(line);
+        let (written, rest) = bare.split_once(COLONS).unwrap_or((&bare, ""));
+        let (tag, rest) = (text::fold(written), rest.trim());
         // "Decision: we wait" is prose, and "DECISION: we wait" is the format without its turn.
-        let in_capitals: bool = !written.contains(char::is_lowercase);
+        let in_capitals = !written.contains(char::is_lowercase);
         let fields: Vec<&str> = rest.splitn(3, ['|', '｜']).map(str::trim).collect();
-        let kind: Option<PointKind> = PointKind::ALL.into_iter().find(|kind| kind.name() == tag);
+        let kind = PointKind::ALL.into_iter().find(|kind| kind.name() == tag);
         match (tag.as_str(), kind, fields.as_slice()) {
             // The instructions, said back.
             (_, _, [first, ..]) if first.starts_with('<') && first.ends_with('>') => {}
@@ -62,7 +62,7 @@ pub fn read(reply: &str, shown: &[&Turn]) -> ParsedSummary {
                 .settled
                 .extend(numbers_in(turn).into_iter().zip(numbers_in(objection))),
             ("next", ..) if in_capitals || rest.ends_with(['?', '？']) => {
-                let question: String = match rest {
+                let question = match rest {
                     "" => lines.next().map(unmarked).unwrap_or_default(),
                     _ => rest.to_owned(),
                 };
@@ -109,7 +109,7 @@ pub fn read(reply: &str, shown: &[&Turn]) -> ParsedSummary {
 
 impl ParsedSummary {
     fn note(&mut self, kind: PointKind, turn: Option<&Turn>, said: &str) {
-        let points: &mut Vec<Point> = self.points.get_or_insert_default();
+        let points = self.points.get_or_insert_default();
         if let Some(turn) = turn.filter(|_| !is_none(said)) {
             let earlier = points.iter().filter(|point| point.turn == turn.number);
             if earlier.count() < POINTS_A_TURN {
@@ -122,15 +122,21 @@ impl ParsedSummary {
 /// The turn that a point comes from: of those cited by number or by speaker, the one nearest in
 /// words. Where none is cited, a turn needs two words in common with it.
 fn source<'a>(cited: &str, said: &str, shown: &[&'a Turn]) -> Option<&'a Turn> {
-    let numbers: Vec<usize> = numbers_in(cited);
-    let is_cited = |turn: &&Turn| if numbers.is_empty() { words::names(cited, &turn.speaker) } else { numbers.contains(&turn.number) };
+    let numbers = numbers_in(cited);
+    let is_cited = |turn: &&Turn| {
+        if numbers.is_empty() {
+            words::names(cited, &turn.speaker)
+        } else {
+            numbers.contains(&turn.number)
+        }
+    };
     let named: Vec<&Turn> = shown.iter().copied().filter(is_cited).collect();
-    let (turns, fewest): (&[&Turn], usize) = match named.as_slice() {
+    let (turns, fewest) = match named.as_slice() {
         [only] => return Some(only),
         [] if numbers.is_empty() => (shown, 2),
         several => (several, 0),
     };
-    let stems: HashSet<String> = words::stems(said);
+    let stems = words::stems(said);
     (turns.iter().rev())
         .map(|turn| (words::shared(&stems, &turn.text), *turn))
         .filter(|(shared, _)| *shared >= fewest)
@@ -140,7 +146,7 @@ fn source<'a>(cited: &str, said: &str, shown: &[&'a Turn]) -> Option<&'a Turn> {
 
 /// "None", "(none)", "None this round.", "n/a", or no words at all.
 fn is_none(field: &str) -> bool {
-    let slug: String = text::slug(field);
+    let slug = text::slug(field);
     ["", "n-a"].contains(&slug.as_str()) || (slug.starts_with("none") && slug.len() < 20)
 }
 
@@ -150,7 +156,7 @@ fn is_lead_in(line: &str) -> bool {
 
 /// Prose without the one title, or the "Here are the takeaways:", that stands over all of it.
 fn untitled(prose: &str) -> &str {
-    let prose: &str = prose.trim_end_matches("\n---").trim_end();
+    let prose = prose.trim_end_matches("\n---").trim_end();
     match prose.split_once('\n') {
         Some((first, rest)) if is_title(first) && !rest.lines().any(is_title) => rest.trim_start(),
         Some((first, rest)) if is_lead_in(first) && first.starts_with("Here") => rest.trim_start(),
@@ -160,8 +166,8 @@ fn untitled(prose: &str) -> &str {
 
 /// A line without its bullet, box, heading mark and emphasis.
 fn unmarked(line: &str) -> String {
-    let line: &str = line.trim().trim_start_matches(['#', '-', '*', '•', ' ']);
-    let line: &str = match line.split_once(". ") {
+    let line = line.trim().trim_start_matches(['#', '-', '*', '•', ' ']);
+    let line = match line.split_once(". ") {
         Some((number, rest)) if number.parse::<u32>().is_ok() => rest,
         _ => line,
     };
@@ -172,12 +178,12 @@ fn unmarked(line: &str) -> String {
 }
 
 fn is_item(line: &str) -> bool {
-    let line: &str = line.trim_start();
+    let line = line.trim_start();
     line.starts_with(|c: char| "-•".contains(c) || c.is_ascii_digit()) || line.starts_with("* ")
 }
 
 fn numbers_in(field: &str) -> Vec<usize> {
-    let field: String = text::fold(field);
+    let field = text::fold(field);
     let runs = field.split(|c: char| !c.is_ascii_digit());
     runs.filter_map(|digits| digits.parse().ok()).collect()
 }

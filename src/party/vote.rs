@@ -1,8 +1,9 @@
 //! The vote: which ideas stand, each voter's anonymous ballot, and the tally.
 
+use fastrand::Rng;
+
 use super::{Party, Point, PointKind};
 use crate::text;
-use fastrand::Rng;
 
 /// More than this cannot be ranked with care.
 const MOST_IDEAS: usize = 8;
@@ -31,7 +32,7 @@ pub struct Standing {
 
 impl Standing {
     pub fn bar(&self) -> String {
-        let full: usize = (self.percent as usize * BAR_CELLS + 50) / 100;
+        let full = (self.percent as usize * BAR_CELLS + 50) / 100;
         "█".repeat(full) + &"░".repeat(BAR_CELLS.saturating_sub(full))
     }
 }
@@ -75,7 +76,7 @@ impl Party {
     /// An idea's words, with no guest's name in them.
     pub(super) fn anonymous(&self, idea: &Point) -> String {
         let names = self.participants().flat_map(|guest| {
-            let first: Option<&str> = guest.name.split(' ').find(|word| !word.ends_with('.'));
+            let first = guest.name.split(' ').find(|word| !word.ends_with('.'));
             [guest.label.as_str(), &guest.name].into_iter().chain(first)
         });
         names.fold(idea.text.clone(), |words, name| without(&words, name))
@@ -83,16 +84,16 @@ impl Party {
 
     /// The ledger's numbers for the places on the ballot that a reply names.
     pub(super) fn ranking(&self, voter: &str, reply: &str) -> Vec<usize> {
-        let ballot: Vec<&Point> = self.ballot(voter);
-        let tagged: Option<String> = reply.lines().rev().find_map(|line| {
-            let line: String = text::fold(line);
+        let ballot = self.ballot(voter);
+        let tagged = reply.lines().rev().find_map(|line| {
+            let line = text::fold(line);
             line.trim_start_matches(['*', '#', '`', ' '])
                 .strip_prefix("ranking")
                 .map(str::to_owned)
         });
         // Without the tag, only a short reply is safely a ranking and not prose with figures in it.
-        let line: String = tagged.unwrap_or_else(|| {
-            let first: &str = reply.lines().next().unwrap_or_default();
+        let line = tagged.unwrap_or_else(|| {
+            let first = reply.lines().next().unwrap_or_default();
             let length = |words: &str| {
                 let words = words.split_whitespace();
                 words
@@ -100,19 +101,18 @@ impl Party {
                     .count()
             };
             // A small model names one idea and then recites it: "The best is 3: Open at 6."
-            let (head, rest): (&str, &str) =
-                first.split_once([':', '.', ',']).unwrap_or((first, ""));
-            let names_one: bool = head.ends_with(|c: char| c.is_ascii_digit())
+            let (head, rest) = first.split_once([':', '.', ',']).unwrap_or((first, ""));
+            let names_one = head.ends_with(|c: char| c.is_ascii_digit())
                 && length(rest) > 2
                 && !rest.trim_start().starts_with(|c: char| c.is_ascii_digit());
-            let ranked: &str = if names_one { head } else { first };
+            let ranked = if names_one { head } else { first };
             if length(ranked) <= 12 {
                 ranked.to_owned()
             } else {
                 String::new()
             }
         });
-        let mut ranking: Vec<usize> = Vec::new();
+        let mut ranking = Vec::new();
         for digits in line.split(|c: char| !c.is_ascii_digit()) {
             let idea = digits
                 .parse::<usize>()
@@ -130,7 +130,7 @@ impl Party {
     /// First of `n` is worth all, and each place after it an `n`th less; an idea left unranked gets
     /// nothing. Nobody ranks their own, so an idea's score is the mean over the ballots that held it.
     pub fn tally(&self) -> Option<Tally> {
-        let vote: &Vote = self.vote.as_ref().filter(|vote| !vote.ballots.is_empty())?;
+        let vote = self.vote.as_ref().filter(|vote| !vote.ballots.is_empty())?;
         let ideas = vote
             .ideas
             .iter()
@@ -143,14 +143,13 @@ impl Party {
                     .filter(|(voter, _)| *voter != idea.speaker);
                 let scores: Vec<f64> = ballots
                     .map(|(voter, ranking)| {
-                        let place: Option<usize> =
-                            ranking.iter().position(|number| *number == idea.number);
+                        let place = ranking.iter().position(|number| *number == idea.number);
                         place.map_or(0.0, |place| {
                             1.0 - place as f64 / self.ballot(voter).len() as f64
                         })
                     })
                     .collect();
-                let mean: f64 = scores.iter().sum::<f64>() / scores.len().max(1) as f64;
+                let mean = scores.iter().sum::<f64>() / scores.len().max(1) as f64;
                 Standing {
                     idea: idea.clone(),
                     percent: (mean * 100.0).round() as u32,
@@ -167,8 +166,8 @@ impl Party {
 
 /// `words` with "a guest" for `name`, except inside a longer word.
 fn without(words: &str, name: &str) -> String {
-    let mut kept: String = String::new();
-    let mut from: usize = 0;
+    let mut kept = String::new();
+    let mut from = 0;
     for (at, _) in words.match_indices(name).filter(|_| !name.is_empty()) {
         let joined = |c: char| c.is_lowercase() || c.is_uppercase();
         if !words[..at].ends_with(joined) && !words[at + name.len()..].starts_with(joined) {

@@ -1,9 +1,11 @@
 //! How alike two texts are, by their words. It needs no model, and works in any script.
 
-use crate::text;
 use std::collections::HashSet;
 use std::sync::LazyLock;
+
 use unicode_segmentation::UnicodeSegmentation;
+
+use crate::text;
 
 /// Enough of a word to match its plural and its tenses, in most languages.
 const STEM_CHARS: usize = 5;
@@ -43,7 +45,7 @@ pub fn shared(stems_of_one: &HashSet<String>, other: &str) -> usize {
 
 /// Whether `text` holds this name or its first word: `Ann and Ben`, `Ann (Baker)`, `Annさん`.
 pub fn names(text: &str, name: &str) -> bool {
-    let (text, name): (String, String) = (lowered(text), lowered(name));
+    let (text, name) = (lowered(text), lowered(name));
     (name.unicode_words())
         .find(|word| !["dr", "stakeholder"].contains(word))
         .is_some_and(|first| text.unicode_words().any(|word| word == first))
@@ -51,7 +53,7 @@ pub fn names(text: &str, name: &str) -> bool {
 
 /// Whether two short statements make the same point.
 pub fn alike(one: &HashSet<String>, other: &HashSet<String>) -> bool {
-    let both: usize = one.intersection(other).count();
+    let both = one.intersection(other).count();
     both > 0 && both * 4 >= (one.len() + other.len() - both) * 3
 }
 
@@ -70,19 +72,19 @@ pub fn trigrams(text: &str) -> Vec<u64> {
 
 /// A sentence goes on past a colon at a line's end, and past the stop of `Dr.` or `1.`.
 pub fn sentences(text: &str) -> impl Iterator<Item = &str> {
-    let mut start: usize = 0;
+    let mut start = 0;
     text.split_sentence_bound_indices()
         .filter_map(move |(at, piece)| {
-            let end: usize = at + piece.len();
+            let end = at + piece.len();
             if end < text.len() && piece.trim().is_empty() {
                 return None;
             }
-            let sentence: &str = text[start..end].trim();
-            let last: &str = sentence
+            let sentence = text[start..end].trim();
+            let last = sentence
                 .rsplit(char::is_whitespace)
                 .next()
                 .unwrap_or_default();
-            let abbreviated: bool = ["Dr.", "Mr.", "Ms.", "Mrs.", "Prof.", "St."].contains(&last)
+            let abbreviated = ["Dr.", "Mr.", "Ms.", "Mrs.", "Prof.", "St."].contains(&last)
                 || (last.len() <= 3 && last == sentence.lines().last().unwrap_or_default().trim());
             if end < text.len() && (abbreviated || sentence.ends_with(':')) {
                 return None;
@@ -94,7 +96,7 @@ pub fn sentences(text: &str) -> impl Iterator<Item = &str> {
 
 /// Whether a reply opens by agreeing. It knows English only; the ledger serves other languages.
 pub fn agrees(text: &str) -> bool {
-    let opening: String = lowered(sentences(text).next().unwrap_or_default());
+    let opening = lowered(sentences(text).next().unwrap_or_default());
     let has = |any: &[&str]| opening.unicode_words().any(|word| any.contains(&word));
     has(&["agree", "agreed", "exactly", "absolutely", "concur"])
         && !has(&["but", "not", "don't", "cannot", "can't"])

@@ -1,10 +1,12 @@
 //! BMAD's TOML configuration: its `[agents.<id>]` tables and its language, merged over four files.
 
+use std::collections::BTreeMap;
+
+use toml::{Spanned, Table, Value};
+
 use super::manifest::Manifest;
 use crate::error::{Error, Result};
 use crate::text;
-use std::collections::BTreeMap;
-use toml::{Spanned, Table, Value};
 
 /// From the project's folder; later ones win.
 pub const FILES: [&str; 4] = [
@@ -33,15 +35,15 @@ impl Config {
     /// Lays the file called `name` over those read so far, field by field.
     pub fn merge(&mut self, name: &str, source: &str) -> Result<()> {
         let file: File = toml::from_str(source).map_err(|fault| {
-            let at: usize = fault.span().map_or(0, |span| span.start);
-            let line: usize = source.bytes().take(at).filter(|b| *b == b'\n').count() + 1;
+            let at = fault.span().map_or(0, |span| span.start);
+            let line = source.bytes().take(at).filter(|b| *b == b'\n').count() + 1;
             Error::new(format!(
                 "Line {line} of {name} is not valid: {}",
                 fault.message()
             ))
             .hint("Mend that line, or name another roster with --manifest.")
         })?;
-        let language: Option<&Value> = file.core.get("communication_language");
+        let language = file.core.get("communication_language");
         if let Some(language) = language.map(prose).filter(|words| !words.trim().is_empty()) {
             self.language = Some(text::shorten(&text::one_line(&language), 100));
         }
@@ -61,10 +63,10 @@ impl Config {
     }
 
     pub fn manifest(&self) -> Result<Manifest> {
-        let mut manifest: Manifest = Manifest::default();
+        let mut manifest = Manifest::default();
         for (id, fields) in &self.agents {
             let field = |key: &str| fields.get(key).map(prose).unwrap_or_default();
-            let place: String = format!("[agents.{}] in _bmad", text::shorten(id, 60));
+            let place = format!("[agents.{}] in _bmad", text::shorten(id, 60));
             manifest.add(&place, |column| match column {
                 "name" => id.clone(),
                 "displayName" => field("name"),

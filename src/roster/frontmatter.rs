@@ -24,13 +24,13 @@ impl Engine for Unread {
 }
 
 pub fn split(source: &str) -> Parts {
-    let source: String = unfenced(text::clean(source));
-    let start: &str = source.trim_start();
+    let source = unfenced(text::clean(source));
+    let start = source.trim_start();
     let parsed: Option<ParsedEntity> = Matter::<Unread>::new().parse(start).ok();
     match parsed.filter(|parsed| !parsed.matter.is_empty()) {
         Some(parsed) => {
-            let first: &str = parsed.matter.lines().next().unwrap_or_default();
-            let above: &str = source.split_once(first).map_or("", |(above, _)| above);
+            let first = parsed.matter.lines().next().unwrap_or_default();
+            let above = source.split_once(first).map_or("", |(above, _)| above);
             Parts {
                 margin: above.replace('-', ""),
                 matter: Some(parsed.matter),

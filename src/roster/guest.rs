@@ -1,7 +1,8 @@
 //! One guest. Journals store this shape, so a new field needs a default.
 
-use crate::text;
 use serde::{Deserialize, Serialize};
+
+use crate::text;
 
 /// Characters of a name or an id; past it a guest is skipped.
 pub const NAME_LIMIT: usize = 100;
@@ -35,7 +36,7 @@ pub struct Guest {
 impl Guest {
     /// A guest labelled by name, with no persona yet.
     pub fn new(id: &str, name: &str, title: &str, kind: Kind) -> Self {
-        let name: String = text::one_line(name);
+        let name = text::one_line(name);
         Self {
             id: text::one_line(id),
             label: name.clone(),
@@ -50,7 +51,7 @@ impl Guest {
 
     /// This guest's line in the invite list.
     pub fn listing(&self) -> String {
-        let mut line: String = self.label.clone();
+        let mut line = self.label.clone();
         if self.is_stakeholder() && !line.starts_with(STAKEHOLDER_MARK) {
             line.insert_str(0, "[S] ");
         }

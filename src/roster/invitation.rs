@@ -49,7 +49,7 @@ impl Invited {
         if !self.guests.is_empty() {
             return Ok(self);
         }
-        let mut detail: Vec<String> = self.warnings;
+        let mut detail = self.warnings;
         detail.push(
             "Invite with --all, --module, --invite, --stakeholders, --tag or --room; `gaia-party roster` lists everyone."
                 .to_owned(),
@@ -75,7 +75,7 @@ impl Roster {
 
     /// Whoever the invitation covers, which may be nobody.
     pub fn select(&self, invitation: &Invitation) -> Result<Invited> {
-        let mut invited: Invited = Invited::default();
+        let mut invited = Invited::default();
         if invitation.all {
             invited.add(&self.agents);
         }
@@ -96,24 +96,24 @@ impl Roster {
     }
 
     fn add_module(&self, module: &str, invited: &mut Invited) {
-        let wanted: Option<String> = Some(fold(module));
+        let wanted = Some(fold(module));
         let agents: Vec<&Guest> = (self.agents.iter())
             .filter(|agent| agent.module().map(fold) == wanted)
             .collect();
         if agents.is_empty() {
-            let detail: String = detail(module, "modules", &self.modules());
+            let detail = detail(module, "modules", &self.modules());
             invited.warn(format!("Module '{module}' matches no agents{detail}"));
         }
         invited.add(agents);
     }
 
     fn add_tag(&self, tag: &str, invited: &mut Invited) {
-        let wanted: String = fold(tag.trim_start_matches('#'));
+        let wanted = fold(tag.trim_start_matches('#'));
         let tagged: Vec<&Guest> = (self.stakeholders.iter())
             .filter(|guest| guest.tags().iter().any(|has| fold(has) == wanted))
             .collect();
         if tagged.is_empty() {
-            let detail: String = detail(tag, "tags", &self.tags());
+            let detail = detail(tag, "tags", &self.tags());
             invited.warn(format!("Tag '{tag}' matches no stakeholders{detail}"));
         }
         invited.add(tagged);
@@ -122,11 +122,11 @@ impl Roster {
     fn add_names(&self, entry: &str, invited: &mut Invited) -> Result<()> {
         let everyone: Vec<&Guest> = self.guests().collect();
         let pieces: Vec<&str> = entry.split(text::COMMAS).collect();
-        let mut at: usize = 0;
+        let mut at = 0;
         while at < pieces.len() {
             // A name can hold a comma itself: "Pat Lee, Jr.".
-            let joined: Option<&&Guest> = pieces.get(at..at + 2).and_then(|pair| {
-                let both: String = fold(&pair.join(","));
+            let joined = pieces.get(at..at + 2).and_then(|pair| {
+                let both = fold(&pair.join(","));
                 everyone.iter().find(|guest| fold(&guest.label) == both)
             });
             if let Some(guest) = joined {
@@ -144,7 +144,7 @@ impl Roster {
         if name.is_empty() {
             return Ok(());
         }
-        let request: &str = after_word(name, "invite").unwrap_or(name);
+        let request = after_word(name, "invite").unwrap_or(name);
         match after_word(request, "all") {
             Some(tag) if names::matching(everyone, name).is_empty() => match tag {
                 "" => invited.add(&self.agents),
@@ -165,7 +165,7 @@ fn items(entries: &[String]) -> impl Iterator<Item = &str> {
 
 /// The rest of `phrase`, where `word` is its first word.
 fn after_word<'a>(phrase: &'a str, word: &str) -> Option<&'a str> {
-    let (first, rest): (&str, &str) = phrase.split_once(' ').unwrap_or((phrase, ""));
+    let (first, rest) = phrase.split_once(' ').unwrap_or((phrase, ""));
     first.eq_ignore_ascii_case(word).then_some(rest)
 }
 

@@ -1,15 +1,16 @@
 //! What each guest is called, so that no two voices in a transcript share a name.
 
+use std::collections::{HashMap, HashSet};
+
 use super::guest::{Guest, STAKEHOLDER_MARK};
 use crate::text::fold;
-use std::collections::{HashMap, HashSet};
 
 /// The other voices of a transcript, folded.
 const RESERVED: [&str; 3] = ["gaia", "facilitator", "moderator summary"];
 
 pub fn assign(agents: &mut [Guest], stakeholders: &mut [Guest]) {
     let mut taken: HashSet<String> = RESERVED.map(str::to_owned).into();
-    let mut agent_names: HashSet<String> = taken.clone();
+    let mut agent_names = taken.clone();
     for agent in agents.iter_mut() {
         agent_names.insert(fold(&agent.name));
         agent.label = agent.name.clone();
@@ -36,7 +37,7 @@ fn tell_apart(guests: &mut [Guest], taken: &mut HashSet<String>) {
         if uses[&fold(&plain)] > 1 || taken.contains(&fold(&plain)) {
             guest.label = format!("{plain} ({})", guest.id);
         }
-        let mut number: usize = 1;
+        let mut number = 1;
         while !taken.insert(fold(&guest.label)) {
             number += 1;
             guest.label = format!("{plain} ({} {number})", guest.id);

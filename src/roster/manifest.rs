@@ -36,12 +36,12 @@ impl Manifest {
         let either = |first: &str, second: &str| {
             (Some(line(first)).filter(|value| !value.is_empty())).unwrap_or_else(|| line(second))
         };
-        let (id, name): (String, String) = (line("name"), either("displayName", "name"));
-        let folded: String = text::fold(&id);
+        let (id, name) = (line("name"), either("displayName", "name"));
+        let folded = text::fold(&id);
         if id.starts_with('_') || ["orchestrator", "bmad-master"].contains(&folded.as_str()) {
             return Ok(());
         }
-        let fault: Option<String> = if id.is_empty() {
+        let fault = if id.is_empty() {
             Some("its `name` (the id) is empty".to_owned())
         } else if id.chars().count().max(name.chars().count()) > NAME_LIMIT {
             Some(format!("its name is over {NAME_LIMIT} characters"))
@@ -51,8 +51,8 @@ impl Manifest {
         if let Some(fault) = fault {
             self.warnings.push(format!("Skipping {place}: {fault}"));
         } else {
-            let module: String = text::shorten(&line("module"), NAME_LIMIT);
-            let mut guest: Guest = Guest::new(&id, &name, &line("title"), Kind::Agent { module });
+            let module = text::shorten(&line("module"), NAME_LIMIT);
+            let mut guest = Guest::new(&id, &name, &line("title"), Kind::Agent { module });
             guest.icon = icon(&line("icon"));
             guest.persona = Persona {
                 background: persona::part(&either("identity", "role")),
@@ -60,7 +60,7 @@ impl Manifest {
                 convictions: persona::convictions(&field("principles")),
                 blind_spot: persona::part(&field("blindSpot")),
             };
-            let path: String = line("path");
+            let path = line("path");
             self.agents.push(Listed { guest, path });
         }
         self.check_size(place)
@@ -79,18 +79,18 @@ impl Manifest {
 
 /// The first symbol of an `icon` field.
 pub(super) fn icon(field: &str) -> Option<String> {
-    let first: Option<&str> = field.graphemes(true).next();
+    let first = field.graphemes(true).next();
     first.filter(|icon| icon.len() <= 64).map(str::to_owned)
 }
 
 /// Reads the manifest called `file`.
 pub fn parse(file: &str, source: &str) -> Result<Manifest> {
-    let source: String = text::clean(source);
-    let mut manifest: Manifest = Manifest::default();
+    let source = text::clean(source);
+    let mut manifest = Manifest::default();
     if source.trim().is_empty() {
         return Ok(manifest);
     }
-    let header: Header = Header::find(&source).ok_or_else(|| {
+    let header = Header::find(&source).ok_or_else(|| {
         Error::new(format!(
             "The manifest {file} has no header with the columns `name` and `displayName`"
         ))
@@ -98,15 +98,15 @@ pub fn parse(file: &str, source: &str) -> Result<Manifest> {
     })?;
     for column in ["title", "module"] {
         if header.position(column).is_none() {
-            let warning: String = format!("The manifest {file} has no `{column}` column");
+            let warning = format!("The manifest {file} has no `{column}` column");
             manifest.warnings.push(warning);
         }
     }
-    let source: String = close_up(&source, header.delimiter);
+    let source = close_up(&source, header.delimiter);
     for row in rows(&source, header.delimiter).skip(header.row + 1) {
-        let place: String = format!("line {} of {file}", line_of(&row, &source));
-        let filled: usize = row.iter().filter(|cell| !cell.trim().is_empty()).count();
-        let comment: bool = row
+        let place = format!("line {} of {file}", line_of(&row, &source));
+        let filled = row.iter().filter(|cell| !cell.trim().is_empty()).count();
+        let comment = row
             .get(0)
             .is_some_and(|cell| cell.starts_with('#') || cell.starts_with("```"));
         if filled == 0 || comment || keys(&row) == header.columns {
@@ -115,7 +115,7 @@ pub fn parse(file: &str, source: &str) -> Result<Manifest> {
         if let Some(fault) = header.misfit(&row, filled) {
             manifest.warnings.push(format!("Skipping {place}: {fault}"));
         } else {
-            let listed: usize = manifest.agents.len();
+            let listed = manifest.agents.len();
             manifest.add(&place, |column| {
                 html_escape::decode_html_entities(header.cell(&row, column)).into_owned()
             })?;
@@ -160,25 +160,25 @@ impl Header {
     }
 
     fn position(&self, column: &str) -> Option<usize> {
-        let wanted: String = yaml::key(column);
+        let wanted = yaml::key(column);
         self.columns.iter().position(|name| *name == wanted)
     }
 
     fn cell<'a>(&self, row: &'a StringRecord, column: &str) -> &'a str {
-        let cell: Option<&str> = self.position(column).and_then(|at| row.get(at));
+        let cell = self.position(column).and_then(|at| row.get(at));
         cell.unwrap_or_default().trim()
     }
 
     /// Why this row's values cannot be trusted to lie under their columns.
     fn misfit(&self, row: &StringRecord, filled: usize) -> Option<String> {
         let spills = |cell: &str| {
-            let delimiter: char = char::from(self.delimiter);
+            let delimiter = char::from(self.delimiter);
             (cell.lines().skip(1))
                 .any(|line| line.matches(delimiter).count() + 2 > self.columns.len())
         };
         // Prose may well run over several lines, commas and all, in a row that is whole.
-        let one_line: [&str; 6] = ["name", "displayName", "title", "icon", "module", "path"];
-        let swallowed: bool = one_line.iter().any(|name| spills(self.cell(row, name)))
+        let one_line = ["name", "displayName", "title", "icon", "module", "path"];
+        let swallowed = one_line.iter().any(|name| spills(self.cell(row, name)))
             || (row.len() < self.columns.len() && row.iter().any(spills));
         let mut beyond = row.iter().skip(self.columns.len());
         if swallowed {
@@ -218,19 +218,19 @@ fn keys(row: &StringRecord) -> Vec<String> {
 
 /// The reader counts a row from the blank lines before it.
 fn line_of(row: &StringRecord, source: &str) -> u64 {
-    let start: usize = row.position().map_or(0, Position::byte) as usize;
+    let start = row.position().map_or(0, Position::byte) as usize;
     let blank = source.bytes().skip(start).take_while(|byte| *byte == b'\n');
     row.position().map_or(1, Position::line) + blank.count() as u64
 }
 
 /// Drops the spaces that people type before a value, which would hide its opening quotation mark.
 fn close_up(source: &str, delimiter: u8) -> String {
-    let (mut quoted, mut at_start, mut just_closed): (bool, bool, bool) = (false, true, false);
+    let (mut quoted, mut at_start, mut just_closed) = (false, true, false);
     let keep = |c: &char| {
         if at_start && *c == ' ' {
             return false;
         }
-        let toggles: bool = *c == '"' && (quoted || at_start || just_closed);
+        let toggles = *c == '"' && (quoted || at_start || just_closed);
         just_closed = toggles && quoted;
         quoted ^= toggles;
         at_start = !quoted && (*c == char::from(delimiter) || *c == '\n');

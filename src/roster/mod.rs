@@ -69,7 +69,7 @@ impl Roster {
 
 /// Without blanks, and without repeats in another case.
 fn distinct<'a>(words: impl Iterator<Item = &'a str>) -> Vec<&'a str> {
-    let mut seen: HashSet<String> = HashSet::new();
+    let mut seen = HashSet::new();
     words
         .filter(|word| !word.is_empty() && seen.insert(text::fold(word)))
         .collect()

@@ -1,15 +1,16 @@
 //! Which guest a typed name means, and what a mistyped word may have meant.
 
+use unicode_normalization::UnicodeNormalization;
+use unicode_normalization::char::is_combining_mark;
+
 use super::guest::{Guest, STAKEHOLDER_MARK};
 use crate::error::{Error, Result};
 use crate::text::{self, fold};
-use unicode_normalization::UnicodeNormalization;
-use unicode_normalization::char::is_combining_mark;
 
 /// The guest whom `typed` names: by label, name or id, or else by one word of a name.
 pub fn find<'a>(guests: impl IntoIterator<Item = &'a Guest>, typed: &str) -> Result<&'a Guest> {
     let guests: Vec<&Guest> = guests.into_iter().collect();
-    let shown: String = text::shorten(&text::one_line(typed), 80);
+    let shown = text::shorten(&text::one_line(typed), 80);
     match matching(&guests, typed).as_slice() {
         [guest] => Ok(guest),
         [] => {
@@ -19,7 +20,7 @@ pub fn find<'a>(guests: impl IntoIterator<Item = &'a Guest>, typed: &str) -> Res
                     .chain(guest.name.split(' '))
                     .map(|spelling| (spelling, guest.label.as_str()))
             });
-            let hint: String = question(&nearest(typed, spellings)).unwrap_or_else(|| {
+            let hint = question(&nearest(typed, spellings)).unwrap_or_else(|| {
                 let labels: Vec<&str> = guests.iter().map(|guest| guest.label.as_str()).collect();
                 format!("Choose from: {}", text::shorten(&labels.join(", "), 400))
             });
@@ -40,11 +41,11 @@ pub fn find<'a>(guests: impl IntoIterator<Item = &'a Guest>, typed: &str) -> Res
 pub(super) fn matching<'a>(guests: &[&'a Guest], typed: &str) -> Vec<&'a Guest> {
     let whole: String = fold(typed);
     let bare: &str = whole.trim_start_matches('@');
-    let marked: Option<&str> = [fold(STAKEHOLDER_MARK).as_str(), "[s]"]
+    let marked = [fold(STAKEHOLDER_MARK).as_str(), "[s]"]
         .iter()
         .find_map(|mark| bare.strip_prefix(mark));
-    let name: &str = marked.unwrap_or(bare).trim();
-    let plain: String = loose(name);
+    let name = marked.unwrap_or(bare).trim();
+    let plain = loose(name);
     let eligible = |guest: &Guest| marked.is_none() || guest.is_stakeholder();
     let rules: [&dyn Fn(&Guest) -> bool; 6] = [
         &|guest| [whole.as_str(), bare].contains(&fold(&guest.label).as_str()),
@@ -94,21 +95,21 @@ fn loose(name: &str) -> String {
 
 /// The answers of the (spelling, answer) pairs whose spelling is closest to `typed`.
 fn nearest<'a>(typed: &str, known: impl Iterator<Item = (&'a str, &'a str)>) -> Vec<&'a str> {
-    let typed: String = loose(&text::shorten(typed, 200));
-    let length: usize = typed.chars().count();
-    let allowed: usize = length.div_ceil(4).min(3);
+    let typed = loose(&text::shorten(typed, 200));
+    let length = typed.chars().count();
+    let allowed = length.div_ceil(4).min(3);
     let scored: Vec<(usize, &str)> = known
         .map(|(spelling, answer)| {
-            let spelling: String = loose(spelling);
-            let part: bool = length >= 3 && spelling.contains(&typed);
-            let edits: usize = distance(&typed, &spelling);
+            let spelling = loose(spelling);
+            let part = length >= 3 && spelling.contains(&typed);
+            let edits = distance(&typed, &spelling);
             (if part { edits.min(allowed) } else { edits }, answer)
         })
         .filter(|(edits, _)| *edits <= allowed)
         .collect();
-    let best: Option<usize> = scored.iter().map(|(edits, _)| *edits).min();
+    let best = scored.iter().map(|(edits, _)| *edits).min();
     let closest = scored.iter().filter(|(edits, _)| Some(*edits) == best);
-    let mut answers: Vec<&str> = super::distinct(closest.map(|(_, answer)| *answer));
+    let mut answers = super::distinct(closest.map(|(_, answer)| *answer));
     answers.truncate(3);
     answers
 }
@@ -118,10 +119,10 @@ fn distance(from: &str, to: &str) -> usize {
     let (from, to): (Vec<char>, Vec<char>) = (from.chars().collect(), to.chars().collect());
     let mut rows: Vec<Vec<usize>> = vec![(0..=to.len()).collect()];
     for (i, a) in from.iter().enumerate() {
-        let mut row: Vec<usize> = vec![i + 1];
+        let mut row = vec![i + 1];
         for (j, b) in to.iter().enumerate() {
-            let changed: usize = rows[i][j] + usize::from(a != b);
-            let mut edits: usize = changed.min(rows[i][j + 1] + 1).min(row[j] + 1);
+            let changed = rows[i][j] + usize::from(a != b);
+            let mut edits = changed.min(rows[i][j + 1] + 1).min(row[j] + 1);
             if i > 0 && j > 0 && *a == to[j - 1] && from[i - 1] == *b {
                 edits = edits.min(rows[i - 1][j - 1] + 1);
             }

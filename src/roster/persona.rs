@@ -18,21 +18,21 @@ const BACKGROUND: &[&str] = &["background"];
 /// Fills in what the manifest left blank from the text of the agent's own file. The error says
 /// why a back end that the file names could not be read; the rest is filled in even then.
 pub fn complete(agent: &mut Guest, file: &str) -> Result<(), String> {
-    let parts: frontmatter::Parts = frontmatter::split(file);
+    let parts = frontmatter::split(file);
     // The body alone carries a voice, so frontmatter written for another tool does no harm.
-    let fields: Node = parts.fields().unwrap_or(Node::Empty);
+    let fields = parts.fields().unwrap_or(Node::Empty);
     let field = |name: &str| fields.get(name).map(Node::prose).unwrap_or_default();
     let lines: Vec<&str> = (parts.body.lines())
         .filter(|line| !line.trim_start().starts_with('!'))
         .collect();
-    let body: String = lines.join("\n");
+    let body = lines.join("\n");
     let part = |labels: &[&str], tag: &str| {
-        let found: Option<String> = labels.iter().find_map(|label| labelled(&lines, label));
+        let found = labels.iter().find_map(|label| labelled(&lines, label));
         found.or_else(|| tagged(&body, tag)).unwrap_or_default()
     };
 
-    let persona: &mut Persona = &mut agent.persona;
-    let style: String = part(STYLE, "communication_style");
+    let persona = &mut agent.persona;
+    let style = part(STYLE, "communication_style");
     fill(&mut persona.style, &style);
     fill(&mut persona.blind_spot, &part(BLIND_SPOT, "blind_spot"));
     fill(&mut persona.background, &part(BACKGROUND, "identity"));
@@ -49,7 +49,7 @@ pub fn complete(agent: &mut Guest, file: &str) -> Result<(), String> {
 
 /// The `backend` of a guest's frontmatter, as typed: a command's spaces matter.
 pub(super) fn backend(fields: &Node) -> Option<String> {
-    let backend: String = match fields.get("backend")? {
+    let backend = match fields.get("backend")? {
         Node::Text(typed) => typed.trim().to_owned(),
         other => other.prose(),
     };
@@ -63,8 +63,8 @@ pub(super) fn part(prose: &str) -> String {
 
 /// Principles one by one, whether they came as a list, between semicolons or as a paragraph.
 pub(super) fn convictions(prose: &str) -> Vec<String> {
-    let prose: String = text::clean(&text::shorten(prose.trim(), 4 * PART_LIMIT));
-    let items: Vec<String> = match bullet(&prose) {
+    let prose = text::clean(&text::shorten(prose.trim(), 4 * PART_LIMIT));
+    let items = match bullet(&prose) {
         // A list that an installer has flattened into one cell.
         Some(flat) if !prose.contains('\n') => flat.split(" - ").map(str::to_owned).collect(),
         Some(_) => list_items(&prose),
@@ -94,15 +94,15 @@ pub(super) fn sentences(prose: &str) -> Vec<String> {
 
 fn fill(blank: &mut String, prose: &str) {
     if blank.is_empty() {
-        let items: Vec<String> = list_items(prose);
+        let items = list_items(prose);
         *blank = part(&items.join(" "));
     }
 }
 
 /// The text of a list item.
 fn bullet(line: &str) -> Option<&str> {
-    let (mark, rest): (&str, &str) = line.trim_start().split_once(' ')?;
-    let numbered: bool = (mark.strip_suffix(['.', ')'])).is_some_and(|n| n.parse::<u8>().is_ok());
+    let (mark, rest) = line.trim_start().split_once(' ')?;
+    let numbered = (mark.strip_suffix(['.', ')'])).is_some_and(|n| n.parse::<u8>().is_ok());
     (numbered || ["-", "*", "+", "•"].contains(&mark)).then(|| rest.trim_start())
 }
 
@@ -120,13 +120,13 @@ fn list_items(list: &str) -> Vec<String> {
 
 /// The label of a `**Label:** text` line or a heading, as a key, and the text after it.
 fn label(line: &str) -> Option<(String, &str)> {
-    let line: &str = bullet(line).unwrap_or(line).trim();
+    let line = bullet(line).unwrap_or(line).trim();
     if line.starts_with('#') {
         return Some((yaml::key(line.trim_matches(['#', '*', ':', ' '])), ""));
     }
-    let (name, rest): (&str, &str) = line.strip_prefix("**")?.split_once("**")?;
+    let (name, rest) = line.strip_prefix("**")?.split_once("**")?;
     (name.ends_with(':') || rest.starts_with(':') || rest.is_empty()).then(|| {
-        let name: String = yaml::key(name.trim_end_matches(':'));
+        let name = yaml::key(name.trim_end_matches(':'));
         (name, rest.trim_start_matches(':').trim())
     })
 }
@@ -134,7 +134,7 @@ fn label(line: &str) -> Option<(String, &str)> {
 /// The first paragraph or list that follows the label `wanted`.
 fn labelled(lines: &[&str], wanted: &str) -> Option<String> {
     lines.iter().enumerate().find_map(|(at, line)| {
-        let (_, first): (String, &str) = label(line).filter(|(name, _)| name == wanted)?;
+        let (_, first) = label(line).filter(|(name, _)| name == wanted)?;
         Some(passage(line, first, &lines[at + 1..])).filter(|found| !found.is_empty())
     })
 }
@@ -142,19 +142,19 @@ fn labelled(lines: &[&str], wanted: &str) -> Option<String> {
 /// `first`, which follows the label on the line `head`, and the lines `below` that go on with it.
 fn passage(head: &str, first: &str, below: &[&str]) -> String {
     let indent = |line: &str| line.len() - line.trim_start().len();
-    let ours: Vec<&str> = [STYLE, PRINCIPLES, BLIND_SPOT, BACKGROUND].concat();
-    let mut found: Vec<&str> = Vec::from_iter(Some(first).filter(|first| !first.is_empty()));
-    let mut after_gap: bool = false;
+    let ours = [STYLE, PRINCIPLES, BLIND_SPOT, BACKGROUND].concat();
+    let mut found = Vec::from_iter(Some(first).filter(|first| !first.is_empty()));
+    let mut after_gap = false;
     for line in below {
         if line.trim().is_empty() {
             after_gap = !found.is_empty();
             continue;
         }
-        let item: bool = bullet(line).is_some();
-        let same_list: bool = item && found.first().is_none_or(|first| bullet(first).is_some());
-        let sibling: bool = item && bullet(head).is_some() && indent(line) <= indent(head);
+        let item = bullet(line).is_some();
+        let same_list = item && found.first().is_none_or(|first| bullet(first).is_some());
+        let sibling = item && bullet(head).is_some() && indent(line) <= indent(head);
         // A principle may start with bold words of its own.
-        let next_label: bool =
+        let next_label =
             label(line).is_some_and(|(name, _)| !same_list || ours.contains(&name.as_str()));
         if sibling || next_label || line.starts_with("---") || (after_gap && !same_list) {
             break;
@@ -167,7 +167,7 @@ fn passage(head: &str, first: &str, below: &[&str]) -> String {
 
 /// The text within `<tag>…</tag>`, as BMAD's agent files have it.
 fn tagged(body: &str, tag: &str) -> Option<String> {
-    let (_, rest): (&str, &str) = body.split_once(&format!("<{tag}>"))?;
-    let (inner, _): (&str, &str) = rest.split_once(&format!("</{tag}>"))?;
+    let (_, rest) = body.split_once(&format!("<{tag}>"))?;
+    let (inner, _) = rest.split_once(&format!("</{tag}>"))?;
     Some(html_escape::decode_html_entities(inner).into_owned())
 }

@@ -63,7 +63,7 @@ pub fn discover(
     mut files: Vec<String>,
     mut head: impl FnMut(&str) -> Result<String, String>,
 ) -> Discovery {
-    let mut found: Discovery = Discovery::default();
+    let mut found = Discovery::default();
     files.sort_by_cached_key(|file| (text::fold(file_name(file)), file.clone()));
     if files.len() > CAP {
         found.warnings.push(format!(
@@ -72,21 +72,21 @@ pub fn discover(
         ));
         files.truncate(CAP);
     }
-    let mut spent: usize = 0;
-    let mut left_out: Vec<&str> = Vec::new();
+    let mut spent = 0;
+    let mut left_out = Vec::new();
     for file in &files {
-        let name: &str = file_name(file);
+        let name = file_name(file);
         if spent >= ENOUGH {
             left_out.push(name);
             continue;
         }
         let read = head(file).and_then(|head| {
-            let parts: frontmatter::Parts = frontmatter::split(&head);
-            let cost: usize = text::estimate_tokens(parts.matter.as_deref().unwrap_or_default());
+            let parts = frontmatter::split(&head);
+            let cost = text::estimate_tokens(parts.matter.as_deref().unwrap_or_default());
             if spent + cost > BUDGET {
                 left_out.push(name);
             } else {
-                let guest: Guest = read(file, &parts, &mut found.warnings)?;
+                let guest = read(file, &parts, &mut found.warnings)?;
                 found.stakeholders.push(guest);
                 spent += cost;
             }
@@ -118,8 +118,7 @@ fn read(
             "it is not UTF-8 text\nSave it as plain text with the encoding UTF-8.".to_owned(),
         );
     }
-    let fields: Node =
-        (parts.fields()).map_err(|fault| format!("invalid YAML frontmatter\n{fault}"))?;
+    let fields = (parts.fields()).map_err(|fault| format!("invalid YAML frontmatter\n{fault}"))?;
     let field = |name: &str| fields.get(name).map(Node::prose).unwrap_or_default();
     let missing: Vec<&str> = (["name", "role"].into_iter())
         .filter(|name| field(name).is_empty())
@@ -133,18 +132,18 @@ fn read(
     if field("name").chars().count() > NAME_LIMIT {
         return Err(format!("its `name` is over {NAME_LIMIT} characters"));
     }
-    let name: &str = file_name(file);
+    let name = file_name(file);
     warnings.extend(misspelt(&fields).map(|slip| format!("Stakeholder file {name} has {slip}")));
 
-    let tags: Vec<String> = fields.get("tags").map(Node::items).unwrap_or_default();
-    let kind: Kind = Kind::Stakeholder {
+    let tags = fields.get("tags").map(Node::items).unwrap_or_default();
+    let kind = Kind::Stakeholder {
         tags: (super::distinct(tags.iter().map(|tag| tag.trim_start_matches('#'))).into_iter())
             .map(str::to_owned)
             .collect(),
         file: file.to_owned(),
     };
-    let id: &str = name.rsplit_once('.').map_or(name, |(stem, _)| stem);
-    let mut guest: Guest = Guest::new(id, &field("name"), &field("role"), kind);
+    let id = name.rsplit_once('.').map_or(name, |(stem, _)| stem);
+    let mut guest = Guest::new(id, &field("name"), &field("role"), kind);
     guest.icon = manifest::icon(&field("icon"));
     guest.backend = persona::backend(&fields);
     guest.persona = Persona {
@@ -171,7 +170,7 @@ fn misspelt(fields: &Node) -> impl Iterator<Item = String> {
             let absent = FIELDS
                 .into_iter()
                 .filter(|field| fields.get(field).is_none());
-            let suggestion: String = names::suggest(name, absent)?;
+            let suggestion = names::suggest(name, absent)?;
             Some(format!("an unknown field `{name}`\n{suggestion}"))
         })
 }
@@ -192,7 +191,7 @@ pub fn body(file: &str, source: &str) -> Body {
 impl NewStakeholder {
     /// The text of the file.
     pub fn to_markdown(&self) -> Result<String> {
-        let mut file: String = "---\n".to_owned();
+        let mut file = "---\n".to_owned();
         for (field, value, required, limit) in [
             ("name", &self.name, true, NAME_LIMIT),
             ("role", &self.role, true, 200),
@@ -201,7 +200,7 @@ impl NewStakeholder {
             ("perspective", &self.perspective, false, 1_000),
             ("tags", &self.tags, false, 500),
         ] {
-            let value: String = text::one_line(value);
+            let value = text::one_line(value);
             if value.chars().count() > limit {
                 return Err(
                     Error::usage(format!("The {field} is over {limit} characters"))

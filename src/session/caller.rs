@@ -6,12 +6,12 @@ use tokio::sync::mpsc::{self, UnboundedReceiver};
 use tokio_util::sync::CancellationToken;
 
 use crate::backend::{Backends, Progress, Spec};
-use crate::call::{Call, Failure, Profile, Reply};
+use crate::call::{Call, Capabilities, Failure, Reply};
 
 #[derive(Debug)]
 pub enum CallEvent {
     Progress(Progress),
-    Prepared(Spec, Result<Profile, Failure>),
+    Prepared(Spec, Result<Capabilities, Failure>),
     Answered(Result<Reply, Failure>),
 }
 
@@ -50,18 +50,17 @@ impl Caller {
             return;
         };
         let (sender, progress) = mpsc::unbounded_channel();
-        let cancel: CancellationToken = CancellationToken::new();
-        let token: CancellationToken = cancel.clone();
+        let cancel = CancellationToken::new();
+        let token = cancel.clone();
         let work = async move {
             let mut report = |progress: Progress| drop(sender.send(progress));
-            let news: CallEvent = match call {
+            let news = match call {
                 Some(call) => {
                     CallEvent::Answered(backends.call(&spec, &call, &mut report, &token).await)
                 }
                 None => {
-                    let profile: Result<Profile, Failure> =
-                        backends.prepare(&spec, &mut report, &token).await;
-                    CallEvent::Prepared(spec, profile)
+                    let capabilities = backends.prepare(&spec, &mut report, &token).await;
+                    CallEvent::Prepared(spec, capabilities)
                 }
             };
             (backends, news)
@@ -81,7 +80,7 @@ impl Caller {
 
     /// `None` when there is no job. Cancel-safe.
     pub async fn next(&mut self) -> Option<CallEvent> {
-        let job: &mut Job = self.job.as_mut()?;
+        let job = self.job.as_mut()?;
         if job.done.is_none() {
             tokio::select! {
                 biased;
@@ -98,7 +97,7 @@ impl Caller {
     /// Ends the job and every child. Returns a reply that came in before it could be stopped.
     pub async fn close(&mut self) -> Option<Reply> {
         self.cancel();
-        let mut last: Option<Reply> = None;
+        let mut last = None;
         while let Some(news) = self.next().await {
             if let CallEvent::Answered(Ok(reply)) = news {
                 last = Some(reply);

@@ -13,7 +13,7 @@ pub use signals::Signals;
 use std::collections::{HashMap, VecDeque};
 
 use crate::backend::{Progress, Spec};
-use crate::call::{Failure, FailureKind, Profile, Reply};
+use crate::call::{Capabilities, Failure, FailureKind, Reply};
 use crate::config::{Workspace, read_body};
 use crate::error::{Error, Result};
 use crate::party::{
@@ -21,14 +21,14 @@ use crate::party::{
 };
 use crate::session::caller::{CallEvent, Caller};
 use crate::store::driver::{Driver, Machine};
-use crate::store::journal::Format;
+use crate::store::journal::JournalFormat;
 
 /// More of a reply than this is not worth showing as it comes.
 pub(super) const STREAMED_BYTES: usize = 64 * 1024;
 
 impl Machine for Party {
     type Event = Event;
-    const FORMAT: Format = Format {
+    const FORMAT: JournalFormat = JournalFormat {
         name: "gaia-party/party",
         version: 2,
     };
@@ -57,7 +57,7 @@ pub struct Session {
     driver: Driver<Party>,
     caller: Caller,
     backend: Spec,
-    profiles: HashMap<Spec, Profile>,
+    capabilities: HashMap<Spec, Capabilities>,
     attended: bool,
     /// Whether the party has been told its [`Conditions`].
     taken_up: bool,
@@ -125,7 +125,7 @@ impl Session {
         if let Command::Invite(guests) = &command {
             self.workspace.require_consent(guests)?;
         }
-        let nothing_failed: bool = self.party().failures().is_empty();
+        let nothing_failed = self.party().failures().is_empty();
         let Some(in_hand) = &mut self.in_hand else {
             return self.carry_out(&command);
         };
@@ -169,7 +169,7 @@ impl Session {
 
     /// Stops any call and ends every child. What was finished or typed is in the journal.
     pub async fn close(&mut self) {
-        let reply: Option<Reply> = self.caller.close().await;
+        let reply = self.caller.close().await;
         if let Some(in_hand) = &mut self.in_hand {
             in_hand.dropped |= reply.is_none();
         }
@@ -188,7 +188,7 @@ impl Session {
             return Err(error.clone().hint(hint));
         }
         if !self.taken_up {
-            let spec: Spec = self
+            let spec = self
                 .workspace
                 .own_backend(None)?
                 .unwrap_or_else(|| self.backend.clone());
@@ -200,7 +200,7 @@ impl Session {
             Step::ReadBody(speaker) => self.read_body(speaker),
             Step::Call(task) => {
                 if let Err(error) = self.call(task) {
-                    let failure: Failure = Failure {
+                    let failure = Failure {
                         remedy: error.hint,
                         ..Failure::new(FailureKind::Crashed, error.message)
                     };
@@ -217,11 +217,11 @@ impl Session {
 
     /// Starts the call, or first the preparing of its back end.
     fn call(&mut self, task: Task) -> Result<()> {
-        let own: Result<Option<Spec>> = self
+        let own = self
             .workspace
             .own_backend(self.party().guest(task.speaker()));
-        let is_guest: bool = self.party().guest(task.speaker()).is_some();
-        let own_backend: bool = is_guest
+        let is_guest = self.party().guest(task.speaker()).is_some();
+        let own_backend = is_guest
             && own
                 .as_ref()
                 .is_ok_and(|own| own.as_ref().is_some_and(|own| *own != self.backend));
@@ -231,12 +231,12 @@ impl Session {
             streamed: String::new(),
             dropped: false,
         });
-        let spec: Spec = own?.unwrap_or_else(|| self.backend.clone());
-        let Some(profile) = self.profiles.get(&spec) else {
+        let spec = own?.unwrap_or_else(|| self.backend.clone());
+        let Some(capabilities) = self.capabilities.get(&spec) else {
             self.caller.start(spec, None);
             return Ok(());
         };
-        let Prompt { call, left_out } = self.party().prompt(&task, *profile)?;
+        let Prompt { call, left_out } = self.party().prompt(&task, *capabilities)?;
         let new = left_out
             .iter()
             .filter(|notice| !self.left_out.contains(notice));
@@ -265,10 +265,10 @@ impl Session {
                 }
                 self.updates.push_back(Update::Progress(progress));
             }
-            CallEvent::Prepared(spec, Ok(profile)) => {
-                self.profiles.insert(spec, profile);
+            CallEvent::Prepared(spec, Ok(capabilities)) => {
+                self.capabilities.insert(spec, capabilities);
                 if !std::mem::replace(&mut self.taken_up, true) {
-                    self.note(Event::TakenUp(Conditions::new(self.attended, profile)));
+                    self.note(Event::TakenUp(Conditions::new(self.attended, capabilities)));
                 }
                 self.in_hand = None;
                 self.carry_out_queued();
@@ -323,7 +323,7 @@ impl Session {
             .party()
             .guest(&speaker)
             .map(|guest| read_body(&self.workspace.project, guest));
-        let (body, warning): (String, Option<String>) = match read {
+        let (body, warning) = match read {
             Some(Ok(body)) => (body.text, body.warning),
             Some(Err(error)) => (String::new(), Some(error.to_string())),
             None => (String::new(), None),
@@ -333,20 +333,20 @@ impl Session {
     }
 
     fn record(&mut self, event: Event) {
-        let written: Result<()> = self.driver.record(&event);
+        let written = self.driver.record(&event);
         self.publish(event, written);
     }
 
     fn note(&mut self, event: Event) {
-        let written: Result<()> = self.driver.note(&event);
+        let written = self.driver.note(&event);
         self.publish(event, written);
     }
 
     fn publish(&mut self, event: Event, written: Result<()>) {
         self.journal_failure = written.err();
         self.told_of_wait = false;
-        let contexts: bool = matches!(event, Event::Started(_));
-        let remark: Option<String> = event.remark();
+        let contexts = matches!(event, Event::Started(_));
+        let remark = event.remark();
         self.updates.push_back(Update::Event(Box::new(event)));
         self.updates.extend(remark.map(Update::Notice));
         if contexts {

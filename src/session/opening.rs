@@ -25,8 +25,8 @@ impl Session {
         plan: Plan,
         attended: bool,
     ) -> Result<Self> {
-        let settings: &Settings = &workspace.settings;
-        let plan: Plan = Plan {
+        let settings = &workspace.settings;
+        let plan = Plan {
             topic: checked(&plan.topic, "topic")?,
             guests: Invited {
                 guests: plan.guests,
@@ -48,9 +48,9 @@ impl Session {
             routing: Some(workspace.routing()),
             ..plan
         };
-        let backends: (Spec, Backends) = ready(&workspace, &plan.guests)?;
-        let path: PathBuf = library::new_journal(&workspace.project)?;
-        let mut session: Self = Self::new(workspace, backends, open(&path)?, attended);
+        let backends = ready(&workspace, &plan.guests)?;
+        let path = library::new_journal(&workspace.project)?;
+        let mut session = Self::new(workspace, backends, open(&path)?, attended);
         session.record(Event::Started(Box::new(plan)));
         if let Some(error) = session.journal_failure.take() {
             session.discard_if_empty();
@@ -68,10 +68,10 @@ impl Session {
     /// Takes up the party with this id, or the latest unfinished one. It keeps the back end that
     /// it was started with, unless another is given.
     pub fn resume(mut workspace: Workspace, id: Option<&str>, attended: bool) -> Result<Self> {
-        let driver: Driver<Party> = open(&library::find(&workspace.project, id)?)?;
+        let driver = open(&library::find(&workspace.project, id)?)?;
         workspace.route_like(driver.machine())?;
         let guests: Vec<Guest> = driver.machine().guests().cloned().collect();
-        let backends: (Spec, Backends) = ready(&workspace, &guests)?;
+        let backends = ready(&workspace, &guests)?;
         let mut session = Self::new(workspace, backends, driver, attended);
         session
             .updates
@@ -90,7 +90,7 @@ impl Session {
         roster: &Roster,
         earlier: &Transcript,
     ) -> Result<Self> {
-        let mut invited: Invited = Invited::default();
+        let mut invited = Invited::default();
         for label in &earlier.participants {
             match roster::find(roster.guests(), label) {
                 Ok(guest) => invited.add([guest]),
@@ -100,13 +100,13 @@ impl Session {
             }
         }
         let Invited { guests, warnings } = invited.or_halt()?;
-        let plan: Plan = Plan {
+        let plan = Plan {
             topic: earlier.topic.clone(),
             guests,
             earlier: Some(earlier.to_markdown()),
             ..Plan::default()
         };
-        let mut session: Self = Self::start(workspace, roster, plan, true)?;
+        let mut session = Self::start(workspace, roster, plan, true)?;
         session
             .updates
             .extend(warnings.into_iter().map(super::Update::Notice));
@@ -138,7 +138,7 @@ impl Session {
             workspace,
             driver,
             attended,
-            profiles: HashMap::new(),
+            capabilities: HashMap::new(),
             taken_up: false,
             in_hand: None,
             queued: Vec::new(),

@@ -16,7 +16,7 @@ const NAME_CHARS: usize = 48;
 impl Session {
     /// Whether there is anything that the saved transcript lacks.
     pub fn is_unsaved(&self) -> bool {
-        let digest: u64 = text::digest(self.party().transcript().to_markdown().as_bytes());
+        let digest = text::digest(self.party().transcript().to_markdown().as_bytes());
         !self.party().rounds().is_empty()
             && self
                 .party()
@@ -26,7 +26,7 @@ impl Session {
 
     /// Whether the limit on tokens has closed the party, which is then saved without asking.
     pub fn is_due_to_be_saved(&self) -> bool {
-        let party: &Party = self.party();
+        let party = self.party();
         party.is_out_of_tokens()
             && party.saved().is_none()
             && party.waiting() == Some(Waiting::Closed)
@@ -49,16 +49,16 @@ impl Session {
 
     /// Saves in the usual place or, given one, in another folder or new file.
     pub fn save(&mut self, place: Option<&Path>) -> Result<PathBuf> {
-        let mut transcript: Transcript = self.party().transcript();
-        let markdown: String = transcript.to_markdown();
-        let place: Option<PathBuf> = place.map(|typed| self.resolve(typed));
+        let mut transcript = self.party().transcript();
+        let markdown = transcript.to_markdown();
+        let place = place.map(|typed| self.resolve(typed));
         let _lock = library::saved_file(&self.workspace.project, self.party())
             .and_then(|own| files::lock_folder_of(&own));
-        let own: Option<(PathBuf, Vec<ActionItem>)> = self
+        let own = self
             .own_file()
             .filter(|(own, _)| place.as_ref().is_none_or(|place| place == own));
-        let stem: String = format!("party-mode-{}", self.party().plan().date);
-        let path: PathBuf = match (own, place) {
+        let stem = format!("party-mode-{}", self.party().plan().date);
+        let path = match (own, place) {
             (Some((own, ticked)), _) => {
                 for item in &mut transcript.action_items {
                     item.done = ticked.contains(item);
@@ -89,7 +89,7 @@ impl Session {
     }
 
     pub fn save_draft(&self, place: &Path) -> Result<PathBuf> {
-        let draft: &Draft = self.party().draft().ok_or_else(|| {
+        let draft = self.party().draft().ok_or_else(|| {
             Error::new("There is no draft yet").hint("Type /gaia-create-prd or /gaia-quick-spec.")
         })?;
         create(self.resolve(place), &stem(draft), &draft.text)
@@ -101,11 +101,11 @@ impl Session {
             library::saved_file(&self.workspace.project, self.party())?,
             self.party().saved()?.1,
         );
-        let file: String = files::read_text(&path, transcripts::KIND, transcripts::LIMIT).ok()?;
+        let file = files::read_text(&path, transcripts::KIND, transcripts::LIMIT).ok()?;
         if text::digest(file.as_bytes()) == digest {
             return Some((path, Vec::new()));
         }
-        let mut read: Transcript = Transcript::parse(&file)
+        let mut read = Transcript::parse(&file)
             .ok()
             .filter(|read| read.to_markdown() == file)?;
         let ticked: Vec<ActionItem> = (read.action_items.iter_mut())
@@ -124,10 +124,14 @@ impl Session {
 }
 
 fn stem(draft: &Draft) -> String {
-    let words: String = format!("{} {}", draft.workflow.title(), draft.idea);
+    let words = format!("{} {}", draft.workflow.title(), draft.idea);
     text::slug(&text::shorten(&words, NAME_CHARS))
 }
 
 fn create(place: PathBuf, stem: &str, text: &str) -> Result<PathBuf> {
-    if place.is_dir() || place.to_string_lossy().ends_with('/') { files::create_numbered(&place, stem, text.as_bytes()) } else { files::create(&place, text.as_bytes()).map(|()| place) }
+    if place.is_dir() || place.to_string_lossy().ends_with('/') {
+        files::create_numbered(&place, stem, text.as_bytes())
+    } else {
+        files::create(&place, text.as_bytes()).map(|()| place)
+    }
 }

@@ -37,7 +37,7 @@ impl Signals {
 fn ignores_hangup() -> bool {
     // SAFETY: with no new action the call only fills in `present`, which outlives it.
     unsafe {
-        let mut present: libc::sigaction = std::mem::zeroed();
+        let mut present = std::mem::zeroed();
         libc::sigaction(libc::SIGHUP, std::ptr::null(), &mut present);
         present.sa_sigaction == libc::SIG_IGN
     }

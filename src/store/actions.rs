@@ -22,7 +22,7 @@ pub struct Action<'a> {
 }
 
 pub fn all(saved: &Saved) -> Vec<Action<'_>> {
-    let mut actions: Vec<Action> = Vec::new();
+    let mut actions = Vec::new();
     for (path, party) in &saved.transcripts {
         for (index, item) in party.action_items.iter().enumerate() {
             actions.push(Action {
@@ -46,9 +46,9 @@ pub fn owned_by<'a>(actions: &[Action<'a>], name: &str) -> Vec<Action<'a>> {
             .copied()
             .collect()
     };
-    let label: String = text::fold(name);
-    let exact: Vec<Action> = matching(&|owner| {
-        let owner: String = text::fold(owner);
+    let label = text::fold(name);
+    let exact = matching(&|owner| {
+        let owner = text::fold(owner);
         // By hand, one item is given to two: `Theo and Mary`, `Theo, Mary`.
         owner == label
             || owner
@@ -59,7 +59,7 @@ pub fn owned_by<'a>(actions: &[Action<'a>], name: &str) -> Vec<Action<'a>> {
     if !exact.is_empty() {
         return exact;
     }
-    let words: String = format!("-{}-", text::slug(name));
+    let words = format!("-{}-", text::slug(name));
     matching(&|owner| format!("-{}-", text::slug(owner)).contains(&words))
 }
 

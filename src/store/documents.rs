@@ -30,8 +30,8 @@ pub struct Attached {
 
 /// A file asked for by name must be readable, and a glob must catch at least one that is.
 pub fn attach(project: &Project, patterns: &[String]) -> Result<Attached> {
-    let mut attached: Attached = Attached::default();
-    let mut seen: HashSet<PathBuf> = HashSet::new();
+    let mut attached = Attached::default();
+    let mut seen = HashSet::new();
     let mut total: u64 = 0;
     let secrets = if patterns.is_empty() {
         Secrets::default()
@@ -43,17 +43,17 @@ pub fn attach(project: &Project, patterns: &[String]) -> Result<Attached> {
             return Err(Error::usage("An attachment needs a file or a pattern")
                 .hint("Give one such as docs/prd.md."));
         }
-        let named: PathBuf = project.locate(Path::new(pattern));
-        let by_name: bool = !named.is_dir() && (named.exists() || !pattern.contains(WILDCARDS));
-        let paths: Vec<PathBuf> = if by_name {
+        let named = project.locate(Path::new(pattern));
+        let by_name = !named.is_dir() && (named.exists() || !pattern.contains(WILDCARDS));
+        let paths = if by_name {
             vec![named]
         } else {
             expand(project, pattern, &named, &mut attached.warnings)?
         };
-        let mut usable: bool = false;
+        let mut usable = false;
         for path in paths {
-            let real: PathBuf = path.canonicalize().unwrap_or_else(|_| path.clone());
-            let name: String = text::one_line(&project.relative(&path));
+            let real = path.canonicalize().unwrap_or_else(|_| path.clone());
+            let name = text::one_line(&project.relative(&path));
             // A link in a clone could lead to anything on this machine.
             if real != path && !real.starts_with(&project.root) {
                 attached.warnings.push(format!(
@@ -61,7 +61,7 @@ pub fn attach(project: &Project, patterns: &[String]) -> Result<Attached> {
                 ));
                 continue;
             }
-            let text: String = match read(&name, &path) {
+            let text = match read(&name, &path) {
                 Ok(text) => secrets.mask(&text),
                 Err(fault) if by_name => return Err(fault),
                 Err(fault) => {
@@ -94,7 +94,7 @@ pub fn attach(project: &Project, patterns: &[String]) -> Result<Attached> {
 }
 
 fn read(name: &str, path: &Path) -> Result<String> {
-    let extension: String = path
+    let extension = path
         .extension()
         .unwrap_or_default()
         .to_string_lossy()
@@ -107,7 +107,7 @@ fn read(name: &str, path: &Path) -> Result<String> {
         return Err(Error::new(format!("The document {name} is not plain text"))
             .hint("Export it as Markdown or plain text, and attach that."));
     }
-    let text: String = text::clean(&files::read_text(path, "document", FILE_LIMIT)?);
+    let text = text::clean(&files::read_text(path, "document", FILE_LIMIT)?);
     if text.trim().is_empty() {
         return Err(Error::new(format!("The document {name} is empty"))
             .hint("Check that it is the right file."));
@@ -123,15 +123,15 @@ fn expand(
     named: &Path,
     warnings: &mut Vec<String>,
 ) -> Result<Vec<PathBuf>> {
-    let (base, glob): (PathBuf, &str) = if named.is_dir() {
+    let (base, glob) = if named.is_dir() {
         (named.to_owned(), "**")
     } else {
-        let wildcard: usize = pattern.find(WILDCARDS).unwrap_or_default();
-        let (folder, glob): (&str, &str) =
+        let wildcard = pattern.find(WILDCARDS).unwrap_or_default();
+        let (folder, glob) =
             pattern.split_at(pattern[..wildcard].rfind('/').map_or(0, |at| at + 1));
         (project.locate(Path::new(folder)), glob)
     };
-    let matcher: GlobMatcher = (GlobBuilder::new(glob)
+    let matcher = (GlobBuilder::new(glob)
         .literal_separator(true)
         .case_insensitive(true))
     .build()
@@ -143,12 +143,12 @@ fn expand(
         .hint("Write it like docs/*.md, in quotation marks.")
     })?
     .compile_matcher();
-    let depth: usize = if glob.contains("**") {
+    let depth = if glob.contains("**") {
         usize::MAX
     } else {
         glob.split('/').count()
     };
-    let hidden_too: bool = glob.split('/').any(|part| part.starts_with('.'));
+    let hidden_too = glob.split('/').any(|part| part.starts_with('.'));
     let ignored = super::ignored::below(&base);
     let mut left_out: BTreeMap<&str, Vec<String>> = BTreeMap::new();
     let mut paths = Vec::new();

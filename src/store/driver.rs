@@ -6,12 +6,12 @@ use std::path::Path;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::journal::{self, Extent, Format, Journal};
+use super::journal::{self, Extent, Journal, JournalFormat};
 use crate::error::Result;
 
 pub trait Machine: Default {
     type Event: Serialize + DeserializeOwned;
-    const FORMAT: Format;
+    const FORMAT: JournalFormat;
 
     fn apply(&mut self, event: &Self::Event);
 }
@@ -25,9 +25,8 @@ pub struct Driver<M> {
 impl<M: Machine> Driver<M> {
     /// Starts or takes up the journal at `path`. `None` while another process has it.
     pub fn open(path: &Path) -> Result<Option<Self>> {
-        let mut machine: M = M::default();
-        let journal: Option<Journal> =
-            Journal::open(path, M::FORMAT, |event| machine.apply(&event))?;
+        let mut machine = M::default();
+        let journal = Journal::open(path, M::FORMAT, |event| machine.apply(&event))?;
         Ok(journal.map(|journal| Self { machine, journal }))
     }
 
@@ -61,7 +60,7 @@ impl<M: Machine> Driver<M> {
     /// [`Self::record`] without waiting for the disk, for an event that would follow again from
     /// those before it.
     pub fn note(&mut self, event: &M::Event) -> Result<()> {
-        let written: Result<()> = self.journal.append(event);
+        let written = self.journal.append(event);
         self.machine.apply(event);
         written
     }
@@ -76,7 +75,7 @@ impl<M: Machine> Driver<M> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::call::{Profile, Reply};
+    use crate::call::{Capabilities, Reply};
     use crate::fuzz::Fuzzer;
     use crate::party::{Finished, Party, Step};
     use crate::transcript::Transcript;
@@ -105,7 +104,7 @@ mod tests {
                     Step::Record(event) => *event,
                     Step::Call(task) => {
                         for (window, small) in [(200_000, false), (4_096, true)] {
-                            drop(party.prompt(&task, Profile { window, small }));
+                            drop(party.prompt(&task, Capabilities { window, small }));
                         }
                         party.conclude(Finished {
                             task,

@@ -9,7 +9,7 @@ use crate::text;
 use crate::transcript::Transcript;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
-pub enum Format {
+pub enum ExportFormat {
     /// Markdown, as a party saves it
     #[value(alias = "markdown")]
     Md,
@@ -20,18 +20,18 @@ pub enum Format {
     Json,
 }
 
-impl Format {
+impl ExportFormat {
     /// The format that a file's extension names.
     pub fn of(path: &Path) -> Option<Self> {
         clap::ValueEnum::from_str(path.extension()?.to_str()?, true).ok()
     }
 }
 
-pub fn render(transcript: &Transcript, format: Format) -> Result<String> {
+pub fn render(transcript: &Transcript, format: ExportFormat) -> Result<String> {
     match format {
-        Format::Md => Ok(transcript.to_markdown()),
-        Format::Html => transcript.to_html(),
-        Format::Json => transcript.to_json(),
+        ExportFormat::Md => Ok(transcript.to_markdown()),
+        ExportFormat::Html => transcript.to_html(),
+        ExportFormat::Json => transcript.to_json(),
     }
 }
 
@@ -39,7 +39,7 @@ pub fn render(transcript: &Transcript, format: Format) -> Result<String> {
 pub fn save(
     project: &Project,
     transcript: &Transcript,
-    format: Format,
+    format: ExportFormat,
     source: &Path,
     target: &Path,
 ) -> Result<()> {

@@ -23,7 +23,7 @@ pub fn read_bytes(path: &Path, kind: &str, limit: u64) -> Result<Vec<u8>> {
         ))
         .hint("Check the path, and that you may read the file.")
     };
-    let about: fs::Metadata = fs::metadata(path).map_err(|cause| cannot(&cause))?;
+    let about = fs::metadata(path).map_err(|cause| cannot(&cause))?;
     // Opening a pipe would wait for ever.
     if !about.is_file() {
         return Err(cannot(&"it is not a file"));
@@ -110,10 +110,10 @@ pub fn edit(
     change: impl FnOnce(&str) -> Result<String>,
 ) -> Result<()> {
     let _lock = lock_folder_of(path);
-    let before: Vec<u8> = read_bytes(path, kind, limit)?;
-    let changed: String = change(&decoded(&before, path, kind)?)?;
+    let before = read_bytes(path, kind, limit)?;
+    let changed = change(&decoded(&before, path, kind)?)?;
     let (encoding, mark) = Encoding::for_bom(&before).unwrap_or((UTF_8, 0));
-    let mut after: Vec<u8> = before[..mark].to_vec();
+    let mut after = before[..mark].to_vec();
     if encoding == UTF_16LE {
         after.extend(changed.encode_utf16().flat_map(u16::to_le_bytes));
     } else if encoding == UTF_16BE {
@@ -121,7 +121,11 @@ pub fn edit(
     } else {
         after.extend(changed.bytes());
     }
-    if after == before { Ok(()) } else { replace(path, &after) }
+    if after == before {
+        Ok(())
+    } else {
+        replace(path, &after)
+    }
 }
 
 /// Writes or replaces a file, making its folder.
@@ -154,8 +158,8 @@ pub fn create(path: &Path, bytes: &[u8]) -> Result<()> {
 /// Writes `{stem}.md`, or `{stem}-2.md` and so on: the first name that is free, even in a race.
 pub fn create_numbered(folder: &Path, stem: &str, bytes: &[u8]) -> Result<PathBuf> {
     let write = || -> io::Result<PathBuf> {
-        let mut staged: NamedTempFile = stage(folder, bytes)?;
-        let mut path: PathBuf = folder.join(format!("{stem}.md"));
+        let mut staged = stage(folder, bytes)?;
+        let mut path = folder.join(format!("{stem}.md"));
         for number in 2_u64.. {
             match staged.persist_noclobber(&path) {
                 Ok(_) => break,
@@ -174,8 +178,7 @@ pub fn create_numbered(folder: &Path, stem: &str, bytes: &[u8]) -> Result<PathBu
 fn stage(folder: &Path, bytes: &[u8]) -> io::Result<NamedTempFile> {
     fs::create_dir_all(folder)?;
     // Made as any file is, so that it gets the user's usual permissions.
-    let mut staged: NamedTempFile =
-        tempfile::Builder::new().make_in(folder, |path| File::create_new(path))?;
+    let mut staged = tempfile::Builder::new().make_in(folder, |path| File::create_new(path))?;
     staged.write_all(bytes)?;
     staged.as_file().sync_all()?;
     Ok(staged)

@@ -19,7 +19,7 @@ const LIMIT: u64 = 256 * MIB;
 
 /// What a journal is of. Its first line says so.
 #[derive(Debug, Clone, Copy)]
-pub struct Format {
+pub struct JournalFormat {
     pub name: &'static str,
     pub version: u32,
 }
@@ -77,7 +77,7 @@ impl Journal {
     /// `None` while another process has it.
     pub fn open<E: DeserializeOwned>(
         path: &Path,
-        format: Format,
+        format: JournalFormat,
         each: impl FnMut(E),
     ) -> Result<Option<Self>> {
         let cannot = |cause: io::Error| {
@@ -87,14 +87,14 @@ impl Journal {
             ))
             .hint("Make that folder writable, or point XDG_STATE_HOME at one that is.")
         };
-        let mut options: OpenOptions = OpenOptions::new();
+        let mut options = OpenOptions::new();
         options.write(true).create(true).truncate(false);
         // It holds what was said and attached, which is nobody else's business.
         std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
         path.parent()
             .map_or(Ok(()), fs::create_dir_all)
             .map_err(cannot)?;
-        let file: File = options.open(path).map_err(cannot)?;
+        let file = options.open(path).map_err(cannot)?;
         match file.try_lock() {
             Err(TryLockError::WouldBlock) => return Ok(None),
             Err(TryLockError::Error(cause)) => return Err(cannot(cause)),
@@ -113,7 +113,7 @@ impl Journal {
             ));
         }
         file.set_len(written).map_err(cannot)?;
-        let mut journal: Self = Self {
+        let mut journal = Self {
             path: path.to_owned(),
             file,
             written,
@@ -135,13 +135,13 @@ impl Journal {
 
     /// Writes an event, which must be a JSON object. If that fails, it is kept for the next write.
     pub fn append(&mut self, event: &impl Serialize) -> Result<()> {
-        let at: String = Local::now().to_rfc3339_opts(SecondsFormat::Secs, true);
+        let at = Local::now().to_rfc3339_opts(SecondsFormat::Secs, true);
         self.stage(&Stamped { at, event })?;
         self.flush()
     }
 
     pub fn flush(&mut self) -> Result<()> {
-        let written: io::Result<()> = (self.file.seek(SeekFrom::Start(self.written)))
+        let written = (self.file.seek(SeekFrom::Start(self.written)))
             .and_then(|_| self.file.write_all(&self.backlog));
         written.context(format_args!(
             "Cannot write the journal {}",
@@ -170,7 +170,7 @@ impl Journal {
 /// Hands over a journal's events without taking it.
 pub fn read<E: DeserializeOwned>(
     path: &Path,
-    format: Format,
+    format: JournalFormat,
     each: impl FnMut(E),
 ) -> Result<Extent<E>> {
     fold(&files::read_bytes(path, KIND, LIMIT)?, format, each).map_err(|error| Error {
@@ -181,7 +181,7 @@ pub fn read<E: DeserializeOwned>(
 
 pub fn fold<E: DeserializeOwned>(
     bytes: &[u8],
-    format: Format,
+    format: JournalFormat,
     mut each: impl FnMut(E),
 ) -> Result<Extent<E>> {
     let mut lines = bytes
@@ -253,7 +253,7 @@ mod tests {
 
     use super::*;
 
-    const FORMAT: Format = Format {
+    const FORMAT: JournalFormat = JournalFormat {
         name: "test",
         version: 2,
     };

@@ -83,7 +83,7 @@ pub fn saved(project: &Project) -> transcripts::Saved {
         }
         times.insert(file, party.time);
     }
-    let mut before: Option<(NaiveDate, Time)> = None;
+    let mut before = None;
     saved.transcripts.sort_by_cached_key(|(file, transcript)| {
         let own = times.get(file).copied();
         let (day, mut time) = time_of(file, transcript);
@@ -125,7 +125,7 @@ fn time_of(file: &Path, transcript: &Transcript) -> (NaiveDate, Time) {
 /// With no name, it is the latest of those.
 pub fn locate(project: &Project, given: Option<&Path>) -> Result<PathBuf> {
     let Some(given) = given else {
-        let latest: Option<(PathBuf, Transcript)> = saved(project).transcripts.pop();
+        let latest = saved(project).transcripts.pop();
         return latest.map(|(path, _)| path).ok_or_else(|| {
             Error::new("This project has no saved party")
                 .hint("Name a transcript, or hold a party with `gaia-party` and save it.")
@@ -150,9 +150,9 @@ pub fn list(project: &Project) -> Library {
         transcripts: mut saved,
         mut warnings,
     } = transcripts::saved(project);
-    let mut parties: Vec<Listing> = Vec::new();
+    let mut parties = Vec::new();
     for path in journals(project) {
-        let mut listing: Listing = match read(project, &path) {
+        let mut listing = match read(project, &path) {
             Ok(Some(party)) => {
                 warnings.extend(party.damage);
                 party.listing
@@ -167,7 +167,7 @@ pub fn list(project: &Project) -> Library {
             .iter()
             .position(|(file, _)| Some(file) == listing.file.as_ref())
         {
-            let (_, transcript): (PathBuf, Transcript) = saved.remove(at);
+            let (_, transcript) = saved.remove(at);
             if listing.state == State::Finished {
                 listing.transcript = transcript;
             }

@@ -47,13 +47,13 @@ pub fn save(project: &Project, transcript: &Transcript) -> Result<PathBuf> {
 }
 
 pub fn saved(project: &Project) -> Saved {
-    let mut saved: Saved = Saved::default();
-    let folder: PathBuf = project.artifacts();
-    let mut paths: Vec<PathBuf> = match fs::read_dir(&folder) {
+    let mut saved = Saved::default();
+    let folder = project.artifacts();
+    let mut paths = match fs::read_dir(&folder) {
         Ok(entries) => entries.flatten().map(|entry| entry.path()).collect(),
         Err(cause) if cause.kind() == io::ErrorKind::NotFound => Vec::new(),
         Err(cause) => {
-            let warning: String = format!("Cannot read {}: {cause}", folder.display());
+            let warning = format!("Cannot read {}: {cause}", folder.display());
             saved.warnings.push(warning);
             Vec::new()
         }

@@ -56,11 +56,11 @@ pub fn read(lines: &[Line], participants: &[String]) -> Vec<Listed> {
                 }
                 _ => words.trim(),
             };
-            let struck: Option<&str> = words
+            let struck = words
                 .strip_prefix("~~")
                 .and_then(|rest| rest.strip_suffix("~~"));
             let (owner, action) = split_owner(struck.unwrap_or(words), participants);
-            let says_nothing: bool =
+            let says_nothing =
                 words.is_empty() || words.trim_end_matches('.').eq_ignore_ascii_case("none");
             (!says_nothing).then(|| Listed {
                 item: ActionItem {
@@ -93,15 +93,19 @@ struct Bullet {
 
 impl Bullet {
     fn read<'a>(line: &Line<'a>) -> Option<(Self, &'a str)> {
-        let item: &str = line.text.trim_start();
-        let numbered: &str = item.trim_start_matches(|c: char| c.is_ascii_digit());
-        let after: &str = if numbered.len() < item.len() { numbered.strip_prefix(['.', ')'])? } else { item.strip_prefix(['-', '*', '+', '•', '–'])? };
+        let item = line.text.trim_start();
+        let numbered = item.trim_start_matches(|c: char| c.is_ascii_digit());
+        let after = if numbered.len() < item.len() {
+            numbered.strip_prefix(['.', ')'])?
+        } else {
+            item.strip_prefix(['-', '*', '+', '•', '–'])?
+        };
         if is_rule(item) || !after.starts_with(|c: char| c.is_whitespace() || c == '[') {
             return None;
         }
-        let rest: &str = after.trim_start();
-        let at: usize = line.start + line.text.len() - rest.len();
-        let mut bullet: Self = Self {
+        let rest = after.trim_start();
+        let at = line.start + line.text.len() - rest.len();
+        let mut bullet = Self {
             indent: line.text.len() - item.len(),
             boxed: false,
             done: false,
@@ -139,7 +143,7 @@ fn split_owner<'a>(words: &'a str, participants: &[String]) -> (Option<String>, 
 
 /// Whether these words, before a colon, name who owns an action.
 pub fn reads_as_owner(written: &str, participants: &[String]) -> bool {
-    let owner: String = escape::unlabel(written);
+    let owner = escape::unlabel(written);
     !owner.eq_ignore_ascii_case(UNASSIGNED)
         && ((1..=NAME_WORDS).contains(&owner.split_whitespace().count())
             || participants.contains(&owner))

@@ -39,13 +39,13 @@ impl Place {
 
 /// `text` as it is written in `place`; `frame` adds the label or the quotation marks.
 pub fn block(text: &str, place: Place, frame: impl Fn(&str) -> String) -> String {
-    let disarmed: String = rewrite(text, place, Way::In);
-    let framed: String = frame(&disarmed);
+    let disarmed = rewrite(text, place, Way::In);
+    let framed = frame(&disarmed);
     if unblock(&disarmed, place) == text && stays_put(&framed, place) {
         return framed;
     }
-    let longest: usize = text.split(|c| c != '`').map(str::len).max().unwrap_or(0);
-    let fence: String = "`".repeat(longest.max(2) + 1);
+    let longest = text.split(|c| c != '`').map(str::len).max().unwrap_or(0);
+    let fence = "`".repeat(longest.max(2) + 1);
     // Indented, so that not even a search by lines takes any of it for structure.
     let lines: String = text
         .split('\n')
@@ -59,10 +59,10 @@ pub fn block(text: &str, place: Place, frame: impl Fn(&str) -> String) -> String
 
 /// The inverse of [`block`], for a text without its frame.
 pub fn unblock(written: &str, place: Place) -> String {
-    let written: &str = written.trim();
-    let rest: &str = written.trim_start_matches('`');
-    let fence: &str = &written[..written.len() - rest.len()];
-    let fenced: Option<&str> = rest
+    let written = written.trim();
+    let rest = written.trim_start_matches('`');
+    let fence = &written[..written.len() - rest.len()];
+    let fenced = rest
         .strip_prefix(VERBATIM)
         .and_then(|rest| rest.strip_prefix('\n'))
         .and_then(|rest| rest.strip_suffix(fence))
@@ -81,20 +81,20 @@ pub fn unblock(written: &str, place: Place) -> String {
 /// Whether neither a viewer nor our reader finds structure in `framed` beyond its own frame,
 /// and whatever follows it is left alone.
 fn stays_put(framed: &str, place: Place) -> bool {
-    let probe: String = format!("{framed}\n\n# end");
-    let parser: Parser = outline::parser(&probe);
+    let probe = format!("{framed}\n\n# end");
+    let parser = outline::parser(&probe);
     if parser.reference_definitions().iter().next().is_some() {
         return false;
     }
-    let first_structure: Option<usize> = parser.into_offset_iter().find_map(|(event, range)| {
-        let found: bool = match event {
+    let first_structure = parser.into_offset_iter().find_map(|(event, range)| {
+        let found = match event {
             event if is_live(&event) => true,
             Event::Start(Tag::Heading { level, .. }) => level as usize <= place.depth(),
             _ => false,
         };
         found.then_some(range.start)
     });
-    let is_note: bool = place == Place::Round && framed.starts_with('>');
+    let is_note = place == Place::Round && framed.starts_with('>');
     let claimed = |line: &Line| !line.fenced && place.claims(line.text);
     first_structure == Some(framed.len() + 2)
         && !framed.lines().next_back().is_some_and(outline::is_divider)
@@ -113,20 +113,20 @@ enum Way {
 
 /// Disarms a text, or restores it. Code is left as it is both ways.
 fn rewrite(text: &str, place: Place, way: Way) -> String {
-    let code: Vec<Range<usize>> = code_in(text);
+    let code = code_in(text);
     let is_code = |at: usize| {
-        let next: usize = code.partition_point(|range| range.end <= at);
+        let next = code.partition_point(|range| range.end <= at);
         code.get(next).is_some_and(|range| range.contains(&at))
     };
-    let mut lines: Vec<String> = Vec::new();
-    let mut start: usize = 0;
-    let mut after_text: bool = false;
+    let mut lines = Vec::new();
+    let mut start = 0;
+    let mut after_text = false;
     for line in text.split('\n') {
-        let indent: usize = line.len() - line.trim_start_matches(' ').len();
-        let mut written: String = tags(line, way, |at| !is_code(start + at));
+        let indent = line.len() - line.trim_start_matches(' ').len();
+        let mut written = tags(line, way, |at| !is_code(start + at));
         if indent < 4 && !is_code(start + indent) {
-            let is_last: bool = start + line.len() == text.len();
-            let opened: String = opening(&written[indent..], place, way, after_text || is_last);
+            let is_last = start + line.len() == text.len();
+            let opened = opening(&written[indent..], place, way, after_text || is_last);
             written.replace_range(indent.., &opened);
         }
         lines.push(written);
@@ -139,7 +139,7 @@ fn rewrite(text: &str, place: Place, way: Way) -> String {
 /// Code blocks, code spans and `<https://…>` links, in order.
 fn code_in(text: &str) -> Vec<Range<usize>> {
     let mut depth: usize = 0;
-    let mut ranges: Vec<Range<usize>> = Vec::new();
+    let mut ranges = Vec::new();
     for (event, range) in outline::parser(text).into_offset_iter() {
         match event {
             Event::Start(Tag::Item | Tag::BlockQuote(_)) => depth += 1,
@@ -172,12 +172,12 @@ fn opening(line: &str, place: Place, way: Way, no_rule: bool) -> String {
     if place == Place::Round && is_lead_in(line, from) {
         return line.replacen(from, to, 2);
     }
-    let bare: &str = line.trim_start_matches('\\');
-    let escaped: bool = bare.len() < line.len();
-    let is_underline: bool = ['-', '=']
+    let bare = line.trim_start_matches('\\');
+    let escaped = bare.len() < line.len();
+    let is_underline = ['-', '=']
         .iter()
         .any(|mark| bare.starts_with(*mark) && bare.trim_end().chars().all(|c| c == *mark));
-    let is_armed: bool = place.claims(bare)
+    let is_armed = place.claims(bare)
         || (place == Place::Round && is_lead_in(bare, "_"))
         || (is_underline && (no_rule || escaped))
         || (bare.starts_with('[') && bare.contains("]:"))
@@ -275,10 +275,10 @@ pub fn uninline(written: &str) -> String {
 
 /// A guest's label as plain text; `separators` are what would end it where it stands.
 pub fn label(label: &str, separators: &str) -> String {
-    let name: &str = label.strip_prefix(STAKEHOLDER).unwrap_or(label);
-    let mut written: String = label[..label.len() - name.len()].to_owned();
+    let name = label.strip_prefix(STAKEHOLDER).unwrap_or(label);
+    let mut written = label[..label.len() - name.len()].to_owned();
     for (at, c) in name.char_indices() {
-        let within_word: bool = c == '_'
+        let within_word = c == '_'
             && name[..at].ends_with(char::is_alphanumeric)
             && name[at + 1..].starts_with(char::is_alphanumeric);
         if ("\\*_`<[]~".contains(c) && !within_word) || separators.contains(c) {
@@ -290,7 +290,7 @@ pub fn label(label: &str, separators: &str) -> String {
 }
 
 pub fn unlabel(written: &str) -> String {
-    let mut label: String = String::new();
+    let mut label = String::new();
     let mut chars = written.trim().chars().peekable();
     while let Some(c) = chars.next() {
         match c {

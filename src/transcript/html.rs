@@ -68,12 +68,12 @@ impl Transcript {
             .entries()
             .filter_map(|entry| Said::from(entry).speaker)
             .collect();
-        let mut colours: Colours = Colours::default();
+        let mut colours = Colours::default();
         for label in self.participants.iter().map(String::as_str) {
             colours.assign(label);
         }
         speakers.iter().for_each(|label| colours.assign(label));
-        let page: Page = Page {
+        let page = Page {
             title: &self.topic,
             topic: inline(&self.topic),
             date: &self.date,
@@ -120,13 +120,13 @@ struct Colours<'a>(HashMap<&'a str, usize>);
 
 impl<'a> Colours<'a> {
     fn assign(&mut self, label: &'a str) {
-        let next: usize = self.0.len() % COLOURS + 1;
+        let next = self.0.len() % COLOURS + 1;
         self.0.entry(label).or_insert(next);
     }
 
     fn guest(&self, label: &'a str) -> Guest<'a> {
         // Past `[Stakeholder]` and `Dr.`, which many would share.
-        let name: &str = label
+        let name = label
             .split_whitespace()
             .find(|word| !word.ends_with([']', '.']))
             .unwrap_or(label);
@@ -151,7 +151,7 @@ impl<'a> Colours<'a> {
 }
 
 fn block(markdown: &str) -> String {
-    let mut links: Vec<bool> = Vec::new();
+    let mut links = Vec::new();
     let events = outline::parser(markdown).filter_map(|event| match event {
         Event::Html(raw) | Event::InlineHtml(raw) => Some(Event::Text(raw)),
         Event::Start(Tag::HtmlBlock) => Some(Event::Html("<p class=\"raw\">".into())),
@@ -176,7 +176,7 @@ fn block(markdown: &str) -> String {
                 id,
             },
         ) => {
-            let kept: bool = !links.contains(&true)
+            let kept = !links.contains(&true)
                 && (link_type == LinkType::Email || super::escape::is_web_address(&dest_url));
             links.push(kept);
             kept.then_some(Event::Start(Tag::Link {
@@ -191,14 +191,14 @@ fn block(markdown: &str) -> String {
         }
         other => Some(other),
     });
-    let mut html: String = String::new();
+    let mut html = String::new();
     pulldown_cmark::html::push_html(&mut html, events);
     html
 }
 
 /// One line, which stays one whatever it starts with: `1. Pricing` is no list here.
 fn inline(markdown: &str) -> String {
-    let html: String = block(&format!("x {markdown}"));
+    let html = block(&format!("x {markdown}"));
     html.trim_end()
         .strip_prefix("<p>x")
         .and_then(|html| html.strip_suffix("</p>"))

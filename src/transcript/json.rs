@@ -1,8 +1,9 @@
 //! A transcript as JSON, in the shape that scripts depend on.
 
+use serde::Serialize;
+
 use super::{ActionItem, Entry, Round, Section, Transcript};
 use crate::error::{Context, Result};
-use serde::Serialize;
 
 const VERSION: u32 = 1;
 
@@ -59,7 +60,7 @@ impl<'a> From<&'a Entry> for Said<'a> {
 
 impl<'a> From<&'a Round> for RoundJson<'a> {
     fn from(round: &'a Round) -> Self {
-        let mut turns: Vec<Turn> = Vec::new();
+        let mut turns = Vec::new();
         let mut summaries: Vec<&str> = Vec::new();
         for entry in &round.entries {
             match entry {
@@ -79,7 +80,7 @@ impl<'a> From<&'a Round> for RoundJson<'a> {
 
 impl Transcript {
     pub fn to_json(&self) -> Result<String> {
-        let party: Party = Party {
+        let party = Party {
             version: VERSION,
             topic: &self.topic,
             date: &self.date,

@@ -37,7 +37,7 @@ pub enum Entry {
         text: String,
     },
     Facilitator(String),
-    /// A failed turn, a change of topic, a guest's startup: a `>` line, with any detail on the next.
+    /// A failed turn, a change of topic, a guest's arrival: a `>` line, with any detail on the next.
     Note(String),
     /// The moderator's summary of the round.
     Summary(String),

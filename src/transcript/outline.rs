@@ -1,8 +1,9 @@
 //! The lines that give a transcript its structure. Writer and reader share these tests, so
 //! they cannot disagree about what a heading or a speaker is.
 
-use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 use std::ops::Range;
+
+use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 
 pub const FACILITATOR: &str = "Facilitator";
 pub const MODERATOR: &str = "Moderator summary";
@@ -38,7 +39,7 @@ impl<'a> Line<'a> {
 
 pub fn lines(text: &str) -> Vec<Line<'_>> {
     let mut depth: usize = 0;
-    let mut fences: Vec<Range<usize>> = Vec::new();
+    let mut fences = Vec::new();
     for (event, range) in parser(text).into_offset_iter() {
         match event {
             Event::Start(Tag::Item | Tag::BlockQuote(_)) => depth += 1,
@@ -50,12 +51,12 @@ pub fn lines(text: &str) -> Vec<Line<'_>> {
             _ => {}
         }
     }
-    let mut next: usize = 0;
+    let mut next = 0;
     text.split_inclusive('\n')
         .map(|whole| {
-            let start: usize = next;
+            let start = next;
             next += whole.len();
-            let fence: usize = fences.partition_point(|range| range.end <= start);
+            let fence = fences.partition_point(|range| range.end <= start);
             Line {
                 text: whole.trim_end_matches(['\n', '\r']),
                 start,
@@ -70,9 +71,9 @@ pub fn is_closed(block: &str) -> bool {
     let Some((first, rest)) = block.trim().split_once('\n') else {
         return false;
     };
-    let last: &str = rest.rsplit('\n').next().unwrap_or(rest).trim();
+    let last = rest.rsplit('\n').next().unwrap_or(rest).trim();
     ['`', '~'].iter().any(|mark| {
-        let length: usize = first.len() - first.trim_start_matches(*mark).len();
+        let length = first.len() - first.trim_start_matches(*mark).len();
         length >= 3 && last.len() >= length && last.chars().all(|c| c == *mark)
     })
 }
@@ -84,8 +85,8 @@ pub fn is_divider(line: &str) -> bool {
 
 /// The level and words of `## words`.
 pub fn heading(line: &str) -> Option<(usize, &str)> {
-    let words: &str = line.trim_start_matches('#');
-    let level: usize = line.len() - words.len();
+    let words = line.trim_start_matches('#');
+    let level = line.len() - words.len();
     (level > 0 && (words.is_empty() || words.starts_with(char::is_whitespace)))
         .then(|| (level, words.trim()))
 }
@@ -93,7 +94,7 @@ pub fn heading(line: &str) -> Option<(usize, &str)> {
 /// The label, still escaped, and the rest of `**label:** rest` or `**label**: rest`.
 pub fn lead_in(line: &str) -> Option<(&str, &str)> {
     let (label, rest) = split_unescaped(line.strip_prefix("**")?, '*')?;
-    let rest: &str = rest.strip_prefix('*')?;
+    let rest = rest.strip_prefix('*')?;
     let (label, rest) = match label.strip_suffix(':') {
         Some(label) => (label, rest),
         None => (label, rest.strip_prefix(':')?),
@@ -103,9 +104,9 @@ pub fn lead_in(line: &str) -> Option<(&str, &str)> {
 
 /// Splits at the first `separator` that no backslash protects.
 pub fn split_unescaped(text: &str, separator: char) -> Option<(&str, &str)> {
-    let mut protected: bool = false;
+    let mut protected = false;
     text.split_once(|c: char| {
-        let found: bool = c == separator && !protected;
+        let found = c == separator && !protected;
         protected = c == '\\' && !protected;
         found
     })

@@ -22,7 +22,7 @@ impl Transcript {
 
     /// `file` with the box of its action item `index` ticked, and every other line as it was.
     pub fn tick(file: &str, index: usize) -> Result<String> {
-        let mut cleaned: String = text::clean(file);
+        let mut cleaned = text::clean(file);
         let (_, listed) = read(&cleaned)?;
         let Listed { item, tick } = listed
             .get(index)
@@ -31,15 +31,15 @@ impl Transcript {
             return Ok(file.to_owned());
         }
         // Cleaning moves offsets, and keeps the number of each line.
-        let number: usize = cleaned[..tick.0.start].matches('\n').count();
+        let number = cleaned[..tick.0.start].matches('\n').count();
         cleaned.replace_range(tick.0.clone(), tick.1);
-        let line: &str = cleaned.split('\n').nth(number).unwrap_or_default();
-        let start: usize = std::iter::once(0)
+        let line = cleaned.split('\n').nth(number).unwrap_or_default();
+        let start = std::iter::once(0)
             .chain(file.match_indices(['\r', '\n']).map(|(at, _)| at + 1))
             .filter(|at| !(file[..*at].ends_with('\r') && file[*at..].starts_with('\n')))
             .nth(number)
             .unwrap_or_default();
-        let rest: &str = file[start..].trim_start_matches(|c| c != '\r' && c != '\n');
+        let rest = file[start..].trim_start_matches(|c| c != '\r' && c != '\n');
         Ok(format!("{}{line}{rest}", &file[..start]))
     }
 }
@@ -58,26 +58,26 @@ fn read(file: &str) -> Result<(Transcript, Vec<Listed>)> {
         .hint("Check that it is the right file, or split it."));
     }
     // As long as the byte order mark, which keeps every offset for `tick`.
-    let file: String = match file.strip_prefix('\u{feff}') {
+    let file = match file.strip_prefix('\u{feff}') {
         Some(rest) => format!("\n\n\n{rest}"),
         None => file.to_owned(),
     };
-    let lines: Vec<Line> = outline::lines(&file);
-    let title: Option<usize> = lines.iter().position(|line| topic(line).is_some());
-    let start: usize = title.map_or(0, |title| title + 1);
+    let lines = outline::lines(&file);
+    let title = lines.iter().position(|line| topic(line).is_some());
+    let start = title.map_or(0, |title| title + 1);
     let (head, parts) = split(&lines[start..], 2);
     check_format(&lines[..start + head.len()])?;
 
-    let mut transcript: Transcript = Transcript::default();
+    let mut transcript = Transcript::default();
     let renamed = || {
         head.iter()
             .rev()
             .find_map(Line::heading)
             .map(|(_, words)| words)
     };
-    let words: Option<&str> = title.and_then(|at| topic(&lines[at])).or_else(renamed);
+    let words = title.and_then(|at| topic(&lines[at])).or_else(renamed);
     transcript.topic = escape::uninline(words.unwrap_or_default());
-    let has_participants: bool = read_head(head, &mut transcript);
+    let has_participants = read_head(head, &mut transcript);
 
     // Some of BMAD's transcripts have no round headings, and the turns follow the participants.
     let has_rounds = parts.iter().any(|(words, _)| round(words).is_some());
@@ -89,11 +89,11 @@ fn read(file: &str) -> Result<(Transcript, Vec<Listed>)> {
         });
     }
     let is_actions = |words: &str| key(words) == "actions" || key(words).starts_with("actionitem");
-    let has_actions: bool = parts.iter().any(|(words, _)| is_actions(words));
-    let mut listed: Vec<Listed> = Vec::new();
+    let has_actions = parts.iter().any(|(words, _)| is_actions(words));
+    let mut listed = Vec::new();
     for (words, body) in parts {
         if let Some((number, subtitle)) = round(words) {
-            let mut said: Vec<Entry> = entries(body);
+            let mut said = entries(body);
             if !subtitle.is_empty() {
                 said.insert(0, Entry::Note(escape::uninline(subtitle)));
             }
@@ -117,13 +117,17 @@ fn read(file: &str) -> Result<(Transcript, Vec<Listed>)> {
             let (takeaways, sections) = split(body, 3);
             transcript.summary = prose(takeaways);
             for (words, body) in sections {
-                if !has_actions && is_actions(words) { listed.extend(actions::read(body, &transcript.participants)) } else { transcript.sections.push(section(words, body)) }
+                if !has_actions && is_actions(words) {
+                    listed.extend(actions::read(body, &transcript.participants))
+                } else {
+                    transcript.sections.push(section(words, body))
+                }
             }
         } else {
             transcript.sections.push(section(words, body));
         }
     }
-    let signs: [bool; 3] = [title.is_some(), has_participants, has_rounds];
+    let signs = [title.is_some(), has_participants, has_rounds];
     if signs.iter().filter(|sign| **sign).count() < 2 {
         return Err(Error::new("This is not a party transcript").hint(
             "A transcript has the title `# Party Mode — topic`, a `**Participants:**` line and `## Round 1`.",
@@ -151,8 +155,8 @@ type Part<'a> = (&'a str, &'a [Line<'a>]);
 
 /// What stands before the first heading of this level, and each such heading with its lines.
 fn split<'a>(lines: &'a [Line<'a>], level: usize) -> (&'a [Line<'a>], Vec<Part<'a>>) {
-    let mut parts: Vec<Part> = Vec::new();
-    let mut end: usize = lines.len();
+    let mut parts = Vec::new();
+    let mut end = lines.len();
     for (at, line) in lines.iter().enumerate().rev() {
         if let Some((_, words)) = line.heading().filter(|(found, _)| *found == level) {
             parts.push((words, undivided(&lines[at + 1..end])));
@@ -178,13 +182,13 @@ fn key(words: &str) -> String {
 
 /// What follows `word` at the start of a heading, decoration aside.
 fn after<'a>(words: &'a str, word: &str) -> Option<&'a str> {
-    let words: &str = words.trim_start_matches(|c: char| !c.is_alphanumeric());
+    let words = words.trim_start_matches(|c: char| !c.is_alphanumeric());
     let (first, rest) = words.split_at_checked(word.len())?;
     first.eq_ignore_ascii_case(word).then_some(rest)
 }
 
 fn past_dash(words: &str) -> &str {
-    let words: &str = words.trim();
+    let words = words.trim();
     words
         .strip_prefix("--")
         .or_else(|| words.strip_prefix(['—', '–', '-', ':']))
@@ -203,21 +207,21 @@ fn topic<'a>(line: &Line<'a>) -> Option<&'a str> {
 
 /// The number of `Round 2`, and any title that it was given.
 fn round(words: &str) -> Option<(u32, &str)> {
-    let rest: &str = after(words, "round")?.trim_start_matches(|c: char| !c.is_alphanumeric());
-    let subtitle: &str = rest.trim_start_matches(|c: char| c.is_ascii_digit());
-    let number: u32 = rest[..rest.len() - subtitle.len()].parse().ok()?;
-    let subtitle: &str = past_dash(subtitle).trim_end_matches(['#', '*', '.']);
+    let rest = after(words, "round")?.trim_start_matches(|c: char| !c.is_alphanumeric());
+    let subtitle = rest.trim_start_matches(|c: char| c.is_ascii_digit());
+    let number = rest[..rest.len() - subtitle.len()].parse().ok()?;
+    let subtitle = past_dash(subtitle).trim_end_matches(['#', '*', '.']);
     Some((number, subtitle.trim()))
 }
 
 /// Takes the date and the participants, and says whether the latter had their line.
 fn read_head(head: &[Line], transcript: &mut Transcript) -> bool {
-    let mut names: Option<String> = None;
-    let mut in_names: bool = false;
+    let mut names = None;
+    let mut in_names = false;
     for line in head {
-        let words: &str = line.text.trim();
-        let bullet: Option<&str> = words.strip_prefix("- ").or(words.strip_prefix("* "));
-        let words: &str = bullet.unwrap_or(words);
+        let words = line.text.trim();
+        let bullet = words.strip_prefix("- ").or(words.strip_prefix("* "));
+        let words = bullet.unwrap_or(words);
         match outline::lead_in(words).or_else(|| words.split_once(':')) {
             Some((name, value)) => {
                 in_names = key(name) == "participants";
@@ -240,7 +244,7 @@ fn read_head(head: &[Line], transcript: &mut Transcript) -> bool {
             },
         }
     }
-    let mut rest: &str = names.as_deref().unwrap_or_default();
+    let mut rest = names.as_deref().unwrap_or_default();
     while !rest.is_empty() {
         let (name, more) = outline::split_unescaped(rest, ',').unwrap_or((rest, ""));
         if !name.trim().is_empty() {
@@ -284,12 +288,12 @@ fn turns_in_head(head: &[Line]) -> Vec<Entry> {
 fn entries(lines: &[Line]) -> Vec<Entry> {
     /// Who said it, or `None` for a quotation; and its lines.
     type Block<'a> = (Option<&'a str>, Vec<&'a str>);
-    let mut blocks: Vec<Block> = Vec::new();
-    let mut reply: Option<usize> = None;
-    let mut quoting: bool = false;
+    let mut blocks = Vec::new();
+    let mut reply = None;
+    let mut quoting = false;
     let turns = lines.chunk_by(|_, next| next.lead_in().is_none());
     for line in turns.flat_map(undivided) {
-        let quoted: bool = !line.fenced && line.text.starts_with('>');
+        let quoted = !line.fenced && line.text.starts_with('>');
         if let Some((label, rest)) = line.lead_in() {
             reply = Some(blocks.len());
             blocks.push((Some(label), vec![rest]));
@@ -297,9 +301,9 @@ fn entries(lines: &[Line]) -> Vec<Entry> {
             blocks.push((None, vec![line.text]));
         } else {
             // Prose after a quotation shows that the quotation was a part of a reply.
-            let is_prose: bool = !quoted && !quoting && !line.text.trim().is_empty();
+            let is_prose = !quoted && !quoting && !line.text.trim().is_empty();
             if let Some(reply) = reply.filter(|_| is_prose) {
-                let quotes: Vec<Block> = blocks.split_off(reply + 1);
+                let quotes = blocks.split_off(reply + 1);
                 blocks[reply]
                     .1
                     .extend(quotes.into_iter().flat_map(|(_, lines)| lines));
@@ -328,7 +332,7 @@ fn entry(label: Option<&str>, mut lines: Vec<&str>) -> Entry {
                 .unwrap_or(line);
         }
     }
-    let text: String = escape::unblock(&lines.join("\n"), Place::Round);
+    let text = escape::unblock(&lines.join("\n"), Place::Round);
     match label {
         None => Entry::Note(text),
         Some(label) if label.eq_ignore_ascii_case(FACILITATOR) => Entry::Facilitator(text),

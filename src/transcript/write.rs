@@ -1,10 +1,11 @@
 //! A transcript as the Markdown file that a party saves.
 
+use pulldown_cmark::{Event, Tag};
+
 use super::escape::{self, Place};
 use super::outline::{self, FACILITATOR, MODERATOR, UNASSIGNED};
 use super::{ActionItem, Entry, Transcript, actions};
 use crate::text;
-use pulldown_cmark::{Event, Tag};
 
 impl Transcript {
     pub fn to_markdown(&self) -> String {
@@ -13,7 +14,7 @@ impl Transcript {
             .iter()
             .map(|label| escape::label(label, ","))
             .collect();
-        let mut blocks: Vec<String> = vec![
+        let mut blocks = vec![
             format!("# Party Mode — {}", inline(&self.topic)),
             format!(
                 "**Date:** {}\n**Participants:** {}",
@@ -37,7 +38,11 @@ impl Transcript {
             .iter()
             .map(|item| self.action_line(item))
             .collect();
-        blocks.push(if items.is_empty() { "None.".to_owned() } else { items.join("\n") });
+        blocks.push(if items.is_empty() {
+            "None.".to_owned()
+        } else {
+            items.join("\n")
+        });
         if !self.follow_up.is_empty() {
             blocks.push("## Follow-up".to_owned());
             blocks.extend(self.follow_up.iter().map(entry));
@@ -47,14 +52,18 @@ impl Transcript {
     }
 
     fn action_line(&self, item: &ActionItem) -> String {
-        let owner: String = match item.owner.as_deref() {
+        let owner = match item.owner.as_deref() {
             None => format!("{UNASSIGNED}:"),
             Some(owner) => {
-                let written: String = escape::label(owner, ":");
-                if actions::reads_as_owner(&written, &self.participants) { format!("{written}:") } else { format!("**{written}:**") }
+                let written = escape::label(owner, ":");
+                if actions::reads_as_owner(&written, &self.participants) {
+                    format!("{written}:")
+                } else {
+                    format!("**{written}:**")
+                }
             }
         };
-        let mark: char = if item.done { 'x' } else { ' ' };
+        let mark = if item.done { 'x' } else { ' ' };
         format!("- [{mark}] {owner} {}", inline(&item.action))
     }
 }
@@ -67,7 +76,7 @@ pub fn inline(words: &str) -> String {
 fn entry(entry: &Entry) -> String {
     match entry {
         Entry::Turn { speaker, text } => {
-            let mut label: String = escape::label(speaker, "");
+            let mut label = escape::label(speaker, "");
             // A guest can be called Facilitator. An escaped colon looks the same, and tells them apart.
             if [FACILITATOR, MODERATOR]
                 .iter()
@@ -99,7 +108,7 @@ pub fn quotation(text: &str) -> String {
 fn labelled(label: &str, text: &str) -> String {
     escape::block(text, Place::Round, |body| {
         // A list, a table or code only keeps its shape at the start of a line.
-        let gap: &str = match outline::parser(body).next() {
+        let gap = match outline::parser(body).next() {
             None if body.is_empty() => "",
             Some(Event::Start(Tag::Paragraph)) => " ",
             _ => "\n\n",

@@ -18,7 +18,7 @@ pub struct Console {
 impl Console {
     pub fn open() -> Result<Self> {
         // First, so that no signal can find the terminal taken and nobody listening.
-        let signals: Signals = Signals::new()?;
+        let signals = Signals::new()?;
         Ok(Self {
             terminal: Terminal::take()?,
             signals,
@@ -60,14 +60,14 @@ impl Console {
 
     /// Waits for one event and gives it to the screen. Cancel-safe.
     pub async fn react<S: Screen>(&mut self, screen: &mut S) -> Result<Option<S::Outcome>> {
-        let event: Event = self.event().await?;
+        let event = self.event().await?;
         Ok(self.feed(screen, &event))
     }
 
     /// Cancel-safe. Ctrl-C, a signal and a lost terminal are an error whose exit is
     /// [`Exit::Interrupted`].
     pub async fn event(&mut self) -> Result<Event> {
-        let event: Event = tokio::select! {
+        let event = tokio::select! {
             event = self.terminal.event() => event.ok_or_else(interrupted)?,
             _ = self.signals.recv() => return Err(interrupted()),
         };

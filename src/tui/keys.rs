@@ -1,10 +1,11 @@
 //! The key table. A screen lists the keys that work now; that one list decides what a key
 //! does, what the footer shows and what the help says, so the three cannot disagree.
 
-use super::theme;
-use super::widgets::wrap;
 use crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
 use ratatui::text::{Line, Span};
+
+use super::theme;
+use super::widgets::wrap;
 
 #[derive(Debug, Clone)]
 pub struct Key<A> {
@@ -55,7 +56,7 @@ impl<A> Key<A> {
 /// A key as people write it: `q`, `Enter`, `Ctrl-J`, `↑`.
 pub fn name(event: KeyEvent) -> String {
     let held = |modifier: KeyModifiers| event.modifiers.contains(modifier);
-    let base: String = match event.code {
+    let base = match event.code {
         KeyCode::Char(' ') => "Space".to_owned(),
         KeyCode::Char(c) if held(KeyModifiers::CONTROL) => c.to_uppercase().to_string(),
         KeyCode::Char(c) => c.to_string(),
@@ -87,13 +88,13 @@ pub fn footer<A>(keys: &[Key<A>], help: &'static str, width: usize) -> Line<'sta
             Span::styled(format!(" {does} "), theme::QUIET),
         ]
     };
-    let last: [Span; 2] = hint(help.to_owned(), "help");
-    let mut room: usize = width.saturating_sub(wrap::width_of(&last));
-    let mut line: Line = Line::default();
+    let last = hint(help.to_owned(), "help");
+    let mut room = width.saturating_sub(wrap::width_of(&last));
+    let mut line = Line::default();
     for group in keys.chunk_by(|a, b| a.does == b.does) {
         let names: Vec<&str> = group.iter().map(Key::first_name).collect();
-        let arrows: bool = names.iter().all(|name| "↑↓←→".contains(name));
-        let spans: [Span; 2] = hint(names.join(if arrows { "" } else { "/" }), group[0].does);
+        let arrows = names.iter().all(|name| "↑↓←→".contains(name));
+        let spans = hint(names.join(if arrows { "" } else { "/" }), group[0].does);
         if group[0].in_footer && wrap::width_of(&spans) <= room {
             room -= wrap::width_of(&spans);
             line.extend(spans);

@@ -1,8 +1,8 @@
 //! The full screen: a client of the session that holds no party logic.
 
 mod console;
+mod dialogs;
 mod flow;
-mod host;
 mod keys;
 mod screen;
 mod screens;
@@ -21,17 +21,17 @@ use crate::roster::Roster;
 use crate::session::Session;
 use crate::transcript::Transcript;
 use console::Console;
-use flow::startup::{self, Arrived};
+use flow::startup::{self, Started};
 
 /// What the screen opens on.
 pub enum Opening {
-    New(Box<Request>),
+    New(Box<NewParty>),
     Ready(Box<Session>),
     Replay(Box<Transcript>),
 }
 
 /// What is already known of a new party. The screen asks for the rest.
-pub struct Request {
+pub struct NewParty {
     pub roster: Roster,
     /// It may lack its guests, its topic or both.
     pub plan: Plan,
@@ -47,20 +47,20 @@ pub struct Farewell {
 }
 
 pub async fn run(workspace: Workspace, opening: Opening) -> Result<Farewell> {
-    let mut console: Console = Console::open()?;
-    let ready = |session: Session| Arrived {
+    let mut console = Console::open()?;
+    let ready = |session: Session| Started {
         session,
         notices: Vec::new(),
     };
-    let arrived: Option<Arrived> = match opening {
-        Opening::New(request) => startup::arrive(&mut console, workspace, *request).await?,
+    let arrived = match opening {
+        Opening::New(request) => startup::open(&mut console, workspace, *request).await?,
         Opening::Ready(session) => Some(ready(*session)),
         Opening::Replay(transcript) => startup::from_replay(&mut console, workspace, &transcript)
             .await?
             .map(ready),
     };
     match arrived {
-        Some(arrived) => flow::live::hold(&mut console, arrived).await,
+        Some(arrived) => flow::party::hold(&mut console, arrived).await,
         None => Ok(Farewell {
             exit: Exit::Done,
             lines: Vec::new(),

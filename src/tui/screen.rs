@@ -1,15 +1,16 @@
 //! What a screen is, and what all screens share: the footer, the help, and the way from a key
 //! to an action. Nothing here touches the terminal, so tests drive it as it is.
 
-use super::keys::{self, Key};
-use super::theme;
-use super::widgets::{Field, Pager, wrap};
 use crossterm::event::{Event, KeyEventKind};
 use ratatui::Frame;
 use ratatui::buffer::Buffer;
 use ratatui::layout::{Constraint, Layout, Rect};
 use ratatui::text::{Line, Span};
 use ratatui::widgets::{Paragraph, Widget, Wrap};
+
+use super::keys::{self, Key};
+use super::theme;
+use super::widgets::{Field, Pager, wrap};
 
 /// Below this nothing useful fits.
 const LEAST_WIDTH: u16 = 40;
@@ -61,8 +62,8 @@ impl Chrome {
         behind: Option<&mut dyn View>,
         screen: &mut S,
     ) {
-        let area: Rect = frame.area();
-        let buffer: &mut Buffer = frame.buffer_mut();
+        let area = frame.area();
+        let buffer = frame.buffer_mut();
         if area.width < LEAST_WIDTH || area.height < LEAST_HEIGHT {
             Paragraph::new(format!(
                 "Make the window at least {LEAST_WIDTH} by {LEAST_HEIGHT}."
@@ -78,7 +79,7 @@ impl Chrome {
             theme::fade(buffer);
         }
         screen.draw(body, buffer);
-        let footer: Line = match &mut self.help {
+        let footer = match &mut self.help {
             Some(help) => {
                 theme::fade(buffer);
                 help.draw(body, buffer);
@@ -98,12 +99,12 @@ impl Chrome {
     }
 
     pub fn feed<S: Screen>(&mut self, screen: &mut S, event: &Event) -> Option<S::Outcome> {
-        let name: Option<String> = match event {
+        let name = match event {
             Event::Key(key) if key.kind == KeyEventKind::Release => return None,
             Event::Key(key) => Some(keys::name(*key)),
             _ => None,
         };
-        let name: &str = name.as_deref().unwrap_or_default();
+        let name = name.as_deref().unwrap_or_default();
         if let Some(help) = &mut self.help {
             if matches!(name, "?" | "F1") || route(help, name, event).is_some() {
                 self.help = None;
@@ -137,7 +138,7 @@ fn help_key(screen: &mut impl Screen) -> &'static str {
 }
 
 pub fn help_for(screen: &mut impl Screen) -> Pager {
-    let mut rows: Vec<(String, String)> = keys::table(&screen.keys());
+    let mut rows = keys::table(&screen.keys());
     if screen.field().is_some_and(|field| field.takes_lines()) {
         rows.push(("Ctrl-J Shift-Enter".to_owned(), "a new line".to_owned()));
     }
@@ -146,12 +147,12 @@ pub fn help_for(screen: &mut impl Screen) -> Pager {
         "Ctrl-C".to_owned(),
         "quit; a party under way can be resumed".to_owned(),
     ));
-    let commands: Vec<(String, String)> = screen.commands();
+    let commands = screen.commands();
     if !commands.is_empty() {
         rows.push(Default::default());
         rows.extend(commands);
     }
-    let column: usize = rows
+    let column = rows
         .iter()
         .map(|(names, _)| wrap::width(names) + 2)
         .max()

@@ -51,7 +51,7 @@ impl Terminal {
         )))
         .context("Cannot use the terminal")?;
         let (sender, events) = mpsc::unbounded_channel();
-        let taken: Self = Self {
+        let taken = Self {
             screen: ManuallyDrop::new(screen),
             events,
             continued: tokio::signal::unix::signal(SignalKind::from_raw(libc::SIGCONT))
@@ -135,7 +135,7 @@ fn restore() {
 fn read_keys(sender: UnboundedSender<Option<Event>>) {
     #[cfg(unix)]
     {
-        let sender: UnboundedSender<Option<Event>> = sender.clone();
+        let sender = sender.clone();
         thread::spawn(move || {
             if hangs_up() {
                 let _ = sender.send(None);
@@ -155,7 +155,7 @@ fn read_keys(sender: UnboundedSender<Option<Event>>) {
 /// Blocks until the terminal hangs up. False at once where the system cannot tell.
 #[cfg(unix)]
 fn hangs_up() -> bool {
-    let mut input: libc::pollfd = libc::pollfd {
+    let mut input = libc::pollfd {
         fd: libc::STDIN_FILENO,
         events: 0,
         revents: 0,

@@ -1,13 +1,14 @@
 //! Colours and icons. Only the terminal's own palette is used, so that light and dark themes
 //! both read, and whatever a colour says is also said by a word or a shape.
 
-use crate::roster::Guest;
-use crate::text;
-use crate::transcript::FACILITATOR;
 use ratatui::buffer::Buffer;
 use ratatui::style::{Color, Modifier, Style};
 use ratatui::text::Span;
 use unicode_width::UnicodeWidthChar;
+
+use crate::roster::Guest;
+use crate::text;
+use crate::transcript::FACILITATOR;
 
 pub const PLAIN: Style = Style::new();
 pub const STRONG: Style = Style::new().add_modifier(Modifier::BOLD);
@@ -71,7 +72,7 @@ impl Look {
     }
 
     pub fn of_guest(guest: &Guest, seat: usize) -> Self {
-        let plain: Self = Self::of_name(&guest.label, seat);
+        let plain = Self::of_name(&guest.label, seat);
         Self {
             title: text::one_line(&guest.title),
             icon: guest
@@ -95,7 +96,7 @@ impl Look {
 /// Terminals disagree on the width of an emoji made of several code points, and one wrong
 /// guess shifts the rest of the row. Its first code point alone is safe everywhere.
 fn steady_icon(icon: &str) -> Option<String> {
-    let first: char = icon
+    let first = icon
         .trim()
         .chars()
         .next()

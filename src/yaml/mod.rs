@@ -82,11 +82,11 @@ impl Node {
 
 /// On one line, without the curly quotation marks that a word processor makes of YAML's own.
 fn unquoted(words: &str) -> String {
-    let line: String = text::one_line(words);
+    let line = text::one_line(words);
     let inner = [('“', '”'), ('‘', '’'), ('„', '“')]
         .into_iter()
         .find_map(|(open, close)| {
-            let inner: &str = line.strip_prefix(open)?.strip_suffix(close)?;
+            let inner = line.strip_prefix(open)?.strip_suffix(close)?;
             (!inner.contains(open)).then_some(inner)
         });
     inner.unwrap_or(&line).to_owned()
@@ -120,7 +120,7 @@ pub fn parse(source: &str) -> Result<Node, String> {
         }
     }
     // Text pasted from a page or a document has no-break spaces where plain ones were meant.
-    let source: String = source.replace(['\u{a0}', '\u{202f}'], " ");
+    let source = source.replace(['\u{a0}', '\u{202f}'], " ");
     let source = repair::shield_hashes(&source);
     match strict(&source) {
         Ok(Node::Text(_)) | Err(_) => mended(&source),
@@ -166,8 +166,8 @@ fn strict(source: &str) -> Result<Node, String> {
             .deserialize(serde_yaml::Deserializer::from_str(source))
             .map_err(|fault| text::shorten(&fault.to_string(), 300))
     };
-    let first: Pass = Pass::default();
-    let node: Node = read(&first)?;
+    let first = Pass::default();
+    let node = read(&first)?;
     if first.numbers.borrow().is_empty() {
         return Ok(node);
     }
@@ -263,7 +263,7 @@ impl<'de> Visitor<'de> for Reader<'_> {
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut source: A) -> Result<Node, A::Error> {
-        let mut items: Vec<Node> = Vec::new();
+        let mut items = Vec::new();
         while let Some(item) = source.next_element_seed(self)? {
             items.push(item);
         }
@@ -271,9 +271,9 @@ impl<'de> Visitor<'de> for Reader<'_> {
     }
 
     fn visit_map<A: MapAccess<'de>>(self, mut source: A) -> Result<Node, A::Error> {
-        let mut entries: Vec<(String, Node)> = Vec::new();
-        let mut merged: Vec<(String, Node)> = Vec::new();
-        let mut seen: HashSet<String> = HashSet::new();
+        let mut entries = Vec::new();
+        let mut merged = Vec::new();
+        let mut seen = HashSet::new();
         while let Some((name, value)) = source.next_entry_seed(self, self)? {
             match (name.prose(), value) {
                 (name, Node::Table(shared)) if name == "<<" => merged.extend(shared),

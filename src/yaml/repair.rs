@@ -22,7 +22,7 @@ const FREE_TEXT: [&str; 10] = [
 pub fn shield_hashes(source: &str) -> String {
     let mut shielded = String::with_capacity(source.len());
     // The depth of the free-text field whose value may go on below.
-    let mut field: Option<usize> = None;
+    let mut field = None;
     for line in source.split_inclusive('\n') {
         let (depth, content) = indented(line, 2);
         let (lead, item) = content.split_at(if content.starts_with("- ") { 2 } else { 0 });
@@ -85,8 +85,8 @@ pub fn repair(source: &str, tab_width: usize) -> String {
         .lines()
         .map(|line| indented(line, tab_width))
         .collect();
-    let mut mended: String = String::with_capacity(source.len());
-    let mut at: usize = 0;
+    let mut mended = String::with_capacity(source.len());
+    let mut at = 0;
     while let Some(&(depth, content)) = lines.get(at) {
         at += 1;
         mended.push_str(&" ".repeat(depth));
@@ -94,16 +94,20 @@ pub fn repair(source: &str, tab_width: usize) -> String {
             mended.push_str(&format!("{content}\n"));
             continue;
         };
-        let bare: &str = value.split(" #").next().unwrap_or_default().trim();
-        let block: bool = bare.starts_with(['|', '>']);
+        let bare = value.split(" #").next().unwrap_or_default().trim();
+        let block = bare.starts_with(['|', '>']);
         // The lines that go on with the value. A field that is merely indented too far does not.
         let below: Vec<&(usize, &str)> = (lines[at..].iter())
-            .take_while(|(deeper, line)| if block { *deeper > depth || line.is_empty() } else {
-                *deeper > depth && !bare.is_empty() && !is_field(line) && !line.starts_with('#')
+            .take_while(|(deeper, line)| {
+                if block {
+                    *deeper > depth || line.is_empty()
+                } else {
+                    *deeper > depth && !bare.is_empty() && !is_field(line) && !line.starts_with('#')
+                }
             })
             .collect();
         at += below.len();
-        let whole: String = below
+        let whole = below
             .iter()
             .fold(bare.to_owned(), |whole, (_, line)| whole + " " + line);
         if needs_quotes(whole.trim_end()) {
@@ -129,7 +133,7 @@ fn indented(line: &str, tab_width: usize) -> (usize, &str) {
     if line.starts_with("```") {
         return (0, "");
     }
-    let content: &str = line.trim_start();
+    let content = line.trim_start();
     (
         line[..line.len() - content.len()]
             .replace('\t', &" ".repeat(tab_width))

@@ -1,12 +1,19 @@
 //! `gaia-party __call`
 
+use serde_json::Value;
+
 use crate::mock::{Answer, Mock};
 use crate::sandbox::Sandbox;
-use serde_json::Value;
 
 #[test]
 fn each_call_gets_one_line_and_a_failure_does_not_end_the_rest() {
-    let mock = Mock::start(|request| if request.prompt().contains("Refuse") { Answer::error(400, "No") } else { Answer::text(format!("{} {}", request.system(), request.prompt())) });
+    let mock = Mock::start(|request| {
+        if request.prompt().contains("Refuse") {
+            Answer::error(400, "No")
+        } else {
+            Answer::text(format!("{} {}", request.system(), request.prompt()))
+        }
+    });
     let outcome = Sandbox::new()
         .run_typing(
             &["__call", "--backend", "openai:m", "--base-url", &mock.url()],

@@ -208,7 +208,11 @@ fn each_source_gives_way_to_the_one_before_it() {
     .enumerate()
     {
         let name = format!("N{at}");
-        if source.ends_with(".toml") { sandbox.write(source, format!("[agents.a]\nname = '{name}'\n")) } else { sandbox.write(source, manifest(&name)) };
+        if source.ends_with(".toml") {
+            sandbox.write(source, format!("[agents.a]\nname = '{name}'\n"))
+        } else {
+            sandbox.write(source, manifest(&name))
+        };
         let roster = roster(&sandbox, &[]);
         assert_eq!(
             (&roster["source"], labels(&roster["agents"])),

@@ -91,9 +91,9 @@ impl Dialect for Claude {
     }
 
     fn delete(&self, session: &str) -> Option<Vec<String>> {
-        let home: Option<PathBuf> = storage::home("CLAUDE_CONFIG_DIR", ".claude");
-        let projects: Option<PathBuf> = home.map(|home| home.join("projects"));
-        let stored: Vec<PathBuf> = storage::under(projects, &format!("*/{session}*"));
+        let home = storage::home("CLAUDE_CONFIG_DIR", ".claude");
+        let projects = home.map(|home| home.join("projects"));
+        let stored = storage::under(projects, &format!("*/{session}*"));
         stored.into_iter().for_each(storage::remove);
         None
     }
@@ -102,11 +102,11 @@ impl Dialect for Claude {
 /// A 401 is left to run its short course too: that is how a login gets refreshed.
 fn retry(event: &Value, reading: &mut Reading) {
     let tries = |field: &str| number::<u32>(&event[field]).unwrap_or(0).saturating_add(1);
-    let cause: String = match number::<u16>(&event["error_status"]) {
+    let cause = match number::<u16>(&event["error_status"]) {
         Some(status) => format!("HTTP {status}: {}", string(&event["error"])),
         None => "The connection failed".to_owned(),
     };
-    let wait_seconds: u64 = sum(event, &["/retry_delay_ms"]).div_ceil(1000);
+    let wait_seconds = sum(event, &["/retry_delay_ms"]).div_ceil(1000);
     reading.retrying(tries("attempt"), tries("max_retries"), wait_seconds, cause);
 }
 
@@ -121,19 +121,19 @@ fn result(event: &Value, reading: &mut Reading) {
     );
     reading.usage.output = sum(&event["usage"], &["/output_tokens"]);
     if let Some(total) = event["total_cost_usd"].as_f64() {
-        let before: f64 = reading.totals.cost.replace(total).unwrap_or(0.0);
+        let before = reading.totals.cost.replace(total).unwrap_or(0.0);
         reading.usage.cost = Some((total - before).max(0.0));
     }
-    let said: &str = string(&event["result"]);
+    let said = string(&event["result"]);
     // `subtype` says "success" even of an error.
     if event["is_error"] != false {
-        let said: &str = [said, string(&event["errors"][0]), string(&event["subtype"])]
+        let said = [said, string(&event["errors"][0]), string(&event["subtype"])]
             .into_iter()
             .find(|words| !words.is_empty())
             .unwrap_or("Claude Code reported an error");
         reading.fail(reading.judge(number(&event["api_error_status"]), said));
     } else if event["num_turns"] == 0 {
-        let cause: String = format!("Claude Code answered without asking a model: {said}");
+        let cause = format!("Claude Code answered without asking a model: {said}");
         reading.fail(Failure::new(FailureKind::Rejected, cause));
     } else if event["stop_reason"] == "max_tokens" {
         reading.fail(fault::token_limit());

@@ -56,7 +56,7 @@ impl Dialect for Codex {
             Access::Coding { .. } => command.args(["-s", "workspace-write"]),
         };
         if let Some(persona) = turn.persona {
-            let path: PathBuf = turn.file("persona.md", persona)?;
+            let path = turn.file("persona.md", persona)?;
             let path: toml::Value = path.display().to_string().into();
             command.args(["-c", &format!("model_instructions_file={path}")]);
             command.args(["-c", "project_doc_max_bytes=0"]);
@@ -79,7 +79,7 @@ impl Dialect for Codex {
             return prompt;
         }
         let mut pieces = prompt.split('$');
-        let mut defused: String = pieces.next().unwrap_or_default().to_owned();
+        let mut defused = pieces.next().unwrap_or_default().to_owned();
         for piece in pieces {
             defused += if piece.starts_with(char::is_alphabetic) {
                 "$\u{2060}"
@@ -92,7 +92,7 @@ impl Dialect for Codex {
     }
 
     fn read(&self, event: &Value, reading: &mut Reading) {
-        let item: &Value = &event["item"];
+        let item = &event["item"];
         match (string(&event["type"]), string(&item["type"])) {
             ("thread.started", _) => reading.note_session(&event["thread_id"]),
             ("item.completed", "agent_message") => {
@@ -104,7 +104,7 @@ impl Dialect for Codex {
             ("error", _) => reconnecting(string(&event["message"]), reading),
             ("turn.failed", _) => reading.fail(judge(string(&event["error"]["message"]), reading)),
             ("turn.completed", _) => {
-                let totals: Usage = Usage {
+                let totals = Usage {
                     input: sum(event, &["/usage/input_tokens"]),
                     output: sum(event, &["/usage/output_tokens"]),
                     ..Usage::default()
@@ -149,7 +149,7 @@ fn reconnecting(message: &str, reading: &mut Reading) {
     else {
         return;
     };
-    let failure: Failure = judge(cause, reading);
+    let failure = judge(cause, reading);
     if failure.kind == FailureKind::Setup {
         return reading.give_up(failure);
     }

@@ -110,7 +110,7 @@ pub(super) enum Memory<'a> {
 
 impl Turn<'_> {
     pub fn file(&self, name: &str, content: &str) -> std::io::Result<PathBuf> {
-        let path: PathBuf = self.scratch.join(name);
+        let path = self.scratch.join(name);
         std::fs::write(&path, content)?;
         Ok(path)
     }

@@ -71,7 +71,7 @@ impl Dialect for Gemini {
             command.arg("--include-directories").arg(turn.project);
         }
         if let Some(persona) = turn.persona {
-            let persona: String = persona.replace("${", "$ {");
+            let persona = persona.replace("${", "$ {");
             command.env("GEMINI_SYSTEM_MD", turn.file("persona.md", &persona)?);
         }
         if let Some(model) = turn.model {
@@ -101,7 +101,7 @@ impl Dialect for Gemini {
             "error" if event["severity"] == "error" => {
                 // It has asked four times by now.
                 reading.retried = true;
-                let said: &str = string(&event["message"]);
+                let said = string(&event["message"]);
                 reading.fail(if said.contains("empty response") {
                     Failure::new(FailureKind::Empty, said)
                 } else {
@@ -126,7 +126,7 @@ impl Dialect for Gemini {
         if !(line.starts_with("Attempt ") && line.contains("Retrying")) {
             return;
         }
-        let said: &str = line.find('{').map_or(line, |json| &line[json..]);
+        let said = line.find('{').map_or(line, |json| &line[json..]);
         let failure: Failure = Failure {
             kind: FailureKind::Outage,
             ..reading.judge(number_after(line, "status"), said)
@@ -167,7 +167,7 @@ fn home() -> Option<PathBuf> {
 
 /// Telemetry that the user or their company has set up must keep going where it goes.
 fn telemetry_is_taken(project: &Path) -> bool {
-    let system: PathBuf = std::env::var_os("GEMINI_CLI_SYSTEM_SETTINGS_PATH")
+    let system = std::env::var_os("GEMINI_CLI_SYSTEM_SETTINGS_PATH")
         .map_or_else(|| SYSTEM_SETTINGS.into(), PathBuf::from);
     let folders = home().into_iter().chain([project.join(".gemini")]);
     let mut files = folders
@@ -181,10 +181,10 @@ fn telemetry_is_taken(project: &Path) -> bool {
 
 /// Why the model's last answer ended.
 fn last_finish(telemetry: &Path) -> Option<String> {
-    let last: Value = records(telemetry)
+    let last = records(telemetry)
         .filter(|record| record["attributes"]["event.name"] == "gemini_cli.api_response")
         .last()?;
-    let reasons: &[Value] = last["attributes"]["finish_reasons"].as_array()?;
+    let reasons = last["attributes"]["finish_reasons"].as_array()?;
     // Each piece of the stream has one, and it is `stop` where the piece gave none.
     reasons
         .iter()
@@ -196,8 +196,8 @@ fn last_finish(telemetry: &Path) -> Option<String> {
 /// When a stream breaks it starts over, with no mark on stdout. Its stored chat has only the
 /// answer that was whole.
 fn drop_false_starts(reading: &mut Reading) {
-    let chats: Vec<PathBuf> = reading.session.as_deref().map(stored).unwrap_or_default();
-    let answer: Option<Value> = chats
+    let chats = reading.session.as_deref().map(stored).unwrap_or_default();
+    let answer = chats
         .iter()
         .flat_map(|chat| records(chat))
         .filter(|record| record["type"] == "gemini")
@@ -223,8 +223,8 @@ fn records(file: &Path) -> impl Iterator<Item = Value> + use<> {
 
 /// A file's name holds only the start of the id, so its content is checked for the rest.
 fn stored(session: &str) -> Vec<PathBuf> {
-    let pattern: String = format!("*/chats/session-*-{}.json*", &session[..8]);
-    let mut files: Vec<PathBuf> = storage::under(home().map(|home| home.join("tmp")), &pattern);
+    let pattern = format!("*/chats/session-*-{}.json*", &session[..8]);
+    let mut files = storage::under(home().map(|home| home.join("tmp")), &pattern);
     files.retain(|file| std::fs::read_to_string(file).is_ok_and(|chat| chat.contains(session)));
     files
 }
@@ -233,8 +233,7 @@ fn policy(access: &Access) -> String {
     let allow = |tools: &str| {
         format!("[[rule]]\ntoolName = {tools}\ndecision = \"allow\"\npriority = 999\n")
     };
-    let mut rules: String =
-        "[[rule]]\ntoolName = \"*\"\ndecision = \"deny\"\npriority = 998\n".to_owned();
+    let mut rules = "[[rule]]\ntoolName = \"*\"\ndecision = \"deny\"\npriority = 998\n".to_owned();
     rules += &allow(match access {
         // With no tool left it sends an empty list of them, which an API may refuse. This one
         // shows only the empty folder that a discussion runs in.

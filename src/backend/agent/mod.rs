@@ -33,7 +33,7 @@ const LABEL: &str = "Message from gaia-party:";
 const SUBCOMMAND_TIMEOUT: Duration = Duration::from_secs(60);
 
 #[derive(Debug, Clone, Default)]
-struct Session {
+struct Conversation {
     id: String,
     /// The program's running totals at the end of the last turn.
     totals: Usage,
@@ -48,7 +48,7 @@ pub struct Agent {
     /// Programs keep a record of each folder they meet, so it is always the same one.
     empty_folder: PathBuf,
     /// By speaker and folder, since a program looks for a session under the folder it began in.
-    sessions: HashMap<(String, PathBuf), Session>,
+    sessions: HashMap<(String, PathBuf), Conversation>,
     /// Every session to delete at the end, those of failed turns included.
     stored: Vec<String>,
 }
@@ -59,9 +59,9 @@ impl Agent {
         model: Option<String>,
         options: &Options,
     ) -> Result<Self, Failure> {
-        let facts: &Facts = program.dialect().facts();
-        let executable: PathBuf = which::which(facts.executable).map_err(|_| {
-            let cause: String = format!(
+        let facts = program.dialect().facts();
+        let executable = which::which(facts.executable).map_err(|_| {
+            let cause = format!(
                 "{} is not installed: there is no `{}` on PATH",
                 facts.title, facts.executable
             );
@@ -87,23 +87,22 @@ impl Agent {
         reporter: &mut Reporter<'_>,
         limit: Limit<'_>,
     ) -> Outcome {
-        let dialect: &dyn Dialect = self.dialect;
-        let folder: PathBuf = if dialect.enters_project(&call.access) {
+        let dialect = self.dialect;
+        let folder = if dialect.enters_project(&call.access) {
             self.project.clone()
         } else {
             self.empty_folder.clone()
         };
-        let key: (String, PathBuf) = (call.speaker.clone(), folder);
-        let session: Option<Session> = self.sessions.get(&key).filter(|_| call.teammate).cloned();
-        let (command, prompt, scratch): (Command, String, TempDir) = self
+        let key = (call.speaker.clone(), folder);
+        let session = self.sessions.get(&key).filter(|_| call.teammate).cloned();
+        let (command, prompt, scratch) = self
             .arrange(call, &key.1, session.as_ref())
             .map_err(unwritable)?;
 
-        let mut reading: Reading =
-            Reading::new(dialect.facts(), session.unwrap_or_default().totals);
+        let mut reading = Reading::new(dialect.facts(), session.unwrap_or_default().totals);
         let (mut stdout, mut stderr): (Lines, Lines) = Default::default();
         let mut sink = |pipe: Pipe, bytes: &[u8]| {
-            let lines: &mut Lines = if pipe == Pipe::Stdout {
+            let lines = if pipe == Pipe::Stdout {
                 &mut stdout
             } else {
                 &mut stderr
@@ -122,7 +121,7 @@ impl Agent {
         if let Ok(Some(ended)) = &ended {
             dialect.conclude(ended, scratch.path(), &mut reading);
         }
-        let mut outcome: Outcome = reading.outcome(ended);
+        let mut outcome = reading.outcome(ended);
         if let Err(setback) = &mut outcome
             && reading.used_tools
             && matches!(call.access, Access::Coding { .. })
@@ -138,14 +137,14 @@ impl Agent {
         &self,
         call: &Call,
         folder: &Path,
-        session: Option<&Session>,
+        session: Option<&Conversation>,
     ) -> std::io::Result<(Command, String, TempDir)> {
         std::fs::create_dir_all(&self.empty_folder)?;
-        let scratch: TempDir = tempfile::Builder::new()
+        let scratch = tempfile::Builder::new()
             .prefix("gaia-party-")
             .permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700))
             .tempdir()?;
-        let (persona, prompt): (Option<&str>, String) = match call.access {
+        let (persona, prompt) = match call.access {
             Access::Coding { .. } => (
                 None,
                 format!("{LABEL}\n\n{}\n\n{}", call.system, call.prompt),
@@ -159,7 +158,7 @@ impl Agent {
                 format!("{LABEL}\n\n{}", call.prompt),
             ),
         };
-        let turn: Turn = Turn {
+        let turn = Turn {
             model: self.model.as_deref(),
             access: &call.access,
             project: &self.project,
@@ -171,9 +170,9 @@ impl Agent {
                 None => Memory::None,
             },
         };
-        let mut command: Command = process::foreign(&self.executable, folder);
+        let mut command = process::foreign(&self.executable, folder);
         self.dialect.arrange(&mut command, &turn)?;
-        let prompt: String = self.dialect.defuse(prompt, &turn);
+        let prompt = self.dialect.defuse(prompt, &turn);
         Ok((command, prompt, scratch))
     }
 
@@ -193,12 +192,11 @@ impl Agent {
         if !teammate {
             return;
         }
-        let failure: Option<FailureKind> =
-            outcome.as_ref().err().map(|setback| setback.failure.kind);
+        let failure = outcome.as_ref().err().map(|setback| setback.failure.kind);
         match (failure, reading.session) {
             (None | Some(FailureKind::Empty), Some(id)) => {
-                let totals: Usage = reading.totals;
-                self.sessions.insert(key, Session { id, totals });
+                let totals = reading.totals;
+                self.sessions.insert(key, Conversation { id, totals });
             }
             // The session may be what is broken, and would then cost this guest every turn.
             (Some(FailureKind::Crashed), _) => {
@@ -220,17 +218,17 @@ impl Agent {
     }
 
     pub async fn examine(&self) -> Result<Health, Failure> {
-        let facts: &Facts = self.dialect.facts();
-        let update: String = format!("Run `npm install -g {}`.", facts.package);
-        let said: String = self
+        let facts = self.dialect.facts();
+        let update = format!("Run `npm install -g {}`.", facts.package);
+        let said = self
             .run_subcommand(&["--version".to_owned()])
             .await
             .map_err(|failure| failure.remedy(&update))?;
-        let version: &str = said
+        let version = said
             .split_whitespace()
             .find(|word| numbers(word).len() > 1)
             .unwrap_or("of no known version");
-        let mut health: Health = Health::new(format!(
+        let mut health = Health::new(format!(
             "{} {version}, at {}",
             facts.title,
             self.executable.display()
@@ -250,9 +248,9 @@ impl Agent {
     /// Runs one of the program's commands that asks no model, and gives its stdout.
     async fn run_subcommand(&self, arguments: &[String]) -> Result<String, Failure> {
         std::fs::create_dir_all(&self.empty_folder).map_err(unwritable)?;
-        let mut command: Command = process::foreign(&self.executable, &self.empty_folder);
+        let mut command = process::foreign(&self.executable, &self.empty_folder);
         command.args(arguments);
-        let never: CancellationToken = CancellationToken::new();
+        let never = CancellationToken::new();
         let mut stdout: Vec<u8> = Vec::new();
         let mut sink = |pipe: Pipe, bytes: &[u8]| {
             if pipe == Pipe::Stdout {

@@ -29,10 +29,10 @@ impl Dialect for OpenCode {
     }
 
     fn arrange(&self, command: &mut Command, turn: &Turn) -> std::io::Result<()> {
-        let mut agent: Value = json!({"mode": "primary", "permission": permissions(turn.access)});
+        let mut agent = json!({"mode": "primary", "permission": permissions(turn.access)});
         if let Some(persona) = turn.persona {
             // By way of a file, since `{file:…}` and `{env:…}` in the settings themselves expand.
-            let path: PathBuf = turn.file("persona.md", persona)?;
+            let path = turn.file("persona.md", persona)?;
             agent["prompt"] = format!("{{file:{}}}", path.display()).into();
             command.env("OPENCODE_DISABLE_PROJECT_CONFIG", "1");
         }
@@ -66,7 +66,7 @@ impl Dialect for OpenCode {
 
     fn read(&self, event: &Value, reading: &mut Reading) {
         reading.note_session(&event["sessionID"]);
-        let part: &Value = &event["part"];
+        let part = &event["part"];
         match string(&event["type"]) {
             "step_start" => {
                 // A step that starts over is the only sign of a dropped stream.
@@ -97,10 +97,10 @@ impl Dialect for OpenCode {
         } else if line.contains(r#"message="stream error""#)
             && let Some((_, said)) = line.split_once("error.error=")
         {
-            let said: &str = said
+            let said = said
                 .trim_matches('"')
                 .trim_start_matches("AI_APICallError: ");
-            let failure: Failure = reading.judge(None, said);
+            let failure = reading.judge(None, said);
             // The log has no status. Any other error is about to come as an event, which has.
             if failure.kind == FailureKind::Outage {
                 reading.mid_step = false;
@@ -116,7 +116,7 @@ impl Dialect for OpenCode {
 
 /// The last rule that matches wins, so `*` comes first.
 fn permissions(access: &Access) -> Value {
-    let mut rules: Value = json!({"*": "deny"});
+    let mut rules = json!({"*": "deny"});
     if *access != Access::Discussion {
         for tool in ["read", "glob", "grep"] {
             rules[tool] = "allow".into();
@@ -156,12 +156,12 @@ fn finish_step(step: &Value, reading: &mut Reading) {
 }
 
 fn error(error: &Value, reading: &mut Reading) {
-    let data: &Value = &error["data"];
-    let said: &str = data["message"].as_str().unwrap_or(string(&error["name"]));
+    let data = &error["data"];
+    let said = data["message"].as_str().unwrap_or(string(&error["name"]));
     // It has used up its own retries by the time it tells us.
     reading.retried = true;
     // This is all it says of a model or a provider that it does not know.
-    let failure: Failure = if said.starts_with("Unexpected server error") {
+    let failure = if said.starts_with("Unexpected server error") {
         Failure::new(FailureKind::Setup, said).remedy(
             "Check that `opencode models` lists the model, and name it as opencode:PROVIDER/MODEL.",
         )

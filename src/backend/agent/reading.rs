@@ -80,7 +80,7 @@ impl Reading {
         self.withdraw();
         self.used_tools = true;
         self.stumbles = 0;
-        let subject: &str = ["command", "file_path", "filePath", "path", "pattern"]
+        let subject = ["command", "file_path", "filePath", "path", "pattern"]
             .into_iter()
             .find_map(|field| input[field].as_str())
             .unwrap_or_default();
@@ -140,7 +140,7 @@ impl Reading {
     }
 
     pub fn outcome(&mut self, ended: Result<Option<Ended>, Failure>) -> Outcome {
-        let failure: Failure = match (ended, self.verdict.take()) {
+        let failure = match (ended, self.verdict.take()) {
             (Ok(Some(ended)), Some(Ok(()))) if ended.status.success() => {
                 return Ok(Reply {
                     text: std::mem::take(&mut self.text),
@@ -152,7 +152,7 @@ impl Reading {
             (Ok(Some(ended)), _) => self.crash(&ended),
             (Ok(None), _) => fault::unfinished_stream(),
         };
-        let again: bool = failure.kind == FailureKind::Outage && !self.retried;
+        let again = failure.kind == FailureKind::Outage && !self.retried;
         Err(Setback {
             failure: Failure {
                 usage: self.usage,
@@ -164,21 +164,20 @@ impl Reading {
 
     /// With no event to go by, stderr may still tell of a missing login or of another version.
     fn crash(&self, ended: &Ended) -> Failure {
-        let crash: Failure = ended.crash(self.facts.title);
-        let stderr: String = ended.stderr.to_lowercase();
-        let remedy: Option<String> =
-            if ["unknown option", "unknown argument", "unexpected argument"]
-                .iter()
-                .any(|phrase| stderr.contains(phrase))
-            {
-                Some(format!(
-                    "Update it: `npm install -g {}`.",
-                    self.facts.package
-                ))
-            } else {
-                let judged: Failure = self.judge(None, &crash.cause);
-                judged.remedy.filter(|_| judged.kind == FailureKind::Setup)
-            };
+        let crash = ended.crash(self.facts.title);
+        let stderr = ended.stderr.to_lowercase();
+        let remedy = if ["unknown option", "unknown argument", "unexpected argument"]
+            .iter()
+            .any(|phrase| stderr.contains(phrase))
+        {
+            Some(format!(
+                "Update it: `npm install -g {}`.",
+                self.facts.package
+            ))
+        } else {
+            let judged = self.judge(None, &crash.cause);
+            judged.remedy.filter(|_| judged.kind == FailureKind::Setup)
+        };
         match remedy {
             Some(remedy) => Failure::new(FailureKind::Setup, crash.cause).remedy(remedy),
             None => crash,
@@ -204,8 +203,8 @@ pub(super) fn number<T: TryFrom<u64>>(value: &Value) -> Option<T> {
 
 /// The number that follows `words` in a message.
 pub(super) fn number_after<T: std::str::FromStr>(message: &str, words: &str) -> Option<T> {
-    let (_, rest): (&str, &str) = message.split_once(words)?;
-    let rest: &str = rest.trim_start_matches([' ', ':']);
+    let (_, rest) = message.split_once(words)?;
+    let rest = rest.trim_start_matches([' ', ':']);
     rest.split(|c: char| !c.is_ascii_digit())
         .next()?
         .parse()

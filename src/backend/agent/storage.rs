@@ -14,8 +14,8 @@ pub fn under(root: Option<PathBuf>, pattern: &str) -> Vec<PathBuf> {
     let (Some(root), Ok(glob)) = (root, globset::Glob::new(pattern)) else {
         return Vec::new();
     };
-    let matcher: globset::GlobMatcher = glob.compile_matcher();
-    let depth: usize = pattern.split('/').count();
+    let matcher = glob.compile_matcher();
+    let depth = pattern.split('/').count();
     walkdir::WalkDir::new(&root)
         .min_depth(depth)
         .max_depth(depth)

@@ -15,9 +15,9 @@ const COPIES: usize = 8;
 
 /// Does `work`, unless it costs more than an answer to `request_bytes` has any use for.
 pub async fn bounded<T>(request_bytes: usize, work: impl Future<Output = T>) -> Result<T, Failure> {
-    let (memory, time): (usize, Duration) = used();
-    let most_memory: usize = memory + MEMORY_BYTES + COPIES * request_bytes;
-    let most_time: Duration = time + PROCESSOR_TIME + Duration::from_micros(request_bytes as u64);
+    let (memory, time) = used();
+    let most_memory = memory + MEMORY_BYTES + COPIES * request_bytes;
+    let most_time = time + PROCESSOR_TIME + Duration::from_micros(request_bytes as u64);
     let mut work = std::pin::pin!(work);
     // It is polled for each piece that arrives.
     std::future::poll_fn(|context| match work.as_mut().poll(context) {
@@ -42,10 +42,10 @@ pub fn endless() -> Failure {
 
 /// This process's peak memory in bytes, and its processor time.
 fn used() -> (usize, Duration) {
-    let unit: usize = if cfg!(target_os = "macos") { 1 } else { 1024 };
+    let unit = if cfg!(target_os = "macos") { 1 } else { 1024 };
     // SAFETY: `rusage` is plain numbers, and outlives the call.
-    let usage: libc::rusage = unsafe {
-        let mut usage: libc::rusage = std::mem::zeroed();
+    let usage = unsafe {
+        let mut usage = std::mem::zeroed();
         libc::getrusage(libc::RUSAGE_SELF, &mut usage);
         usage
     };

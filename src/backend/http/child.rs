@@ -1,4 +1,4 @@
-//! The process that makes one HTTP request: a [`Request`] on stdin, [`Frame`]s on stdout.
+//! The process that makes one HTTP request: a [`HttpRequest`] on stdin, [`Frame`]s on stdout.
 
 use std::io::{self, Write};
 use std::net::IpAddr;
@@ -23,7 +23,7 @@ const CONNECT_TIMEOUT: Duration = Duration::from_secs(20);
 const BATCH_BYTES: usize = 16 << 10;
 
 #[derive(Debug, Serialize, Deserialize)]
-pub(super) struct Request {
+pub(super) struct HttpRequest {
     /// The process that asks.
     pub parent: u32,
     pub provider: Provider,
@@ -48,7 +48,7 @@ pub(super) struct Exchange {
 }
 
 /// What every API's stream comes down to.
-pub(super) enum Event {
+pub(super) enum StreamEvent {
     Text(String),
     End(Stop, Usage),
     /// The stream ended with no reason given.
@@ -78,8 +78,8 @@ impl From<Failure> for Refusal {
 }
 
 pub async fn serve() -> Result<Exit> {
-    let line: String = io::read_to_string(io::stdin()).context("Cannot read the request")?;
-    let request: Request = serde_json::from_str(&line).context("Cannot read the request")?;
+    let line = io::read_to_string(io::stdin()).context("Cannot read the request")?;
+    let request: HttpRequest = serde_json::from_str(&line).context("Cannot read the request")?;
     reaper::die_with(request.parent, libc::SIGTERM).context("Nobody waits for the reply")?;
     print(&match ask(&request, line.len()).await {
         Ok(reply) => Frame::Done(reply),
@@ -92,8 +92,8 @@ pub async fn serve() -> Result<Exit> {
 }
 
 /// `bytes` is the size of the request.
-async fn ask(request: &Request, bytes: usize) -> Result<Reply, Refusal> {
-    let client: Client = request.client()?;
+async fn ask(request: &HttpRequest, bytes: usize) -> Result<Reply, Refusal> {
+    let client = request.client()?;
     match request.provider {
         Provider::Ollama => {
             let events = bounded(bytes, ollama::open(request, &client)).await??;
@@ -106,20 +106,20 @@ async fn ask(request: &Request, bytes: usize) -> Result<Reply, Refusal> {
 
 /// Passes text on as it comes. Deltas that arrive together go in one frame, with no waiting.
 async fn collect(
-    request: &Request,
+    request: &HttpRequest,
     bytes: usize,
-    events: impl Stream<Item = Result<Event, Refusal>>,
+    events: impl Stream<Item = Result<StreamEvent, Refusal>>,
 ) -> Result<Reply, Refusal> {
     let mut events = std::pin::pin!(events);
-    let mut speech: Speech = Speech::default();
-    let mut printed: usize = 0;
+    let mut speech = Speech::default();
+    let mut printed = 0;
     let mut flush = |said: &str, at_least: usize| {
         if said.len() - printed >= at_least {
             print(&Frame::Progress(Progress::Text(said[printed..].to_owned())));
             printed = said.len();
         }
     };
-    let (stop, usage): (Stop, Usage) = loop {
+    let (stop, usage) = loop {
         let mut ready = events.next().now_or_never();
         if ready.is_none() {
             // The connection's task hands over one chunk each time it runs.
@@ -131,11 +131,11 @@ async fn collect(
             Some(event) => event,
             None => bounded(bytes, events.next()).await?,
         };
-        match event.unwrap_or(Ok(Event::Cut))? {
-            Event::Text(more) => speech.push(&more)?,
-            Event::End(stop, usage) => break (stop, usage),
+        match event.unwrap_or(Ok(StreamEvent::Cut))? {
+            StreamEvent::Text(more) => speech.push(&more)?,
+            StreamEvent::End(stop, usage) => break (stop, usage),
             // A web page, or a whole reply where a stream was asked for, looks like this too.
-            Event::Cut if speech.said().is_empty() => {
+            StreamEvent::Cut if speech.said().is_empty() => {
                 return Err(
                     Failure::new(FailureKind::Outage, "The server's answer held no reply")
                         .remedy(
@@ -144,12 +144,12 @@ async fn collect(
                         .into(),
                 );
             }
-            Event::Cut => return Err(fault::unfinished_stream().into()),
-            Event::Other => {}
+            StreamEvent::Cut => return Err(fault::unfinished_stream().into()),
+            StreamEvent::Other => {}
         }
     };
-    let said: &str = speech.said();
-    let whole: Result<&str, Failure> = match stop {
+    let said = speech.said();
+    let whole = match stop {
         Stop::Finished => Ok(said),
         Stop::TokenLimit => request
             .length
@@ -174,7 +174,7 @@ fn print(frame: &Frame) {
     }
 }
 
-impl Request {
+impl HttpRequest {
     pub fn key(&self) -> Option<String> {
         super::variable(self.key_variable.as_ref()?)
     }
@@ -195,14 +195,14 @@ impl Request {
                     .remedy(&self.login),
             );
         }
-        let url: Url = Url::parse(&self.base).map_err(|cause| setup(cause.to_string()))?;
-        let host: &str = url.host_str().unwrap_or_default().trim_matches(['[', ']']);
-        let this_machine: bool = host == "localhost"
+        let url = Url::parse(&self.base).map_err(|cause| setup(cause.to_string()))?;
+        let host = url.host_str().unwrap_or_default().trim_matches(['[', ']']);
+        let this_machine = host == "localhost"
             || host
                 .parse()
                 .is_ok_and(|ip: IpAddr| ip.is_loopback() || ip.is_unspecified());
         // A redirect would carry the key to a host that the user never named.
-        let mut builder: ClientBuilder = Client::builder()
+        let mut builder = Client::builder()
             .redirect(reqwest::redirect::Policy::none())
             .connect_timeout(CONNECT_TIMEOUT);
         if url.scheme() == "http" {
@@ -218,7 +218,7 @@ impl Request {
     }
 
     pub fn refused(&self, status: u16, headers: &HeaderMap, body: &str) -> Refusal {
-        let mut failure: Failure = fault::judge(Some(status), body, &self.login);
+        let mut failure = fault::judge(Some(status), body, &self.login);
         if self.provider == Provider::Ollama && status == 404 {
             failure = failure.remedy(format!("Run `ollama pull {}`.", self.model));
         }
@@ -237,12 +237,12 @@ impl Request {
     }
 
     pub fn disconnected(&self, error: &(dyn std::error::Error + 'static)) -> Refusal {
-        let cause: String = root_cause(error);
+        let cause = root_cause(error);
         if !error.downcast_ref().is_some_and(reqwest::Error::is_connect) {
-            let cause: String = format!("The connection was lost: {cause}");
+            let cause = format!("The connection was lost: {cause}");
             return Failure::new(FailureKind::Outage, cause).into();
         }
-        let server: &str = self.server();
+        let server = self.server();
         Failure::new(
             FailureKind::Outage,
             format!("Cannot reach {server}: {cause}"),
@@ -259,7 +259,7 @@ fn root_cause(error: &(dyn std::error::Error + 'static)) -> String {
 
 /// `Retry-After` is a number of seconds, or a date.
 fn seconds_to_wait(value: &str) -> Option<u64> {
-    let seconds: f64 = value.parse().ok().or_else(|| {
+    let seconds = value.parse().ok().or_else(|| {
         let when = chrono::DateTime::parse_from_rfc2822(value).ok()?;
         Some((when.to_utc() - chrono::Utc::now()).as_seconds_f64())
     })?;

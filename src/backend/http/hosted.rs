@@ -7,34 +7,34 @@ use genai::resolver::{AuthData, Endpoint};
 use genai::{ModelIden, ServiceTarget};
 
 use super::Provider;
-use super::child::{Event, Refusal, Request, Stop};
+use super::child::{HttpRequest, Refusal, Stop, StreamEvent};
 use crate::backend::fault;
 use crate::call::{Failure, FailureKind, Usage};
 
 pub async fn open(
-    request: &Request,
+    request: &HttpRequest,
     client: reqwest::Client,
-) -> Result<impl Stream<Item = Result<Event, Refusal>>, Refusal> {
-    let adapter: AdapterKind = match request.provider {
+) -> Result<impl Stream<Item = Result<StreamEvent, Refusal>>, Refusal> {
+    let adapter = match request.provider {
         Provider::Anthropic => AdapterKind::Anthropic,
         Provider::Gemini => AdapterKind::Gemini,
         Provider::OpenAi | Provider::Ollama => AdapterKind::OpenAI,
     };
-    let target: ServiceTarget = ServiceTarget {
+    let target = ServiceTarget {
         endpoint: Endpoint::from_owned(request.base.as_str()),
         // genai insists on a key; a server that needs none ignores it.
         auth: AuthData::from_single(request.key().unwrap_or_else(|| "none".to_owned())),
         model: ModelIden::new(adapter, request.model.as_str()),
     };
-    let mut messages: Vec<ChatMessage> = Vec::new();
+    let mut messages = Vec::new();
     for exchange in &request.history {
         messages.push(ChatMessage::user(exchange.prompt.as_str()));
         messages.push(ChatMessage::assistant(exchange.reply.as_str()));
     }
     messages.push(ChatMessage::user(request.prompt.as_str()));
-    let mut chat: ChatRequest = ChatRequest::new(messages);
+    let mut chat = ChatRequest::new(messages);
     chat.system = Some(request.system.clone()).filter(|system| !system.is_empty());
-    let mut options: ChatOptions = ChatOptions::default().with_capture_usage(true);
+    let mut options = ChatOptions::default().with_capture_usage(true);
     options.max_tokens = request.length;
     options.temperature = request.temperature;
     let response = genai::Client::builder()
@@ -45,19 +45,19 @@ pub async fn open(
         .await
         .map_err(|error| refusal(request, &error))?;
     Ok(response.stream.map(|event| match event {
-        Ok(ChatStreamEvent::Chunk(chunk)) => Ok(Event::Text(chunk.content)),
+        Ok(ChatStreamEvent::Chunk(chunk)) => Ok(StreamEvent::Text(chunk.content)),
         Ok(ChatStreamEvent::End(end)) => Ok(ending(end)),
-        Ok(_) => Ok(Event::Other),
+        Ok(_) => Ok(StreamEvent::Other),
         Err(error) => Err(refusal(request, &error)),
     }))
 }
 
-fn ending(end: StreamEnd) -> Event {
+fn ending(end: StreamEnd) -> StreamEvent {
     // genai ends a cut stream like any other, but with no reason.
     let Some(reason) = end.captured_stop_reason else {
-        return Event::Cut;
+        return StreamEvent::Cut;
     };
-    let stop: Stop = match reason {
+    let stop = match reason {
         StopReason::Completed(_) | StopReason::StopSequence(_) => Stop::Finished,
         StopReason::Other(reason) if reason.starts_with("eos") => Stop::Finished,
         StopReason::MaxTokens(_) => Stop::TokenLimit,
@@ -65,17 +65,17 @@ fn ending(end: StreamEnd) -> Event {
         | StopReason::ContentFilter(reason)
         | StopReason::Other(reason) => Stop::Other(reason),
     };
-    let counted: genai::chat::Usage = end.captured_usage.unwrap_or_default();
+    let counted = end.captured_usage.unwrap_or_default();
     let tokens = |count: Option<i32>| count.and_then(|n| n.try_into().ok()).unwrap_or(0);
-    let usage: Usage = Usage {
+    let usage = Usage {
         input: tokens(counted.prompt_tokens),
         output: tokens(counted.completion_tokens),
         ..Usage::default()
     };
-    Event::End(stop, usage)
+    StreamEvent::End(stop, usage)
 }
 
-fn refusal(request: &Request, error: &genai::Error) -> Refusal {
+fn refusal(request: &HttpRequest, error: &genai::Error) -> Refusal {
     match error {
         genai::Error::HttpError {
             status,

@@ -16,11 +16,11 @@ use super::frames::{self, Listener};
 use super::health::Health;
 use super::process::{self, Ended};
 use super::spec::Kind;
-use super::{Options, profile};
-use crate::call::{Call, Failure, FailureKind, Profile, Reply};
+use super::{Options, model_size};
+use crate::call::{Call, Capabilities, Failure, FailureKind, Reply};
 use crate::error::Error;
 use crate::text;
-use child::{Exchange, Request};
+use child::{Exchange, HttpRequest};
 
 pub use provider::{Address, Provider};
 
@@ -35,7 +35,7 @@ pub struct Server {
     key_variable: Option<String>,
     /// How to give this server a key.
     login: String,
-    pub profile: Profile,
+    pub capabilities: Capabilities,
     /// Each teammate's conversation so far.
     histories: HashMap<String, Vec<Exchange>>,
 }
@@ -47,11 +47,11 @@ impl Server {
         own: Option<&Address>,
         options: &Options,
     ) -> Result<Self, Failure> {
-        let chosen: Option<Address> = match own {
+        let chosen = match own {
             Some(address) => Some(address.clone()),
             None => configured_address(provider, options)?,
         };
-        let hosted: Option<usize> = provider.hosted_window().filter(|_| chosen.is_none());
+        let hosted = provider.hosted_window().filter(|_| chosen.is_none());
         let address: Address = match chosen {
             Some(address) => address,
             None => provider.own_address().parse().map_err(setup)?,
@@ -61,13 +61,13 @@ impl Server {
             None if belongs_to(provider, &address) => provider.key_variables().to_vec(),
             None => Vec::new(),
         };
-        let key_variable: Option<&str> = variables.iter().copied().find(|v| variable(v).is_some());
-        let login: String = match key_variable.or(variables.first().copied()) {
+        let key_variable = variables.iter().copied().find(|v| variable(v).is_some());
+        let login = match key_variable.or(variables.first().copied()) {
             Some(name) => format!("Set {name} to a valid key."),
             None => "This address gets a key only from a variable that it names. End it with #VARIABLE, as in https://host/v1#MY_KEY.".to_owned(),
         };
         if key_variable.is_none() && (hosted.is_some() || address.key_variable.is_some()) {
-            let cause: String = format!("There is no key for {}:{model}", provider.name());
+            let cause = format!("There is no key for {}:{model}", provider.name());
             return Err(Failure::new(FailureKind::Setup, cause).remedy(login));
         }
         Ok(Self {
@@ -76,7 +76,7 @@ impl Server {
             base: address.base(provider).into(),
             key_variable: key_variable.map(str::to_owned),
             login,
-            profile: options.adjust(profile::over_http(model, hosted)),
+            capabilities: options.adjust(model_size::over_http(model, hosted)),
             histories: HashMap::new(),
         })
     }
@@ -93,18 +93,18 @@ impl Server {
         reporter: &mut Reporter<'_>,
         limit: Limit<'_>,
     ) -> Outcome {
-        let request: Request = self.request(call);
-        let mut listener: Listener = Listener::new(reporter);
-        let ended: Option<Ended> = process::run(
+        let request = self.request(call);
+        let mut listener = Listener::new(reporter);
+        let ended = process::run(
             process::own_lightly("__http"),
             &frames::line(&request)?,
             limit,
             &mut |pipe, bytes| listener.hear(pipe, bytes),
         )
         .await?;
-        let reply: Reply = frames::outcome(listener.last(ended, "The HTTP client")?)?;
+        let reply = frames::outcome(listener.last(ended, "The HTTP client")?)?;
         if call.teammate && !reply.text.trim().is_empty() {
-            let mut history: Vec<Exchange> = request.history;
+            let mut history = request.history;
             history.push(Exchange {
                 prompt: request.prompt,
                 reply: reply.text.clone(),
@@ -118,9 +118,9 @@ impl Server {
         bound::bounded(0, models::examine(&self.request(&Call::default()))).await?
     }
 
-    fn request(&self, call: &Call) -> Request {
-        let small: bool = self.profile.small;
-        Request {
+    fn request(&self, call: &Call) -> HttpRequest {
+        let small = self.capabilities.small;
+        HttpRequest {
             parent: std::process::id(),
             provider: self.provider,
             model: self.model.clone(),
@@ -130,7 +130,7 @@ impl Server {
             system: call.system.clone(),
             history: self.history(call),
             prompt: call.prompt.clone(),
-            window: self.profile.window,
+            window: self.capabilities.window,
             length: call.length.filter(|_| small),
             // Larger models keep their own default: some refuse any other.
             temperature: small.then_some(if call.precise { 0.2 } else { 0.6 }),
@@ -144,10 +144,10 @@ impl Server {
         };
         let tokens =
             |one: &str, other: &str| text::estimate_tokens(one) + text::estimate_tokens(other);
-        let mut used: usize = REPLY_ROOM + tokens(&call.system, &call.prompt);
-        let overflowing: Option<usize> = history.iter().rposition(|exchange| {
+        let mut used = REPLY_ROOM + tokens(&call.system, &call.prompt);
+        let overflowing = history.iter().rposition(|exchange| {
             used += tokens(&exchange.prompt, &exchange.reply);
-            used > self.profile.window
+            used > self.capabilities.window
         });
         history[overflowing.map_or(0, |index| index + 1)..].to_vec()
     }
@@ -156,7 +156,7 @@ impl Server {
 /// `--base-url` belongs to the default back end's provider, or to `openai:` when the default has
 /// none. Other providers in the room keep their own addresses, so no key goes astray.
 fn configured_address(provider: Provider, options: &Options) -> Result<Option<Address>, Failure> {
-    let owner: Provider = match options.default.0 {
+    let owner = match options.default.0 {
         Kind::Http { provider, .. } => provider,
         _ => Provider::OpenAi,
     };
@@ -186,8 +186,8 @@ fn address_in_variable(provider: Provider) -> Result<Option<Address>, Failure> {
     variable(name)
         .map(|given| {
             // Ollama takes a bare host to mean its usual port.
-            let bare: bool = provider == Provider::Ollama && !given.contains([':', '/']);
-            let port: &str = if bare { ":11434" } else { "" };
+            let bare = provider == Provider::Ollama && !given.contains([':', '/']);
+            let port = if bare { ":11434" } else { "" };
             format!("{given}{port}").parse().map_err(|error: Error| {
                 setup(Error {
                     message: format!("{name}: {}", error.message),
@@ -205,7 +205,7 @@ pub fn address_variables() -> [&'static str; 4] {
 
 /// A variable's value, unless it is blank. Keys are often pasted with a line end.
 pub fn variable(name: &str) -> Option<String> {
-    let value: String = std::env::var(name).ok()?.trim().to_owned();
+    let value = std::env::var(name).ok()?.trim().to_owned();
     (!value.is_empty()).then_some(value)
 }
 

@@ -6,19 +6,19 @@ use reqwest::{RequestBuilder, Response, StatusCode, Url};
 use serde_json::Value;
 
 use super::Provider;
-use super::child::Request;
+use super::child::HttpRequest;
 use crate::backend::health::Health;
 use crate::call::{Failure, FailureKind};
 
 const PATIENCE: Duration = Duration::from_secs(20);
 const NAMES_SHOWN: usize = 8;
 
-pub async fn examine(request: &Request) -> Result<Health, Failure> {
+pub async fn examine(request: &HttpRequest) -> Result<Health, Failure> {
     let lost = |error: reqwest::Error| request.disconnected(&error).failure;
-    let response: Response = ask(request)?.send().await.map_err(lost)?;
+    let response = ask(request)?.send().await.map_err(lost)?;
     let (status, headers) = (response.status(), response.headers().clone());
-    let body: String = response.text().await.map_err(lost)?;
-    let mut health: Health = Health::new(format!("{} answers", request.server()));
+    let body = response.text().await.map_err(lost)?;
+    let mut health = Health::new(format!("{} answers", request.server()));
     let list: Value = serde_json::from_str(&body).unwrap_or_default();
     match list["data"].as_array().or(list["models"].as_array()) {
         Some(models) if status.is_success() => compare(request, models, &mut health)?,
@@ -36,19 +36,19 @@ pub async fn examine(request: &Request) -> Result<Health, Failure> {
     Ok(health)
 }
 
-fn ask(request: &Request) -> Result<RequestBuilder, Failure> {
-    let path: &str = match request.provider {
+fn ask(request: &HttpRequest) -> Result<RequestBuilder, Failure> {
+    let path = match request.provider {
         Provider::OpenAi => "models",
         Provider::Anthropic => "models?limit=1000",
         Provider::Gemini => "models?pageSize=1000",
         Provider::Ollama => "api/tags",
     };
-    let mut url: Url = Url::parse(&format!("{}{path}", request.server()))
+    let mut url = Url::parse(&format!("{}{path}", request.server()))
         .map_err(|cause| Failure::new(FailureKind::Setup, cause.to_string()))?;
     if let Some((_, query)) = request.base.split_once('?') {
         url.set_query(Some(query));
     }
-    let get: RequestBuilder = request.client()?.get(url).timeout(PATIENCE);
+    let get = request.client()?.get(url).timeout(PATIENCE);
     Ok(match (request.key(), request.provider) {
         (None, _) => get,
         (Some(key), Provider::Anthropic) => get
@@ -59,13 +59,13 @@ fn ask(request: &Request) -> Result<RequestBuilder, Failure> {
     })
 }
 
-fn compare(request: &Request, models: &[Value], health: &mut Health) -> Result<(), Failure> {
-    let wanted: &str = request.model.trim_end_matches(":latest");
+fn compare(request: &HttpRequest, models: &[Value], health: &mut Health) -> Result<(), Failure> {
+    let wanted = request.model.trim_end_matches(":latest");
     let Some(model) = models
         .iter()
         .find(|model| name(model).eq_ignore_ascii_case(wanted))
     else {
-        let cause: String = format!("The server does not list the model {wanted}");
+        let cause = format!("The server does not list the model {wanted}");
         if request.provider == Provider::Ollama {
             return Err(Failure::new(FailureKind::Setup, cause)
                 .remedy(format!("Run `ollama pull {wanted}`.")));
@@ -83,7 +83,7 @@ fn compare(request: &Request, models: &[Value], health: &mut Health) -> Result<(
     };
     health.found += ", and has the model";
     // vLLM's field, then llama-server's.
-    let window: Option<u64> = model["max_model_len"]
+    let window = model["max_model_len"]
         .as_u64()
         .or(model["meta"]["n_ctx"].as_u64());
     if let Some(window) = window.filter(|window| *window < request.window as u64) {
@@ -99,11 +99,11 @@ fn compare(request: &Request, models: &[Value], health: &mut Health) -> Result<(
 }
 
 fn name(model: &Value) -> &str {
-    let name: &str = model["id"]
+    let name = model["id"]
         .as_str()
         .or(model["name"].as_str())
         .unwrap_or_default();
-    let name: &str = if model["id"].is_null() {
+    let name = if model["id"].is_null() {
         name.trim_start_matches("models/")
     } else {
         name

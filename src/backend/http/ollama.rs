@@ -9,37 +9,36 @@ use reqwest::{Client, RequestBuilder, Response};
 use serde_json::{Value, json};
 
 use super::bound;
-use super::child::{Event, Refusal, Request, Stop};
+use super::child::{HttpRequest, Refusal, Stop, StreamEvent};
 use crate::backend::process::Lines;
 use crate::call::Usage;
 
 pub async fn open(
-    request: &Request,
+    request: &HttpRequest,
     client: &Client,
-) -> Result<impl Stream<Item = Result<Event, Refusal>>, Refusal> {
-    let mut post: RequestBuilder = client
+) -> Result<impl Stream<Item = Result<StreamEvent, Refusal>>, Refusal> {
+    let mut post = client
         .post(format!("{}api/chat", request.base))
         .json(&body(request));
     if let Some(key) = request.key() {
         post = post.bearer_auth(key);
     }
-    let response: Response = post
+    let response = post
         .send()
         .await
         .map_err(|error| request.disconnected(&error))?;
     if !response.status().is_success() {
-        let (status, headers): (u16, HeaderMap) =
-            (response.status().as_u16(), response.headers().clone());
-        let said: String = response.text().await.unwrap_or_default();
+        let (status, headers) = (response.status().as_u16(), response.headers().clone());
+        let said = response.text().await.unwrap_or_default();
         return Err(request.refused(status, &headers, &said));
     }
-    let mut lines: Lines = Lines::default();
+    let mut lines = Lines::default();
     // A last, empty chunk ends a line that has no line end.
     let chunks = response
         .bytes_stream()
         .chain(stream::iter([Ok(Default::default())]));
     Ok(chunks.flat_map(move |chunk| {
-        let mut events: Vec<Result<Event, Refusal>> = Vec::new();
+        let mut events = Vec::new();
         match chunk {
             Ok(bytes) => {
                 let _ = lines.feed(&bytes, |line| {
@@ -56,9 +55,9 @@ pub async fn open(
     }))
 }
 
-fn body(request: &Request) -> Value {
+fn body(request: &HttpRequest) -> Value {
     let message = |role: &str, content: &str| json!({"role": role, "content": content});
-    let mut messages: Vec<Value> = Vec::new();
+    let mut messages = Vec::new();
     if !request.system.is_empty() {
         messages.push(message("system", &request.system));
     }
@@ -67,7 +66,7 @@ fn body(request: &Request) -> Value {
         messages.push(message("assistant", &exchange.reply));
     }
     messages.push(message("user", &request.prompt));
-    let mut options: Value = json!({"num_ctx": request.window});
+    let mut options = json!({"num_ctx": request.window});
     if let Some(length) = request.length {
         options["num_predict"] = length.into();
     }
@@ -77,26 +76,26 @@ fn body(request: &Request) -> Value {
     json!({"model": request.model, "stream": true, "messages": messages, "options": options})
 }
 
-fn decode(request: &Request, line: &[u8], events: &mut Vec<Result<Event, Refusal>>) {
+fn decode(request: &HttpRequest, line: &[u8], events: &mut Vec<Result<StreamEvent, Refusal>>) {
     let event: Value = serde_json::from_slice(line).unwrap_or_default();
     if !event["error"].is_null() {
         events.push(Err(request.interrupted(&event.to_string())));
     }
     if let Some(text) = event["message"]["content"].as_str() {
-        events.push(Ok(Event::Text(text.to_owned())));
+        events.push(Ok(StreamEvent::Text(text.to_owned())));
     }
     if event["done"] == true {
-        let stop: Stop = match event["done_reason"].as_str() {
+        let stop = match event["done_reason"].as_str() {
             None | Some("stop") => Stop::Finished,
             Some("length") => Stop::TokenLimit,
             Some(reason) => Stop::Other(reason.to_owned()),
         };
-        let usage: Usage = Usage {
+        let usage = Usage {
             input: event["prompt_eval_count"].as_u64().unwrap_or(0),
             output: event["eval_count"].as_u64().unwrap_or(0),
             ..Usage::default()
         };
-        events.push(Ok(Event::End(stop, usage)));
+        events.push(Ok(StreamEvent::End(stop, usage)));
     }
 }
 
@@ -110,7 +109,7 @@ mod tests {
     /// However the network cuts a stream up, it gives the same reply.
     #[test]
     fn fuzz_http_streams() {
-        let request = Request {
+        let request = HttpRequest {
             parent: 0,
             provider: Provider::Ollama,
             model: String::new(),
@@ -134,7 +133,7 @@ mod tests {
             }
             let mut speech = Speech::default();
             for event in events {
-                if let Ok(Event::Text(more)) = event {
+                if let Ok(StreamEvent::Text(more)) = event {
                     for piece in more.chars().collect::<Vec<_>>().chunks(size) {
                         let before = speech.said().to_owned();
                         speech.push(&String::from_iter(piece)).unwrap();

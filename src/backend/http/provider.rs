@@ -1,9 +1,11 @@
 //! The four HTTP APIs, and the addresses at which they are reached.
 
-use crate::error::{Error, Result};
+use std::str::FromStr;
+
 use reqwest::Url;
 use serde::{Deserialize, Serialize};
-use std::str::FromStr;
+
+use crate::error::{Error, Result};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Provider {
@@ -95,9 +97,9 @@ impl FromStr for Address {
 
     /// The messages never repeat the address, which may hold a secret.
     fn from_str(given: &str) -> Result<Self> {
-        let given: &str = given.trim();
-        let scheme: &str = if given.contains("://") { "" } else { "http://" };
-        let mut url: Url = Url::parse(&format!("{scheme}{given}"))
+        let given = given.trim();
+        let scheme = if given.contains("://") { "" } else { "http://" };
+        let mut url = Url::parse(&format!("{scheme}{given}"))
             .ok()
             .filter(|url| matches!(url.scheme(), "http" | "https"))
             .ok_or_else(|| {
@@ -110,7 +112,7 @@ impl FromStr for Address {
                     .hint("Put the key in a variable, and name it: https://host/v1#MY_KEY."),
             );
         }
-        let key_variable: Option<String> = url
+        let key_variable = url
             .fragment()
             .filter(|name| !name.is_empty())
             .map(str::to_owned);
@@ -122,12 +124,12 @@ impl FromStr for Address {
 impl Address {
     /// The folder under which the API's own paths lie, however much of them was typed.
     pub fn base(&self, provider: Provider) -> Url {
-        let path: &str = self.url.path().trim_end_matches('/');
+        let path = self.url.path().trim_end_matches('/');
         let without = |endings: &[&str]| -> &str {
             let found = endings.iter().find_map(|ending| path.strip_suffix(ending));
             found.unwrap_or(path)
         };
-        let path: String = match provider {
+        let path = match provider {
             Provider::OpenAi => match without(&["/chat/completions"]) {
                 "" => "/v1/".to_owned(),
                 path => format!("{path}/"),
@@ -137,7 +139,7 @@ impl Address {
             Provider::Gemini => format!("{}/v1beta/", without(&["/v1beta"])),
             Provider::Ollama => format!("{}/", without(&["/api/chat", "/api", "/v1"])),
         };
-        let mut base: Url = self.url.clone();
+        let mut base = self.url.clone();
         base.set_path(&path);
         base
     }

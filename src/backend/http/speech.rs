@@ -16,14 +16,14 @@ pub struct Speech {
 
 impl Speech {
     pub fn push(&mut self, more: &str) -> Result<(), Failure> {
-        let searched: usize = self
+        let searched = self
             .text
             .floor_char_boundary(self.text.len().saturating_sub(THOUGHTS_CLOSE.len()));
         self.text.push_str(more);
         if self.start.is_none() {
-            let opening: &str = self.text.trim_start();
+            let opening = self.text.trim_start();
             if opening.starts_with(THOUGHTS_OPEN) {
-                let close: Option<usize> = self.text[searched..].find(THOUGHTS_CLOSE);
+                let close = self.text[searched..].find(THOUGHTS_CLOSE);
                 self.start = close.map(|at| searched + at + THOUGHTS_CLOSE.len());
             } else if !THOUGHTS_OPEN.starts_with(opening) {
                 self.start = Some(0);
@@ -43,14 +43,13 @@ impl Speech {
 
     /// The reply up to the end of its last sentence.
     pub fn whole_sentences(&self) -> Option<&str> {
-        let text: &str = self.said();
+        let text = self.said();
         text.rmatch_indices(['.', '!', '?', '。', '！', '？'])
             .find_map(|(at, mark)| {
-                let rest: &str =
-                    text[at + mark.len()..].trim_start_matches(['"', '”', '’', ')', '*']);
+                let rest = text[at + mark.len()..].trim_start_matches(['"', '”', '’', ')', '*']);
                 // `2.` opens an item of a list, and `2.5` is a number.
-                let line: &str = text[..at].rsplit('\n').next().unwrap_or_default();
-                let ends: bool = (!mark.is_ascii()
+                let line = text[..at].rsplit('\n').next().unwrap_or_default();
+                let ends = (!mark.is_ascii()
                     || rest.chars().next().is_none_or(char::is_whitespace))
                     && line.chars().any(char::is_alphabetic);
                 ends.then(|| &text[..text.len() - rest.len()])

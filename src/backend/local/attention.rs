@@ -70,13 +70,13 @@ impl Head {
 
     /// Replaces each query by the mix of the values that it may see: the first so many.
     fn attend(&self, queries: &mut [(&mut [f32], usize)], scores: &mut Vec<f32>) {
-        let width: usize = self.width();
-        let longest: usize = queries.iter().map(|(_, sees)| *sees).max().unwrap_or(0);
-        let stride: usize = longest.next_multiple_of(LANES);
+        let width = self.width();
+        let longest = queries.iter().map(|(_, sees)| *sees).max().unwrap_or(0);
+        let stride = longest.next_multiple_of(LANES);
         scores.resize(QUERIES * stride, 0.0);
         // A short group repeats its last query, and the extra results are dropped.
         let member = |index: usize| index.min(queries.len() - 1);
-        let asked: [&[f32]; QUERIES] = std::array::from_fn(|index| &*queries[member(index)].0);
+        let asked = std::array::from_fn(|index| &*queries[member(index)].0);
         for (block, keys) in self.keys.chunks(width).take(stride / LANES).enumerate() {
             for (index, found) in weighted_sum(asked, keys).iter().enumerate() {
                 scores[index * stride + block * LANES..][..LANES].copy_from_slice(found);
@@ -91,8 +91,7 @@ impl Head {
             *share = math::softmax(&mut scores[..*sees], (width as f32).sqrt().recip()).recip();
             scores[*sees..].fill(0.0);
         }
-        let weights: [&[f32]; QUERIES] =
-            std::array::from_fn(|index| &scores[member(index) * stride..]);
+        let weights = std::array::from_fn(|index| &scores[member(index) * stride..]);
         for (part, rows) in self.values.iter().enumerate() {
             let mixes = weighted_sum(weights, &rows[..longest])
                 .into_iter()
@@ -105,16 +104,16 @@ impl Head {
 }
 
 fn halve(numbers: &[f32]) -> Row {
-    let mut row: Row = [f16::ZERO; LANES];
+    let mut row = [f16::ZERO; LANES];
     row.convert_from_f32_slice(numbers);
     row
 }
 
 /// Adds some tokens' keys and values to a layer's heads.
-pub fn remember(heads: &mut [Head], keys: &[f32], values: &[f32]) {
+pub fn append(heads: &mut [Head], keys: &[f32], values: &[f32]) {
     let (count, width) = (heads.len(), heads[0].width());
     // One token is less work than handing it to another thread.
-    let together: usize = if keys.len() == count * width {
+    let together = if keys.len() == count * width {
         count
     } else {
         1
@@ -137,8 +136,8 @@ pub fn remember(heads: &mut [Head], keys: &[f32], values: &[f32]) {
 
 /// Replaces the queries of the latest tokens, `per_token` heads each, by what they attend to.
 pub fn attend(heads: &[Head], queries: &mut [f32], per_token: usize) {
-    let width: usize = heads[0].width();
-    let earlier: usize = heads[0].len() - queries.len() / (per_token * width);
+    let width = heads[0].width();
+    let earlier = heads[0].len() - queries.len() / (per_token * width);
     let mut groups: Vec<Vec<(&mut [f32], usize)>> = heads.iter().map(|_| Vec::new()).collect();
     for (index, query) in queries.chunks_mut(width).enumerate() {
         groups[index % per_token / (per_token / heads.len())]
@@ -163,7 +162,7 @@ fn weigh_portably(factors: [&[f32]; QUERIES], rows: &[Row]) -> [[f32; LANES]; QU
     let mut sums: [[f32; LANES]; QUERIES] = [[0.0; LANES]; QUERIES];
     let mut wide: [[f32; LANES]; 32] = [[0.0; LANES]; 32];
     for (run, rows) in rows.chunks(32).enumerate() {
-        let wide: &mut [[f32; LANES]] = &mut wide[..rows.len()];
+        let wide = &mut wide[..rows.len()];
         rows.as_flattened()
             .convert_to_f32_slice(wide.as_flattened_mut());
         for (sums, factors) in sums.iter_mut().zip(factors) {
@@ -187,7 +186,7 @@ mod tests {
         let rows: Vec<Row> = (0..75)
             .map(|_| std::array::from_fn(|_| f16::from_f32(random.f32() - 0.5)))
             .collect();
-        let lists: [Vec<f32>; 4] = std::array::from_fn(|_| (0..75).map(|_| random.f32()).collect());
+        let lists = std::array::from_fn(|_| (0..75).map(|_| random.f32()).collect());
         let factors = lists.each_ref().map(Vec::as_slice);
         for sums in [weighted_sum(factors, &rows), weigh_portably(factors, &rows)] {
             for (list, sums) in lists.iter().zip(sums) {

@@ -39,9 +39,9 @@ const ALL: [Named; 3] = [
 
 /// By our name for it, or by its repository's, with or without the owner.
 pub fn find(model: &str) -> Option<&'static Named> {
-    let wanted: String = text::fold(model);
+    let wanted = text::fold(model);
     ALL.iter().find(|named| {
-        let repository: String = text::fold(named.repository);
+        let repository = text::fold(named.repository);
         named.name == wanted
             || repository == wanted
             || repository.rsplit('/').next() == Some(&wanted)

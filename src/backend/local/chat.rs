@@ -1,8 +1,9 @@
 //! Text to tokens and back, in the ChatML layout.
 
+use tokenizers::Tokenizer;
+
 use super::vocabulary::Vocabulary;
 use crate::error::{Context, Error, Result};
-use tokenizers::Tokenizer;
 
 pub struct Chat {
     tokenizer: Tokenizer,
@@ -22,7 +23,7 @@ impl Chat {
         let (start, end) = marker("<|im_start|>")
             .zip(marker("<|im_end|>"))
             .ok_or_else(|| Error::new("it lacks ChatML's <|im_start|> and <|im_end|>"))?;
-        let think: Option<(u32, u32)> = marker("<think>").zip(marker("</think>"));
+        let think = marker("<think>").zip(marker("</think>"));
         let stops: Vec<u32> = [start, end]
             .into_iter()
             .chain(marker("<|endoftext|>"))
@@ -53,7 +54,7 @@ impl Chat {
             }
         }
         tokens.push(self.start);
-        let mut lead: &str = "assistant\n";
+        let mut lead = "assistant\n";
         if let Some((open, close)) = self.think {
             // An empty thought is how Qwen3 is told to answer at once.
             tokens.extend(self.encode(lead)?);
@@ -76,7 +77,7 @@ impl Chat {
 
     /// The text of `tokens`, without a last character that is still incomplete.
     pub fn decode(&self, tokens: &[u32]) -> Result<String> {
-        let text: String = self
+        let text = self
             .tokenizer
             .decode(tokens, false)
             .context("Cannot turn the model's tokens into text")?;

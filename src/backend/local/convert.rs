@@ -1,9 +1,10 @@
 //! Turning a folder of safetensors into one Q8_0 GGUF file, which llama.cpp can load too.
 
-use super::source;
-use super::vocabulary::{self, CONTROL, NORMAL, UNUSED};
-use crate::error::{Context, Error, Result};
-use crate::text;
+use std::collections::HashMap;
+use std::fs::File;
+use std::io::{self, BufWriter, Read};
+use std::path::Path;
+
 use candle_core::quantized::gguf_file::{self, Value};
 use candle_core::quantized::{GgmlDType, QTensor};
 use candle_core::safetensors::MmapedSafetensors;
@@ -11,10 +12,11 @@ use candle_core::{DType, Device, Tensor};
 use rayon::prelude::*;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
-use std::collections::HashMap;
-use std::fs::File;
-use std::io::{self, BufWriter, Read};
-use std::path::Path;
+
+use super::source;
+use super::vocabulary::{self, CONTROL, NORMAL, UNUSED};
+use crate::error::{Context, Error, Result};
+use crate::text;
 
 pub const CONFIG: &str = "config.json";
 pub const TOKENIZER: &str = "tokenizer.json";
@@ -100,21 +102,20 @@ impl Converted {
     pub fn read(folder: &Path) -> Result<Self> {
         let config: Config = parse(&read_text(folder, CONFIG)?, CONFIG)?;
         let mut settings: Vec<(String, Value)> = config.settings()?;
-        let tokenizer: String = read_text(folder, TOKENIZER)?;
+        let tokenizer = read_text(folder, TOKENIZER)?;
         settings.extend(parse::<Tokens>(&tokenizer, TOKENIZER)?.settings(&config)?);
         settings.push((vocabulary::ORIGINAL.to_owned(), Value::String(tokenizer)));
         // SAFETY: the files are only read, and only while this function runs.
-        let source: MmapedSafetensors =
-            unsafe { MmapedSafetensors::multi(&source::files(folder, "safetensors")) }
-                .context("its weights cannot be read")?;
+        let source = unsafe { MmapedSafetensors::multi(&source::files(folder, "safetensors")) }
+            .context("its weights cannot be read")?;
         let mut names: Vec<String> = source.tensors().into_iter().map(|(name, _)| name).collect();
         names.sort();
-        let tensors: Vec<(String, QTensor)> = names
+        let tensors = names
             .par_iter()
             .map(|name| {
-                let renamed: String = rename(name)
+                let renamed = rename(name)
                     .ok_or_else(|| Error::new(format!("its tensor {name} is not supported")))?;
-                let tensor: QTensor = source
+                let tensor = source
                     .load(name, &Device::Cpu)
                     .and_then(|tensor| config.quantise(&renamed, tensor))
                     .context(format_args!("its tensor {name} cannot be read"))?;
@@ -135,7 +136,7 @@ impl Converted {
             .iter()
             .map(|(name, tensor)| (name.as_str(), tensor))
             .collect();
-        let mut file: BufWriter<File> = BufWriter::new(File::create(path)?);
+        let mut file = BufWriter::new(File::create(path)?);
         gguf_file::write(&mut file, &settings, &tensors).map_err(io::Error::other)?;
         file.into_inner()?.sync_all()
     }
@@ -159,7 +160,7 @@ fn parse<T: DeserializeOwned>(json: &str, name: &str) -> Result<T> {
 }
 
 fn rename(name: &str) -> Option<String> {
-    let stem: String = match name.strip_suffix(".weight")? {
+    let stem = match name.strip_suffix(".weight")? {
         "model.embed_tokens" => "token_embd".to_owned(),
         "model.norm" => "output_norm".to_owned(),
         "lm_head" => "output".to_owned(),
@@ -187,7 +188,7 @@ impl Config {
                 "its architecture is {family}, and only llama and qwen3 are supported"
             )));
         }
-        let rope: Option<&Rope> = self.rope_parameters.as_ref();
+        let rope = self.rope_parameters.as_ref();
         if self.rope_scaling.is_some()
             || rope
                 .and_then(|rope| rope.rope_type.as_deref())
@@ -195,7 +196,7 @@ impl Config {
         {
             return Err(Error::new("its kind of attention is not supported"));
         }
-        let base: f32 = self
+        let base = self
             .rope_theta
             .or(rope.map(|rope| rope.rope_theta))
             .unwrap_or(10_000.0);
@@ -237,7 +238,7 @@ impl Config {
                 .transpose(1, 2)?
                 .reshape((rows, columns))?;
         }
-        let dtype: GgmlDType = if tensor.rank() == 2 {
+        let dtype = if tensor.rank() == 2 {
             GgmlDType::Q8_0
         } else {
             GgmlDType::F32
@@ -249,7 +250,7 @@ impl Config {
 impl Tokens {
     /// The tokenizer as llama.cpp reads it.
     fn settings(self, config: &Config) -> Result<Vec<(String, Value)>> {
-        let end: Option<u32> = self
+        let end = self
             .added_tokens
             .iter()
             .find(|added| added.content == "<|im_end|>")
@@ -284,7 +285,7 @@ impl Tokens {
             Merge::Joined(text) => Value::String(text),
             Merge::Pair(pair) => Value::String(pair.join(" ")),
         });
-        let splitter: &str = if config.model_type == "qwen3" {
+        let splitter = if config.model_type == "qwen3" {
             "qwen2"
         } else {
             "smollm"

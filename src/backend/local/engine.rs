@@ -10,13 +10,13 @@ use super::chat::Chat;
 use super::gguf::Gguf;
 use super::model::{Context, Model};
 use super::vocabulary::Vocabulary;
-use super::{Report, sampler, sentence};
+use super::{OnProgress, sampler, sentence};
 use crate::backend::wire::Progress;
-use crate::call::{Call, Failure, FailureKind, Profile, Reply, Usage};
+use crate::call::{Call, Capabilities, Failure, FailureKind, Reply, Usage};
 use crate::error::Error;
 use crate::text;
 
-/// Below this many weights, a model needs the short prompts of [`Profile::small`].
+/// Below this many weights, a model needs the short prompts of [`Capabilities::small`].
 const SMALL: f64 = 3e9;
 const DEFAULT_LENGTH: u32 = 220;
 /// Tokens past its budget in which a reply may finish its sentence.
@@ -33,7 +33,7 @@ const MAX_TOKEN_BYTES: usize = 32;
 pub struct Engine {
     /// `local:smollm2-360m`.
     backend: String,
-    pub profile: Profile,
+    pub capabilities: Capabilities,
     model: Model,
     chat: Chat,
     random: Rng,
@@ -55,12 +55,12 @@ struct Passage<'a> {
 /// The text that the listener has been sent.
 struct Stream<'a> {
     shown: String,
-    report: Report<'a>,
+    report: OnProgress<'a>,
 }
 
 impl Stream<'_> {
     fn show(&mut self, text: &str) {
-        let more: &str = text.strip_prefix(&self.shown).unwrap_or_else(|| {
+        let more = text.strip_prefix(&self.shown).unwrap_or_else(|| {
             (self.report)(Progress::Withdrawn);
             text
         });
@@ -84,12 +84,12 @@ impl From<Error> for Failure {
 impl Engine {
     /// Errors are clauses about the file.
     pub fn load(name: &str, path: &Path, random: Rng) -> Result<Self, Error> {
-        let mut file: Gguf = Gguf::open(path)?;
-        let small: bool = file.parameters() < SMALL;
-        let model: Model = Model::load(&mut file)?;
+        let mut file = Gguf::open(path)?;
+        let small = file.parameters() < SMALL;
+        let model = Model::load(&mut file)?;
         Ok(Self {
             backend: format!("local:{name}"),
-            profile: Profile {
+            capabilities: Capabilities {
                 window: model.window,
                 small,
             },
@@ -101,24 +101,28 @@ impl Engine {
     }
 
     fn window(&self) -> usize {
-        self.profile.window
+        self.capabilities.window
     }
 
-    pub fn answer(&mut self, call: &Call, report: Report) -> Result<Reply, Failure> {
-        let mut stream: Stream = Stream {
+    pub fn answer(&mut self, call: &Call, report: OnProgress) -> Result<Reply, Failure> {
+        let mut stream = Stream {
             shown: String::new(),
             report,
         };
-        let mut usage: Usage = Usage::default();
-        let length: usize = call.length.unwrap_or(DEFAULT_LENGTH) as usize;
-        let whole: Passage = Passage {
+        let mut usage = Usage::default();
+        let length = call.length.unwrap_or(DEFAULT_LENGTH) as usize;
+        let whole = Passage {
             system: &call.system,
             prompt: &call.prompt,
             opening: call.opening.as_deref().unwrap_or_default(),
             tokens: length..length + MARGIN,
             precise: call.precise,
         };
-        if call.sentences.is_empty() { self.go_on(&whole, &mut stream, &mut usage) } else { self.by_sentences(call, &mut stream, &mut usage) }
+        if call.sentences.is_empty() {
+            self.go_on(&whole, &mut stream, &mut usage)
+        } else {
+            self.by_sentences(call, &mut stream, &mut usage)
+        }
         .map_err(|failure| Failure { usage, ..failure })?;
         Ok(Reply {
             text: stream.shown,
@@ -135,10 +139,10 @@ impl Engine {
         stream: &mut Stream,
         usage: &mut Usage,
     ) -> Result<(), Failure> {
-        let mut lapse: Option<Failure> = None;
+        let mut lapse = None;
         for sentence in &call.sentences {
-            let before: String = stream.shown.clone();
-            let passage: Passage = Passage {
+            let before = stream.shown.clone();
+            let passage = Passage {
                 system: &call.system,
                 prompt: &sentence.prompt,
                 opening: &format!("{before}{}", sentence.opening),
@@ -166,14 +170,14 @@ impl Engine {
         usage: &mut Usage,
     ) -> Result<(), Failure> {
         // A space belongs to the token after it, which is the model's to choose.
-        let opening: String = text::clean(passage.opening).trim().to_owned();
-        let prompt: Vec<u32> = self.prompt(passage, &opening)?;
+        let opening = text::clean(passage.opening).trim().to_owned();
+        let prompt = self.prompt(passage, &opening)?;
         stream.show(&opening);
-        let mut context: Context = self.recall(&prompt);
-        let unread: &[u32] = &prompt[context.prompt().len()..];
-        let scores: Vec<f32> = self.model.read(&mut context, unread)?;
+        let mut context = self.recall(&prompt);
+        let unread = &prompt[context.prompt().len()..];
+        let scores = self.model.read(&mut context, unread)?;
         usage.input = prompt.len() as u64;
-        let written: Result<(), Failure> = self.write(passage, &mut context, scores, stream, usage);
+        let written = self.write(passage, &mut context, scores, stream, usage);
         self.keep(context);
         written
     }
@@ -186,11 +190,11 @@ impl Engine {
             ))
             .hint("Shorten the topic, the persona or the documents, or choose a larger model with --backend.")
         };
-        let bytes: usize = passage.system.len() + passage.prompt.len() + opening.len();
+        let bytes = passage.system.len() + passage.prompt.len() + opening.len();
         if bytes > self.window() * MAX_TOKEN_BYTES {
             return Err(too_long(format!("{bytes} bytes")));
         }
-        let tokens: Vec<u32> = self.chat.prompt(passage.system, passage.prompt, opening)?;
+        let tokens = self.chat.prompt(passage.system, passage.prompt, opening)?;
         if tokens.len() + MARGIN >= self.window() {
             return Err(too_long(format!("{} tokens", tokens.len())));
         }
@@ -206,14 +210,14 @@ impl Engine {
         stream: &mut Stream,
         usage: &mut Usage,
     ) -> Result<(), Failure> {
-        let opening: String = stream.shown.clone();
-        let room: usize = self.window() - context.prompt().len();
-        let budget: usize = passage.tokens.start.min(room - MARGIN);
-        let most: usize = passage.tokens.end.min(room);
-        let mut tokens: Vec<u32> = self.chat.encode(&opening)?;
-        let given: usize = tokens.len();
+        let opening = stream.shown.clone();
+        let room = self.window() - context.prompt().len();
+        let budget = passage.tokens.start.min(room - MARGIN);
+        let most = passage.tokens.end.min(room);
+        let mut tokens = self.chat.encode(&opening)?;
+        let given = tokens.len();
         loop {
-            let token: u32 = sampler::sample(
+            let token = sampler::sample(
                 scores,
                 &tokens,
                 &self.chat.banned,
@@ -229,13 +233,12 @@ impl Engine {
                 break;
             }
             tokens.push(token);
-            let so_far: String =
-                text::clean(&format!("{opening}{}", self.chat.decode(&tokens[given..])?));
-            let so_far: &str = so_far.trim_start();
-            let count: usize = tokens.len() - given;
-            let last_chance: bool = count >= most;
+            let so_far = text::clean(&format!("{opening}{}", self.chat.decode(&tokens[given..])?));
+            let so_far = so_far.trim_start();
+            let count = tokens.len() - given;
+            let last_chance = count >= most;
             // Within the margin, only an end that takes back nothing will do.
-            let end: Option<usize> = (count > budget)
+            let end = (count > budget)
                 .then(|| sentence::last_end(so_far))
                 .flatten()
                 .filter(|end| *end > opening.len() && (last_chance || *end >= stream.shown.len()));
@@ -244,8 +247,7 @@ impl Engine {
                 break;
             }
             if last_chance {
-                let cause: String =
-                    format!("The model wrote {count} tokens without finishing a sentence");
+                let cause = format!("The model wrote {count} tokens without finishing a sentence");
                 return Err(Failure::new(FailureKind::Truncated, cause));
             }
             stream.show(so_far.trim_end());
@@ -254,7 +256,12 @@ impl Engine {
         if stream
             .shown
             .get(opening.len()..)
-            .is_some_and(|added| added.contains(char::is_alphanumeric)) { Ok(()) } else { Err(Failure::new(FailureKind::Empty, "The model said nothing")) }
+            .is_some_and(|added| added.contains(char::is_alphanumeric))
+        {
+            Ok(())
+        } else {
+            Err(Failure::new(FailureKind::Empty, "The model said nothing"))
+        }
     }
 
     /// A context that has read as much of `prompt` as any recent one, short of its last token,

@@ -1,15 +1,17 @@
 //! A GGUF file, mapped into memory: its settings, and its tensors by name.
 
-use crate::error::{Context, Error, Result};
-use candle_core::Device;
-use candle_core::quantized::gguf_file::{Content, TensorInfo, Value};
-use candle_core::quantized::{GgmlDType, QTensor, ggml_file};
-use memmap2::Mmap;
 use std::fs::File;
 use std::io::Cursor;
 use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
+
+use candle_core::Device;
+use candle_core::quantized::gguf_file::{Content, TensorInfo, Value};
+use candle_core::quantized::{GgmlDType, QTensor, ggml_file};
+use memmap2::Mmap;
+
+use crate::error::{Context, Error, Result};
 
 pub struct Gguf {
     content: Content,
@@ -29,10 +31,10 @@ pub struct Weights {
 impl Gguf {
     pub fn open(path: &Path) -> Result<Self> {
         // SAFETY: our own files are replaced by renaming, never changed in place.
-        let map: Mmap = File::open(path)
+        let map = File::open(path)
             .and_then(|file| unsafe { Mmap::map(&file) })
             .context("it cannot be opened")?;
-        let content: Content = Content::read(&mut Cursor::new(&map[..]))
+        let content = Content::read(&mut Cursor::new(&map[..]))
             .context("it is not a GGUF file that can be read")?;
         Ok(Self {
             content,
@@ -114,7 +116,7 @@ impl Gguf {
             .tensor_infos
             .remove(name)
             .ok_or_else(|| Error::new(format!("it lacks the tensor {name}")))?;
-        let rows: usize = match *shape.dims() {
+        let rows = match *shape.dims() {
             [width] if width == columns => Some(1),
             [height, width] if width == columns && height > 0 => Some(height),
             _ => None,
@@ -122,8 +124,8 @@ impl Gguf {
         .filter(|found| rows.is_none_or(|rows| rows == *found))
         .filter(|_| columns.is_multiple_of(dtype.block_size()) && offset.is_multiple_of(4))
         .ok_or_else(|| Error::new(format!("its tensor {name} has the wrong shape")))?;
-        let start: usize = self.content.tensor_data_offset.saturating_add(offset) as usize;
-        let end: usize = start
+        let start = self.content.tensor_data_offset.saturating_add(offset) as usize;
+        let end = start
             .saturating_add(rows.saturating_mul(columns / dtype.block_size() * dtype.type_size()));
         if end > self.map.len() {
             return Err(Error::new("it is cut short"));
@@ -145,8 +147,8 @@ impl Weights {
 
     /// A copy of some rows that candle can work on.
     pub fn tensor(&self, rows: Range<usize>) -> Result<QTensor> {
-        let row_bytes: usize = self.place.len() / self.rows;
-        let bytes: &[u8] = &self.bytes()[rows.start * row_bytes..rows.end * row_bytes];
+        let row_bytes = self.place.len() / self.rows;
+        let bytes = &self.bytes()[rows.start * row_bytes..rows.end * row_bytes];
         ggml_file::qtensor_from_ggml(
             self.dtype,
             bytes,
@@ -161,7 +163,7 @@ impl Weights {
     pub fn repacked(&self, dtype: GgmlDType) -> Result<Self> {
         use rayon::prelude::*;
         const ROWS: usize = 64;
-        let row_bytes: usize = self.columns / dtype.block_size() * dtype.type_size();
+        let row_bytes = self.columns / dtype.block_size() * dtype.type_size();
         let mut map = memmap2::MmapMut::map_anon(self.rows * row_bytes)
             .context("it does not fit in memory")?;
         map.par_chunks_mut(ROWS * row_bytes)

@@ -1,15 +1,17 @@
 //! Downloading a file from Hugging Face. It arrives as `NAME.part`, which a later attempt
 //! continues, and takes its name only when it is whole.
 
-use super::Report;
-use crate::backend::wire::Progress;
-use crate::error::Error;
-use reqwest::header::{ETAG, RANGE};
-use reqwest::{Client, Response, StatusCode};
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
+
+use reqwest::header::{ETAG, RANGE};
+use reqwest::{Client, Response, StatusCode};
+
+use super::OnProgress;
+use crate::backend::wire::Progress;
+use crate::error::Error;
 
 /// Attempts in a row that may bring nothing new.
 const ATTEMPTS: u32 = 3;
@@ -68,16 +70,16 @@ impl Hub {
         file: &str,
         target: &Path,
         label: &str,
-        report: Report,
+        report: OnProgress,
     ) -> Result<(), Trouble> {
         if target.exists() {
             return Ok(());
         }
-        let url: String = format!(
+        let url = format!(
             "{}/{repository}/resolve/main/{file}",
             self.endpoint.trim_end_matches('/')
         );
-        let partial: Partial = Partial {
+        let partial = Partial {
             bytes: target.with_added_extension("part"),
             version: target.with_added_extension("version"),
         };
@@ -85,7 +87,7 @@ impl Hub {
             .enable_all()
             .build()?
             .block_on(async {
-                let client: Client = Client::builder()
+                let client = Client::builder()
                     .user_agent(concat!("gaia-party/", env!("CARGO_PKG_VERSION")))
                     .connect_timeout(Duration::from_secs(15))
                     .read_timeout(self.patience)
@@ -130,16 +132,16 @@ impl Partial {
         client: &Client,
         url: &str,
         label: &str,
-        report: Report<'_>,
+        report: OnProgress<'_>,
     ) -> Result<(), Trouble> {
-        let mut done: u64 = self.len();
-        let mut response: Response = match done {
+        let mut done = self.len();
+        let mut response = match done {
             0 => client.get(url),
             _ => client.get(url).header(RANGE, format!("bytes={done}-")),
         }
         .send()
         .await?;
-        let continues: bool = response.status() == StatusCode::PARTIAL_CONTENT
+        let continues = response.status() == StatusCode::PARTIAL_CONTENT
             && fs::read_to_string(&self.version)
                 .is_ok_and(|stored| stored == version(&response, done));
         if !continues {
@@ -169,7 +171,7 @@ impl Partial {
             File::create(&self.bytes)?;
             fs::write(&self.version, version(&response, 0))?;
         }
-        let total: Option<u64> = response.content_length().map(|rest| done + rest);
+        let total = response.content_length().map(|rest| done + rest);
         let mut tell = |done: u64| {
             report(Progress::Download {
                 name: label.to_owned(),
@@ -177,8 +179,8 @@ impl Partial {
                 total: total.unwrap_or(done),
             })
         };
-        let mut file: File = File::options().append(true).open(&self.bytes)?;
-        let mut told: Instant = Instant::now();
+        let mut file = File::options().append(true).open(&self.bytes)?;
+        let mut told = Instant::now();
         tell(done);
         while let Some(chunk) = response.chunk().await? {
             file.write_all(&chunk)?;
@@ -195,7 +197,7 @@ impl Partial {
 
 /// The tag and whole size of the file of which `response` brings all after `done` bytes.
 fn version(response: &Response, done: u64) -> String {
-    let tag: &str = response
+    let tag = response
         .headers()
         .get(ETAG)
         .and_then(|tag| tag.to_str().ok())

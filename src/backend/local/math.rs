@@ -8,7 +8,7 @@ fn reduce(
     join: impl Fn(f32, f32) -> f32,
 ) -> f32 {
     let (runs, rest) = values.as_chunks::<8>();
-    let mut lanes: [f32; 8] = [start; 8];
+    let mut lanes = [start; 8];
     for run in runs {
         for (lane, value) in lanes.iter_mut().zip(run) {
             *lane = join(*lane, term(*value));
@@ -26,9 +26,9 @@ fn exp(x: f32) -> f32 {
     // Adding this leaves the nearest integer in the low bits.
     const ROUND: f32 = 12_582_912.0;
     // The floor keeps later products clear of subnormal numbers, which are slow.
-    let x: f32 = x.clamp(-60.0, 60.0);
-    let shifted: f32 = x * std::f32::consts::LOG2_E + ROUND;
-    let r: f32 = x - (shifted - ROUND) * std::f32::consts::LN_2;
+    let x = x.clamp(-60.0, 60.0);
+    let shifted = x * std::f32::consts::LOG2_E + ROUND;
+    let r = x - (shifted - ROUND) * std::f32::consts::LN_2;
     let series: f32 =
         1.0 + r * (1.0 + r * (0.5 + r * (1.0 / 6.0 + r * (1.0 / 24.0 + r * (1.0 / 120.0)))));
     series * f32::from_bits(shifted.to_bits().wrapping_add(127) << 23)
@@ -36,7 +36,7 @@ fn exp(x: f32) -> f32 {
 
 /// Turns scores, times `scale`, into weights, and returns their sum.
 pub fn softmax(scores: &mut [f32], scale: f32) -> f32 {
-    let top: f32 = reduce(scores, f32::MIN, |x| x, |a, b| if a > b { a } else { b });
+    let top = reduce(scores, f32::MIN, |x| x, |a, b| if a > b { a } else { b });
     for score in scores.iter_mut() {
         *score = exp((*score - top) * scale);
     }
@@ -46,8 +46,8 @@ pub fn softmax(scores: &mut [f32], scale: f32) -> f32 {
 /// RMS normalisation of each row of `rows`, which are as long as `gains`.
 pub fn normalise(rows: &mut [f32], gains: &[f32], epsilon: f32) {
     for row in rows.chunks_exact_mut(gains.len()) {
-        let mean: f32 = reduce(row, 0.0, |x| x * x, |a, b| a + b) / gains.len() as f32;
-        let scale: f32 = (mean + epsilon).sqrt().recip();
+        let mean = reduce(row, 0.0, |x| x * x, |a, b| a + b) / gains.len() as f32;
+        let scale = (mean + epsilon).sqrt().recip();
         for (value, gain) in row.iter_mut().zip(gains) {
             *value *= scale * gain;
         }

@@ -1,13 +1,15 @@
 //! A matrix of weights, multiplied by our own kernels where the processor and the format allow,
 //! and by candle's everywhere else.
 
-use super::gguf::Weights;
-#[cfg(target_arch = "x86_64")]
-use super::x86::{Avx2, Kernel};
-use crate::error::{Context, Result};
 use candle_core::quantized::QMatMul;
 use candle_core::{Device, Module, Tensor};
 use rayon::prelude::*;
+
+use super::gguf::Weights;
+use crate::error::{Context, Result};
+
+#[cfg(target_arch = "x86_64")]
+use super::x86::{Avx2, Kernel};
 
 /// Which kernels a pass uses. They round differently, so a token of a prompt always takes the
 /// first, even alone: its result must not depend on how much of the prompt was remembered.
@@ -49,7 +51,7 @@ impl Matrix {
 
     pub fn portable(weights: &Weights) -> Result<Self> {
         // candle's kernels work on groups of rows.
-        let height: usize = weights
+        let height = weights
             .rows
             .div_ceil(2 * rayon::current_num_threads())
             .next_multiple_of(32);

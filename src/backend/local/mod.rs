@@ -43,14 +43,14 @@ const MAX_THREADS: usize = 256;
 const DEBUG_BUILD: &str =
     "This is a debug build, in which the embedded model is far too slow. Build with --release.";
 
-type Report<'a> = &'a mut dyn FnMut(Progress);
+type OnProgress<'a> = &'a mut dyn FnMut(Progress);
 
 /// Loads `model`, or the default, and answers calls until standard input ends.
 pub fn serve(model: Option<&str>, cache: &Path) -> Exit {
-    let started: Result<Exit> = (|| {
-        let random: Rng = variable("GAIA_PARTY_SEED", "a whole number", |_| true)?
+    let started = (|| {
+        let random = variable("GAIA_PARTY_SEED", "a whole number", |_| true)?
             .map_or_else(Rng::new, Rng::with_seed);
-        let store: Store = Store::new(cache, hub()?);
+        let store = Store::new(cache, hub()?);
         // From inside the pool, a thread that hands out work does its share too.
         Ok(threads()?.install(|| {
             converse(
@@ -86,7 +86,7 @@ fn converse(
     };
     send(Frame::Ready {
         model: name,
-        profile: engine.profile,
+        capabilities: engine.capabilities,
     });
     for line in calls.lines().map_while(io::Result::ok) {
         let answer = serde_json::from_str::<Call>(&line)
@@ -102,13 +102,13 @@ fn load(
     store: &Store,
     model: Option<&str>,
     random: Rng,
-    report: Report,
+    report: OnProgress,
 ) -> Result<(String, Engine)> {
-    let stored: Stored = store.get(model, report)?;
+    let stored = store.get(model, report)?;
     report(Progress::Status(format!("Loading {}", stored.name)));
-    let engine: Engine = Engine::load(&stored.name, &stored.weights, random)
+    let engine = Engine::load(&stored.name, &stored.weights, random)
         .map_err(|why| stored.unusable(&stored.weights, &why))?;
-    if engine.profile.small && stored.is_new() {
+    if engine.capabilities.small && stored.is_new() {
         report(Progress::Notice(format!(
             "{} runs on this computer, and a model this small is for trying things out, not for \
              advice. For a stronger one pass --backend, such as claude, openai:MODEL or ollama:MODEL.",
@@ -137,7 +137,7 @@ fn cannot_start(error: Error) -> Frame {
 
 fn print(frame: Frame) {
     let mut stdout = io::stdout().lock();
-    let sent: io::Result<()> = serde_json::to_writer(&mut stdout, &frame)
+    let sent = serde_json::to_writer(&mut stdout, &frame)
         .map_err(io::Error::from)
         .and_then(|()| writeln!(stdout));
     if sent.is_err() {
@@ -148,7 +148,7 @@ fn print(frame: Frame) {
 
 /// An environment variable, where it is set; `kind` says what `valid` accepts.
 fn variable<T: FromStr>(name: &str, kind: &str, valid: impl Fn(&T) -> bool) -> Result<Option<T>> {
-    let value: String = env::var(name).unwrap_or_default();
+    let value = env::var(name).unwrap_or_default();
     match value.trim() {
         "" => Ok(None),
         value => value.parse().ok().filter(valid).map(Some).ok_or_else(|| {
@@ -159,7 +159,7 @@ fn variable<T: FromStr>(name: &str, kind: &str, valid: impl Fn(&T) -> bool) -> R
 }
 
 fn hub() -> Result<Hub> {
-    let endpoint: Option<String> = variable(
+    let endpoint = variable(
         "HF_ENDPOINT",
         "an address that starts with https://",
         |url: &String| url.starts_with("http"),
@@ -176,13 +176,13 @@ fn hub() -> Result<Hub> {
 }
 
 fn threads() -> Result<rayon::ThreadPool> {
-    let kind: String = format!("a number from 1 to {MAX_THREADS}");
-    let count: usize = variable("GAIA_PARTY_THREADS", &kind, |count| {
+    let kind = format!("a number from 1 to {MAX_THREADS}");
+    let count = variable("GAIA_PARTY_THREADS", &kind, |count| {
         (1..=MAX_THREADS).contains(count)
     })?
     .unwrap_or_else(|| {
         // candle counts physical cores, and the standard library knows a container's share.
-        let allowed: usize = std::thread::available_parallelism().map_or(1, usize::from);
+        let allowed = std::thread::available_parallelism().map_or(1, usize::from);
         candle_core::utils::get_num_threads()
             .min(allowed)
             .clamp(1, USUAL_MAX_THREADS)

@@ -79,17 +79,21 @@ impl Context {
 impl Model {
     /// Errors are clauses about the file: "it is cut short".
     pub fn load(file: &mut Gguf) -> Result<Self> {
-        let family: String = file
+        let family = file
             .text("general.architecture")
             .unwrap_or("unknown")
             .to_owned();
-        let shape: Shape = Shape::read(file, &family)?;
-        let layers: Vec<Layer> = (0..file.count(&format!("{family}.block_count"))?)
+        let shape = Shape::read(file, &family)?;
+        let layers = (0..file.count(&format!("{family}.block_count"))?)
             .map(|index| Layer::load(file, &shape, index))
             .collect::<Result<_>>()?;
-        let embeddings: Weights = file.take("token_embd.weight", None, shape.width)?;
-        let output: Weights = if file.has("output.weight") { file.take("output.weight", Some(embeddings.rows), shape.width)? } else { embeddings.clone() };
-        let norm: Vec<f32> = file
+        let embeddings = file.take("token_embd.weight", None, shape.width)?;
+        let output = if file.has("output.weight") {
+            file.take("output.weight", Some(embeddings.rows), shape.width)?
+        } else {
+            embeddings.clone()
+        };
+        let norm = file
             .take("output_norm.weight", Some(1), shape.width)?
             .row(0)?;
         // Ignoring a bias or a table of frequencies would give fluent nonsense.
@@ -113,7 +117,7 @@ impl Model {
     }
 
     pub fn context(&self) -> Context {
-        let count: usize = self.layers.len() * self.shape.kv_heads;
+        let count = self.layers.len() * self.shape.kv_heads;
         Context {
             prompt: Vec::new(),
             len: 0,
@@ -156,22 +160,22 @@ impl Model {
             .zip(context.heads.chunks_mut(shape.kv_heads))
             .enumerate()
         {
-            let mut input: Vec<f32> = shape.normalised(&states, &layer.attention_norm);
-            let mut keys: Vec<f32> = layer.key.times(&input, pass)?;
+            let mut input = shape.normalised(&states, &layer.attention_norm);
+            let mut keys = layer.key.times(&input, pass)?;
             shape.place(
                 &mut keys,
                 layer.head_norms.as_ref().map(|norms| &*norms[1]),
                 turns,
             );
-            attention::remember(heads, &keys, &layer.value.times(&input, pass)?);
+            attention::append(heads, &keys, &layer.value.times(&input, pass)?);
             if index + 1 == self.layers.len() {
                 // Nothing reads the other tokens' states after this.
-                let others: usize = states.len() - shape.width;
+                let others = states.len() - shape.width;
                 states.drain(..others);
                 input.drain(..others);
                 turns = &turns[turns.len() - shape.head_width / 2..];
             }
-            let mut queries: Vec<f32> = layer.query.times(&input, pass)?;
+            let mut queries = layer.query.times(&input, pass)?;
             shape.place(
                 &mut queries,
                 layer.head_norms.as_ref().map(|norms| &*norms[0]),
@@ -180,9 +184,9 @@ impl Model {
             attention::attend(heads, &mut queries, shape.heads);
             math::add(&mut states, &layer.mix.times(&queries, pass)?);
 
-            let input: Vec<f32> = shape.normalised(&states, &layer.feed_norm);
-            let mut gates: Vec<f32> = layer.gate.times(&input, pass)?;
-            let values: Vec<f32> = layer.up.times(&input, pass)?;
+            let input = shape.normalised(&states, &layer.feed_norm);
+            let mut gates = layer.gate.times(&input, pass)?;
+            let values = layer.up.times(&input, pass)?;
             gates
                 .par_chunks_mut(shape.inner)
                 .zip(values.par_chunks(shape.inner))
@@ -203,7 +207,7 @@ impl Shape {
         }
         let count = |key: &str| file.count(&format!("{family}.{key}"));
         let (width, heads) = (count("embedding_length")?, count("attention.head_count")?);
-        let shape: Self = Self {
+        let shape = Self {
             qwen: family == "qwen3",
             width,
             inner: count("feed_forward_length")?,
@@ -215,7 +219,7 @@ impl Shape {
                 .number(&format!("{family}.rope.freq_base"))
                 .unwrap_or(10_000.0),
         };
-        let supported: bool = heads.is_multiple_of(shape.kv_heads)
+        let supported = heads.is_multiple_of(shape.kv_heads)
             && shape.head_width > 0
             && shape.head_width.is_multiple_of(attention::LANES)
             && count("rope.dimension_count").unwrap_or(shape.head_width) == shape.head_width
@@ -228,7 +232,7 @@ impl Shape {
     }
 
     fn normalised(&self, states: &[f32], gains: &[f32]) -> Vec<f32> {
-        let mut states: Vec<f32> = states.to_vec();
+        let mut states = states.to_vec();
         states
             .par_chunks_mut(16 * self.width)
             .for_each(|rows| math::normalise(rows, gains, self.epsilon));
@@ -248,8 +252,8 @@ impl Shape {
 
     /// Marks each token's queries or keys with its position.
     fn place(&self, tokens: &mut [f32], gains: Option<&[f32]>, turns: &[(f32, f32)]) {
-        let pairs: usize = self.head_width / 2;
-        let per_token: usize = tokens.len() / (turns.len() / pairs);
+        let pairs = self.head_width / 2;
+        let per_token = tokens.len() / (turns.len() / pairs);
         let turn = |a: &mut f32, b: &mut f32, (sin, cos): (f32, f32)| {
             (*a, *b) = (*a * cos - *b * sin, *a * sin + *b * cos);
         };
@@ -296,10 +300,14 @@ impl Layer {
             query: Matrix::new(take("attn_q", queries, width)?)?,
             key: Matrix::new(take("attn_k", keys, width)?)?,
             value: Matrix::new(take("attn_v", keys, width)?)?,
-            head_norms: if shape.qwen { Some([
-                take("attn_q_norm", 1, head_width)?.row(0)?,
-                take("attn_k_norm", 1, head_width)?.row(0)?,
-            ]) } else { None },
+            head_norms: if shape.qwen {
+                Some([
+                    take("attn_q_norm", 1, head_width)?.row(0)?,
+                    take("attn_k_norm", 1, head_width)?.row(0)?,
+                ])
+            } else {
+                None
+            },
             mix: Matrix::new(take("attn_output", width, queries)?)?,
             feed_norm: take("ffn_norm", 1, width)?.row(0)?,
             gate: Matrix::new(take("ffn_gate", inner, width)?)?,

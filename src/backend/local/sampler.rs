@@ -19,11 +19,11 @@ pub fn sample(
     precise: bool,
     random: &mut Rng,
 ) -> Option<u32> {
-    let mut recent: Vec<u32> = reply[reply.len().saturating_sub(REPEAT_SPAN)..].to_vec();
+    let mut recent = reply[reply.len().saturating_sub(REPEAT_SPAN)..].to_vec();
     recent.sort_unstable();
     recent.dedup();
     for token in recent {
-        let score: &mut f32 = &mut scores[token as usize];
+        let score = &mut scores[token as usize];
         *score = (*score / REPEAT_PENALTY).min(*score * REPEAT_PENALTY);
     }
     let looping = reply
@@ -35,7 +35,7 @@ pub fn sample(
     }
 
     let mut best: Vec<(u32, f32)> = Vec::with_capacity(TOP_K + 1);
-    let mut floor: f32 = f32::NEG_INFINITY;
+    let mut floor = f32::NEG_INFINITY;
     for (token, score) in (0..).zip(scores) {
         if score > floor {
             best.insert(
@@ -46,7 +46,7 @@ pub fn sample(
             floor = best.get(TOP_K - 1).map_or(floor, |(_, last)| *last);
         }
     }
-    let top: f32 = best.first()?.1;
+    let top = best.first()?.1;
     let temperature: f32 = if precise {
         PRECISE_TEMPERATURE
     } else {
@@ -57,8 +57,8 @@ pub fn sample(
         total += ((*score - top) / temperature).exp();
         *score = total;
     }
-    let kept: f32 = best.iter().find(|(_, sum)| *sum >= TOP_P * total)?.1;
-    let draw: f32 = random.f32() * kept;
+    let kept = best.iter().find(|(_, sum)| *sum >= TOP_P * total)?.1;
+    let draw = random.f32() * kept;
     best.iter()
         .find(|(_, sum)| *sum >= draw)
         .map(|(token, _)| *token)

@@ -8,10 +8,10 @@ const CLOSERS: [char; 9] = ['"', '\'', '”', '’', ')', ']', '*', '_', '」'];
 /// only once white space follows, since `3.` may go on as `3.5`.
 pub fn last_end(text: &str) -> Option<usize> {
     text.char_indices().rev().find_map(|(at, next)| {
-        let before: &str = &text[..at];
-        let line: &str = before.rsplit('\n').next().unwrap_or(before);
-        let bare: &str = line.trim_end_matches(CLOSERS);
-        let ends: bool = match bare.chars().next_back()? {
+        let before = &text[..at];
+        let line = before.rsplit('\n').next().unwrap_or(before);
+        let bare = line.trim_end_matches(CLOSERS);
+        let ends = match bare.chars().next_back()? {
             '。' | '！' | '？' => !CLOSERS.contains(&next),
             '!' | '?' | '…' => next.is_whitespace(),
             '.' => next.is_whitespace() && is_full_stop(&bare[..bare.len() - 1]),
@@ -23,7 +23,7 @@ pub fn last_end(text: &str) -> Option<usize> {
 }
 
 fn is_full_stop(line_before: &str) -> bool {
-    let word: &str = line_before.rsplit([' ', '(']).next().unwrap_or(line_before);
+    let word = line_before.rsplit([' ', '(']).next().unwrap_or(line_before);
     // A number alone on its line counts off an item of a list.
     line_before.contains(char::is_alphabetic)
         && !ABBREVIATIONS

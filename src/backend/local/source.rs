@@ -1,9 +1,10 @@
 //! What the path in `local:PATH` leads to.
 
-use super::catalogue;
-use crate::error::{Error, Result};
 use std::fs;
 use std::path::{Path, PathBuf};
+
+use super::catalogue;
+use crate::error::{Error, Result};
 
 pub enum Source {
     Gguf(PathBuf),
@@ -14,12 +15,12 @@ pub enum Source {
 impl Source {
     pub fn find(model: &str) -> Result<Self> {
         // A shell leaves the tilde in `local:~/model.gguf` alone.
-        let path: PathBuf = match model.strip_prefix("~/").zip(std::env::home_dir()) {
+        let path = match model.strip_prefix("~/").zip(std::env::home_dir()) {
             Some((rest, home)) => home.join(rest),
             None => PathBuf::from(model),
         };
         // Links stay unresolved: in Hugging Face's own cache they lead to files without names.
-        let path: PathBuf = std::path::absolute(&path).unwrap_or(path);
+        let path = std::path::absolute(&path).unwrap_or(path);
         if path.is_file() {
             return Ok(match path.parent() {
                 Some(folder) if ends_in(&path, "safetensors") => {

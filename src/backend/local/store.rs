@@ -1,7 +1,12 @@
 //! The cache in which any model is made ready to load, as one GGUF file. That file takes its
 //! name only when it is whole, and one process at a time works in a model's folder.
 
-use super::Report;
+use std::fs::{self, File, TryLockError};
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::io;
+use std::path::{Path, PathBuf};
+
+use super::OnProgress;
 use super::catalogue::{self, DEFAULT, FALLBACK, Named};
 use super::convert::{self, Converted};
 use super::hub::{Hub, Trouble};
@@ -9,10 +14,6 @@ use super::source::{self, Source};
 use crate::backend::wire::Progress;
 use crate::error::{Error, Result};
 use crate::text;
-use std::fs::{self, File, TryLockError};
-use std::hash::{DefaultHasher, Hash, Hasher};
-use std::io;
-use std::path::{Path, PathBuf};
 
 const WEIGHTS: &str = "model.gguf";
 const SAFETENSORS: &str = "model.safetensors";
@@ -39,15 +40,15 @@ impl Stored {
     /// Whether this is the first time of asking. A cache that cannot be written to never
     /// remembers, so there it always is.
     pub fn is_new(&self) -> bool {
-        let mark: PathBuf = self.folder.join(INTRODUCED);
-        let new: bool = !mark.exists();
+        let mark = self.folder.join(INTRODUCED);
+        let new = !mark.exists();
         let _ = fs::create_dir_all(&self.folder).and_then(|()| File::create(mark));
         new
     }
 
     /// Why `path`, which is of this model, is of no use, and what to do.
     pub fn unusable(&self, path: &Path, why: &Error) -> Error {
-        let error: Error = Error::new(format!("Cannot load {}: {}", path.display(), why.message));
+        let error = Error::new(format!("Cannot load {}: {}", path.display(), why.message));
         if path.starts_with(&self.folder) {
             let folder = self.folder.display();
             return error.hint(format!("Delete {folder}, and run the command again."));
@@ -63,14 +64,13 @@ impl Stored {
     }
 
     /// Keeps other processes out of the folder until the file is dropped.
-    fn lock(&self, report: Report) -> io::Result<File> {
+    fn lock(&self, report: OnProgress) -> io::Result<File> {
         fs::create_dir_all(&self.folder)?;
-        let lock: File = File::create(self.folder.join("lock"))?;
+        let lock = File::create(self.folder.join("lock"))?;
         match lock.try_lock() {
             Ok(()) => {}
             Err(TryLockError::WouldBlock) => {
-                let waiting: String =
-                    format!("Waiting for another gaia-party to fetch {}", self.name);
+                let waiting = format!("Waiting for another gaia-party to fetch {}", self.name);
                 report(Progress::Status(waiting));
                 lock.lock()?;
             }
@@ -79,14 +79,13 @@ impl Stored {
         Ok(lock)
     }
 
-    fn convert(&self, source: &Path, report: Report) -> Result<()> {
+    fn convert(&self, source: &Path, report: OnProgress) -> Result<()> {
         report(Progress::Status(format!(
             "Preparing {} (only this once)",
             self.name
         )));
-        let converted: Converted =
-            Converted::read(source).map_err(|why| self.unusable(source, &why))?;
-        let partial: PathBuf = self.weights.with_added_extension("part");
+        let converted = Converted::read(source).map_err(|why| self.unusable(source, &why))?;
+        let partial = self.weights.with_added_extension("part");
         converted
             .write(&partial)
             .and_then(|()| fs::rename(&partial, &self.weights))
@@ -107,7 +106,7 @@ impl Store {
     }
 
     /// The model with this name or path, or the default.
-    pub fn get(&self, model: Option<&str>, report: Report) -> Result<Stored> {
+    pub fn get(&self, model: Option<&str>, report: OnProgress) -> Result<Stored> {
         let Some(model) = model else {
             return self.default(report);
         };
@@ -118,7 +117,7 @@ impl Store {
     }
 
     fn place(&self, name: &str, folder: &str) -> Stored {
-        let folder: PathBuf = self.root.join(folder);
+        let folder = self.root.join(folder);
         Stored {
             name: name.to_owned(),
             weights: folder.join(WEIGHTS),
@@ -126,9 +125,9 @@ impl Store {
         }
     }
 
-    fn default(&self, report: Report) -> Result<Stored> {
+    fn default(&self, report: OnProgress) -> Result<Stored> {
         let [stored, fallback] = [DEFAULT.name, FALLBACK.name].map(|name| self.place(name, name));
-        let refused: PathBuf = stored.folder.join(REFUSED);
+        let refused = stored.folder.join(REFUSED);
         if stored.weights.is_file() {
             return Ok(stored);
         }
@@ -143,7 +142,7 @@ impl Store {
                      now on. To try again, pass --backend local:{0}.",
                     stored.name, fallback.name
                 )));
-                let fallback: Stored = self.named(&FALLBACK, report)?;
+                let fallback = self.named(&FALLBACK, report)?;
                 // Only now: a hub that refuses everything says nothing about the default.
                 // Without the mark, the next launch merely asks again.
                 let _ = File::create(refused);
@@ -161,12 +160,12 @@ impl Store {
         }
     }
 
-    fn named(&self, named: &Named, report: Report) -> Result<Stored> {
-        let stored: Stored = self.place(named.name, named.name);
+    fn named(&self, named: &Named, report: OnProgress) -> Result<Stored> {
+        let stored = self.place(named.name, named.name);
         if stored.weights.is_file() {
             return Ok(stored);
         }
-        let _lock: File = self
+        let _lock = self
             .download(named, &stored, report)
             .map_err(|trouble| stored.explain(trouble))?;
         if !stored.weights.is_file() {
@@ -180,8 +179,13 @@ impl Store {
     }
 
     /// Fetches what the folder lacks, and returns its lock.
-    fn download(&self, named: &Named, stored: &Stored, report: Report) -> Result<File, Trouble> {
-        let lock: File = stored.lock(report)?;
+    fn download(
+        &self,
+        named: &Named,
+        stored: &Stored,
+        report: OnProgress,
+    ) -> Result<File, Trouble> {
+        let lock = stored.lock(report)?;
         if stored.weights.is_file() {
             return Ok(lock);
         }
@@ -189,8 +193,8 @@ impl Store {
             "Downloading {} ({}, only this once)",
             named.name, named.size
         )));
-        let fetch = |file: &str, target: &str, report: Report| {
-            let target: PathBuf = stored.folder.join(target);
+        let fetch = |file: &str, target: &str, report: OnProgress| {
+            let target = stored.folder.join(target);
             self.hub
                 .fetch(named.repository, file, &target, named.name, report)
         };
@@ -206,19 +210,19 @@ impl Store {
         Ok(lock)
     }
 
-    fn on_disk(&self, source: &Source, report: Report) -> Result<Stored> {
-        let path: &Path = source.path();
-        let name: String = text::one_line(&path.file_name().unwrap_or_default().to_string_lossy());
-        let mut hasher: DefaultHasher = DefaultHasher::new();
+    fn on_disk(&self, source: &Source, report: OnProgress) -> Result<Stored> {
+        let path = source.path();
+        let name = text::one_line(&path.file_name().unwrap_or_default().to_string_lossy());
+        let mut hasher = DefaultHasher::new();
         path.hash(&mut hasher);
-        let stored: Stored = self.place(&name, &format!("path-{:016x}", hasher.finish()));
+        let stored = self.place(&name, &format!("path-{:016x}", hasher.finish()));
         if let Source::Gguf(file) = source {
             return Ok(Stored {
                 weights: file.clone(),
                 ..stored
             });
         }
-        let _lock: File = stored.lock(report).map_err(|cause| stored.explain(cause))?;
+        let _lock = stored.lock(report).map_err(|cause| stored.explain(cause))?;
         // A folder that has changed is converted again.
         let stamp: String = source::files(path, "safetensors")
             .into_iter()
@@ -226,7 +230,7 @@ impl Store {
             .filter_map(|file| fs::metadata(file).ok())
             .map(|file| format!("{} {:?}\n", file.len(), file.modified().ok()))
             .collect();
-        let record: PathBuf = stored.folder.join("source");
+        let record = stored.folder.join("source");
         if !stored.weights.is_file() || !fs::read_to_string(&record).is_ok_and(|was| was == stamp) {
             stored.convert(path, report)?;
             fs::write(record, stamp).map_err(|cause| stored.explain(cause))?;

@@ -1,8 +1,7 @@
 //! The tokenizer that a GGUF file carries. It knows no markers, so no text can spell one.
 
-use super::gguf::Gguf;
-use crate::error::{Context, Error, Result};
 use std::collections::HashMap;
+
 use tokenizers::models::bpe::{BPE, Merges, Vocab};
 use tokenizers::normalizers::NFC;
 use tokenizers::pre_tokenizers::byte_level::ByteLevel;
@@ -12,6 +11,9 @@ use tokenizers::pre_tokenizers::split::{Split, SplitPattern};
 use tokenizers::{
     AddedVocabulary, DecoderWrapper, PreTokenizerWrapper, SplitDelimiterBehavior, Tokenizer,
 };
+
+use super::gguf::Gguf;
+use crate::error::{Context, Error, Result};
 
 /// GGUF's place for a whole `tokenizer.json`, which our own conversion fills.
 pub const ORIGINAL: &str = "tokenizer.huggingface.json";
@@ -32,11 +34,10 @@ pub struct Vocabulary {
 impl Vocabulary {
     /// For a model with `size` tokens. Errors are clauses about the file.
     pub fn read(file: &Gguf, size: usize) -> Result<Self> {
-        let tokens: Vec<&String> =
-            file.list("tokenizer.ggml.tokens", |token| token.to_string().ok())?;
-        let kinds: Vec<i32> = file.list("tokenizer.ggml.token_type", |kind| kind.to_i32().ok())?;
+        let tokens = file.list("tokenizer.ggml.tokens", |token| token.to_string().ok())?;
+        let kinds = file.list("tokenizer.ggml.token_type", |kind| kind.to_i32().ok())?;
         let (mut text, mut markers) = (Vocab::default(), HashMap::new());
-        let original: Option<&str> = file.text(ORIGINAL);
+        let original = file.text(ORIGINAL);
         for ((token, kind), id) in tokens.iter().zip(&kinds).zip(0..) {
             if *kind != NORMAL {
                 markers.insert((*token).clone(), id);
@@ -44,7 +45,7 @@ impl Vocabulary {
                 text.insert((*token).clone(), id);
             }
         }
-        let mut tokenizer: Tokenizer = match original {
+        let mut tokenizer = match original {
             Some(json) => json.parse().context(UNREADABLE)?,
             None => assemble(file, text)?,
         };
@@ -66,11 +67,11 @@ impl Vocabulary {
 /// A GGUF file lists its tokens and merges, but only names the way text is split before them.
 fn assemble(file: &Gguf, text: Vocab) -> Result<Tokenizer> {
     let bytes = |split: bool| ByteLevel::new(false, false, split);
-    let family: &str = file.text("tokenizer.ggml.pre").unwrap_or("default");
-    let steps: Vec<PreTokenizerWrapper> = match family {
+    let family = file.text("tokenizer.ggml.pre").unwrap_or("default");
+    let steps = match family {
         "qwen2" => {
-            let pattern: SplitPattern = SplitPattern::Regex(QWEN_WORDS.to_owned());
-            let words: Split =
+            let pattern = SplitPattern::Regex(QWEN_WORDS.to_owned());
+            let words =
                 Split::new(pattern, SplitDelimiterBehavior::Isolated, false).context(UNREADABLE)?;
             vec![words.into(), bytes(false).into()]
         }
@@ -81,15 +82,15 @@ fn assemble(file: &Gguf, text: Vocab) -> Result<Tokenizer> {
             )));
         }
     };
-    let merges: Merges = file.list("tokenizer.ggml.merges", |merge| {
+    let merges = file.list("tokenizer.ggml.merges", |merge| {
         let (left, right) = merge.to_string().ok()?.split_once(' ')?;
         Some((left.to_owned(), right.to_owned()))
     })?;
-    let pieces: BPE = BPE::builder()
+    let pieces = BPE::builder()
         .vocab_and_merges(text, merges)
         .build()
         .context(UNREADABLE)?;
-    let mut tokenizer: Tokenizer = Tokenizer::new(pieces);
+    let mut tokenizer = Tokenizer::new(pieces);
     tokenizer
         .with_pre_tokenizer(Some(Sequence::new(steps)))
         .with_decoder(Some(bytes(false)))

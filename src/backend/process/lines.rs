@@ -25,7 +25,7 @@ impl Lines {
                 self.partial.extend_from_slice(piece);
             }
             if piece.ends_with(b"\n") {
-                let line: Self = std::mem::take(self);
+                let line = std::mem::take(self);
                 if !line.overlong && !line.partial.trim_ascii().is_empty() {
                     each(line.partial.trim_ascii())?;
                 }

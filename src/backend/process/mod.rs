@@ -42,8 +42,8 @@ pub type Sink<'a> = &'a mut dyn FnMut(Pipe, &[u8]) -> ControlFlow<()>;
 
 /// This program, under a hidden subcommand.
 pub fn own(subcommand: &str) -> Command {
-    let mut command: Command = this_program(subcommand);
-    let parent: u32 = std::process::id();
+    let mut command = this_program(subcommand);
+    let parent = std::process::id();
     // SAFETY: between fork and exec the closure makes only async-signal-safe system calls.
     unsafe {
         command.pre_exec(move || {
@@ -57,26 +57,26 @@ pub fn own(subcommand: &str) -> Command {
 /// [`own`], for a child that never touches the terminal and calls [`reaper::die_with`] itself.
 /// With nothing to do before exec, it starts without a copy of our memory being made.
 pub fn own_lightly(subcommand: &str) -> Command {
-    let mut command: Command = this_program(subcommand);
+    let mut command = this_program(subcommand);
     command.process_group(0);
     command
 }
 
 pub fn this_program(subcommand: &str) -> Command {
     // The link still leads to the running program after an upgrade has replaced its file.
-    let program: PathBuf = if cfg!(target_os = "linux") {
+    let program = if cfg!(target_os = "linux") {
         "/proc/self/exe".into()
     } else {
         std::env::current_exe().unwrap_or_else(|_| "gaia-party".into())
     };
-    let mut command: Command = Command::new(program);
+    let mut command = Command::new(program);
     command.arg0("gaia-party").arg(subcommand);
     command
 }
 
 /// Someone else's program, to be run in `folder` under the reaper.
 pub fn foreign(program: impl AsRef<OsStr>, folder: &Path) -> Command {
-    let mut command: Command = own("__reap");
+    let mut command = own("__reap");
     // Some programs trust PWD over the real working folder.
     command
         .arg("--")
@@ -105,7 +105,7 @@ pub struct Ended {
 impl Ended {
     /// The crash, with the last lines of stderr, which is where a program says why.
     pub fn crash(&self, who: &str) -> Failure {
-        let mut cause: String = match (self.status.code(), self.status.signal()) {
+        let mut cause = match (self.status.code(), self.status.signal()) {
             (Some(0), _) => format!("{who} ended without finishing its reply"),
             (Some(code), _) => format!("{who} exited with status {code}"),
             (None, signal) => format!("{who} was killed by signal {}", signal.unwrap_or(0)),
@@ -132,15 +132,15 @@ pub async fn run(
     limit: Limit<'_>,
     sink: Sink<'_>,
 ) -> Result<Option<Ended>, Failure> {
-    let mut process: Process = Process::start(command)?;
-    let ended: Result<Option<Ended>, Failure> = process.serve(input, true, limit, sink).await;
+    let mut process = Process::start(command)?;
+    let ended = process.serve(input, true, limit, sink).await;
     process.stop().await;
     ended
 }
 
 impl Process {
     pub fn start(mut command: Command) -> Result<Self, Failure> {
-        let mut child: Child = command
+        let mut child = command
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
             .stderr(Stdio::piped())
@@ -179,15 +179,15 @@ impl Process {
         sink: Sink<'_>,
     ) -> Result<Option<Ended>, Failure> {
         let (mut out, mut err): (Vec<u8>, Vec<u8>) = (vec![0; 32 << 10], vec![0; 8 << 10]);
-        let mut total: usize = 0;
-        let mut status: Option<ExitStatus> = None;
+        let mut total = 0;
+        let mut status = None;
         let mut reached = std::pin::pin!(limit.reached());
         let mut drained = std::pin::pin!(tokio::time::sleep(Duration::MAX));
         while status.is_none() || self.stdout.is_some() || self.stderr.is_some() {
             if close_stdin && input.is_empty() {
                 self.stdin = None;
             }
-            let (pipe, bytes): (Pipe, &[u8]) = tokio::select! {
+            let (pipe, bytes) = tokio::select! {
                 biased;
                 failure = &mut reached => return Err(failure),
                 written = write(&mut self.stdin, input), if !input.is_empty() => {
@@ -206,12 +206,12 @@ impl Process {
             };
             total += bytes.len();
             if total > MAX_OUTPUT_BYTES {
-                let cause: String = format!("Printed more than {} MiB", MAX_OUTPUT_BYTES >> 20);
+                let cause = format!("Printed more than {} MiB", MAX_OUTPUT_BYTES >> 20);
                 return Err(Failure::new(FailureKind::Truncated, cause));
             }
             if pipe == Pipe::Stderr {
                 self.stderr_tail.extend_from_slice(bytes);
-                let excess: usize = self.stderr_tail.len().saturating_sub(STDERR_TAIL_BYTES);
+                let excess = self.stderr_tail.len().saturating_sub(STDERR_TAIL_BYTES);
                 self.stderr_tail.drain(..excess);
             }
             if sink(pipe, bytes).is_break() {
@@ -248,7 +248,7 @@ impl Process {
 impl Drop for Process {
     fn drop(&mut self) {
         if self.terminate() {
-            let asked: Instant = Instant::now();
+            let asked = Instant::now();
             while self.is_running() && asked.elapsed() < STOP {
                 std::thread::sleep(Duration::from_millis(2));
             }
@@ -261,7 +261,7 @@ async fn read(pipe: &mut Option<impl AsyncReadExt + Unpin>, buffer: &mut [u8]) -
     let Some(open) = pipe else {
         return std::future::pending().await;
     };
-    let count: usize = open.read(buffer).await.unwrap_or(0);
+    let count = open.read(buffer).await.unwrap_or(0);
     if count == 0 {
         *pipe = None;
     }

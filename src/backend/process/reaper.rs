@@ -19,10 +19,10 @@ const CANNOT_RUN: u8 = 127;
 
 /// Runs the program on our own pipes, and returns its exit code once it has no descendant left.
 pub fn reap(program: &OsString, arguments: &[OsString]) -> u8 {
-    let awaited: libc::sigset_t = block_signals();
+    let awaited = block_signals();
     adopt_orphans();
-    let reaper: u32 = std::process::id();
-    let mut command: Command = Command::new(program);
+    let reaper = std::process::id();
+    let mut command = Command::new(program);
     command.args(arguments).process_group(0);
     // SAFETY: between fork and exec the closure makes only async-signal-safe system calls.
     unsafe {
@@ -31,7 +31,7 @@ pub fn reap(program: &OsString, arguments: &[OsString]) -> u8 {
             die_with(reaper, libc::SIGKILL)
         });
     }
-    let mut tree: ProcessTree = match command.spawn() {
+    let mut tree = match command.spawn() {
         Ok(child) => ProcessTree {
             head: child.id().cast_signed(),
             status: None,
@@ -64,7 +64,7 @@ impl ProcessTree {
     /// Collects the dead, and says whether anyone is left.
     fn reap(&mut self) -> bool {
         loop {
-            let mut status: c_int = 0;
+            let mut status = 0;
             // SAFETY: `status` outlives the call.
             match unsafe { libc::waitpid(-1, &mut status, libc::WNOHANG) } {
                 0 => return true,
@@ -79,7 +79,7 @@ impl ProcessTree {
     }
 
     fn end(&mut self) {
-        let asked: Instant = Instant::now();
+        let asked = Instant::now();
         if self.reap() {
             self.tell(libc::SIGTERM);
         }
@@ -107,17 +107,17 @@ fn descendants() -> Vec<pid_t> {
         .into_iter()
         .flatten()
         .filter_map(|entry| {
-            let entry: std::fs::DirEntry = entry.ok()?;
-            let id: pid_t = entry.file_name().to_str()?.parse().ok()?;
-            let stat: Vec<u8> = std::fs::read(entry.path().join("stat")).ok()?;
+            let entry = entry.ok()?;
+            let id = entry.file_name().to_str()?.parse().ok()?;
+            let stat = std::fs::read(entry.path().join("stat")).ok()?;
             // `id (name) state parent …`, where the name may hold anything.
-            let after_name: &[u8] = stat.rsplit(|byte| *byte == b')').next()?;
-            let parent: &str = str::from_utf8(after_name).ok()?.split_whitespace().nth(1)?;
+            let after_name = stat.rsplit(|byte| *byte == b')').next()?;
+            let parent = str::from_utf8(after_name).ok()?.split_whitespace().nth(1)?;
             Some((id, parent.parse().ok()?))
         })
         .collect();
-    let mut tree: Vec<pid_t> = vec![std::process::id().cast_signed()];
-    let mut next: usize = 0;
+    let mut tree = vec![std::process::id().cast_signed()];
+    let mut next = 0;
     while let Some(&member) = tree.get(next) {
         let children = parents.iter().filter(|(_, parent)| *parent == member);
         tree.extend(children.map(|(id, _)| id));
@@ -133,7 +133,7 @@ fn block_signals() -> libc::sigset_t {
     unsafe {
         // macOS discards a SIGCHLD that has no handler, even while it is blocked.
         libc::signal(libc::SIGCHLD, ignore as *const () as libc::sighandler_t);
-        let mut set: libc::sigset_t = std::mem::zeroed();
+        let mut set = std::mem::zeroed();
         libc::sigemptyset(&mut set);
         for number in [libc::SIGCHLD, libc::SIGTERM, libc::SIGINT, libc::SIGHUP] {
             libc::sigaddset(&mut set, number);
@@ -144,7 +144,7 @@ fn block_signals() -> libc::sigset_t {
 }
 
 fn wait_for(signals: &libc::sigset_t) -> c_int {
-    let mut number: c_int = 0;
+    let mut number = 0;
     // SAFETY: both pointers outlive the call.
     unsafe { libc::sigwait(signals, &mut number) };
     number

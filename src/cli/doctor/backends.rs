@@ -2,7 +2,7 @@
 
 use tokio_util::sync::CancellationToken;
 
-use super::{Level, Report};
+use super::{Checkup, Level};
 use crate::backend::{Backends, Progress, Spec};
 use crate::call::{Call, Failure, Reply};
 use crate::cli::output;
@@ -18,20 +18,20 @@ pub async fn check(
     workspace: &Workspace,
     guests: &[Guest],
     call: bool,
-    report: &mut Report,
+    report: &mut Checkup,
 ) -> Result<()> {
-    let chosen: Vec<(Spec, Vec<String>)> = chosen(workspace, guests, report);
-    let mut backends: Backends = workspace.backends()?;
-    let mut signals: Signals = Signals::new()?;
+    let chosen = chosen(workspace, guests, report);
+    let mut backends = workspace.backends()?;
+    let mut signals = Signals::new()?;
     let checks = async {
         for (spec, users) in &chosen {
-            let who: String = format!("{} for {}", spec.name(), users.join(", "));
+            let who = format!("{} for {}", spec.name(), users.join(", "));
             if let Err(failure) = check_one(&mut backends, spec, &who, call, report).await {
                 report.add(AREA, Level::Fault, explained(&who, &failure));
             }
         }
     };
-    let outcome: Result<()> = tokio::select! {
+    let outcome = tokio::select! {
         () = checks => Ok(()),
         _ = signals.recv() => Err(crate::error::Error { exit: crate::error::Exit::Interrupted, ..crate::error::Error::new("Interrupted") }),
     };
@@ -43,10 +43,10 @@ pub async fn check(
 fn chosen(
     workspace: &Workspace,
     guests: &[Guest],
-    report: &mut Report,
+    report: &mut Checkup,
 ) -> Vec<(Spec, Vec<String>)> {
-    let settings: &Settings = &workspace.settings;
-    let default: String = settings
+    let settings = &workspace.settings;
+    let default = settings
         .backend
         .clone()
         .unwrap_or_else(|| Spec::default().name());
@@ -81,10 +81,10 @@ async fn check_one(
     spec: &Spec,
     who: &str,
     call: bool,
-    report: &mut Report,
+    report: &mut Checkup,
 ) -> Result<(), Failure> {
     let health = backends.examine(spec).await?;
-    let advice: &str = if call {
+    let advice = if call {
         ""
     } else {
         "\nNo model was asked. To try one, and any login, add --call."
@@ -94,8 +94,8 @@ async fn check_one(
         report.add(AREA, Level::Warning, explained(who, doubt));
     }
     if call {
-        let reply: Reply = greet(backends, spec).await?;
-        let said: String = text::shorten(&text::one_line(&reply.text), 60);
+        let reply = greet(backends, spec).await?;
+        let said = text::shorten(&text::one_line(&reply.text), 60);
         report.add(
             AREA,
             Level::Ok,
@@ -106,14 +106,14 @@ async fn check_one(
 }
 
 async fn greet(backends: &mut Backends, spec: &Spec) -> Result<Reply, Failure> {
-    let call: Call = Call {
+    let call = Call {
         speaker: "Gaia".to_owned(),
         task: "doctor".to_owned(),
         prompt: "Say hello in one short sentence.".to_owned(),
         length: Some(32),
         ..Call::default()
     };
-    let mut fetching: String = String::new();
+    let mut fetching = String::new();
     let mut show = |progress: Progress| match progress {
         Progress::Download { name, total, .. } if name != fetching => {
             output::warn(format_args!(
@@ -131,7 +131,7 @@ async fn greet(backends: &mut Backends, spec: &Spec) -> Result<Reply, Failure> {
 }
 
 fn explained(who: &str, failure: &Failure) -> String {
-    let remedy: &str = failure
+    let remedy = failure
         .remedy
         .as_deref()
         .unwrap_or("Try again later, or choose another --backend.");

@@ -3,12 +3,13 @@
 mod backends;
 mod project;
 
+use serde::Serialize;
+
 use super::{Global, output};
 use crate::backend::{self, Offer};
 use crate::error::{Error, Exit, Result};
 use crate::roster::Guest;
 use crate::text;
-use serde::Serialize;
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
@@ -40,12 +41,12 @@ struct Check {
 }
 
 #[derive(Debug, Default, Serialize)]
-struct Report {
+struct Checkup {
     checks: Vec<Check>,
     found: Vec<Offer>,
 }
 
-impl Report {
+impl Checkup {
     /// As in every message of ours, the lines after the first are the advice.
     fn add(&mut self, area: &'static str, level: Level, words: impl ToString) {
         let words: String = words.to_string();
@@ -72,7 +73,7 @@ impl Report {
         for area in self.checks.chunk_by(|one, other| one.area == other.area) {
             output::line(area[0].area)?;
             for check in area {
-                let mark: &str = match check.level {
+                let mark = match check.level {
                     Level::Ok => "ok",
                     Level::Warning => "warning",
                     Level::Fault => "FAULT",
@@ -86,14 +87,14 @@ impl Report {
         if !self.found.is_empty() {
             output::line("\nFound on this machine, for --backend")?;
         }
-        let width: usize = self
+        let width = self
             .found
             .iter()
             .map(|offer| offer.spec.len())
             .max()
             .unwrap_or(0);
         for offer in &self.found {
-            let price: &str = if offer.costs_money {
+            let price = if offer.costs_money {
                 "may cost money"
             } else {
                 "free"
@@ -112,14 +113,14 @@ impl Report {
 }
 
 pub fn run(global: &Global, args: &Args) -> Result<Exit> {
-    let mut report: Report = Report {
+    let mut report = Checkup {
         found: backend::offers(),
-        ..Report::default()
+        ..Checkup::default()
     };
     match global.quiet_workspace() {
         Ok(workspace) => {
             project::settings(&workspace, &mut report);
-            let guests: Vec<Guest> = project::guests(&workspace, &mut report);
+            let guests = project::guests(&workspace, &mut report);
             project::folders(&workspace.project, &mut report);
             super::block_on(backends::check(&workspace, &guests, args.call, &mut report))?;
         }

@@ -1,7 +1,7 @@
 //! The checks of files and folders.
 
-use super::{Level, Report};
-use crate::config::{self, Request, Workspace, rooms};
+use super::{Checkup, Level};
+use crate::config::{self, ConsentRequest, Workspace, rooms};
 use crate::roster::{Guest, Roster};
 use crate::store::{Project, files};
 use crate::text;
@@ -10,7 +10,7 @@ pub const SETTINGS: &str = "Settings";
 const GUESTS: &str = "Guests";
 const FOLDERS: &str = "Folders";
 
-pub fn settings(workspace: &Workspace, report: &mut Report) {
+pub fn settings(workspace: &Workspace, report: &mut Checkup) {
     let own = workspace.user_file();
     report.add(
         SETTINGS,
@@ -24,15 +24,15 @@ pub fn settings(workspace: &Workspace, report: &mut Report) {
 }
 
 /// Gives everyone who could be invited.
-pub fn guests(workspace: &Workspace, report: &mut Report) -> Vec<Guest> {
-    let roster: Roster = match workspace.roster() {
+pub fn guests(workspace: &Workspace, report: &mut Checkup) -> Vec<Guest> {
+    let roster = match workspace.roster() {
         Ok(roster) => roster,
         Err(error) => {
             report.add(GUESTS, Level::Fault, error);
             return Vec::new();
         }
     };
-    let (agents, stakeholders): (String, String) = (
+    let (agents, stakeholders) = (
         text::count(roster.agents.len(), "agent"),
         text::count(roster.stakeholders.len(), "stakeholder"),
     );
@@ -41,7 +41,7 @@ pub fn guests(workspace: &Workspace, report: &mut Report) -> Vec<Guest> {
         Level::Ok,
         format!("{agents} from {}, and {stakeholders}", roster.source),
     );
-    let (rooms, unreadable): (Vec<rooms::Room>, Vec<String>) = rooms::list(&workspace.project);
+    let (rooms, unreadable) = rooms::list(&workspace.project);
     for warning in roster.warnings.iter().chain(&unreadable) {
         report.add(GUESTS, Level::Fault, warning);
     }
@@ -59,22 +59,22 @@ pub fn guests(workspace: &Workspace, report: &mut Report) -> Vec<Guest> {
         }
     }
     let guests: Vec<Guest> = roster.guests().cloned().collect();
-    let of_settings: Vec<Request> = workspace.pending_consent(&[]);
-    let mut pending: Vec<Request> = workspace.pending_consent(&guests);
+    let of_settings = workspace.pending_consent(&[]);
+    let mut pending = workspace.pending_consent(&guests);
     pending.retain(|request| !of_settings.contains(request));
     consent(GUESTS, &pending, report);
     guests
 }
 
-fn consent(area: &'static str, pending: &[Request], report: &mut Report) {
+fn consent(area: &'static str, pending: &[ConsentRequest], report: &mut Checkup) {
     for request in pending {
-        let words: String =
+        let words =
             format!("Needs your consent: {request}\nIf you trust it, run `gaia-party trust`.");
         report.add(area, Level::Fault, words);
     }
 }
 
-pub fn folders(project: &Project, report: &mut Report) {
+pub fn folders(project: &Project, report: &mut Checkup) {
     for (content, folder, remedy) in [
         (
             "Transcripts",
@@ -92,7 +92,7 @@ pub fn folders(project: &Project, report: &mut Report) {
             "Make it writable, or set XDG_CACHE_HOME.",
         ),
     ] {
-        let words: String = format!("{content} go in {}", project.relative(&folder));
+        let words = format!("{content} go in {}", project.relative(&folder));
         match files::check_writable(&folder) {
             Ok(()) => report.add(FOLDERS, Level::Ok, words),
             Err(cause) => report.add(FOLDERS, Level::Fault, format!("{words}. {cause}\n{remedy}")),

@@ -43,9 +43,9 @@ struct Plain {
 }
 
 pub async fn attend(session: Session) -> Result<Exit> {
-    let mut signals: Signals = Signals::new()?;
-    let roster: Roster = session.workspace().roster()?;
-    let mut plain: Plain = Plain {
+    let mut signals = Signals::new()?;
+    let roster = session.workspace().roster()?;
+    let mut plain = Plain {
         session,
         roster,
         lines: Lines::default(),
@@ -53,7 +53,7 @@ pub async fn attend(session: Session) -> Result<Exit> {
         reading: None,
         input_has_ended: false,
     };
-    let outcome: Option<Result<Exit>> = tokio::select! {
+    let outcome = tokio::select! {
         outcome = plain.converse() => Some(outcome),
         () = signals.recv() => None,
     };
@@ -65,16 +65,16 @@ pub async fn attend(session: Session) -> Result<Exit> {
 impl Plain {
     async fn converse(&mut self) -> Result<Exit> {
         self.recap()?;
-        let at_any_moment: bool = io::stdin().is_terminal();
-        let mut waits: bool = false;
+        let at_any_moment = io::stdin().is_terminal();
+        let mut waits = false;
         loop {
             if (waits || at_any_moment) && self.reading.is_none() && !self.input_has_ended {
                 self.reading = Some(task::spawn_blocking(read_line));
             }
-            let input: Input = tokio::select! {
+            let input = tokio::select! {
                 biased;
                 update = self.session.next() => {
-                    let update: Update = update?;
+                    let update = update?;
                     self.lines.show(&self.session, &update)?;
                     waits = matches!(update, Update::Waiting(_));
                     match update {
@@ -102,20 +102,24 @@ impl Plain {
     }
 
     fn recap(&self) -> Result<()> {
-        let party: &Party = self.session.party();
+        let party = self.session.party();
         output::line(format_args!(
             "Speaking through {}. Type at any moment to steer; /help lists the commands.",
             self.session.backend()
         ))?;
-        if party.rounds().is_empty() { Ok(()) } else { output::line(format_args!(
-            "\n{}",
-            party
-                .transcript()
-                .to_markdown()
-                .split("\n## Summary\n")
-                .next()
-                .unwrap_or_default()
-        )) }?;
+        if party.rounds().is_empty() {
+            Ok(())
+        } else {
+            output::line(format_args!(
+                "\n{}",
+                party
+                    .transcript()
+                    .to_markdown()
+                    .split("\n## Summary\n")
+                    .next()
+                    .unwrap_or_default()
+            ))
+        }?;
         party
             .closing()
             .map_or(Ok(()), |_| output::line(lines::closing(party)))
@@ -134,7 +138,7 @@ impl Plain {
                 if self.session.is_due_to_be_saved() {
                     self.save(None);
                 }
-                let prompt: String = self
+                let prompt = self
                     .question
                     .as_ref()
                     .map_or_else(|| questions::menu(waiting), Question::prompt);
@@ -146,11 +150,11 @@ impl Plain {
     }
 
     fn take(&mut self, input: Input) -> Result<Option<Exit>> {
-        let line: String = match input {
+        let line = match input {
             Input::Line(line) => line,
             Input::End => return self.wind_up(),
             Input::Stakeholder(created) => {
-                let guest: Guest = (*created)?;
+                let guest = (*created)?;
                 self.roster = self.session.workspace().roster()?;
                 output::line(format_args!(
                     "Created {}. `/invite {}` brings them in.",
@@ -160,8 +164,8 @@ impl Plain {
                 return Ok(None);
             }
         };
-        let waiting: Option<Waiting> = self.session.party().waiting();
-        let typed: String = match self.question.take() {
+        let waiting = self.session.party().waiting();
+        let typed = match self.question.take() {
             Some(Question::DraftPath(offered)) => {
                 return self.save_draft(offered, &line).map(|()| None);
             }
@@ -191,7 +195,7 @@ impl Plain {
     }
 
     fn act(&mut self, intent: Intent) -> Result<Option<Exit>> {
-        let party: &Party = self.session.party();
+        let party = self.session.party();
         match intent {
             Intent::Party(command) => {
                 if let Command::Invite(guests) = &command {
@@ -202,7 +206,7 @@ impl Plain {
             Intent::Save(place) => drop(self.save(place.as_deref())),
             Intent::CreateStakeholder => {
                 self.session.send(Command::Pause)?;
-                let workspace: Workspace = self.session.workspace().clone();
+                let workspace = self.session.workspace().clone();
                 self.reading = Some(task::spawn_blocking(move || {
                     Input::Stakeholder(Box::new(stakeholder::ask_and_create(&workspace)))
                 }));
@@ -212,7 +216,7 @@ impl Plain {
             }
             Intent::ShowLedger => {
                 for point in party.ledger().points() {
-                    let settled: &str = if party.ledger().is_settled(point) {
+                    let settled = if party.ledger().is_settled(point) {
                         ", settled"
                     } else {
                         ""
@@ -241,7 +245,7 @@ impl Plain {
             Intent::ShowTurn(number) => output::line(lines::turn(party, number))?,
             Intent::Help => {
                 for help in HELP {
-                    let gap: &str = if help.name == "@" { "" } else { " " };
+                    let gap = if help.name == "@" { "" } else { " " };
                     output::line(format_args!(
                         "  {:<28}{}",
                         format!("{}{gap}{}", help.name, help.takes),
@@ -292,7 +296,7 @@ impl Plain {
 
     /// Whether it worked. If not, another path is asked for.
     fn save(&mut self, place: Option<&Path>) -> bool {
-        let saved: Result<()> = self
+        let saved = self
             .session
             .save(place)
             .and_then(|path| output::line(format_args!("Saved {}", path.display())));
@@ -306,7 +310,7 @@ impl Plain {
     }
 
     fn save_draft(&mut self, offered: PathBuf, answer: &str) -> Result<()> {
-        let place: PathBuf = match answer.trim() {
+        let place = match answer.trim() {
             _ if questions::declines(answer) => return self.ask_again(),
             "" | "y" | "yes" => offered.clone(),
             typed => typed.into(),

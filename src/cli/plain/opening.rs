@@ -28,7 +28,7 @@ pub fn open(
     }: Gathering,
 ) -> Result<Session> {
     choose_backend(&mut workspace)?;
-    let asks_nothing_yet: bool = plan.guests.is_empty() && plan.topic.is_empty();
+    let asks_nothing_yet = plan.guests.is_empty() && plan.topic.is_empty();
     if let Some(Listing { id, transcript, .. }) =
         library::unfinished(&workspace.project).filter(|_| asks_nothing_yet && ask::attended())
         && agrees(&format!(
@@ -51,7 +51,7 @@ pub fn open(
 
 /// On first use, and only where there is a choice and someone to make it.
 fn choose_backend(workspace: &mut Workspace) -> Result<()> {
-    let offers: Vec<Offer> = backend::offers();
+    let offers = backend::offers();
     if workspace.settings.backend.is_some()
         || !ask::attended()
         || offers.iter().all(|offer| offer.spec == "local")
@@ -60,7 +60,7 @@ fn choose_backend(workspace: &mut Workspace) -> Result<()> {
     }
     output::line("Who shall speak for the guests?")?;
     for (offer, number) in offers.iter().zip(1_usize..) {
-        let cost: &str = if offer.costs_money {
+        let cost = if offer.costs_money {
             " (may cost money)"
         } else {
             ""
@@ -71,7 +71,7 @@ fn choose_backend(workspace: &mut Workspace) -> Result<()> {
         ))?;
     }
     loop {
-        let answer: String = ask::line("Its number:")?.ok_or_else(|| {
+        let answer = ask::line("Its number:")?.ok_or_else(|| {
             Error::usage("No back end was chosen").hint("Name one with --backend.")
         })?;
         if let Some(offer) = answer
@@ -79,7 +79,7 @@ fn choose_backend(workspace: &mut Workspace) -> Result<()> {
             .ok()
             .and_then(|number| offers.get(number.checked_sub(1)?))
         {
-            return workspace.remember_backend(&offer.spec, None);
+            return workspace.save_backend(&offer.spec, None);
         }
     }
 }
@@ -87,11 +87,15 @@ fn choose_backend(workspace: &mut Workspace) -> Result<()> {
 fn invite(workspace: &Workspace, roster: &mut Roster) -> Result<Vec<Guest>> {
     output::line(MODES)?;
     roster.tip().map_or(Ok(()), output::line)?;
-    let mut invited: Invited = Invited::default();
+    let mut invited = Invited::default();
     loop {
-        let question: &str = if invited.guests.is_empty() { "Invite:" } else { "Enter confirms these guests; `clear` starts again; or invite more:" };
-        let answer: String = ask::line(question)?.unwrap_or_default();
-        let mut invitation: Invitation = Invitation::default();
+        let question = if invited.guests.is_empty() {
+            "Invite:"
+        } else {
+            "Enter confirms these guests; `clear` starts again; or invite more:"
+        };
+        let answer = ask::line(question)?.unwrap_or_default();
+        let mut invitation = Invitation::default();
         match text::fold(&answer).as_str() {
             "" | "y" | "yes" => return Ok(invited.or_halt()?.guests),
             "clear" | "n" | "no" => invited = Invited::default(),
@@ -174,7 +178,7 @@ fn pick(kind: &str, choices: impl Iterator<Item = (String, String)>) -> Result<V
     for (line, number) in lines.iter().zip(1_usize..) {
         output::line(format_args!("{number:>4}  {line}"))?;
     }
-    let answer: String = ask::line(&format!(
+    let answer = ask::line(&format!(
         "Which {kind}? Numbers or names, between commas, or `all`:"
     ))?
     .unwrap_or_default();

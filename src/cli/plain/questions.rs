@@ -1,9 +1,10 @@
 //! The numbered choices of a plain party, and the questions that follow from them. Each comes to
 //! a command that could have been typed.
 
+use std::path::PathBuf;
+
 use crate::party::Waiting;
 use crate::text;
-use std::path::PathBuf;
 
 #[derive(Debug)]
 pub enum Question {
@@ -31,7 +32,7 @@ pub fn menu(waiting: &Waiting) -> String {
 
 /// The command that a line stands for, or the question that it raises.
 pub fn choose(waiting: Option<&Waiting>, line: &str) -> Result<String, Question> {
-    let command: &str = match (waiting, text::fold(line).as_str()) {
+    let command = match (waiting, text::fold(line).as_str()) {
         (Some(Waiting::CheckIn(_)), "1") => "/continue",
         (Some(Waiting::CheckIn(_)), "2" | "change topic") => return Err(Question::Topic),
         (Some(Waiting::CheckIn(_)), "3" | "ask" | "elaborate")
@@ -74,7 +75,7 @@ impl Question {
 
     /// `None` for an answer that backs out.
     pub fn command(&self, answer: &str) -> Option<String> {
-        let is_command: bool = answer.starts_with('/') && !matches!(self, Self::OtherPath);
+        let is_command = answer.starts_with('/') && !matches!(self, Self::OtherPath);
         Some(
             match (self, answer.split_at(answer.chars().next()?.len_utf8())) {
                 _ if is_command || answer == "/quit" => answer.to_owned(),

@@ -45,7 +45,7 @@ pub struct Entry {
 impl Entry {
     /// Refuses a value that the setting cannot take.
     pub fn new(key: &'static Key, guest: &str, value: Node, origin: &Origin) -> Result<Self> {
-        let entry: Self = Self {
+        let entry = Self {
             key,
             guest: text::fold(guest),
             value,
@@ -64,12 +64,12 @@ impl Entry {
 
     pub fn store(&self, settings: &mut Settings) -> Result<()> {
         (self.key.store)(settings, &self.guest, &self.value).map_err(|wanted| {
-            let message: String = format!(
+            let message = format!(
                 "`{}` in {} must be {wanted}",
                 self.name(),
                 self.origin.place
             );
-            let error: Error = match self.origin.layer {
+            let error = match self.origin.layer {
                 Layer::Flag | Layer::Variable => Error::usage(message),
                 _ => Error::new(message),
             };
@@ -77,7 +77,7 @@ impl Entry {
             if self.value.prose().contains("://") {
                 return error.hint("Change it, or leave it out.");
             }
-            let typed: String = text::shorten(&self.value.prose(), 80);
+            let typed = text::shorten(&self.value.prose(), 80);
             error.hint(format!("It is now '{typed}'. Change it, or leave it out."))
         })
     }
@@ -94,17 +94,16 @@ pub fn table(place: &str, source: &str) -> Result<Vec<(String, Node)>> {
         Error::new(format!("{place} is not valid YAML: {fault}"))
             .hint("Write each setting as `name: value`, on a line of its own.")
     };
-    let mut table: Vec<(String, Node)> =
-        match yaml::parse(source).map_err(|fault| invalid(&fault))? {
-            Node::Table(table) => table,
-            Node::Empty => Vec::new(),
-            _ => return Err(invalid("it holds no `name: value` line")),
-        };
+    let mut table = match yaml::parse(source).map_err(|fault| invalid(&fault))? {
+        Node::Table(table) => table,
+        Node::Empty => Vec::new(),
+        _ => return Err(invalid("it holds no `name: value` line")),
+    };
     if let Some(at) = table
         .iter()
         .position(|(name, _)| yaml::key(name) == "version")
     {
-        let version: String = text::shorten(&table.remove(at).1.prose(), 20);
+        let version = text::shorten(&table.remove(at).1.prose(), 20);
         if version.parse::<f64>() != Ok(f64::from(VERSION)) {
             return Err(Error::new(format!(
                 "{place} has version '{version}', and this program reads version {VERSION}"
@@ -122,11 +121,11 @@ pub fn collect(
     origin: &Origin,
     warnings: &mut Vec<String>,
 ) -> Result<Vec<Entry>> {
-    let mut entries: Vec<Entry> = Vec::new();
+    let mut entries = Vec::new();
     for (name, value) in table {
-        let name: String = format!("{prefix}{name}");
-        let within: String = format!("{}.", yaml::key(&name));
-        let section: bool = KEYS
+        let name = format!("{prefix}{name}");
+        let within = format!("{}.", yaml::key(&name));
+        let section = KEYS
             .iter()
             .any(|key| yaml::key(key.name).starts_with(&within));
         match (keys::find(&name), value) {
@@ -159,7 +158,7 @@ fn blank(value: &Node) -> bool {
 
 fn unknown(name: &str, place: &str) -> String {
     let last = |name: &str| yaml::key(name.rsplit('.').next().unwrap_or_default());
-    let mut known: Vec<&str> = Vec::new();
+    let mut known = Vec::new();
     for key in KEYS {
         known.extend(key.name.match_indices('.').map(|(at, _)| &key.name[..at]));
         known.push(key.name);
@@ -168,7 +167,7 @@ fn unknown(name: &str, place: &str) -> String {
     let misplaced: Vec<&str> = (known.iter().copied())
         .filter(|other| last(other) == last(name))
         .collect();
-    let advice: String = if last(name).ends_with("apikey") {
+    let advice = if last(name).ends_with("apikey") {
         "Keys are read from the environment only; remove this one from the file.".to_owned()
     } else {
         suggest(name, known)
@@ -187,14 +186,14 @@ fn unknown(name: &str, place: &str) -> String {
 
 /// The entries that `GAIA_PARTY_*` variables give: `epic.webhook` is `GAIA_PARTY_EPIC_WEBHOOK`.
 pub fn from_variables(variable: impl Fn(&str) -> Option<String>) -> Result<Vec<Entry>> {
-    let mut entries: Vec<Entry> = Vec::new();
+    let mut entries = Vec::new();
     for key in KEYS.iter().filter(|key| key.name != BY_GUEST) {
-        let place: String = format!("GAIA_PARTY_{}", key.name.replace('.', "_").to_uppercase());
+        let place = format!("GAIA_PARTY_{}", key.name.replace('.', "_").to_uppercase());
         if let Some(value) = variable(&place)
             .map(Node::Text)
             .filter(|value| !blank(value))
         {
-            let origin: Origin = Origin {
+            let origin = Origin {
                 layer: Layer::Variable,
                 place,
                 foreign: false,

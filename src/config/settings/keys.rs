@@ -120,7 +120,7 @@ fn store_by_guest(settings: &mut Settings, guest: &str, value: &Node) -> Read<()
 
 /// The setting called `name`, however that is spelt.
 pub fn find(name: &str) -> Option<&'static Key> {
-    let wanted: String = yaml::key(name);
+    let wanted = yaml::key(name);
     KEYS.iter().find(|key| yaml::key(key.name) == wanted)
 }
 
@@ -155,14 +155,14 @@ impl Key {
                 (switch(value) != Ok(false)).then_some("lets guests read the project's files")
             }
             Risk::Folder => {
-                let inside: bool = folder(value).is_ok_and(|folder| {
+                let inside = folder(value).is_ok_and(|folder| {
                     (Path::new(&folder).components())
                         .all(|part| matches!(part, Component::Normal(_) | Component::CurDir))
                 });
                 (!inside).then_some("writes outside the project")
             }
             Risk::Spending => {
-                let asked: u64 = number(value, 1..=TOKENS).unwrap_or(u64::MAX);
+                let asked = number(value, 1..=TOKENS).unwrap_or(u64::MAX);
                 (before.max_tokens.is_some_and(|own| asked > own))
                     .then_some("raises your spending limit")
             }

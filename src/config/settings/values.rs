@@ -23,7 +23,7 @@ pub fn words(value: &Node) -> Read<String> {
 }
 
 pub fn short_line(value: &Node) -> Read<String> {
-    let line: String = text::one_line(&words(value)?);
+    let line = text::one_line(&words(value)?);
     (line.chars().count() <= 100)
         .then_some(line)
         .ok_or_else(|| "at most 100 characters".to_owned())
@@ -39,7 +39,7 @@ pub fn url(value: &Node) -> Read<String> {
 
 /// A folder from the project's, which BMAD's settings write after a placeholder.
 pub fn folder(value: &Node) -> Read<String> {
-    let folder: String = words(value)?.replace('\\', "/");
+    let folder = words(value)?.replace('\\', "/");
     Ok(folder.trim_start_matches("{project-root}/").to_owned())
 }
 
@@ -59,8 +59,8 @@ pub fn switch(value: &Node) -> Read<bool> {
 }
 
 pub fn choice<T: Copy>(value: &Node, choices: &[(&str, T)]) -> Read<T> {
-    let typed: String = text::fold(&value.prose());
-    let chosen: Option<&(&str, T)> = choices.iter().find(|(name, _)| *name == typed);
+    let typed = text::fold(&value.prose());
+    let chosen = choices.iter().find(|(name, _)| *name == typed);
     chosen.map(|(_, choice)| *choice).ok_or_else(|| {
         let names: Vec<&str> = choices.iter().map(|(name, _)| *name).collect();
         format!("one of {}", names.join(", "))
@@ -68,7 +68,7 @@ pub fn choice<T: Copy>(value: &Node, choices: &[(&str, T)]) -> Read<T> {
 }
 
 pub fn number<T: TryFrom<u64>>(value: &Node, range: RangeInclusive<u64>) -> Read<T> {
-    let typed: String = text::fold(&value.prose());
+    let typed = text::fold(&value.prose());
     let number: Option<u64> = match typed.strip_suffix('k') {
         Some(thousands) => whole(thousands).and_then(|number| number.checked_mul(1_000)),
         None => whole(&typed),
@@ -80,9 +80,8 @@ pub fn number<T: TryFrom<u64>>(value: &Node, range: RangeInclusive<u64>) -> Read
 
 /// Seconds, from `90`, `90s`, `15 min` or `2h`.
 pub fn seconds(value: &Node) -> Read<u64> {
-    let typed: String = text::fold(&value.prose());
-    let (amount, unit): (&str, &str) =
-        typed.split_at(typed.find(char::is_alphabetic).unwrap_or(typed.len()));
+    let typed = text::fold(&value.prose());
+    let (amount, unit) = typed.split_at(typed.find(char::is_alphabetic).unwrap_or(typed.len()));
     let unit: Option<u64> = match unit {
         "" | "s" | "sec" | "secs" | "second" | "seconds" => Some(1),
         "m" | "min" | "mins" | "minute" | "minutes" => Some(60),
@@ -99,6 +98,6 @@ pub fn seconds(value: &Node) -> Read<u64> {
 /// people, so they are refused.
 fn whole(typed: &str) -> Option<u64> {
     let groups: Vec<&str> = typed.trim().split([',', '_', ' ', '\'']).collect();
-    let grouped: bool = groups.iter().skip(1).all(|group| group.len() == 3);
+    let grouped = groups.iter().skip(1).all(|group| group.len() == 3);
     grouped.then(|| groups.concat().parse().ok())?
 }

@@ -5,25 +5,25 @@ use crate::yaml::{self, Node};
 /// `source` with `name` set to `value`, or removed. `None` where the file is laid out in a way
 /// that this edit would harm.
 pub fn with_setting(source: &str, name: &str, value: Option<&str>) -> Option<String> {
-    let end: &str = if source.contains("\r\n") {
+    let end = if source.contains("\r\n") {
         "\r\n"
     } else {
         "\n"
     };
-    let mut new: Option<String> = value.map(|value| format!("{name}: {}", yaml::scalar(value)));
-    let mut edited: String = String::new();
-    let mut in_old_value: bool = false;
+    let mut new = value.map(|value| format!("{name}: {}", yaml::scalar(value)));
+    let mut edited = String::new();
+    let mut in_old_value = false;
     for line in source.split_inclusive('\n') {
-        let indented: bool = line.starts_with([' ', '\t']);
+        let indented = line.starts_with([' ', '\t']);
         if in_old_value && indented && !line.trim_start().starts_with('#') {
             continue;
         }
-        let key: Option<String> = line.split_once(':').map(|(key, _)| yaml::key(key));
+        let key = line.split_once(':').map(|(key, _)| yaml::key(key));
         in_old_value = !indented && key == Some(yaml::key(name));
         if !in_old_value {
             edited.push_str(line);
         } else if let Some(new) = new.take() {
-            let comment: &str = line.find(" #").map_or("", |at| line[at..].trim_end());
+            let comment = line.find(" #").map_or("", |at| line[at..].trim_end());
             edited.push_str(&format!("{new}{comment}{end}"));
         }
     }
@@ -34,7 +34,7 @@ pub fn with_setting(source: &str, name: &str, value: Option<&str>) -> Option<Str
         edited.push_str(&format!("{new}{end}"));
     }
 
-    let (before, after): (Node, Node) = (yaml::parse(source).ok()?, yaml::parse(&edited).ok()?);
+    let (before, after) = (yaml::parse(source).ok()?, yaml::parse(&edited).ok()?);
     let others = |node: &Node| match node {
         Node::Table(entries) => (entries.iter())
             .filter(|(key, _)| yaml::key(key) != yaml::key(name))
@@ -42,6 +42,6 @@ pub fn with_setting(source: &str, name: &str, value: Option<&str>) -> Option<Str
             .collect(),
         _ => Vec::new(),
     };
-    let wanted: Option<Node> = value.map(|value| Node::Text(value.to_owned()));
+    let wanted = value.map(|value| Node::Text(value.to_owned()));
     (others(&before) == others(&after) && after.get(name) == wanted.as_ref()).then_some(edited)
 }

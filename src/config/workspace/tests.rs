@@ -21,7 +21,7 @@ fn a_choice_of_back_end_is_remembered() {
     let mut workspace = Workspace::for_test(folder.path());
     assert_eq!(workspace.settings.backend, None);
     workspace
-        .remember_backend("cmd:say 'a: b' #1", Some("http://127.0.0.1:1/v1"))
+        .save_backend("cmd:say 'a: b' #1", Some("http://127.0.0.1:1/v1"))
         .unwrap();
     assert_eq!(
         workspace.settings.backend.as_deref(),
@@ -46,7 +46,7 @@ fn an_address_goes_with_the_choice_it_was_given_for() {
         ),
         ("openai:c", None, None),
     ] {
-        workspace.remember_backend(backend, given).unwrap();
+        workspace.save_backend(backend, given).unwrap();
         assert_eq!(workspace.settings.base_url.as_deref(), in_force);
         assert_eq!(
             Workspace::for_test(folder.path()).settings,
@@ -74,7 +74,7 @@ fn remembering_changes_no_other_byte() {
         for name in [USER, ".home/config/config.yml"] {
             let folder = folder(&[(name, before)]);
             Workspace::for_test(folder.path())
-                .remember_backend("claude", None)
+                .save_backend("claude", None)
                 .unwrap();
             assert_eq!(fs::read_to_string(folder.path().join(name)).unwrap(), after);
         }
@@ -87,7 +87,7 @@ fn a_file_that_the_edit_would_harm_is_left_alone() {
     let mut workspace = Workspace::for_test(folder.path());
     assert!(
         workspace
-            .remember_backend("claude", None)
+            .save_backend("claude", None)
             .unwrap_err()
             .message
             .contains("without harming it")
@@ -205,6 +205,6 @@ fn a_flags_address_is_not_handed_on_to_the_next_choice() {
     let mut workspace = Workspace::for_test(folder.path());
     workspace.set("backend", "openai:mine").unwrap();
     workspace.set("base_url", "http://127.0.0.1:1/v1").unwrap();
-    workspace.remember_backend("anthropic:other", None).unwrap();
+    workspace.save_backend("anthropic:other", None).unwrap();
     assert_eq!(workspace.settings.base_url, None);
 }

@@ -172,9 +172,13 @@ fn a_status_change_alters_no_other_byte() {
             let (quote, gap) = (pick(&["", "'", "\""]), pick(&[" ", "   ", "\t"]));
             let old = pick(&["backlog", "In Progress", "移動済み", "review"]);
             let note = pick(&["", "  ", " # was: backlog", "\t# 1-1: done"]);
-            let line = |status: &str| if listed {
-                format!("  - key: {key}{end}    status:{gap}{quote}{status}{quote}{note}{end}")
-            } else { format!("  {key}:{gap}{quote}{status}{quote}{note}{end}{end}") };
+            let line = |status: &str| {
+                if listed {
+                    format!("  - key: {key}{end}    status:{gap}{quote}{status}{quote}{note}{end}")
+                } else {
+                    format!("  {key}:{gap}{quote}{status}{quote}{note}{end}{end}")
+                }
+            };
             before += &line(old);
             after += &line(if key == target { "done" } else { old });
         }

@@ -40,11 +40,11 @@ impl Answer {
         // Only a first reading is asked for both. Later, a bare list repeats what has been found.
         let asked =
             |label: &str| (given.iter()).any(|line| !line.starts_with('>') && line.contains(label));
-        let mut findings: Vec<Finding> = finding::all(own());
+        let mut findings = finding::all(own());
         if findings.is_empty() && asked("FINDING:") && asked("RESULT:") {
             findings = own().filter_map(finding::unlabelled).collect();
         }
-        let last: Option<Verdict> = last_line(reply).and_then(|line| verdict(line, key));
+        let last = last_line(reply).and_then(|line| verdict(line, key));
         Self {
             findings,
             misplaced: (own().rev())
@@ -64,7 +64,7 @@ fn is_echo(reply: &str, prompt: &str) -> bool {
             .map(|line| line.trim_start_matches(['>', ' ']).trim());
         bare.filter(|line| !line.is_empty()).collect()
     }
-    let (reply, prompt): (Vec<&str>, Vec<&str>) = (unquoted(reply), unquoted(prompt));
+    let (reply, prompt) = (unquoted(reply), unquoted(prompt));
     // A line or two may well be what the prompt asked for, word for word.
     match reply.last_chunk::<COMPARED>() {
         Some(end) => prompt.windows(COMPARED).any(|run| run == end),
@@ -79,20 +79,24 @@ pub fn prose(reply: &str, prompt: &str) -> String {
         .into_iter()
         .filter(asked)
         .collect();
-    let findings: bool = asked(&"FINDING");
+    let findings = asked(&"FINDING");
     let is_signal = |line: &str| {
         let is_bare = |label: &&str| match labelled(line, label) {
             // A reason that is given on this line is meant for people.
             Some(rest) if *label == "RECOMMENDATION" => !text::slug(rest).contains('-'),
             rest => rest.is_some() && line.contains(label),
         };
-        let no_finding: bool = line.contains("FINDING") && labelled(line, "finding").is_some();
+        let no_finding = line.contains("FINDING") && labelled(line, "finding").is_some();
         labels.iter().any(is_bare) || (findings && (no_finding || finding::starts(line)))
     };
     let mut kept: Vec<&str> = Vec::new();
     let mut fenced: bool = false;
     for line in reply.lines().filter(|line| !is_signal(line)) {
-        if is_fence(line) && fenced && kept.last().is_some_and(|last| is_fence(last)) { drop(kept.pop()) } else { kept.push(line) }
+        if is_fence(line) && fenced && kept.last().is_some_and(|last| is_fence(last)) {
+            drop(kept.pop())
+        } else {
+            kept.push(line)
+        }
         fenced ^= is_fence(line);
     }
     kept.join("\n").trim().to_owned()
@@ -113,27 +117,26 @@ fn lines(text: &str) -> impl DoubleEndedIterator<Item = &str> {
 
 /// What follows `LABEL:`, in a list, a heading or emphasis, but never in a quotation.
 pub fn labelled<'a>(line: &'a str, label: &str) -> Option<&'a str> {
-    let line: &str = line.trim_start_matches(|c: char| !c.is_alphabetic() && c != '>');
+    let line = line.trim_start_matches(|c: char| !c.is_alphabetic() && c != '>');
     let (word, rest) = line.split_at_checked(label.len())?;
-    let rest: &str =
+    let rest =
         rest.trim_start_matches(|c: char| c.is_ascii_digit() || c == '#' || EMPHASIS.contains(&c));
     rest.strip_prefix([':', '：'])
         .filter(|_| word.eq_ignore_ascii_case(label))
 }
 
 fn verdict(line: &str, key: &str) -> Option<Verdict> {
-    let rest: &str = labelled(line, "result")?;
-    let at: usize = rest.find(key)?;
-    let after: &str = &rest[at + key.len()..];
-    let outcome: &str =
-        after.trim_start_matches(|c| EMPHASIS.contains(&c) || "-–—:|<✅".contains(c));
-    let gap: &str = &after[..after.len() - outcome.len()];
+    let rest = labelled(line, "result")?;
+    let at = rest.find(key)?;
+    let after = &rest[at + key.len()..];
+    let outcome = after.trim_start_matches(|c| EMPHASIS.contains(&c) || "-–—:|<✅".contains(c));
+    let gap = &after[..after.len() - outcome.len()];
     if !rest[..at].trim_matches(EMPHASIS).is_empty() || !gap.contains(' ') {
         return None;
     }
-    let reason: &str = outcome.trim_start_matches(char::is_alphabetic);
-    let word: String = outcome[..outcome.len() - reason.len()].to_lowercase();
-    let whole: String = outcome
+    let reason = outcome.trim_start_matches(char::is_alphabetic);
+    let word = outcome[..outcome.len() - reason.len()].to_lowercase();
+    let whole = outcome
         .trim_end_matches(['*', '_', '`', ' ', '.', '!', '>', '✅'])
         .to_lowercase();
     match whole.as_str() {

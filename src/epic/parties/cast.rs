@@ -31,7 +31,7 @@ impl Role {
             format!("-{}-", text::slug(words)).contains(&format!("-{name}-"))
         };
         let is = |guest: &Guest, name: &str| {
-            let id: String = text::slug(&guest.id);
+            let id = text::slug(&guest.id);
             id == name || id.ends_with(&format!("agent-{name}"))
         };
         let is_like = |guest: &Guest, name: &str| {
@@ -52,7 +52,7 @@ impl Role {
 fn fill<'a>(roles: &[Role], guests: &'a [Guest]) -> Vec<&'a Guest> {
     let mut free: Vec<&Guest> = guests.iter().collect();
     let mut take = |role: &Role| {
-        let holder: &Guest = role.among(&free)?;
+        let holder = role.among(&free)?;
         free.retain(|guest| guest.label != holder.label);
         Some(holder)
     };
@@ -92,7 +92,7 @@ pub fn cast(roster: &Roster, kind: StoryKind, names: &[String], most: usize) -> 
         wanted = fill(roles, &roster.agents);
         wanted.truncate(most);
     }
-    let mut cast: Vec<Guest> = Vec::new();
+    let mut cast = Vec::new();
     for guest in wanted {
         if !cast.contains(guest) {
             cast.push(guest.clone());

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::cast::{Role, speaking_for};
 use super::floor::{Floor, Material, Question, Said, Stage, first_word, voices};
-use super::report::{Body, Report, Voice};
+use super::report::{Body, RecordContent, Voice};
 use super::{Outcome, Record, Subject, answer, policy, record, window};
 use crate::call::{Failure, FailureKind};
 use crate::party::Cue;
@@ -39,7 +39,7 @@ const CHOICE: Question = Question {
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
 #[serde(rename_all = "snake_case")]
-pub enum Phase {
+pub enum FailedIn {
     Dev,
     Review,
 }
@@ -56,13 +56,13 @@ impl Advice {
 
     /// The choice on a reply's `RECOMMENDATION:` line, or the word that it starts or ends with.
     fn of(said: &Said) -> Option<Self> {
-        let words: &str = said.continuation();
+        let words = said.continuation();
         match first_word(words).as_str() {
             "yes" if said.cue.opening.is_some() => return Some(Self::Retry),
             "no" if said.cue.opening.is_some() => return Some(Self::Escalate),
             _ => {}
         }
-        let labelled: Option<&str> = words
+        let labelled = words
             .lines()
             .rev()
             .find_map(|line| answer::labelled(line, "recommendation"));
@@ -87,14 +87,14 @@ impl fmt::Display for Advice {
 pub async fn diagnose(
     mut floor: Floor<'_, impl Stage>,
     story: &Subject,
-    phase: Phase,
+    phase: FailedIn,
     message: &str,
 ) -> Result<Outcome, Failure> {
-    let (phase, stage): (&str, &str) = match phase {
-        Phase::Dev => ("dev", "development"),
-        Phase::Review => ("review", "code review"),
+    let (phase, stage) = match phase {
+        FailedIn::Dev => ("dev", "development"),
+        FailedIn::Review => ("review", "code review"),
     };
-    let message: &str = if message.trim().is_empty() {
+    let message = if message.trim().is_empty() {
         "No message was given."
     } else {
         message
@@ -104,17 +104,16 @@ pub async fn diagnose(
         "The story {} has failed in {stage}, and the team is finding out why.",
         story.key
     );
-    let failure: Material = floor
+    let failure = floor
         .fitted(
             Material::new(format!("The failure in {stage}"), message),
-            floor.room / 4,
+            floor.budget / 4,
         )
         .await?;
-    let left: usize = floor.room / 2 - window::size(&failure.text);
-    let mut material: Vec<Material> =
-        vec![floor.fitted(floor.story(story, &[]), left).await?, failure];
+    let left = floor.budget / 2 - window::size(&failure.text);
+    let mut material = vec![floor.fitted(floor.story(story, &[]), left).await?, failure];
 
-    let assessments: Vec<Voice> = floor
+    let assessments = floor
         .open_with("Assessments", floor.round(&material, ASSESSMENT, false)?)
         .await?;
     if !floor.small {
@@ -124,27 +123,27 @@ pub async fn diagnose(
         material.remove(0);
     }
     let [architect, developer] = speaking_for([Role::Architect, Role::Developer], floor.cast);
-    let plan: Cue = Cue {
+    let plan = Cue {
         hears: !floor.small,
         ..floor.question(&developer, &material, PLAN)?
     };
-    let said: Vec<Said> = floor
+    let said = floor
         .act(
             "Cause and remedy",
             vec![floor.question(&architect, &material, CAUSE)?, plan],
         )
         .await?;
-    let (cause, plan): (Vec<Voice>, Vec<Voice>) = (voices(&said[..1]), voices(&said[1..]));
+    let (cause, plan) = (voices(&said[..1]), voices(&said[1..]));
 
     if !floor.small {
         material.pop();
         material.push(floor.talk("The discussion", &[&assessments, &cause, &plan]));
     }
-    let votes: Vec<Said> = floor
+    let votes = floor
         .act("Recommendation", floor.round(&material, CHOICE, false)?)
         .await?;
     let choices: Vec<Option<Advice>> = votes.iter().map(Advice::of).collect();
-    let carried: Option<Advice> = Advice::ALL.into_iter().find(|advice| {
+    let carried = Advice::ALL.into_iter().find(|advice| {
         choices
             .iter()
             .filter(|choice| **choice == Some(*advice))
@@ -159,7 +158,7 @@ pub async fn diagnose(
     {
         return Err(outage.clone());
     }
-    let action: Advice = carried.unwrap_or(Advice::Escalate);
+    let action = carried.unwrap_or(Advice::Escalate);
     let each = votes.iter().zip(&choices).map(|(said, choice)| {
         format!(
             "{}: {}",
@@ -167,19 +166,19 @@ pub async fn diagnose(
             choice.map_or("no choice".to_owned(), |choice| choice.to_string())
         )
     });
-    let why: &str = if carried.is_some() {
+    let why = if carried.is_some() {
         "Most of the cast chose it"
     } else {
         "No choice had a majority, so a person decides"
     };
-    let basis: String = format!("{why} ({}).", each.collect::<Vec<String>>().join(", "));
+    let basis = format!("{why} ({}).", each.collect::<Vec<String>>().join(", "));
 
     let spoken = cause
         .iter()
         .chain(&plan)
         .map(|voice| format!("\n{}: {}", voice.speaker, voice.text));
-    let brief: String = format!("{action}. {basis}{}", spoken.collect::<String>());
-    let mut report: Report = floor.report(
+    let brief = format!("{action}. {basis}{}", spoken.collect::<String>());
+    let mut report = floor.report(
         record::ANALYSIS,
         vec![
             ("Agent Assessments", Body::Voices(assessments)),

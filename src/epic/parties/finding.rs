@@ -45,22 +45,26 @@ pub fn all<'a>(lines: impl Iterator<Item = &'a str>) -> Vec<Finding> {
                 .any(|label| labelled(line, label).is_some())
     };
     let mut lines = lines.peekable();
-    let mut found: Vec<Finding> = Vec::new();
-    let mut fenced: bool = false;
+    let mut found = Vec::new();
+    let mut fenced = false;
     while let Some(first) = lines.next() {
         fenced ^= is_fence(first);
         if !starts(first) {
             continue;
         }
-        let heading: bool = first.trim_start().starts_with('#');
-        let mut whole: String = first.trim().to_owned();
-        let mut unfinished: bool =
+        let heading = first.trim_start().starts_with('#');
+        let mut whole = first.trim().to_owned();
+        let mut unfinished =
             one(&whole).is_some_and(|one| one.what.is_empty()) || whole.ends_with([':', '|']);
-        let (mut more, mut code): (String, bool) = (String::new(), false);
+        let (mut more, mut code) = (String::new(), false);
         while let Some(line) = lines.next_if(|line| {
-            let below: bool =
+            let below =
                 (heading || unfinished) && !line.starts_with('#') && unlabelled(line).is_none();
-            let belongs: bool = if is_fence(line) { !fenced } else { code || below || line.trim().is_empty() || indent(line) > indent(first) };
+            let belongs = if is_fence(line) {
+                !fenced
+            } else {
+                code || below || line.trim().is_empty() || indent(line) > indent(first)
+            };
             belongs && !is_signal(line)
         }) {
             code ^= is_fence(line);
@@ -76,9 +80,13 @@ pub fn all<'a>(lines: impl Iterator<Item = &'a str>) -> Vec<Finding> {
         }
         // A block that is still open holds further findings, and none of this one.
         fenced |= code;
-        let more: &str = more.strip_suffix(" `").unwrap_or(&more);
+        let more = more.strip_suffix(" `").unwrap_or(&more);
         found.extend(one(&whole).map(|mut finding| {
-            let end: &mut String = if finding.recommendation.is_empty() { &mut finding.what } else { &mut finding.recommendation };
+            let end = if finding.recommendation.is_empty() {
+                &mut finding.what
+            } else {
+                &mut finding.recommendation
+            };
             *end = text::one_line(&format!("{end}{more}"));
             finding
         }));
@@ -94,7 +102,7 @@ pub fn starts(line: &str) -> bool {
 pub fn unlabelled(line: &str) -> Option<Finding> {
     let is_severity = |word: &str| ["HIGH", "MEDIUM", "LOW"].contains(&word);
     let bare = |cell: &str| cell.trim_matches(|c: char| !c.is_alphabetic()).to_owned();
-    let line: &str = line.trim();
+    let line = line.trim();
     if line.starts_with('|') {
         let (severity, words): (Vec<&str>, Vec<&str>) = (cells(line).into_iter())
             .filter(|cell| !bare(cell).is_empty())
@@ -109,9 +117,9 @@ pub fn unlabelled(line: &str) -> Option<Finding> {
         ))
         .filter(|_| !words.is_empty());
     }
-    let start: &str = line.trim_start_matches(|c: char| !c.is_alphabetic() && c != '>');
-    let after: &str = start.trim_start_matches(char::is_alphabetic);
-    let set_off: bool = after.starts_with("**")
+    let start = line.trim_start_matches(|c: char| !c.is_alphabetic() && c != '>');
+    let after = start.trim_start_matches(char::is_alphabetic);
+    let set_off = after.starts_with("**")
         || after
             .trim_start_matches(EMPHASIS)
             .starts_with([':', '|', ']', '-', '–', '—']);
@@ -122,9 +130,9 @@ pub fn unlabelled(line: &str) -> Option<Finding> {
 
 /// The parts between bars. A bar in a code span is code.
 fn cells(line: &str) -> Vec<&str> {
-    let paired: bool = line.matches('`').count().is_multiple_of(2);
-    let mut code: bool = false;
-    let mut bars: Vec<usize> = Vec::new();
+    let paired = line.matches('`').count().is_multiple_of(2);
+    let mut code = false;
+    let mut bars = Vec::new();
     for (at, c) in line.char_indices() {
         code ^= c == '`' && paired;
         if c == '|'
@@ -152,7 +160,7 @@ fn cells(line: &str) -> Vec<&str> {
 /// Whether these words say only that there is nothing to report.
 fn is_nothing(words: &str) -> bool {
     const EMPTY: &str = "no new further other more additional issue issues finding findings problem problems found to report";
-    let slug: String = text::slug(words);
+    let slug = text::slug(words);
     let mut words = slug.split('-');
     slug == "n-a"
         || slug == "none"
@@ -165,36 +173,35 @@ fn one(line: &str) -> Option<Finding> {
     let early = || {
         let (label, rest) = line.split_once(['(', '['])?;
         labelled(&format!("{label}:"), "finding").filter(|after| after.is_empty())?;
-        let word: &str = rest.split_once([')', ']'])?.0;
+        let word = rest.split_once([')', ']'])?.0;
         Severity::named(word).map(|_| rest)
     };
-    let rest: &str = labelled(line, "finding").or_else(early)?;
-    let rest: &str = labelled(rest, "severity").unwrap_or(rest);
-    let rest: &str = rest.trim_start_matches(|c: char| !c.is_alphanumeric());
-    let after: &str = rest.trim_start_matches(char::is_alphanumeric);
-    let word: &str = &rest[..rest.len() - after.len()];
-    let first: &str = rest.split('|').next().unwrap_or_default();
+    let rest = labelled(line, "finding").or_else(early)?;
+    let rest = labelled(rest, "severity").unwrap_or(rest);
+    let rest = rest.trim_start_matches(|c: char| !c.is_alphanumeric());
+    let after = rest.trim_start_matches(char::is_alphanumeric);
+    let word = &rest[..rest.len() - after.len()];
+    let first = rest.split('|').next().unwrap_or_default();
     // Of `LOW/MEDIUM`, the graver.
     let scale: Option<Vec<Severity>> = text::slug(first).split('-').map(Severity::named).collect();
-    let (severity, rest): (Severity, &str) = match (scale, Severity::named(word)) {
+    let (severity, rest) = match (scale, Severity::named(word)) {
         (Some(scale), _) => (scale.into_iter().min()?, &rest[first.len()..]),
         (_, Some(severity)) if !after.starts_with('-') => (severity, after),
         _ if word.eq_ignore_ascii_case("none") || is_nothing(first) => return None,
         _ if rest.contains('|') => (Severity::High, rest),
         _ => return None,
     };
-    let rest: &str = rest.trim_start_matches(['*', '_', '`', ']', ')', '>']);
-    let rest: &str = rest.strip_prefix(":**").unwrap_or(rest);
-    let mut rest: &str = rest.trim_start_matches(['|', ':', '-', '–', '—', ' ']);
+    let rest = rest.trim_start_matches(['*', '_', '`', ']', ')', '>']);
+    let rest = rest.strip_prefix(":**").unwrap_or(rest);
+    let mut rest = rest.trim_start_matches(['|', ':', '-', '–', '—', ' ']);
     // The close of an emphasis that opened before the label.
-    let opened: &str =
-        &line[..line.len() - line.trim_start_matches(|c: char| !c.is_alphabetic()).len()];
-    let marks: &str = opened.rsplit(' ').next().unwrap_or_default();
+    let opened = &line[..line.len() - line.trim_start_matches(|c: char| !c.is_alphabetic()).len()];
+    let marks = opened.rsplit(' ').next().unwrap_or_default();
     if !marks.is_empty() && rest.matches(marks).count() % 2 == 1 {
         rest = rest.strip_suffix(marks).unwrap_or(rest);
     }
-    let mut cells: Vec<&str> = cells(rest);
-    let recommendation: &str = if cells.len() > 1 { cells.pop()? } else { "" };
+    let mut cells = cells(rest);
+    let recommendation = if cells.len() > 1 { cells.pop()? } else { "" };
     Some(Finding {
         severity,
         what: text::one_line(&cells.join(" | ")),

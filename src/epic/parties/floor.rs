@@ -4,9 +4,9 @@
 use serde::Serialize;
 use unicode_segmentation::UnicodeSegmentation;
 
-use super::report::{Report, Section, Voice};
+use super::report::{RecordContent, Section, Voice};
 use super::{Stamp, Subject, answer, record, window};
-use crate::call::{Access, Failure, FailureKind, Profile};
+use crate::call::{Access, Capabilities, Failure, FailureKind};
 use crate::party::{Act, Cue, GAIA};
 use crate::roster::Guest;
 use crate::{templates, text};
@@ -29,7 +29,7 @@ pub struct Floor<'a, S> {
     pub(super) stamp: &'a Stamp,
     pub(super) small: bool,
     /// Bytes of material in one prompt.
-    pub(super) room: usize,
+    pub(super) budget: usize,
     /// What the party is, in a sentence.
     pub(super) setting: String,
     /// The name of its calls.
@@ -73,7 +73,7 @@ pub struct Said {
 impl Said {
     /// What the speaker added to the opening.
     pub fn continuation(&self) -> &str {
-        let reply: &str = self.reply.as_deref().unwrap_or_default();
+        let reply = self.reply.as_deref().unwrap_or_default();
         self.cue
             .opening
             .as_ref()
@@ -85,7 +85,7 @@ impl Said {
 /// Those who spoke, without the lines that they addressed to the program.
 pub fn voices(said: &[Said]) -> Vec<Voice> {
     let spoken = said.iter().filter_map(|said| {
-        let text: String = answer::prose(said.reply.as_ref().ok()?, &said.cue.prompt);
+        let text = answer::prose(said.reply.as_ref().ok()?, &said.cue.prompt);
         (!text.is_empty()).then(|| Voice {
             speaker: said.cue.speaker.clone(),
             text,
@@ -96,7 +96,7 @@ pub fn voices(said: &[Said]) -> Vec<Voice> {
 
 /// The first word, in lower case: how a small model answers a question with few answers.
 pub fn first_word(words: &str) -> String {
-    let words: &str = words.trim_start_matches(|c: char| !c.is_alphanumeric());
+    let words = words.trim_start_matches(|c: char| !c.is_alphanumeric());
     words
         .split(|c: char| !c.is_alphanumeric())
         .next()
@@ -105,7 +105,7 @@ pub fn first_word(words: &str) -> String {
 }
 
 pub fn first_sentence(words: &str) -> &str {
-    let words: &str = words.trim_start_matches([':', ' ', '\n']);
+    let words = words.trim_start_matches([':', ' ', '\n']);
     words.unicode_sentences().next().unwrap_or_default().trim()
 }
 
@@ -129,11 +129,11 @@ pub fn within_limit(title: &str, parts: usize) -> Result<(), Failure> {
 }
 
 impl<'a, S: Stage> Floor<'a, S> {
-    /// `profile` is that of the least able back end in the room.
+    /// `capabilities` is that of the least able back end in the budget.
     pub fn new(
         stage: &'a mut S,
         cast: &'a [Guest],
-        profile: Profile,
+        capabilities: Capabilities,
         access: Access,
         stamp: &'a Stamp,
     ) -> Self {
@@ -142,8 +142,8 @@ impl<'a, S: Stage> Floor<'a, S> {
             cast,
             stamp,
             access,
-            small: profile.small,
-            room: window::room(profile),
+            small: capabilities.small,
+            budget: window::budget(capabilities),
             setting: String::new(),
             task: "",
             notes: Vec::new(),
@@ -158,7 +158,7 @@ impl<'a, S: Stage> Floor<'a, S> {
     /// The story, less the records that must not sway this party. A small model gets no
     /// record at all: it would repeat one, whatever it was asked.
     pub(super) fn story(&self, story: &Subject, unseen: &[&str]) -> Material {
-        let unseen: &[&str] = if self.small {
+        let unseen = if self.small {
             &[record::KICKOFF, record::REVIEW, record::ANALYSIS]
         } else {
             unseen
@@ -214,12 +214,14 @@ impl<'a, S: Stage> Floor<'a, S> {
         material: &[Material],
         question: Question,
     ) -> Result<Cue, Failure> {
-        Ok(if self.small { Cue {
-            opening: Some(question.opening.to_owned()),
-            length: Some(SMALL_REPLY),
-            ..self.cue(speaker, material, question.short)?
-        } } else {
-            let task: String = format!(
+        Ok(if self.small {
+            Cue {
+                opening: Some(question.opening.to_owned()),
+                length: Some(SMALL_REPLY),
+                ..self.cue(speaker, material, question.short)?
+            }
+        } else {
+            let task = format!(
                 "{}\nYour words go into the record as they are: be specific and brief, and use no headings.",
                 question.full
             );
@@ -247,18 +249,23 @@ impl<'a, S: Stage> Floor<'a, S> {
         if cues.is_empty() {
             return Ok(Vec::new());
         }
-        let act: Act = Act {
+        let act = Act {
             title: title.to_owned(),
             cues: cues.clone(),
         };
-        let replies: Vec<Result<String, Failure>> = self.stage.perform(act).await?;
-        let mut all: Vec<Said> = Vec::new();
+        let replies = self.stage.perform(act).await?;
+        let mut all = Vec::new();
         for (cue, reply) in cues.into_iter().zip(replies) {
-            let reply: Result<String, Failure> =
-                reply.and_then(|reply| if reply.contains(cue.prompt.trim()) { Err(Failure::new(
-                    FailureKind::Rejected,
-                    "The reply repeated the prompt",
-                )) } else { Ok(reply) });
+            let reply = reply.and_then(|reply| {
+                if reply.contains(cue.prompt.trim()) {
+                    Err(Failure::new(
+                        FailureKind::Rejected,
+                        "The reply repeated the prompt",
+                    ))
+                } else {
+                    Ok(reply)
+                }
+            });
             match &reply {
                 Ok(_) => self.answered |= cue.speaker != GAIA,
                 Err(failure) => self.note(format!(
@@ -277,7 +284,7 @@ impl<'a, S: Stage> Floor<'a, S> {
         title: &str,
         cues: Vec<Cue>,
     ) -> Result<Vec<Voice>, Failure> {
-        let said: Vec<Said> = self.act(title, cues).await?;
+        let said = self.act(title, cues).await?;
         match said.last().map(|last| &last.reply) {
             Some(Err(failure)) if !self.answered => Err(failure.clone()),
             _ => Ok(voices(&said)),
@@ -292,10 +299,10 @@ impl<'a, S: Stage> Floor<'a, S> {
         Ok(voices(&self.act(title, cues).await?))
     }
 
-    /// What was said earlier, in a quarter of the room.
+    /// What was said earlier, in a quarter of the budget.
     pub(super) fn talk(&mut self, title: &str, said: &[&[Voice]]) -> Material {
-        let said: Vec<Voice> = said.concat();
-        let share: usize = self.room / 4 / said.len().max(1);
+        let said = said.concat();
+        let share = self.budget / 4 / said.len().max(1);
         let turns: Vec<String> = said
             .iter()
             .map(|voice| format!("{}: {}", voice.speaker, text::one_line(&voice.text)))
@@ -325,16 +332,16 @@ impl<'a, S: Stage> Floor<'a, S> {
         if window::size(&text) <= share {
             return Ok(Material { title, text });
         }
-        let mut of: String = title.clone();
+        let mut of = title.clone();
         while window::size(&text) > share {
-            let parts: Vec<&str> = window::split(&text, self.room);
+            let parts = window::split(&text, self.budget);
             within_limit(&title, parts.len())?;
             // Each pass at least quarters the text, whatever Gaia writes.
-            let each: usize = (share / parts.len()).max(self.room / 16).min(share);
-            let mut notes: String = String::new();
+            let each = (share / parts.len()).max(self.budget / 16).min(share);
+            let mut notes = String::new();
             for (index, part) in parts.iter().enumerate() {
-                let name: String = format!("{of}, part {} of {}", index + 1, parts.len());
-                let mut cue: Cue = self.question(GAIA, &[Material::new(&name, *part)], NOTES)?;
+                let name = format!("{of}, part {} of {}", index + 1, parts.len());
+                let mut cue = self.question(GAIA, &[Material::new(&name, *part)], NOTES)?;
                 if !self.small {
                     cue.prompt += &format!(" Write at most {} words.", (each / 10).min(1_500));
                 }
@@ -342,8 +349,8 @@ impl<'a, S: Stage> Floor<'a, S> {
                 cue.length = cue.length.map(|_| SMALL_NOTE);
                 for said in self.act(&name, vec![cue]).await? {
                     // Without this part, the party would judge what it has not read.
-                    let note: String = said.reply?;
-                    let kept: &str = window::start(&note, each.saturating_sub(1)).trim_end();
+                    let note = said.reply?;
+                    let kept = window::start(&note, each.saturating_sub(1)).trim_end();
                     if kept != note.trim_end() {
                         self.note(
                             "Some of Gaia's notes were too long, and were cut short.".to_owned(),
@@ -354,7 +361,7 @@ impl<'a, S: Stage> Floor<'a, S> {
                 }
             }
             if of == title {
-                let parts: String = text::count(parts.len(), "part");
+                let parts = text::count(parts.len(), "part");
                 self.note(format!("{title} was too long for the model's window. Gaia read it in {parts}, and the cast read her notes."));
             }
             of = format!("{title} (Gaia's notes)");
@@ -363,11 +370,11 @@ impl<'a, S: Stage> Floor<'a, S> {
         Ok(Material { title: of, text })
     }
 
-    pub(super) fn report(&self, title: impl Into<String>, sections: Vec<Section>) -> Report {
+    pub(super) fn report(&self, title: impl Into<String>, sections: Vec<Section>) -> RecordContent {
         let small = self.small.then(|| {
             "A small model spoke here: check what it says before you rely on it.".to_owned()
         });
-        Report {
+        RecordContent {
             title: title.into(),
             cast: self.labels(),
             facts: Vec::new(),

@@ -2,7 +2,7 @@
 
 use super::cast::{Role, speaking_for};
 use super::floor::{Floor, Material, Question, Stage, voices};
-use super::report::{Body, Report, Voice};
+use super::report::{Body, RecordContent, Voice};
 use super::{Outcome, Record, Subject, record};
 use crate::call::Failure;
 use crate::party::{Cue, GAIA};
@@ -43,29 +43,28 @@ pub async fn kickoff(
 ) -> Result<Outcome, Failure> {
     floor.task = "kickoff";
     floor.setting = format!("The team is about to start the story {}.", story.key);
-    let text: Material = floor.story(story, &[record::KICKOFF]);
-    let text: Material = floor.fitted(text, floor.room / 2).await?;
+    let text = floor.story(story, &[record::KICKOFF]);
+    let text = floor.fitted(text, floor.budget / 2).await?;
 
-    let leads: [String; 3] =
-        speaking_for([Role::Architect, Role::Developer, Role::Tester], floor.cast);
+    let leads = speaking_for([Role::Architect, Role::Developer, Role::Tester], floor.cast);
     let cues = leads
         .iter()
         .zip(VIEWS)
         .map(|(lead, view)| floor.question(lead, std::slice::from_ref(&text), view));
-    let cues: Vec<Cue> = cues.collect::<Result<_, _>>()?;
+    let cues = cues.collect::<Result<_, _>>()?;
     let said = floor.act("First views", cues).await?;
     let view = |index: usize| Body::Voices(voices(&said[index..=index]));
-    let views: Vec<Voice> = voices(&said);
+    let views = voices(&said);
 
-    let mut material: Vec<Material> = vec![text];
+    let mut material = vec![text];
     if !floor.small {
         material.push(floor.talk("The first views", &[&views]));
     }
-    let risks: Vec<Voice> = floor
+    let risks = floor
         .open_with("Risks", floor.round(&material, RISKS, true)?)
         .await?;
-    let talk: Material = floor.talk("The discussion", &[&views, &risks]);
-    let decisions: Vec<Voice> = floor
+    let talk = floor.talk("The discussion", &[&views, &risks]);
+    let decisions = floor
         .hear(
             "Key decisions",
             vec![floor.question(GAIA, &[talk], DECISIONS)?],
@@ -73,7 +72,7 @@ pub async fn kickoff(
         .await?;
 
     let brief: String = decisions.iter().map(|voice| voice.text.as_str()).collect();
-    let report: Report = floor.report(
+    let report = floor.report(
         record::KICKOFF,
         vec![
             ("Architectural Notes", view(0)),

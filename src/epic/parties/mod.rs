@@ -20,13 +20,13 @@ pub mod window;
 
 pub use answer::{Answer, Verdict};
 pub use cast::cast;
-pub use diagnose::{Advice, Phase, diagnose};
+pub use diagnose::{Advice, FailedIn, diagnose};
 pub use finding::{Finding, Severity};
 pub use floor::{Floor, Stage};
 pub use kickoff::kickoff;
 pub use policy::must_fix;
 pub use record::{Record, Stamp, without_records, without_reviews};
-pub use report::Format;
+pub use report::RecordFormat;
 pub use retro::{Counts, Epic, retro};
 pub use review::{Approval, Change, Earlier, failed as review_failed, review};
 

@@ -1,9 +1,11 @@
 //! Whether a change passes. Code decides this from the findings and the votes; no model does.
 
+use std::collections::{BTreeSet, HashMap};
+
+use serde::Serialize;
+
 use super::{Finding, Severity};
 use crate::text;
-use serde::Serialize;
-use std::collections::{BTreeSet, HashMap};
 
 /// With more findings than this in all, every MEDIUM must be fixed too.
 const TOLERATED: usize = 5;
@@ -29,16 +31,16 @@ pub struct Findings {
 impl Findings {
     /// Gives its number.
     pub fn add(&mut self, reviewer: &str, finding: Finding) -> usize {
-        let slug: String = text::slug(&finding.what);
+        let slug = text::slug(&finding.what);
         let words: Vec<&str> = slug
             .split('-')
             .filter(|word| !["a", "an", "the"].contains(word))
             .collect();
-        let new: Merged = Merged {
+        let new = Merged {
             finding,
             found_by: vec![reviewer.to_owned()],
         };
-        let at: usize = *self
+        let at = *self
             .by_words
             .entry(words.join(" "))
             .or_insert(self.all.len());
@@ -91,7 +93,7 @@ impl Merged {
 
 /// Those that must be fixed, and those that are only recorded.
 pub fn triage(merged: Vec<Merged>) -> (Vec<Merged>, Vec<Merged>) {
-    let least: Severity = if merged.len() > TOLERATED {
+    let least = if merged.len() > TOLERATED {
         Severity::Medium
     } else {
         Severity::High
@@ -103,7 +105,7 @@ pub fn triage(merged: Vec<Merged>) -> (Vec<Merged>, Vec<Merged>) {
 
 /// The policy, for the findings of a single reviewer.
 pub fn must_fix(findings: &[Finding]) -> Vec<Finding> {
-    let mut found: Findings = Findings::default();
+    let mut found = Findings::default();
     for finding in findings {
         found.add("", finding.clone());
     }

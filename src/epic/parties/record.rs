@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-use super::Format;
-use super::report::{Report, VERSION};
+use super::RecordFormat;
+use super::report::{RecordContent, VERSION};
 use crate::text;
 use crate::transcript::{self, Line};
 
@@ -23,7 +23,7 @@ pub struct Stamp {
     pub date: String,
     /// Tells a party from an earlier one that said the very same.
     pub id: String,
-    pub format: Format,
+    pub format: RecordFormat,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -38,12 +38,12 @@ pub struct Record {
 
 impl Record {
     /// A section of a story's file.
-    pub(super) fn section(file: &str, report: &Report, stamp: &Stamp) -> Self {
+    pub(super) fn section(file: &str, report: &RecordContent, stamp: &Stamp) -> Self {
         Self::closed(file, &report.render(2, &stamp.date, stamp.format), stamp)
     }
 
     /// A file of its own.
-    pub(super) fn document(file: &str, report: &Report, stamp: &Stamp) -> Self {
+    pub(super) fn document(file: &str, report: &RecordContent, stamp: &Stamp) -> Self {
         Self {
             replaces: true,
             ..Self::closed(file, &report.render(1, &stamp.date, stamp.format), stamp)
@@ -72,13 +72,12 @@ impl Record {
 
     /// `before` with this record in it, once however often it is added.
     pub fn added_to(&self, before: &str) -> String {
-        let first: &str = before.split('\n').next().unwrap_or_default();
-        let end: &str = if first.ends_with('\r') { "\r\n" } else { "\n" };
+        let first = before.split('\n').next().unwrap_or_default();
+        let end = if first.ends_with('\r') { "\r\n" } else { "\n" };
         let mut lines = self.text.lines();
-        let (heading, closing): (&str, Option<&str>) =
-            (lines.next().unwrap_or_default(), lines.next_back());
-        let text: String = self.text.replace('\n', end);
-        let mut after: String = before.to_owned();
+        let (heading, closing) = (lines.next().unwrap_or_default(), lines.next_back());
+        let text = self.text.replace('\n', end);
+        let mut after = before.to_owned();
         if before.lines().any(|line| Some(line) == closing) {
             return after;
         }
@@ -124,7 +123,7 @@ pub fn without_reviews(story: &str) -> String {
 
 /// A story without its sections of these titles.
 pub fn without(story: &str, titles: &[&str]) -> String {
-    let mut rest: String = story.to_owned();
+    let mut rest = story.to_owned();
     for title in titles {
         for section in sections(&rest, &format!("## {title}")).into_iter().rev() {
             rest.replace_range(section, "");
@@ -135,13 +134,13 @@ pub fn without(story: &str, titles: &[&str]) -> String {
 
 /// Each section with this heading: up to our closing comment, or else to the next section.
 fn sections(file: &str, heading: &str) -> Vec<Range<usize>> {
-    let level: usize = heading.len() - heading.trim_start_matches('#').len();
-    let (marks, title): (String, String) = (format!("{} ", &heading[..level]), text::slug(heading));
+    let level = heading.len() - heading.trim_start_matches('#').len();
+    let (marks, title) = (format!("{} ", &heading[..level]), text::slug(heading));
     let opens = |line: &Line| line.text.starts_with(&marks) && text::slug(line.text) == title;
-    let lines: Vec<Line> = transcript::lines(file);
+    let lines = transcript::lines(file);
     let starts = lines.iter().enumerate().filter(|(_, line)| opens(line));
     let found = starts.filter_map(|(at, first)| {
-        let mut last: &Line = first;
+        let mut last = first;
         for line in &lines[at + 1..] {
             if line.text.starts_with(END) {
                 return Some(first.start..line.start + line.text.len());

@@ -1,17 +1,18 @@
 //! What a party found, in the three output formats. Whatever a model said stays a quotation.
 
-use super::policy::{Decision, Merged};
-use super::{Advice, Finding, Severity};
-use crate::transcript::{inline, quotation};
 use serde::ser::SerializeMap;
 use serde::{Serialize, Serializer};
 use serde_json::Value;
+
+use super::policy::{Decision, Merged};
+use super::{Advice, Finding, Severity};
+use crate::transcript::{inline, quotation};
 
 /// Of the YAML and JSON, and in the comment that ends a record.
 pub const VERSION: u32 = 1;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-pub enum Format {
+pub enum RecordFormat {
     #[default]
     Markdown,
     Yaml,
@@ -19,7 +20,7 @@ pub enum Format {
 }
 
 #[derive(Debug, Clone)]
-pub struct Report {
+pub struct RecordContent {
     pub title: String,
     pub cast: Vec<String>,
     pub facts: Vec<(&'static str, Value)>,
@@ -68,15 +69,15 @@ pub struct Row {
     pub finding: Finding,
 }
 
-impl Report {
+impl RecordContent {
     /// Under a heading of this level, which is Markdown in every format, as its file is.
-    pub fn render(&self, level: usize, date: &str, format: Format) -> String {
-        let data: Data = Data { report: self, date };
+    pub fn render(&self, level: usize, date: &str, format: RecordFormat) -> String {
+        let data = Data { report: self, date };
         // Neither can fail on strings, numbers and lists.
-        let body: String = match format {
-            Format::Markdown => self.markdown(level, date),
-            Format::Yaml => fenced("yaml", &serde_yaml::to_string(&data).unwrap_or_default()),
-            Format::Json => fenced(
+        let body = match format {
+            RecordFormat::Markdown => self.markdown(level, date),
+            RecordFormat::Yaml => fenced("yaml", &serde_yaml::to_string(&data).unwrap_or_default()),
+            RecordFormat::Json => fenced(
                 "json",
                 &serde_json::to_string_pretty(&data).unwrap_or_default(),
             ),
@@ -85,7 +86,7 @@ impl Report {
     }
 
     fn markdown(&self, level: usize, date: &str) -> String {
-        let mut head: Vec<String> = vec![
+        let mut head = vec![
             format!("**Date:** {date}"),
             format!("**Cast:** {}", inline(&self.cast.join(", "))),
         ];
@@ -98,7 +99,7 @@ impl Report {
                 .iter()
                 .map(|note| format!("**Note:** {}", inline(note))),
         );
-        let mut blocks: Vec<String> = vec![list(head)];
+        let mut blocks = vec![list(head)];
         for (title, body) in &self.sections {
             blocks.extend([heading(level + 1, title), body.markdown(level + 2)]);
         }
@@ -108,7 +109,7 @@ impl Report {
 
 impl Body {
     fn markdown(&self, level: usize) -> String {
-        let text: String = match self {
+        let text = match self {
             Self::Voices(voices) if voices.is_empty() => "Nothing was said.".to_owned(),
             Self::Voices(voices) => quoted(voices),
             Self::Actions(actions) => list(
@@ -219,7 +220,11 @@ fn table(table: &Table, level: usize) -> String {
             },
         )
         .collect();
-    let body: String = if rows.is_empty() { "No findings.".to_owned() } else { format!("| # | Finding | Severity | Recommendation |\n|---|---|---|---|{rows}") };
+    let body = if rows.is_empty() {
+        "No findings.".to_owned()
+    } else {
+        format!("| # | Finding | Severity | Recommendation |\n|---|---|---|---|{rows}")
+    };
     format!(
         "{}\n\n{body}",
         heading(level, &format!("{}: {}", table.reviewer, table.vote))
@@ -227,14 +232,14 @@ fn table(table: &Table, level: usize) -> String {
 }
 
 fn fenced(language: &str, data: &str) -> String {
-    let longest: usize = data.split(|c| c != '`').map(str::len).max().unwrap_or(0);
-    let fence: String = "`".repeat(longest.max(2) + 1);
+    let longest = data.split(|c| c != '`').map(str::len).max().unwrap_or(0);
+    let fence = "`".repeat(longest.max(2) + 1);
     format!("{fence}{language}\n{}\n{fence}", data.trim_end())
 }
 
 /// A report as one map, in the order of its Markdown, with the headings as keys.
 struct Data<'a> {
-    report: &'a Report,
+    report: &'a RecordContent,
     date: &'a str,
 }
 

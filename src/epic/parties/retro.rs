@@ -2,7 +2,7 @@
 
 use super::cast::{Role, speaking_for};
 use super::floor::{Floor, Material, Question, Said, Stage, first_sentence, voices};
-use super::report::{Body, Report, Voice};
+use super::report::{Body, RecordContent, Voice};
 use super::{Outcome, Record, Subject};
 use crate::call::Failure;
 use crate::party::Cue;
@@ -70,7 +70,7 @@ pub async fn retro(mut floor: Floor<'_, impl Stage>, epic: &Epic) -> Result<Outc
     let Epic { id, counts, .. } = epic;
     floor.task = "retrospective";
     floor.setting = format!("The team is looking back on epic {id}.");
-    let mut whole: String = epic.plan.clone().unwrap_or_default();
+    let mut whole = epic.plan.clone().unwrap_or_default();
     for (status, story) in &epic.stories {
         whole += &format!(
             "\n\n# The story {} ({status})\n\n{}",
@@ -90,26 +90,26 @@ pub async fn retro(mut floor: Floor<'_, impl Stage>, epic: &Epic) -> Result<Outc
             unwritten.join(", ")
         ));
     }
-    let tally: String = format!(
+    let tally = format!(
         "{} completed, {} failed, {} in all.",
         counts.completed,
         counts.failed,
         epic.stories.len()
     );
-    let mut material: Vec<Material> = vec![
+    let mut material = vec![
         floor
-            .fitted(Material::new("The epic", whole), floor.room / 2)
+            .fitted(Material::new("The epic", whole), floor.budget / 2)
             .await?,
         Material::new("Its stories", tally),
     ];
 
-    let well: Vec<Voice> = floor
+    let well = floor
         .open_with("What went well", floor.round(&material, WENT_WELL, false)?)
         .await?;
-    let improve: Vec<Voice> = floor
+    let improve = floor
         .hear("What to improve", floor.round(&material, TO_IMPROVE, true)?)
         .await?;
-    let mut cues: Vec<Cue> = Vec::new();
+    let mut cues = Vec::new();
     for speaker in floor.labels() {
         // Given the others' words, a small model takes on their promises.
         let heard: Vec<Voice> = improve
@@ -118,16 +118,16 @@ pub async fn retro(mut floor: Floor<'_, impl Stage>, epic: &Epic) -> Result<Outc
             .cloned()
             .collect();
         if !heard.is_empty() {
-            let talk: Material = floor.talk("What the team should do better", &[&heard]);
+            let talk = floor.talk("What the team should do better", &[&heard]);
             cues.push(Cue {
                 hears: !floor.small,
                 ..floor.question(&speaker, &[talk], ACTION)?
             });
         }
     }
-    let mut actions: Vec<Voice> = floor.hear("Action items", cues).await?;
+    let mut actions = floor.hear("Action items", cues).await?;
     for action in &mut actions {
-        let words: &str = action.text.trim_start_matches(['-', ' ']);
+        let words = action.text.trim_start_matches(['-', ' ']);
         action.text = text::one_line(if floor.small {
             first_sentence(words)
         } else {
@@ -135,12 +135,12 @@ pub async fn retro(mut floor: Floor<'_, impl Stage>, epic: &Epic) -> Result<Outc
         });
     }
 
-    let mut handoff: Option<(&str, Vec<Said>)> = None;
+    let mut handoff = None;
     if let Some(file) = &epic.handoff_file {
         if !floor.small {
             material.push(floor.talk("The retrospective", &[&well, &improve]));
         }
-        let authors: [String; 4] = speaking_for(
+        let authors = speaking_for(
             [
                 Role::Architect,
                 Role::Analyst,
@@ -154,7 +154,7 @@ pub async fn retro(mut floor: Floor<'_, impl Stage>, epic: &Epic) -> Result<Outc
             .iter()
             .zip(HANDOFF)
             .map(|(author, question)| floor.question(author, &material, question));
-        let cues: Vec<Cue> = cues.collect::<Result<_, _>>()?;
+        let cues = cues.collect::<Result<_, _>>()?;
         handoff = Some((file, floor.act("Handoff", cues).await?));
     }
 
@@ -162,7 +162,7 @@ pub async fn retro(mut floor: Floor<'_, impl Stage>, epic: &Epic) -> Result<Outc
         .iter()
         .map(|action| format!("{}: {}", action.speaker, action.text))
         .collect();
-    let mut report: Report = floor.report(
+    let mut report = floor.report(
         format!("Epic {id} Retrospective"),
         vec![
             ("What Went Well", Body::Voices(well)),
@@ -174,10 +174,10 @@ pub async fn retro(mut floor: Floor<'_, impl Stage>, epic: &Epic) -> Result<Outc
         ("Stories completed", counts.completed.into()),
         ("Stories failed", counts.failed.into()),
     ];
-    let mut records: Vec<Record> = vec![Record::document(&epic.retro_file, &report, floor.stamp)];
+    let mut records = vec![Record::document(&epic.retro_file, &report, floor.stamp)];
     if let Some((file, said)) = handoff {
         let part = |index: usize| Body::Voices(voices(&said[index..=index]));
-        let report: Report = floor.report(
+        let report = floor.report(
             format!("Epic {id} Handoff"),
             vec![
                 ("Patterns Established", part(0)),

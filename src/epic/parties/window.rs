@@ -3,7 +3,7 @@
 //! Sizes are bytes of the text as a prompt quotes it: three of them are about a token, in code
 //! and in scripts that take three bytes a character alike.
 
-use crate::call::Profile;
+use crate::call::Capabilities;
 
 const BYTES_PER_TOKEN: usize = 3;
 /// The persona and the instructions.
@@ -17,43 +17,54 @@ const QUOTE: usize = 2;
 const FILE_START: &str = "diff --git ";
 
 /// The bytes of material that one prompt can hold.
-pub fn room(profile: Profile) -> usize {
-    let for_prompt: usize = profile.window - profile.window / 4;
-    let bytes: usize = for_prompt
+pub fn budget(capabilities: Capabilities) -> usize {
+    let for_prompt = capabilities.window - capabilities.window / 4;
+    let bytes = for_prompt
         .saturating_sub(FRAME_TOKENS)
         .saturating_mul(BYTES_PER_TOKEN);
-    bytes.clamp(LEAST, if profile.small { MOST_FOR_SMALL } else { MOST })
+    bytes.clamp(
+        LEAST,
+        if capabilities.small {
+            MOST_FOR_SMALL
+        } else {
+            MOST
+        },
+    )
 }
 
 pub fn size(text: &str) -> usize {
     text.len() + QUOTE * text.lines().count()
 }
 
-/// Parts of at most `room` that join up to `text`, cut before a heading where there is one.
-pub fn split(text: &str, room: usize) -> Vec<&str> {
-    cut(text, room, "#")
+/// Parts of at most `budget` that join up to `text`, cut before a heading where there is one.
+pub fn split(text: &str, budget: usize) -> Vec<&str> {
+    cut(text, budget, "#")
 }
 
 /// As much of the start of `text` as fits.
-pub fn start(text: &str, room: usize) -> &str {
-    let near: &str = &text[..text.floor_char_boundary(room)];
-    split(near, room).first().copied().unwrap_or_default()
+pub fn start(text: &str, budget: usize) -> &str {
+    let near = &text[..text.floor_char_boundary(budget)];
+    split(near, budget).first().copied().unwrap_or_default()
 }
 
 /// As [`split`], between files where it can. A part that starts within a file names it.
-pub fn split_diff(diff: &str, room: usize) -> Vec<String> {
-    if size(diff) <= room {
+pub fn split_diff(diff: &str, budget: usize) -> Vec<String> {
+    if size(diff) <= budget {
         return vec![diff.to_owned()];
     }
-    let for_name: usize = (room / 8).min(400);
-    let mut file: &str = "";
-    let parts = cut(diff, room - for_name, FILE_START)
+    let for_name = (budget / 8).min(400);
+    let mut file = "";
+    let parts = cut(diff, budget - for_name, FILE_START)
         .into_iter()
         .map(|part| {
-            let named: String = if part.starts_with(FILE_START) || file.is_empty() { part.to_owned() } else { format!(
-                "{} (continued)\n{part}",
-                &file[..file.floor_char_boundary(for_name.saturating_sub(16))]
-            ) };
+            let named = if part.starts_with(FILE_START) || file.is_empty() {
+                part.to_owned()
+            } else {
+                format!(
+                    "{} (continued)\n{part}",
+                    &file[..file.floor_char_boundary(for_name.saturating_sub(16))]
+                )
+            };
             file = part
                 .lines()
                 .rfind(|line| line.starts_with(FILE_START))
@@ -63,19 +74,19 @@ pub fn split_diff(diff: &str, room: usize) -> Vec<String> {
     parts.collect()
 }
 
-fn cut<'a>(text: &'a str, room: usize, boundary: &str) -> Vec<&'a str> {
-    let mut parts: Vec<&str> = Vec::new();
-    let mut rest: &str = text;
+fn cut<'a>(text: &'a str, budget: usize, boundary: &str) -> Vec<&'a str> {
+    let mut parts = Vec::new();
+    let mut rest = text;
     while !rest.is_empty() {
-        let most: usize = rest.floor_char_boundary(room.saturating_sub(QUOTE).max(4));
-        let (mut end, mut used, mut best): (usize, usize, usize) = (0, 0, 0);
+        let most = rest.floor_char_boundary(budget.saturating_sub(QUOTE).max(4));
+        let (mut end, mut used, mut best) = (0, 0, 0);
         for line in rest[..most].split_inclusive('\n') {
-            if line.starts_with(boundary) && used > room / 2 {
+            if line.starts_with(boundary) && used > budget / 2 {
                 best = end;
             }
             used += line.len() + QUOTE;
-            let whole: bool = line.ends_with('\n') || end + line.len() == rest.len();
-            if used > room || !whole {
+            let whole = line.ends_with('\n') || end + line.len() == rest.len();
+            if used > budget || !whole {
                 break;
             }
             end += line.len();
@@ -113,11 +124,11 @@ mod tests {
             let text: String = (0..random.usize(1..200))
                 .map(|_| pieces[random.usize(..7)])
                 .collect();
-            let room = random.usize(300..2_000);
-            assert_eq!(split(&text, room).concat(), text);
-            assert!(split(&text, room).iter().all(|part| size(part) <= room));
-            let parts = split_diff(&text, room);
-            assert!(parts.iter().all(|part| size(part) <= room));
+            let budget = random.usize(300..2_000);
+            assert_eq!(split(&text, budget).concat(), text);
+            assert!(split(&text, budget).iter().all(|part| size(part) <= budget));
+            let parts = split_diff(&text, budget);
+            assert!(parts.iter().all(|part| size(part) <= budget));
             let bodies = parts.iter().map(|part| {
                 part.split_once(" (continued)\n")
                     .map_or(part.as_str(), |(_, body)| body)

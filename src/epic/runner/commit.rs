@@ -107,7 +107,7 @@ pub async fn keep(
 ) -> Result<Option<String>> {
     let git = &setup.git;
     let mut attempted = Attempt::Made(git.commit_with(&trailer(mark)).unwrap_or_default());
-    let own: Vec<PathBuf> = setup.own_files(supervisor);
+    let own = setup.own_files(supervisor);
     // A hook that formats files fails once.
     for _ in 0..2 {
         if matches!(&attempted, Attempt::Made(commit) if !commit.is_empty()) {

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use super::prompts::Frame;
 use super::task_runner::{Halt, TaskRunner, fault};
-use super::{Setup, Update, documents};
+use super::{RunUpdate, Setup, documents};
 use crate::backend::{self, Progress};
 use crate::epic::git::{Diff, Snapshot};
 use crate::epic::parties::Finding;
@@ -19,15 +19,14 @@ const TEST_RUNS: usize = 3;
 
 impl TaskRunner<'_> {
     pub async fn develop(&mut self) -> Result<Outcome, Halt> {
-        let setup: &Setup = self.setup;
-        let (epic, creates): (&str, bool) =
-            (&self.held.key.epic, self.held.key.kind == Kind::CreateStory);
-        let room: usize = self.room().await? / 4;
-        let mut frame: Frame = self.frame()?;
+        let setup = self.setup;
+        let (epic, creates) = (&self.held.key.epic, self.held.key.kind == Kind::CreateStory);
+        let budget = self.budget().await? / 4;
+        let mut frame = self.frame()?;
         if creates && let Some(plans) = setup.layout.epic_text(epic)? {
             frame.add(
                 format!("Epic {epic}"),
-                &self.fitted(&plans, room, "the epic's files"),
+                &self.fitted(&plans, budget, "the epic's files"),
             );
         }
         if let Some((path, handoff)) =
@@ -35,7 +34,7 @@ impl TaskRunner<'_> {
         {
             frame.add(
                 "Handoff from the last epic",
-                &self.fitted(&handoff, room, &self.relative(&path)),
+                &self.fitted(&handoff, budget, &self.relative(&path)),
             );
         }
         let findings: Vec<String> = self
@@ -44,13 +43,13 @@ impl TaskRunner<'_> {
             .iter()
             .map(|finding| format!("- {finding}"))
             .collect();
-        let title: &str = if creates {
+        let title = if creates {
             "previous_review_findings: the story failed on these, so rewrite it to prevent them"
         } else {
             "previous_review_findings: your last attempt was sent back, so mend each of these"
         };
         frame.add(title, &findings.join("\n"));
-        let kickoff: PathBuf = story::kickoff_file(&self.file());
+        let kickoff = story::kickoff_file(&self.file());
         if kickoff.is_file() {
             frame.instructions += &format!(
                 "\n\nRead the story's kickoff insights too, in {}.",
@@ -155,9 +154,10 @@ impl TaskRunner<'_> {
         let own = setup.apart_from(self.supervisor, self.held.key.story.as_deref());
         let mut changed = Vec::new();
         for _ in 0..TEST_RUNS {
-            self.updates.send(Update::Progress(Progress::Status(format!(
-                "Running {shown}"
-            ))));
+            self.updates
+                .send(RunUpdate::Progress(Progress::Status(format!(
+                    "Running {shown}"
+                ))));
             let ran = backend::run_command(
                 &words,
                 "",

@@ -11,7 +11,7 @@ use crate::store::files::{self, MIB};
 const LIMIT: u64 = 16 * MIB;
 
 pub fn path(workspace: &Workspace, epic: &str, document: Document) -> PathBuf {
-    let retrospectives: &str = &workspace.settings.party.retrospective.retro_output;
+    let retrospectives = &workspace.settings.party.retrospective.retro_output;
     match document {
         Document::Uat => story::document(workspace, "docs/uat", epic, "uat"),
         Document::Retrospective => story::document(workspace, retrospectives, epic, "retro"),
@@ -21,12 +21,12 @@ pub fn path(workspace: &Workspace, epic: &str, document: Document) -> PathBuf {
 
 /// An epic that is taken up again keeps its earlier document, and gets the new one below it.
 pub fn write(workspace: &Workspace, epic: &str, document: Document, text: &str) -> Result<()> {
-    let title: &str = match document {
+    let title = match document {
         Document::Uat => "User Acceptance Tests",
         Document::Retrospective => "Retrospective",
         Document::Handoff => "Handoff",
     };
-    let (path, text): (PathBuf, String) = (
+    let (path, text) = (
         path(workspace, epic, document),
         format!("# Epic {epic} {title}\n\n{text}\n"),
     );

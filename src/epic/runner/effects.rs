@@ -18,7 +18,7 @@ pub async fn perform(
     mark: &str,
     updates: &Updates,
 ) -> Result<Option<String>> {
-    let layout: &Layout = &setup.layout;
+    let layout = &setup.layout;
     let set = |entry: &Option<Entry>, status: Status| {
         entry
             .iter()
@@ -49,7 +49,7 @@ pub async fn perform(
             epic,
             retrospective,
         } => {
-            let epic: Epic = layout.board()?.epic(epic)?.clone();
+            let epic = layout.board()?.epic(epic)?.clone();
             if *retrospective {
                 set(&epic.retrospective, Status::Done)?;
             }
@@ -94,10 +94,10 @@ pub async fn perform(
 
 /// The last commit of the board on which work on the story had not started.
 pub fn before_it_began(setup: &Setup, story: &str) -> Result<Option<String>> {
-    let path: &Path = setup.layout.board_path()?;
+    let path = setup.layout.board_path()?;
     let is_begun = |commit: &String| -> Option<bool> {
-        let board: Board = Board::parse(&setup.git.file_at(commit, path)?).ok()?;
-        let status: Status = board.story(story).ok()?.1.status();
+        let board = Board::parse(&setup.git.file_at(commit, path)?).ok()?;
+        let status = board.story(story).ok()?.1.status();
         Some(!matches!(
             status,
             Status::Backlog | Status::Drafted | Status::ReadyForDev

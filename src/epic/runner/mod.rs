@@ -17,5 +17,5 @@ mod webhook;
 mod worktree;
 
 pub use preflight::{Setup, settle};
-pub use run::{Run, Update, now};
+pub use run::{Run, RunUpdate, now};
 pub use store::{Lock, recover, resolve, unfinished};

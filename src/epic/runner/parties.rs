@@ -2,11 +2,11 @@
 
 use std::path::PathBuf;
 
-use super::Update;
+use super::RunUpdate;
 use super::task_runner::{Halt, TaskRunner};
 use crate::backend::Progress;
 use crate::epic::git::Diff;
-use crate::epic::parties::{self, Counts, Finding, Phase, StoryKind};
+use crate::epic::parties::{self, Counts, FailedIn, Finding, StoryKind};
 use crate::epic::story_session as story;
 use crate::epic::story_session::Host;
 use crate::epic::supervisor::{Kind, Outcome, Remark, Tally, Writing};
@@ -14,13 +14,13 @@ use crate::roster::Guest;
 
 impl TaskRunner<'_> {
     pub async fn hold_party(&mut self) -> Result<Outcome, Halt> {
-        let kind: StoryKind = match self.held.key.kind {
+        let kind = match self.held.key.kind {
             Kind::Kickoff => StoryKind::Kickoff,
             Kind::Diagnose => StoryKind::Diagnose,
             Kind::RetroParty => StoryKind::Retro,
             _ => StoryKind::Review,
         };
-        let (setup, updates, file): (_, _, PathBuf) = (self.setup, self.updates, self.file());
+        let (setup, updates, file) = (self.setup, self.updates, self.file());
         let diff = if kind == StoryKind::Review {
             self.reviewable()?
         } else {
@@ -33,28 +33,28 @@ impl TaskRunner<'_> {
             .flat_map(|(_, cast)| cast.clone())
             .collect();
         let mut report = |update: story::Update| match update {
-            story::Update::Act(title) => updates.send(Update::Progress(Progress::Status(title))),
-            story::Update::Speaking(speaker) => updates.send(Update::Speaker(speaker)),
+            story::Update::Act(title) => updates.send(RunUpdate::Progress(Progress::Status(title))),
+            story::Update::Speaking(speaker) => updates.send(RunUpdate::Speaker(speaker)),
             // The raw text comes again as `Words`, without what a guest should not have said.
             story::Update::Progress(Progress::Text(_)) => {}
-            story::Update::Progress(progress) => updates.send(Update::Progress(progress)),
+            story::Update::Progress(progress) => updates.send(RunUpdate::Progress(progress)),
             story::Update::Words(words) | story::Update::Said(words) => {
-                updates.send(Update::Words(words))
+                updates.send(RunUpdate::Words(words))
             }
             story::Update::Warning(words) => updates.warn(words),
         };
-        let host: Host = Host {
+        let host = Host {
             workspace: &setup.workspace,
             backends: self.backends,
             backend: &setup.host,
             cast: &cast,
             report: &mut report,
         };
-        let held: parties::Outcome = match (kind, &self.job.failure) {
+        let held = match (kind, &self.job.failure) {
             (StoryKind::Kickoff, _) => story::kickoff(host, &file).await?,
             (StoryKind::Review, _) => story::review(host, &file, &diff, &self.job.mended).await?,
             (StoryKind::Diagnose, failure) => {
-                let in_review: bool = matches!(failure, Some((Kind::CodeReview, _)));
+                let in_review = matches!(failure, Some((Kind::CodeReview, _)));
                 let message: String = failure
                     .iter()
                     .map(|(_, question)| question.to_string())
@@ -62,7 +62,11 @@ impl TaskRunner<'_> {
                 story::diagnose(
                     host,
                     &file,
-                    if in_review { Phase::Review } else { Phase::Dev },
+                    if in_review {
+                        FailedIn::Review
+                    } else {
+                        FailedIn::Dev
+                    },
                     &message,
                 )
                 .await?
@@ -88,7 +92,7 @@ impl TaskRunner<'_> {
         self.writings
             .extend(held.records.into_iter().map(Writing::Record));
         self.to_mend.clone_from(&held.findings);
-        updates.send(Update::Remark(Remark::Signal(held.signal)));
+        updates.send(RunUpdate::Remark(Remark::Signal(held.signal)));
         Ok(match kind {
             StoryKind::Review if !held.passed && held.findings.is_empty() => {
                 Outcome::Rework(vec![held.brief])

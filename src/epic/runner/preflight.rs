@@ -10,7 +10,7 @@ use crate::epic::layout::{self, Layout, StoryFiles};
 use crate::epic::parties::StoryKind;
 use crate::epic::story_session::cast;
 use crate::epic::supervisor::{
-    Document, Found, Parties, Plan, Policy, Request, SECOND, Start, StoryFile, Supervisor,
+    Document, Found, Parties, Plan, Policy, RunRequest, SECOND, Start, StoryFile, Supervisor,
 };
 use crate::epic::{Board, Status, id, story};
 use crate::error::{Error, Result};
@@ -45,26 +45,26 @@ impl Setup {
     /// A run that goes on with an `unfinished` one leaves a dirty worktree to the patrol.
     pub fn prepare(
         workspace: Workspace,
-        request: Request,
+        request: RunRequest,
         unfinished: Option<&Supervisor>,
         dry_run: bool,
     ) -> Result<Self> {
-        let mut warnings: Vec<String> = Vec::new();
-        let settings: &Settings = &workspace.settings;
+        let mut warnings = Vec::new();
+        let settings = &workspace.settings;
         let first = |names: &[&Option<String>]| -> Result<Spec> {
-            let name: Option<&String> = names.iter().find_map(|name| name.as_ref());
+            let name = names.iter().find_map(|name| name.as_ref());
             name.map_or(Ok(Spec::default()), |name| name.parse())
         };
         let (general, epic) = (&settings.backend, &settings.epic);
-        let dev: Spec = first(&[&epic.dev_backend, general])?;
-        let qa: Spec = first(&[&epic.qa_backend, general, &epic.dev_backend])?;
-        let host: Spec = first(&[general, &epic.qa_backend, &epic.dev_backend])?;
-        let mut policy: Policy = policy(&request, settings);
+        let dev = first(&[&epic.dev_backend, general])?;
+        let qa = first(&[&epic.qa_backend, general, &epic.dev_backend])?;
+        let host = first(&[general, &epic.qa_backend, &epic.dev_backend])?;
+        let mut policy = policy(&request, settings);
 
-        let layout: Layout = Layout::find(&workspace.project, request.status_file.as_deref())?;
-        let board: Result<Board> = layout.board();
-        let git: Result<Git> = Git::open(&workspace.project.root);
-        let mut lacks: Vec<Error> = missing_plans(&layout);
+        let layout = Layout::find(&workspace.project, request.status_file.as_deref())?;
+        let board = layout.board();
+        let git = Git::open(&workspace.project.root);
+        let mut lacks = missing_plans(&layout);
         lacks.extend(board.as_ref().err().cloned());
         match (&git, unfinished) {
             (Err(error), _) => lacks.push(error.clone()),
@@ -86,9 +86,8 @@ impl Setup {
         }
         lacks.extend(prompts::check(&workspace.project));
         if !dev.edits_files() {
-            let lack: Error =
-                Error::new(format!("The dev back end {} cannot edit files", dev.name()))
-                    .hint("Give --dev-backend claude, codex, opencode, gemini-cli or cmd:COMMAND.");
+            let lack = Error::new(format!("The dev back end {} cannot edit files", dev.name()))
+                .hint("Give --dev-backend claude, codex, opencode, gemini-cli or cmd:COMMAND.");
             // The plan is worth seeing before a back end has been chosen.
             if dry_run {
                 warnings.push(lack.to_string())
@@ -103,13 +102,13 @@ impl Setup {
                 .collect();
             return Err(Error::new(format!("The run cannot start:{list}")));
         }
-        let (board, git): (Board, Git) = (board?, git?);
+        let (board, git) = (board?, git?);
 
-        let found: Files = Files {
+        let found = Files {
             workspace: &workspace,
             stories: layout.story_files(),
         };
-        let plan: Plan = Plan::of(&board, &request, &found)?;
+        let plan = Plan::of(&board, &request, &found)?;
         for epic in plan
             .epics
             .iter()
@@ -119,7 +118,7 @@ impl Setup {
                 warnings.push(format!("No heading or file of the plans is named for epic {}, so its stories rest on what the dev worker finds.", epic.id));
             }
         }
-        let reviewer: &Spec = if policy.parties.review { &host } else { &qa };
+        let reviewer = if policy.parties.review { &host } else { &qa };
         if policy.review && reviewer.is_local() {
             warnings.push("The embedded model is too small to review code. Choose another with --qa-backend or --backend.".to_owned());
         } else if policy.review
@@ -174,10 +173,10 @@ impl Setup {
 /// The request in full, with what an unfinished run was given. Its flags go into the settings.
 pub fn settle(
     workspace: &mut Workspace,
-    request: Request,
+    request: RunRequest,
     unfinished: Option<&Supervisor>,
     warnings: &mut Vec<String>,
-) -> Result<Request> {
+) -> Result<RunRequest> {
     let mut request = match unfinished {
         Some(earlier) => go_on_with(earlier, request, warnings)?,
         None => request,
@@ -199,9 +198,9 @@ pub fn settle(
 
 fn go_on_with(
     earlier: &Supervisor,
-    mut request: Request,
+    mut request: RunRequest,
     warnings: &mut Vec<String>,
-) -> Result<Request> {
+) -> Result<RunRequest> {
     if earlier.is_stopped() {
         warnings.push(
             "This ends the run that you chose to stop. Run again to start afresh from the board."
@@ -223,9 +222,9 @@ fn go_on_with(
     Ok(request.over(&earlier.start().request))
 }
 
-fn policy(request: &Request, settings: &Settings) -> Policy {
+fn policy(request: &RunRequest, settings: &Settings) -> Policy {
     let party = &settings.party;
-    let mut parties: Parties = request.parties.with(Parties {
+    let mut parties = request.parties.with(Parties {
         kickoff: party.kickoff.enabled,
         review: party.review.enabled,
         failure: party.failure_analysis.enabled && party.failure_analysis.auto_trigger,
@@ -244,7 +243,7 @@ fn policy(request: &Request, settings: &Settings) -> Policy {
 }
 
 fn missing_plans(layout: &Layout) -> Vec<Error> {
-    let plans: [(bool, &str, &str); 3] = [
+    let plans = [
         (layout.prd.is_none(), "PRD", "prd.md"),
         (
             layout.architecture.is_none(),
@@ -273,7 +272,7 @@ fn unclean(git: &Git, root: &Path) -> Result<Option<Error>> {
     changes.extend(now.build_output);
     changes.retain(|file| git.top().join(file).starts_with(root));
     Ok((!changes.is_empty()).then(|| {
-        let changed: String = count(changes.len(), "uncommitted change");
+        let changed = count(changes.len(), "uncommitted change");
         Error::new(format!(
             "The git worktree is not clean, with {changed}: {}",
             text::some_of(&changes)
@@ -301,7 +300,7 @@ fn unfit(git: &Git, commits: bool) -> Result<Option<Error>> {
 
 /// Why the worktree is no place for an unfinished run's commits.
 pub(super) fn astray(git: &Git, earlier: &Supervisor) -> Result<Option<Error>> {
-    let branch: Option<&String> = earlier.start().branch.as_ref();
+    let branch = earlier.start().branch.as_ref();
     Ok(
         (branch.filter(|branch| git.branch().as_ref() != Some(branch))).map(|branch| {
             Error::new(format!("An unfinished run is on another branch, {branch}")).hint(

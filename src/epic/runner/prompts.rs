@@ -72,8 +72,8 @@ impl Frame {
 }
 
 pub fn instructions(project: &Project, kind: Kind, values: &Values) -> Result<String> {
-    let name: String = format!("{OWN_FOLDER}/{}.md", kind.name());
-    let own: PathBuf = project.root.join(&name);
+    let name = format!("{OWN_FOLDER}/{}.md", kind.name());
+    let own = project.root.join(&name);
     if !files::is_present(&own) {
         return templates::render(&format!("prompts/tasks/{}.md", kind.name()), values);
     }
@@ -87,7 +87,7 @@ pub fn instructions(project: &Project, kind: Kind, values: &Values) -> Result<St
 
 /// The faults in a project's own templates, found now and not at three in the morning.
 pub fn check(project: &Project) -> Vec<Error> {
-    let rework: Values = Values {
+    let rework = Values {
         retry: 1,
         test_command: "test".to_owned(),
         previous_review_findings: vec![String::new()],

@@ -20,17 +20,17 @@ const REPLY_CHARS: usize = 16_000;
 impl TaskRunner<'_> {
     /// Every part of the diff is read, and every part must be approved.
     pub async fn review(&mut self) -> Result<Outcome, Halt> {
-        let room: usize = self.room().await?;
+        let budget = self.budget().await?;
         let (diff, workspace) = (self.reviewable()?, &self.setup.workspace);
         let story = without_reviews(&layout::read_story(&workspace.project, &self.file())?);
-        let story = self.fitted(&story, room / 2, &self.relative(&self.file()));
+        let story = self.fitted(&story, budget / 2, &self.relative(&self.file()));
         let (notes, listed) = (diff.notes.join("\n"), Earlier::listed(&self.job.mended));
         let beside = window::size(&story) + window::size(&notes) + window::size(&listed);
-        let parts = window::split_diff(&diff.text, room.saturating_sub(beside).max(room / 3));
+        let parts = window::split_diff(&diff.text, budget.saturating_sub(beside).max(budget / 3));
         let mut earlier = Earlier::default();
         let (mut findings, mut objections): (Vec<Finding>, Vec<String>) = Default::default();
         for (index, part) in parts.iter().enumerate() {
-            let mut frame: Frame = self.frame()?;
+            let mut frame = self.frame()?;
             frame.add("The story", &story);
             frame.add(titled("The change", index, parts.len()), part);
             frame.add("Notes on the change", &notes);
@@ -83,9 +83,9 @@ impl TaskRunner<'_> {
 
     /// The UAT document or the retrospective. QA may only read, so its reply is the document.
     pub async fn write_up(&mut self) -> Result<Outcome, Halt> {
-        let (setup, epic): (&Setup, &str) = (self.setup, &self.held.key.epic);
-        let facts: String = self.supervisor.facts();
-        let mut material: String = setup.layout.epic_text(epic)?.unwrap_or_default();
+        let (setup, epic) = (self.setup, &self.held.key.epic);
+        let facts = self.supervisor.facts();
+        let mut material = setup.layout.epic_text(epic)?.unwrap_or_default();
         let files = setup.layout.story_files();
         for story in &setup.layout.board()?.epic(epic)?.stories {
             let text: Option<String> = files
@@ -100,15 +100,15 @@ impl TaskRunner<'_> {
             );
         }
         let modified = |file: &Path| file.metadata().and_then(|file| file.modified()).ok();
-        let before: Option<SystemTime> = modified(&self.file());
-        let room: usize = self.room().await?;
-        let parts: Vec<&str> = window::split(
+        let before = modified(&self.file());
+        let budget = self.budget().await?;
+        let parts = window::split(
             &material,
-            room.saturating_sub(window::size(&facts)).max(room / 2),
+            budget.saturating_sub(window::size(&facts)).max(budget / 2),
         );
         let (mut bodies, mut handoffs): (Vec<String>, Vec<String>) = Default::default();
         for (index, part) in parts.iter().enumerate() {
-            let mut frame: Frame = self.frame()?;
+            let mut frame = self.frame()?;
             frame.add("The record of the run", &facts);
             frame.add(titled("The epic and its stories", index, parts.len()), part);
             let text: String = prose::document(&self.ask_until_done(&frame).await?);
@@ -119,7 +119,7 @@ impl TaskRunner<'_> {
             bodies.push(body.to_owned());
             handoffs.extend(handoff);
         }
-        let body: String = bodies.join("\n\n").trim().to_owned();
+        let body = bodies.join("\n\n").trim().to_owned();
         let mut write = |document: Document, text: String| {
             self.writings.push(Writing::Document {
                 epic: epic.to_owned(),
@@ -139,7 +139,7 @@ impl TaskRunner<'_> {
         }
         // A `cmd:` worker is free to write the file itself.
         if modified(&self.file()) == before {
-            let text: &str = if body.is_empty() {
+            let text = if body.is_empty() {
                 "QA reported this as done, and gave no text."
             } else {
                 &body

@@ -26,7 +26,7 @@ use crate::store::driver::Driver;
 
 /// What the dashboard and the plain lines are made from.
 #[derive(Debug)]
-pub enum Update {
+pub enum RunUpdate {
     State(Box<Supervisor>),
     Board(Board),
     Remark(Remark),
@@ -38,16 +38,16 @@ pub enum Update {
 }
 
 #[derive(Clone)]
-pub struct Updates(UnboundedSender<Update>);
+pub struct Updates(UnboundedSender<RunUpdate>);
 
 impl Updates {
-    pub fn send(&self, update: Update) {
+    pub fn send(&self, update: RunUpdate) {
         // A run needs no audience.
         let _ = self.0.send(update);
     }
 
     pub fn warn(&self, words: String) {
-        self.send(Update::Remark(Remark::Warning(words)));
+        self.send(RunUpdate::Remark(Remark::Warning(words)));
     }
 }
 
@@ -76,8 +76,8 @@ async fn sleep_until(time: Millis) {
 
 impl Recorder {
     fn tell(&mut self, input: Input) -> Result<()> {
-        let events: Vec<Event> = self.driver.machine().decide(input, now());
-        let mut remarks: Vec<Remark> = Vec::new();
+        let events = self.driver.machine().decide(input, now());
+        let mut remarks = Vec::new();
         for (event, place) in events.iter().zip(1..) {
             remarks.extend(self.driver.machine().remarks(event));
             if place == events.len() {
@@ -90,20 +90,20 @@ impl Recorder {
             if let (Remark::Report(report), Some(webhook)) = (&remark, &self.webhook) {
                 webhook.send(now(), report);
             }
-            self.updates.send(Update::Remark(remark));
+            self.updates.send(RunUpdate::Remark(remark));
         }
         self.updates
-            .send(Update::State(Box::new(self.driver.machine().clone())));
+            .send(RunUpdate::State(Box::new(self.driver.machine().clone())));
         Ok(())
     }
 }
 
 impl Run {
-    pub fn open(setup: Setup, lock: Lock) -> Result<(Self, UnboundedReceiver<Update>)> {
+    pub fn open(setup: Setup, lock: Lock) -> Result<(Self, UnboundedReceiver<RunUpdate>)> {
         let (sender, receiver) = unbounded_channel();
-        let updates: Updates = Updates(sender);
-        let url: Option<String> = setup.workspace.settings.epic.webhook.clone();
-        let run: Self = Self {
+        let updates = Updates(sender);
+        let url = setup.workspace.settings.epic.webhook.clone();
+        let run = Self {
             backends: setup.workspace.backends()?,
             recorder: Recorder {
                 driver: store::open(&setup.workspace.project)?,
@@ -131,7 +131,7 @@ impl Run {
 
     /// Until the run ends or asks. Dropping this ends the running task, as a crash would.
     pub async fn drive(&mut self) -> Result<()> {
-        let driven: Result<()> = self.take_steps().await;
+        let driven = self.take_steps().await;
         if let Err(error) = &driven {
             // If the journal is what failed, the error itself is all that can be given.
             let _ = self.recorder.tell(Input::Failed(error.to_string()));
@@ -187,10 +187,10 @@ impl Run {
     }
 
     async fn start(&mut self) -> Result<()> {
-        let (setup, updates): (&Setup, &Updates) = (&self.setup, &self.recorder.updates);
-        updates.send(Update::Board(setup.layout.board()?));
+        let (setup, updates) = (&self.setup, &self.recorder.updates);
+        updates.send(RunUpdate::Board(setup.layout.board()?));
         // Found in the evening, and not after the dev worker's first hour.
-        let mut missing: Option<String> = None;
+        let mut missing = None;
         let host = setup
             .start
             .policy
@@ -201,13 +201,13 @@ impl Run {
             .into_iter()
             .chain(host)
         {
-            let mut report = |progress: Progress| updates.send(Update::Progress(progress));
+            let mut report = |progress: Progress| updates.send(RunUpdate::Progress(progress));
             if let Err(failure) = self
                 .backends
                 .prepare(spec, &mut report, &CancellationToken::new())
                 .await
             {
-                let words: String = format!(
+                let words = format!(
                     "The {whose} back end {}: {}\n{}",
                     spec.name(),
                     failure.cause,
@@ -217,7 +217,7 @@ impl Run {
                 break;
             }
         }
-        let start: Box<Start> = Box::new(Start {
+        let start = Box::new(Start {
             missing,
             ..setup.start.clone()
         });
@@ -228,7 +228,7 @@ impl Run {
     }
 
     async fn effect(&mut self, number: u32, effect: &Effect) -> Result<()> {
-        let mark: String = format!("{}-{number}", self.supervisor().begun().unwrap_or_default());
+        let mark = format!("{}-{number}", self.supervisor().begun().unwrap_or_default());
         if matches!(effect, Effect::FindBase { .. } | Effect::Commit { .. }) {
             self.observe()?;
         }
@@ -246,7 +246,7 @@ impl Run {
         ) {
             self.recorder
                 .updates
-                .send(Update::Board(self.setup.layout.board()?));
+                .send(RunUpdate::Board(self.setup.layout.board()?));
         }
         self.recorder.tell(Input::Did {
             effect: number,
@@ -275,7 +275,7 @@ impl Run {
                 .tell(Input::Noted(Event::Guarded { guard: None }))?;
             self.recorder
                 .updates
-                .send(Update::Board(self.setup.layout.board()?));
+                .send(RunUpdate::Board(self.setup.layout.board()?));
         }
         self.restore()?;
         if held.key.kind.edits_files() {

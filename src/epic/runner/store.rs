@@ -10,11 +10,11 @@ use crate::epic::supervisor::{Choice, Event, Input, Step, Supervisor};
 use crate::error::{Context, Error, Result};
 use crate::store::Project;
 use crate::store::driver::{Driver, Machine};
-use crate::store::journal::Format;
+use crate::store::journal::JournalFormat;
 
 impl Machine for Supervisor {
     type Event = Event;
-    const FORMAT: Format = Format {
+    const FORMAT: JournalFormat = JournalFormat {
         name: "gaia-party-epic-run",
         version: 2,
     };
@@ -36,9 +36,8 @@ impl Lock {
             return Ok(None);
         };
         // In git's folder, so that it also holds between two users of one checkout.
-        let path: PathBuf = git.own_file("gaia-party-run")?;
-        let file: File =
-            File::create(&path).context(format_args!("Cannot write {}", path.display()))?;
+        let path = git.own_file("gaia-party-run")?;
+        let file = File::create(&path).context(format_args!("Cannot write {}", path.display()))?;
         match file.try_lock() {
             Ok(()) => Ok(Some(Self { _file: file })),
             Err(TryLockError::WouldBlock) => Err(busy()),
@@ -166,8 +165,8 @@ pub fn resolve(project: &Project, choice: Choice, note: Option<String>) -> Resul
                 .hint("Start one with `gaia-party epic run`."),
         );
     }
-    let mut driver: Driver<Supervisor> = open(project)?;
-    let events: Vec<Event> = driver
+    let mut driver = open(project)?;
+    let events = driver
         .machine()
         .decide(Input::Answer { choice, note }, now());
     if events.is_empty() {

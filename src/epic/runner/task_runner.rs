@@ -7,7 +7,7 @@ use tokio_util::sync::CancellationToken;
 
 use super::prompts::{self, Frame, Values};
 use super::run::Updates;
-use super::{Setup, Update, documents};
+use super::{RunUpdate, Setup, documents};
 use crate::backend::{Backends, Progress, Spec};
 use crate::call::{Access, Call, Failure, FailureKind, Story, Usage};
 use crate::epic::git::{Diff, Snapshot};
@@ -54,7 +54,7 @@ impl From<Error> for Halt {
 
 impl From<Failure> for Halt {
     fn from(failure: Failure) -> Self {
-        let (setback, remedy): (Setback, Option<String>) = match failure.kind {
+        let (setback, remedy) = match failure.kind {
             FailureKind::Setup => (Setback::Missing, failure.remedy),
             FailureKind::Outage => (Setback::Outage, None),
             FailureKind::Timeout => (Setback::Timeout, None),
@@ -71,7 +71,7 @@ pub fn fault(cause: String) -> Halt {
 
 impl TaskRunner<'_> {
     pub async fn work(mut self) -> Result<Finish> {
-        let worked: Result<Outcome, Halt> = match (self.held.key.kind, self.held.role) {
+        let worked = match (self.held.key.kind, self.held.role) {
             _ if self.held.is_duplicate => Ok(Outcome::Duplicate),
             (_, Role::Party) => self.hold_party().await,
             (_, Role::Dev) => self.develop().await,
@@ -80,7 +80,7 @@ impl TaskRunner<'_> {
             (Kind::CodeReview, Role::Qa) => self.review().await,
             (_, Role::Qa) => self.write_up().await,
         };
-        let outcome: Outcome = match worked {
+        let outcome = match worked {
             Ok(outcome) | Err(Halt::With(outcome)) => outcome,
             Err(Halt::Error(error)) if self.held.key.kind.is_advisory() => {
                 Outcome::Setback(Setback::Fault, error.message)
@@ -132,7 +132,7 @@ impl TaskRunner<'_> {
         let allowed = (epic.test_command.iter())
             .chain(&epic.allowed_commands)
             .chain(&self.setup.start.request.allowed_commands);
-        let (speaker, access): (&str, Access) = match self.held.key.kind {
+        let (speaker, access) = match self.held.key.kind {
             Kind::CreateStory => (
                 "Dev",
                 Access::Coding {
@@ -147,7 +147,7 @@ impl TaskRunner<'_> {
             ),
             _ => ("QA", Access::ReadOnly),
         };
-        let call: Call = Call {
+        let call = Call {
             speaker: speaker.to_owned(),
             task: frame.task.to_owned(),
             prompt: frame.render()?,
@@ -160,9 +160,9 @@ impl TaskRunner<'_> {
             timeout: Some(self.deadline()),
             ..Call::default()
         };
-        let (spec, updates): (Spec, &Updates) = (self.spec().clone(), self.updates);
-        let mut report = |progress: Progress| updates.send(Update::Progress(progress));
-        updates.send(Update::Speaker(call.speaker.clone()));
+        let (spec, updates) = (self.spec().clone(), self.updates);
+        let mut report = |progress: Progress| updates.send(RunUpdate::Progress(progress));
+        updates.send(RunUpdate::Speaker(call.speaker.clone()));
         let reply = self
             .backends
             .call(&spec, &call, &mut report, &CancellationToken::new())
@@ -191,7 +191,7 @@ impl TaskRunner<'_> {
                 .map(|path| self.relative(path))
                 .unwrap_or_default()
         };
-        let values: Values = Values {
+        let values = Values {
             story: self.held.key.subject(),
             story_file: self.relative(&self.file()),
             epic: self.held.key.epic.clone(),
@@ -324,10 +324,10 @@ impl TaskRunner<'_> {
         self.setup.start.policy.task_timeout / SECOND + BACKSTOP_SECONDS
     }
 
-    pub async fn room(&mut self) -> Result<usize, Failure> {
-        let (spec, updates): (Spec, &Updates) = (self.spec().clone(), self.updates);
-        let mut report = |progress: Progress| updates.send(Update::Progress(progress));
-        Ok(window::room(
+    pub async fn budget(&mut self) -> Result<usize, Failure> {
+        let (spec, updates) = (self.spec().clone(), self.updates);
+        let mut report = |progress: Progress| updates.send(RunUpdate::Progress(progress));
+        Ok(window::budget(
             self.backends
                 .prepare(&spec, &mut report, &CancellationToken::new())
                 .await?,
@@ -335,15 +335,15 @@ impl TaskRunner<'_> {
     }
 
     /// As much of `text` as fits. Both the worker and the team are told of a cut.
-    pub fn fitted(&self, text: &str, room: usize, source: &str) -> String {
-        match window::split(text, room)[..] {
+    pub fn fitted(&self, text: &str, budget: usize, source: &str) -> String {
+        match window::split(text, budget)[..] {
             [first, _, ..] => {
-                let notice: String = format!(
+                let notice = format!(
                     "Only the start of {source} fits in the prompt for {}.",
                     self.held.key
                 );
                 self.updates
-                    .send(Update::Progress(Progress::Notice(notice)));
+                    .send(RunUpdate::Progress(Progress::Notice(notice)));
                 format!("{first}\n[Cut here. Read the rest in {source}.]")
             }
             _ => text.to_owned(),

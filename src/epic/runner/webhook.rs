@@ -7,7 +7,7 @@ use serde_json::Value;
 use tokio::sync::mpsc::{UnboundedReceiver, UnboundedSender, unbounded_channel};
 use tokio::task::JoinHandle;
 
-use super::Update;
+use super::RunUpdate;
 use super::run::Updates;
 use crate::backend::Progress;
 use crate::epic::supervisor::{Millis, Report, inert};
@@ -79,10 +79,10 @@ async fn post_all(url: String, mut posts: UnboundedReceiver<Post>, updates: Upda
         .timeout(PATIENCE)
         .redirect(reqwest::redirect::Policy::none())
         .build();
-    let mut was_up: bool = true;
+    let mut was_up = true;
     while let Some(post) = posts.recv().await {
         // The address stays out of every message: it is often a secret.
-        let fault: Option<String> = match &client {
+        let fault = match &client {
             Ok(client) => match client
                 .post(&url)
                 .json(&inert(serde_json::to_value(&post).unwrap_or_default()))
@@ -97,7 +97,7 @@ async fn post_all(url: String, mut posts: UnboundedReceiver<Post>, updates: Upda
             Err(cause) => Some(cause.to_string()),
         };
         if let Some(fault) = fault.as_ref().filter(|_| was_up) {
-            updates.send(Update::Progress(Progress::Notice(format!(
+            updates.send(RunUpdate::Progress(Progress::Notice(format!(
                 "The webhook missed a report: {fault}. The run goes on."
             ))));
         }

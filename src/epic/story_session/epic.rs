@@ -15,13 +15,13 @@ use crate::store::Project;
 const FILES_LISTED: usize = 30;
 
 pub fn gather(workspace: &Workspace, layout: &Layout, asked: &str, counts: Counts) -> Result<Epic> {
-    let project: &Project = &workspace.project;
-    let board: Board = layout.board()?;
-    let entry: &crate::epic::Epic = board.epic(asked)?;
-    let files: StoryFiles = layout.story_files();
-    let mut stories: Vec<(String, Subject)> = Vec::new();
+    let project = &workspace.project;
+    let board = layout.board()?;
+    let entry = board.epic(asked)?;
+    let files = layout.story_files();
+    let mut stories = Vec::new();
     for story in &entry.stories {
-        let mut subject: Subject = Subject {
+        let mut subject = Subject {
             key: story.key.clone(),
             ..Subject::default()
         };
@@ -31,15 +31,15 @@ pub fn gather(workspace: &Workspace, layout: &Layout, asked: &str, counts: Count
         }
         stories.push((story.written.clone(), subject));
     }
-    let id: &str = &entry.id;
-    let plan: Option<String> = layout.epic_text(id)?;
+    let id = &entry.id;
+    let plan = layout.epic_text(id)?;
     if plan.is_none() && stories.iter().all(|(_, story)| story.text.is_empty()) {
         return Err(Error::new(format!(
             "Epic {id} has no story file and is in no epic file"
         ))
         .hint("A retrospective reads those. Hold it once the stories are written."));
     }
-    let settings: &Retrospective = &workspace.settings.party.retrospective;
+    let settings = &workspace.settings.party.retrospective;
     Ok(Epic {
         id: id.to_owned(),
         files: named_files(project, &stories),
@@ -54,13 +54,13 @@ pub fn gather(workspace: &Workspace, layout: &Layout, asked: &str, counts: Count
 }
 
 pub fn document(workspace: &Workspace, folder: &str, epic: &str, kind: &str) -> PathBuf {
-    let name: String = format!("epic-{}-{kind}.md", epic.replace(['/', '\\'], "-"));
+    let name = format!("epic-{}-{kind}.md", epic.replace(['/', '\\'], "-"));
     workspace.project.root.join(folder).join(name)
 }
 
 /// The project's files that the stories name, and then the stories' own.
 fn named_files(project: &Project, stories: &[(String, Subject)]) -> Vec<String> {
-    let mut mentions: BTreeMap<&str, usize> = BTreeMap::new();
+    let mut mentions = BTreeMap::new();
     for (_, story) in stories {
         let words = story
             .text
@@ -79,7 +79,7 @@ fn named_files(project: &Project, stories: &[(String, Subject)]) -> Vec<String> 
     };
     let mut named: Vec<(&str, usize)> = mentions.into_iter().collect();
     named.retain(|(name, _)| {
-        let inside: bool = Path::new(name)
+        let inside = Path::new(name)
             .components()
             .all(|part| matches!(part, Component::Normal(_)));
         inside && project.root.join(name).is_file() && own().all(|file| file != *name)

@@ -129,7 +129,7 @@ pub struct Fixer<'a> {
 impl<'a> Fixer<'a> {
     /// Refuses a back end that could not do it, before the review has cost anything.
     pub async fn new(workspace: &'a Workspace, backends: &mut Backends) -> Result<Self> {
-        let backend: Spec = match &workspace.settings.epic.dev_backend {
+        let backend = match &workspace.settings.epic.dev_backend {
             Some(own) => own.parse()?,
             None => workspace.default_backend()?,
         };
@@ -159,7 +159,7 @@ impl<'a> Fixer<'a> {
         source.refuse_a_partial_commit()?;
         let listed: Vec<String> = findings.iter().map(Finding::to_string).collect();
         let settings = &self.workspace.settings.epic;
-        let call: Call = Call {
+        let call = Call {
             speaker: DEVELOPER.to_owned(),
             task: "dev-story".to_owned(),
             prompt: templates::render(
@@ -206,7 +206,11 @@ impl<'a> Fixer<'a> {
         if source.base.is_none() {
             source.git.stage_since(&files)?;
         }
-        if source.diff()? == diff { Err(Error::new("The developer changed nothing").into()) } else { Ok(()) }
+        if source.diff()? == diff {
+            Err(Error::new("The developer changed nothing").into())
+        } else {
+            Ok(())
+        }
     }
 }
 

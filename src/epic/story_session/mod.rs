@@ -17,7 +17,7 @@ use crate::config::Workspace;
 use crate::config::settings::{KickoffOutput, StoryParties};
 use crate::epic::git::Diff;
 use crate::epic::parties::{
-    self, Change, Counts, Epic, Finding, Outcome, Phase, Record, StoryKind, Subject,
+    self, Change, Counts, Epic, FailedIn, Finding, Outcome, Record, StoryKind, Subject,
 };
 use crate::error::{Error, Result};
 use crate::roster::Guest;
@@ -42,8 +42,8 @@ pub struct Host<'a> {
 
 /// The guests that `--party-agents` names, else those of the settings, else the default cast.
 pub fn cast(workspace: &Workspace, kind: StoryKind, party_agents: &[String]) -> Result<Vec<Guest>> {
-    let settings: &StoryParties = &workspace.settings.party;
-    let names: &[String] = match kind {
+    let settings = &workspace.settings.party;
+    let names = match kind {
         _ if !party_agents.is_empty() => party_agents,
         StoryKind::Kickoff => &settings.kickoff.agents,
         StoryKind::Review => &settings.review.agents,
@@ -59,12 +59,12 @@ pub fn cast(workspace: &Workspace, kind: StoryKind, party_agents: &[String]) -> 
 }
 
 pub async fn kickoff(host: Host<'_>, story: &Path) -> Result<Outcome> {
-    let subject: Subject = subject(&host.workspace.project, story)?;
-    let output: KickoffOutput = host.workspace.settings.party.kickoff.output;
-    let separate: Option<String> = (output == KickoffOutput::Separate)
+    let subject = subject(&host.workspace.project, story)?;
+    let output = host.workspace.settings.party.kickoff.output;
+    let separate = (output == KickoffOutput::Separate)
         .then(|| host.workspace.project.relative(&kickoff_file(story)));
     stage::hold(host, StoryKind::Kickoff, about(&subject), async |floor| {
-        let mut outcome: Outcome = parties::kickoff(floor, &subject, separate.as_deref()).await?;
+        let mut outcome = parties::kickoff(floor, &subject, separate.as_deref()).await?;
         if output == KickoffOutput::None {
             // With no file to read it in, the record is the brief.
             outcome.brief = outcome
@@ -102,10 +102,10 @@ pub async fn review(
 pub async fn diagnose(
     host: Host<'_>,
     story: &Path,
-    phase: Phase,
+    phase: FailedIn,
     message: &str,
 ) -> Result<Outcome> {
-    let subject: Subject = subject(&host.workspace.project, story)?;
+    let subject = subject(&host.workspace.project, story)?;
     stage::hold(host, StoryKind::Diagnose, about(&subject), async |floor| {
         parties::diagnose(floor, &subject, phase, message).await
     })
@@ -113,8 +113,8 @@ pub async fn diagnose(
 }
 
 pub async fn retro(host: Host<'_>, layout: &Layout, epic: &str, counts: Counts) -> Result<Outcome> {
-    let epic: Epic = epic::gather(host.workspace, layout, epic, counts)?;
-    let about: Story = Story {
+    let epic = epic::gather(host.workspace, layout, epic, counts)?;
+    let about = Story {
         key: format!("epic-{}", epic.id),
         file: epic.retro_file.clone(),
     };
@@ -146,8 +146,7 @@ pub fn kickoff_file(story: &Path) -> PathBuf {
 }
 
 pub fn subject(project: &Project, story: &Path) -> Result<Subject> {
-    let (text, file): (String, String) =
-        (layout::read_story(project, story)?, project.relative(story));
+    let (text, file) = (layout::read_story(project, story)?, project.relative(story));
     if text.trim().is_empty() {
         return Err(Error::new(format!("The story {file} is empty")).hint("Write the story first."));
     }

@@ -8,10 +8,10 @@ use tokio_util::sync::CancellationToken;
 
 use super::{Host, LOGS};
 use crate::backend::{self, Progress, Spec};
-use crate::call::{Access, Failure, FailureKind, Profile, Story};
+use crate::call::{Access, Capabilities, Failure, FailureKind, Story};
 use crate::config::settings::{OutputFormat, Shared};
 use crate::config::{Settings, read_body};
-use crate::epic::parties::{Floor, Format, Outcome, Record, Stage, Stamp, StoryKind};
+use crate::epic::parties::{Floor, Outcome, Record, RecordFormat, Stage, Stamp, StoryKind};
 use crate::error::{Context, Error, Result};
 use crate::party::{
     Act, Command, Conditions, Event, Finished, GAIA, Party, Plan, Script, Step, Task,
@@ -42,7 +42,7 @@ pub struct Live<'a> {
     party: Party,
     /// By speaker, Gaia included.
     backends: HashMap<String, Spec>,
-    profile: Profile,
+    capabilities: Capabilities,
     speak: Option<Vec<String>>,
 }
 
@@ -52,9 +52,9 @@ pub fn stamp(settings: &Settings) -> Stamp {
         date: chrono::Local::now().date_naive().to_string(),
         id: format!("{:08x}", fastrand::u32(..)),
         format: match settings.party.settings.output_format {
-            OutputFormat::Markdown => Format::Markdown,
-            OutputFormat::Yaml => Format::Yaml,
-            OutputFormat::Json => Format::Json,
+            OutputFormat::Markdown => RecordFormat::Markdown,
+            OutputFormat::Yaml => RecordFormat::Yaml,
+            OutputFormat::Json => RecordFormat::Json,
         },
     }
 }
@@ -66,21 +66,21 @@ pub async fn hold<'a>(
     script: impl AsyncFnOnce(Floor<'_, Live<'a>>) -> Result<Outcome, Failure>,
 ) -> Result<Outcome> {
     let (workspace, cast) = (host.workspace, host.cast);
-    let settings: &Settings = &workspace.settings;
+    let settings = &workspace.settings;
     let stamp = stamp(settings);
     let timeout: Option<u64> = match kind {
         StoryKind::Kickoff => Some(settings.party.kickoff.timeout),
         StoryKind::Review => Some(settings.party.review.timeout),
         StoryKind::Diagnose | StoryKind::Retro => None,
     };
-    let log: String = format!(
+    let log = format!(
         "{LOGS}/{}-{}-{}-{}.md",
         stamp.date,
         text::slug(&about.key),
         kind.name(),
         stamp.id
     );
-    let plan: Plan = Plan {
+    let plan = Plan {
         topic: format!("{} of {}", kind.title(), about.key),
         guests: cast.to_vec(),
         language: settings.language.clone().or(workspace.roster()?.language),
@@ -91,21 +91,21 @@ pub async fn hold<'a>(
         }),
         ..Plan::default()
     };
-    let mut live: Live = Live::new(host, plan)?;
+    let mut live = Live::new(host, plan)?;
     if let Err(failure) = live.prepare().await {
         return Ok(failure.into());
     }
-    let access: Access = if settings.read_project {
+    let access = if settings.read_project {
         Access::ReadOnly
     } else {
         Access::Discussion
     };
-    let profile: Profile = live.profile;
-    if profile.small && kind == StoryKind::Review {
-        let warning: &str = "A small model's review is no check of your code. Choose a stronger one with --backend.";
+    let capabilities = live.capabilities;
+    if capabilities.small && kind == StoryKind::Review {
+        let warning = "A small model's review is no check of your code. Choose a stronger one with --backend.";
         (live.host.report)(Update::Warning(warning.to_owned()));
     }
-    let mut outcome: Outcome = script(Floor::new(&mut live, cast, profile, access, &stamp))
+    let mut outcome = script(Floor::new(&mut live, cast, capabilities, access, &stamp))
         .await
         .unwrap_or_else(Outcome::from);
     outcome.usage = live.party.total_spent();
@@ -123,16 +123,16 @@ pub async fn hold<'a>(
 
 impl<'a> Live<'a> {
     fn new(host: Host<'a>, plan: Plan) -> Result<Self> {
-        let settings: &Settings = &host.workspace.settings;
-        let mut backends: HashMap<String, Spec> = HashMap::new();
+        let settings = &host.workspace.settings;
+        let mut backends = HashMap::new();
         for guest in host.cast.iter().map(Some).chain([None]) {
-            let spec: Spec = host
+            let spec = host
                 .workspace
                 .own_backend(guest)?
                 .unwrap_or_else(|| host.backend.clone());
             backends.insert(guest.map_or(GAIA, |guest| &guest.label).to_owned(), spec);
         }
-        let speak: Option<Vec<String>> = match &settings.party.settings {
+        let speak = match &settings.party.settings {
             Shared {
                 tts_enabled: false, ..
             } => None,
@@ -148,7 +148,7 @@ impl<'a> Live<'a> {
                 None
             }
         };
-        let mut party: Party = Party::default();
+        let mut party = Party::default();
         party.apply(&Event::Started(Box::new(plan)));
         party.apply(&Event::TakenUp(Conditions::default()));
         Ok(Self {
@@ -156,7 +156,7 @@ impl<'a> Live<'a> {
             party,
             backends,
             speak,
-            profile: Profile {
+            capabilities: Capabilities {
                 window: usize::MAX,
                 small: false,
             },
@@ -170,12 +170,12 @@ impl<'a> Live<'a> {
         } = &mut self.host;
         for spec in self.backends.values() {
             let mut progress = |progress: Progress| report(Update::Progress(progress));
-            let own: Profile = backends
+            let own = backends
                 .prepare(spec, &mut progress, &CancellationToken::new())
                 .await?;
-            self.profile = Profile {
-                window: self.profile.window.min(own.window),
-                small: self.profile.small || own.small,
+            self.capabilities = Capabilities {
+                window: self.capabilities.window.min(own.window),
+                small: self.capabilities.small || own.small,
             };
         }
         Ok(())
@@ -188,14 +188,14 @@ impl<'a> Live<'a> {
             backend,
             ..
         } = &mut self.host;
-        let spec: &Spec = self.backends.get(task.speaker()).unwrap_or(backend);
+        let spec = self.backends.get(task.speaker()).unwrap_or(backend);
         let call = self
             .party
-            .prompt(&task, self.profile)
+            .prompt(&task, self.capabilities)
             .map_err(unusable)?
             .call;
         report(Update::Speaking(task.speaker().to_owned()));
-        let mut streamed: String = String::new();
+        let mut streamed = String::new();
         let mut progress = |progress: Progress| {
             match &progress {
                 Progress::Text(more) if streamed.len() < STREAMED_BYTES => {
@@ -207,7 +207,7 @@ impl<'a> Live<'a> {
             }
             report(Update::Progress(progress));
         };
-        let own_backend: bool = spec != *backend;
+        let own_backend = spec != *backend;
         match backends
             .call(spec, &call, &mut progress, &CancellationToken::new())
             .await
@@ -242,7 +242,7 @@ impl<'a> Live<'a> {
             return;
         };
         let root = &self.host.workspace.project.root;
-        let cause: String = match backend::run_command(
+        let cause = match backend::run_command(
             command,
             reply,
             root,
@@ -272,9 +272,9 @@ impl Stage for Live<'_> {
         {
             self.party.apply(&event);
         }
-        let mut replies: Vec<Result<String, Failure>> = Vec::new();
+        let mut replies = Vec::new();
         loop {
-            let event: Event = match self.party.next() {
+            let event = match self.party.next() {
                 Step::Record(event) => *event,
                 Step::ReadBody(speaker) => self.read_body(speaker).map_err(unusable)?,
                 Step::Call(task) => self.call(task).await?,

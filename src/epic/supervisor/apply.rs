@@ -183,8 +183,8 @@ impl Supervisor {
     }
 
     fn begin_job(&mut self, story: Option<&str>) {
-        let policy: Policy = *self.policy();
-        let mut job: Job = Job::default();
+        let policy = *self.policy();
+        let mut job = Job::default();
         if let Some(story) = story.and_then(|key| self.planned_story(key)).cloned() {
             job.agenda = story.agenda(&policy).into();
             job.begun = story.is_begun();
@@ -210,7 +210,7 @@ impl Supervisor {
                 .iter()
                 .any(|story| Some(story.epic.as_str()) == self.active_epic() && !story.untouched)
         {
-            let aborted: bool = self.epic.as_ref().is_some_and(|epic| epic.aborted);
+            let aborted = self.epic.as_ref().is_some_and(|epic| epic.aborted);
             job.agenda =
                 plan::due([(Kind::Uat, !aborted), (plan::retrospective(&policy), true)]).into();
         }
@@ -238,11 +238,11 @@ impl Supervisor {
         let (Some(story), Some(job), false) = (key.story, &mut self.job, is_duplicate) else {
             return;
         };
-        let is_first: bool = job.tasks.first().is_some_and(|first| first.id == id);
+        let is_first = job.tasks.first().is_some_and(|first| first.id == id);
         if is_first {
             self.effects.push_back(Effect::OpenEpic { epic: key.epic });
         }
-        let status: Status = match key.kind {
+        let status = match key.kind {
             Kind::Kickoff if is_first && !job.begun => Status::ReadyForDev,
             Kind::DevStory => Status::InProgress,
             Kind::CodeReview => Status::Review,
@@ -258,9 +258,9 @@ impl Supervisor {
     }
 
     fn heed(&mut self, time: Millis) {
-        let policy: Policy = *self.policy();
+        let policy = *self.policy();
         let Some(job) = &mut self.job else { return };
-        let (choice, note): (Choice, Option<String>) = match job.answer.take() {
+        let (choice, note) = match job.answer.take() {
             Some(answer) => answer,
             // `--on-failure continue`, for one of an epic's documents.
             None if job.failure.is_some() => (Choice::Skip, None),
@@ -292,7 +292,7 @@ impl Supervisor {
                         .chain(question.advice)
                         .collect();
                 }
-                let agenda: Vec<Kind> = match story {
+                let agenda = match story {
                     Some(key) => PlannedStory {
                         key,
                         status: Status::Backlog,
@@ -308,7 +308,7 @@ impl Supervisor {
             }
             (Choice::Skip, Some(_)) => self.close_story(Ending::Skipped),
             (Choice::AbortEpic, Some(_)) => {
-                let ending: Ending = if job.taken_over {
+                let ending = if job.taken_over {
                     Ending::TakenOver
                 } else {
                     Ending::Skipped
@@ -394,7 +394,7 @@ impl Supervisor {
     }
 
     fn close_epic(&mut self) {
-        let facts: String = self.facts();
+        let facts = self.facts();
         let (Some(epic), Some(job)) = (self.epic.take(), self.job.take()) else {
             return;
         };

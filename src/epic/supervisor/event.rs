@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::patrol::Repair;
 use super::task::Key;
-use super::{Finish, Millis, Plan, Policy, Report, Request};
+use super::{Finish, Millis, Plan, Policy, Report, RunRequest};
 use crate::epic::Status;
 use crate::epic::parties::Record;
 
@@ -43,7 +43,7 @@ pub enum Input {
 
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Start {
-    pub request: Request,
+    pub request: RunRequest,
     pub policy: Policy,
     /// From the board as it is now, so a team can change it between two sittings.
     pub plan: Plan,

@@ -25,7 +25,7 @@ pub use event::{
 pub use plan::{Found, Plan, StoryFile, stops_at};
 pub use remark::Remark;
 pub use report::{Report, duration};
-pub use request::{OnFailure, Parties, Policy, Request};
+pub use request::{OnFailure, Parties, Policy, RunRequest};
 pub use state::{Assignment, Job, Step, Supervisor, Tally};
 pub use task::{Checkpoint, Finish, Kind, Outcome, Role, Setback};
 

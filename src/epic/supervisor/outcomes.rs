@@ -17,14 +17,14 @@ const LONGEST_PAUSE: Millis = 5 * MINUTE;
 
 impl Supervisor {
     pub(super) fn finish(&mut self, time: Millis, ticket: u32, finish: &Finish) {
-        let policy: Policy = *self.policy();
+        let policy = *self.policy();
         let Some(job) = &mut self.job else { return };
-        let used: u32 = job.retries_used();
+        let used = job.retries_used();
         let held = |task: &&mut Task| matches!(task.state, State::Running { ticket: own, .. } if own == ticket);
         let Some(task) = job.tasks.iter_mut().find(held) else {
             return;
         };
-        let (kind, subject): (Kind, String) = (task.key.kind, task.key.subject());
+        let (kind, subject) = (task.key.kind, task.key.subject());
         self.spent += finish.usage;
         self.effects
             .extend(finish.writings.iter().cloned().map(Effect::Write));
@@ -74,7 +74,7 @@ impl Supervisor {
                 task.setbacks += 1;
                 task.faults += u32::from(*setback == Setback::Fault);
                 task.last_setback = Some((*setback, cause.clone()));
-                let pause: Millis = (SECOND << (task.setbacks - 1).min(16))
+                let pause = (SECOND << (task.setbacks - 1).min(16))
                     .min(LONGEST_PAUSE)
                     .min(policy.patrol_interval);
                 task.state = State::Ready {
@@ -85,8 +85,7 @@ impl Supervisor {
                     },
                 };
                 if task.faults >= FAULTS {
-                    let headline: String =
-                        format!("{} gave no result in {FAULTS} tries.", task.key);
+                    let headline = format!("{} gave no result in {FAULTS} tries.", task.key);
                     job.fail(
                         kind,
                         Question::new(Cause::Blocked, subject, headline, vec![cause.clone()]),
@@ -125,8 +124,8 @@ impl Supervisor {
                 ]));
             }
             Outcome::Rework(findings) => {
-                let retries: String = count(used as usize, "retry");
-                let headline: String = format!("{subject} still needs rework after {retries}.");
+                let retries = count(used as usize, "retry");
+                let headline = format!("{subject} still needs rework after {retries}.");
                 job.fail(
                     kind,
                     Question::new(Cause::RetryLimit, subject, headline, findings.clone()),
@@ -134,7 +133,7 @@ impl Supervisor {
                 );
             }
             Outcome::Blocked(reason) => {
-                let headline: String = format!("{} {subject} is blocked.", kind.name());
+                let headline = format!("{} {subject} is blocked.", kind.name());
                 let findings: Vec<String> =
                     [reason].into_iter().chain(&job.findings).cloned().collect();
                 job.fail(

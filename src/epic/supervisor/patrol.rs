@@ -64,12 +64,12 @@ impl Supervisor {
 
 impl Draft {
     pub fn patrol(&mut self, dirty: bool) {
-        let (state, now): (&Supervisor, Millis) = (&self.state, self.now);
+        let (state, now) = (&self.state, self.now);
         let mut repairs: Vec<Repair> = state.neglect(now).into_iter().collect();
-        let mut mends: Vec<Event> = Vec::new();
+        let mut mends = Vec::new();
 
         // An answer that waits to be carried out commits the work itself, with the findings.
-        let mut owned: bool = state.will_commit() || state.is_answered();
+        let mut owned = state.will_commit() || state.is_answered();
         for task in state.tasks().iter().filter(|task| task.is_live()) {
             let allowed = state.policy().allowed(task.key.kind);
             match task.state {
@@ -78,7 +78,7 @@ impl Draft {
                     mends.push(Event::Cancelled { task: task.id });
                 }
                 State::Running { ticket, since } if now >= since + allowed => {
-                    let outcome: Outcome = match task.key.kind {
+                    let outcome = match task.key.kind {
                         // Tests that hang are the story's fault, not an outage.
                         Kind::Check => Outcome::Rework(vec![format!(
                             "The tests did not end within {}.",

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Kind, MINUTE, Millis, OnFailure, Policy, Request};
+use super::{Kind, MINUTE, Millis, OnFailure, Policy, RunRequest};
 use crate::epic::{Board, Entry, Epic, Status};
 use crate::error::{Error, Result};
 
@@ -49,13 +49,13 @@ pub struct StoryFile {
 }
 
 impl Plan {
-    pub fn of(board: &Board, request: &Request, found: &impl Found) -> Result<Self> {
-        let only: Option<&Epic> = request
+    pub fn of(board: &Board, request: &RunRequest, found: &impl Found) -> Result<Self> {
+        let only = request
             .epic
             .as_deref()
             .map(|id| board.epic(id))
             .transpose()?;
-        let first: Option<(&Epic, &Entry)> = request
+        let first = request
             .start_from
             .as_deref()
             .map(|id| board.story(id))
@@ -68,7 +68,7 @@ impl Plan {
                     .hint("Give --start-from a story of that epic, or leave the epic out."),
             );
         }
-        let mut plan: Self = Self::default();
+        let mut plan = Self::default();
         let epics = (board.epics.iter())
             .skip_while(|epic| first.is_some_and(|(start, _)| start.id != epic.id))
             .filter(|epic| only.is_none_or(|only| only.id == epic.id));
@@ -81,7 +81,7 @@ impl Plan {
             let earlier = |story: &&Entry| {
                 first.is_some_and(|(start, first)| start.id == epic.id && first.key != story.key)
             };
-            let mut stories: Vec<PlannedStory> = Vec::new();
+            let mut stories = Vec::new();
             for story in epic.stories.iter().skip_while(earlier) {
                 match story.status() {
                     Status::Done => {}
@@ -104,10 +104,10 @@ impl Plan {
                     },
                 }
             }
-            let unclosed: bool = epic.entry.is_some()
+            let unclosed = epic.entry.is_some()
                 && Status::of(&epic.written()) != Status::Done
                 && epic.done() > 0;
-            let looked_back: bool = match &epic.retrospective {
+            let looked_back = match &epic.retrospective {
                 Some(entry) => entry.status() == Status::Done,
                 None => found.has_retrospective(&epic.id),
             };
@@ -129,13 +129,13 @@ impl Plan {
     }
 
     pub fn estimate(&self) -> Millis {
-        let closings: usize = self.epics.iter().filter(|epic| epic.closing).count();
+        let closings = self.epics.iter().filter(|epic| epic.closing).count();
         self.stories().count() as u64 * STORY_TIME + closings as u64 * CLOSING_TIME
     }
 }
 
 /// Whether the run asks about this blocked story, instead of building past it.
-pub fn stops_at(key: &str, request: &Request, found: &impl Found) -> Result<bool> {
+pub fn stops_at(key: &str, request: &RunRequest, found: &impl Found) -> Result<bool> {
     Ok(request.on_failure != Some(OnFailure::Continue)
         && !found.story(key)?.is_some_and(|file| file.is_skipped))
 }
@@ -151,7 +151,7 @@ impl PlannedStory {
     }
 
     pub fn agenda(&self, policy: &Policy) -> Vec<Kind> {
-        let built: bool = self.is_begun() && self.status == Status::Review;
+        let built = self.is_begun() && self.status == Status::Review;
         due([
             (Kind::CreateStory, !self.has_file),
             (Kind::Kickoff, policy.parties.kickoff && !built),

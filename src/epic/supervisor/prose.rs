@@ -21,7 +21,7 @@ pub fn body(reply: &str) -> String {
 /// The document in a reply: without a word of introduction, a code block around it, or a title,
 /// since the supervisor gives each document its own.
 pub fn document(reply: &str) -> String {
-    let body: String = body(reply);
+    let body = body(reply);
     let mut lines: Vec<&str> = body.lines().collect();
     let is_markup = |line: &&str| line.starts_with('#') || line.starts_with("```");
     let is_brief = |before: &[&str]| {
@@ -50,7 +50,7 @@ pub fn document(reply: &str) -> String {
 }
 
 fn names(heading: &str, words: &[&str]) -> bool {
-    let slug: String = text::slug(heading).replace("hand-off", "handoff");
+    let slug = text::slug(heading).replace("hand-off", "handoff");
     slug.split('-').any(|word| words.contains(&word))
 }
 
@@ -72,11 +72,11 @@ pub fn split_handoff(text: &str) -> (&str, Option<String>) {
     let Some((start, line)) = heading else {
         return (text, None);
     };
-    let mut below: String = format!("\n{}", &text[start + line.len()..]);
+    let mut below = format!("\n{}", &text[start + line.len()..]);
     if !line.starts_with("# ") {
         below = below.replace("\n### ", "\n## ");
     }
-    let handoff: Option<String> = Some(below.trim().to_owned()).filter(|words| !words.is_empty());
+    let handoff = Some(below.trim().to_owned()).filter(|words| !words.is_empty());
     (unruled(&text[..start]), handoff)
 }
 

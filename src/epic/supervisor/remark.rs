@@ -21,7 +21,7 @@ pub enum Remark {
 impl Supervisor {
     /// Asked before `event` is applied.
     pub fn remarks(&self, event: &Event) -> Vec<Remark> {
-        let remark: Option<Remark> = match event {
+        let remark = match event {
             Event::Reported { report, .. } => Some(Remark::Report(report.clone())),
             Event::Patrolled { repairs, .. } => {
                 return repairs
@@ -80,7 +80,7 @@ impl Supervisor {
                     text::some_of(files)
                 )),
                 Outcome::Setback(_, cause) if key.kind.is_advisory() => {
-                    let instead: &str = if key.kind == Kind::RetroParty {
+                    let instead = if key.kind == Kind::RetroParty {
                         "QA writes the retrospective"
                     } else {
                         "Work goes on"

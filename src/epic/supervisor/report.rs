@@ -68,7 +68,7 @@ impl Supervisor {
         let failure = || Some(Report::Failed(self.job.as_ref()?.failure.clone()?.1));
         Some(match event {
             Event::Started { start, .. } => {
-                let plan: &Plan = &start.plan;
+                let plan = &start.plan;
                 Report::Bootstrap {
                     resumed: self.begun.is_some(),
                     epics: plan.epics.iter().map(|epic| epic.id.clone()).collect(),
@@ -79,8 +79,7 @@ impl Supervisor {
                 }
             }
             Event::Finished { key, finish, .. } => {
-                let (used, of): (u32, u32) =
-                    (self.job.as_ref()?.retries_used(), self.policy().max_retries);
+                let (used, of) = (self.job.as_ref()?.retries_used(), self.policy().max_retries);
                 match &finish.outcome {
                     Outcome::Rework(findings) if used < of => Report::Retry {
                         story: key.subject(),
@@ -130,13 +129,13 @@ impl Supervisor {
 
     /// What happened to the active epic's stories in this run, as a Markdown list.
     pub fn facts(&self) -> String {
-        let mut facts: String = format!("In this run: {}.\n", self.tally(self.active_epic()));
+        let mut facts = format!("In this run: {}.\n", self.tally(self.active_epic()));
         for story in self
             .closed_stories
             .iter()
             .filter(|story| Some(story.epic.as_str()) == self.active_epic())
         {
-            let ending: &str = match story.ending {
+            let ending = match story.ending {
                 Ending::Approved => "completed",
                 Ending::Failed => "failed",
                 Ending::Skipped => "skipped",
@@ -160,7 +159,7 @@ impl Supervisor {
 
 fn in_brief(findings: &[String]) -> Vec<String> {
     let first = findings.iter().take(BRIEF_FINDINGS);
-    let more: Option<usize> = findings
+    let more = findings
         .len()
         .checked_sub(BRIEF_FINDINGS)
         .filter(|more| *more > 0);
@@ -215,7 +214,11 @@ impl fmt::Display for Report {
                     duration(estimate_seconds * SECOND),
                     duration(STORY_TIME),
                 )?;
-                if left.is_empty() { Ok(()) } else { write!(f, "\n  Left alone: {}", in_brief(left).join(", ")) }
+                if left.is_empty() {
+                    Ok(())
+                } else {
+                    write!(f, "\n  Left alone: {}", in_brief(left).join(", "))
+                }
             }
             Self::Approved {
                 story,
@@ -276,7 +279,7 @@ impl fmt::Display for Report {
                 secret_files,
             } => {
                 name_secrets(secret_files, "", "\n", f)?;
-                let how: &str = if *stopped { "stopped" } else { "finished" };
+                let how = if *stopped { "stopped" } else { "finished" };
                 write!(
                     f,
                     "Run {how} after {}: {tally}.",

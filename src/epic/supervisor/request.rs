@@ -11,7 +11,7 @@ use super::{Kind, MINUTE, Millis};
 /// began, and does not drop its tests or start to commit.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Request {
+pub struct RunRequest {
     pub epic: Option<String>,
     pub start_from: Option<String>,
     pub status_file: Option<PathBuf>,
@@ -28,15 +28,15 @@ pub struct Request {
     pub webhook: bool,
 }
 
-impl Request {
+impl RunRequest {
     /// This request, with whatever it leaves unsaid taken from an earlier one.
     #[must_use]
     pub fn over(self, earlier: &Self) -> Self {
-        let earlier: Self = earlier.clone();
+        let earlier = earlier.clone();
         let given =
             |now: Vec<String>, before: Vec<String>| if now.is_empty() { before } else { now };
         // An address belongs to the back end that it was given with, and must not get another's key.
-        let same_backend: bool = (self.settings.get("backend"))
+        let same_backend = (self.settings.get("backend"))
             .is_none_or(|now| earlier.settings.get("backend") == Some(now));
         let kept = earlier
             .settings

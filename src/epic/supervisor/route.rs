@@ -17,7 +17,7 @@ pub(super) struct Draft {
 
 impl Draft {
     pub fn push(&mut self, event: Event) {
-        let report: Option<Report> = self.state.report_on(&event, self.now);
+        let report = self.state.report_on(&event, self.now);
         self.state.apply(&event);
         self.events.push(event);
         report.into_iter().for_each(|report| self.report(report));
@@ -37,7 +37,7 @@ impl Supervisor {
         if self.ended {
             return Vec::new();
         }
-        let mut draft: Draft = Draft {
+        let mut draft = Draft {
             state: self.clone(),
             now,
             events: Vec::new(),
@@ -112,7 +112,7 @@ impl Supervisor {
                 .planned_epic()
                 .into_iter()
                 .flat_map(|epic| &epic.stories);
-            let story: Option<String> = stories
+            let story = stories
                 .find(|story| !self.is_closed(&story.key))
                 .map(|story| story.key.clone());
             return Some(Event::Began { story });
@@ -203,16 +203,16 @@ impl Supervisor {
         if let Some(task) = self.unblocked() {
             return Some(Event::Readied { task: task.id });
         }
-        let (task, from): (&Task, Millis) = self.first_ready()?;
+        let (task, from) = self.first_ready()?;
         match &task.last_setback {
             Some((Setback::Missing, cause)) => Some(missing(&task.key, cause)),
             // One long try is no stall: the task has to have failed again after a repair.
             Some((_, cause)) if task.setbacks > 1 && now >= self.progressed + HOUR => {
-                let headline: String = format!(
+                let headline = format!(
                     "{} has made no progress for an hour, in {} tries.",
                     task.key, task.setbacks
                 );
-                let question: Question = Question::new(
+                let question = Question::new(
                     Cause::NoProgress,
                     task.key.subject(),
                     headline,
@@ -231,7 +231,7 @@ impl Supervisor {
 }
 
 fn missing(key: &Key, cause: &str) -> Event {
-    let headline: String = format!("A back end is missing, so {} cannot go on.", key.subject());
+    let headline = format!("A back end is missing, so {} cannot go on.", key.subject());
     Event::Escalated {
         question: Question::new(
             Cause::MissingBackend,

@@ -159,10 +159,9 @@ impl Supervisor {
         if self.ended {
             return Step::Over;
         }
-        let patrol: Millis = self.patrolled + self.policy().patrol_interval;
+        let patrol = self.patrolled + self.policy().patrol_interval;
         if let Some(assignment) = self.assignment() {
-            let until: Millis =
-                patrol.min(assignment.since + self.policy().allowed(assignment.key.kind));
+            let until = patrol.min(assignment.since + self.policy().allowed(assignment.key.kind));
             return Step::Work { assignment, until };
         }
         if let Some(effect) = self.effects.front() {
@@ -171,7 +170,7 @@ impl Supervisor {
         if let Some(question) = self.question() {
             return Step::Ask(question.clone());
         }
-        let ready: Option<(&Task, Millis)> = self.first_ready().filter(|_| !self.is_answered());
+        let ready = self.first_ready().filter(|_| !self.is_answered());
         Step::Wait {
             until: ready.map_or(0, |(_, from)| from).min(patrol),
         }
@@ -279,7 +278,7 @@ impl Supervisor {
 
     /// Of one epic, or of the whole run.
     pub fn tally(&self, epic: Option<&str>) -> Tally {
-        let mut tally: Tally = Tally::default();
+        let mut tally = Tally::default();
         if epic.is_none() {
             tally.skipped = self.start.plan.done_already.len();
             tally.retries = self

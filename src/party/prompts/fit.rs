@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::passages::{self, Excerpt};
-use crate::call::{Call, Profile};
+use crate::call::{Call, Capabilities};
 use crate::error::Result;
 use crate::party::Document;
 use crate::templates;
@@ -15,29 +15,29 @@ const SMALL_DOCUMENTS: usize = 4_000;
 
 pub struct Fit {
     /// Bytes for the whole prompt. A quarter of the window is left for the reply.
-    room: usize,
+    budget: usize,
     small: bool,
     pub left_out: Vec<String>,
 }
 
 impl Fit {
-    pub fn new(profile: Profile) -> Self {
-        let reply: usize = (profile.window / 4).min(8_192);
+    pub fn new(capabilities: Capabilities) -> Self {
+        let reply = (capabilities.window / 4).min(8_192);
         Self {
-            room: (profile.window - reply).saturating_mul(BYTES_PER_TOKEN),
-            small: profile.small,
+            budget: (capabilities.window - reply).saturating_mul(BYTES_PER_TOKEN),
+            small: capabilities.small,
             left_out: Vec::new(),
         }
     }
 
-    /// One `parts`th of the room.
+    /// One `parts`th of the budget.
     pub fn share(&self, parts: usize) -> usize {
-        self.room / parts.max(1)
+        self.budget / parts.max(1)
     }
 
-    /// The user's own words, within a share of the room. They are told of a cut.
+    /// The user's own words, within a share of the budget. They are told of a cut.
     pub fn clip(&mut self, name: &str, text: &str, parts: usize) -> String {
-        let kept: String = within(text, self.share(parts));
+        let kept = within(text, self.share(parts));
         if kept != text {
             self.left_out.push(format!(
                 "Only the first {}% of {name} fits the model's window",
@@ -47,7 +47,7 @@ impl Fit {
         kept
     }
 
-    /// Renders a template whose `documents` get all the room that the rest leaves.
+    /// Renders a template whose `documents` get all the budget that the rest leaves.
     pub fn with_documents(
         &mut self,
         template: &str,
@@ -61,15 +61,15 @@ impl Fit {
         if documents.is_empty() {
             return Ok(());
         }
-        let left: usize = self
-            .room
+        let left = self
+            .budget
             .saturating_sub(call.system.len() + call.prompt.len());
-        let left: usize = if self.small {
+        let left = if self.small {
             left.min(SMALL_DOCUMENTS)
         } else {
             left
         };
-        let excerpts: Vec<Excerpt> = passages::select(documents, about, left);
+        let excerpts = passages::select(documents, about, left);
         self.left_out.extend(
             excerpts
                 .iter()
@@ -86,8 +86,12 @@ impl Fit {
 
 /// At most `bytes` of a text, ending in `…` where there was more.
 pub fn within(text: &str, bytes: usize) -> String {
-    if text.len() <= bytes { text.to_owned() } else { format!(
-        "{}…",
-        &text[..text.floor_char_boundary(bytes.saturating_sub('…'.len_utf8()))]
-    ) }
+    if text.len() <= bytes {
+        text.to_owned()
+    } else {
+        format!(
+            "{}…",
+            &text[..text.floor_char_boundary(bytes.saturating_sub('…'.len_utf8()))]
+        )
+    }
 }

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::fit::{Fit, within};
 use super::{Quote, listed, missing};
-use crate::call::{Call, Profile};
+use crate::call::{Call, Capabilities};
 use crate::error::Result;
 use crate::party::rotation::Seat;
 use crate::party::{Cue, Focus, Line, Party, Round, Task};
@@ -20,10 +20,15 @@ const FACILITATOR: &str = "The facilitator";
 /// A small model copies a long description instead of speaking from it.
 const SMALL_BODY_BYTES: usize = 500;
 
-pub fn persona(seat: &Seat, language: Option<String>, profile: Profile, fit: &mut Fit) -> Value {
+pub fn persona(
+    seat: &Seat,
+    language: Option<String>,
+    capabilities: Capabilities,
+    fit: &mut Fit,
+) -> Value {
     let (guest, persona) = (&seat.guest, &seat.guest.persona);
     let line = |words: &str| within(&text::one_line(words), fit.share(24));
-    let mut values: Value = json!({
+    let mut values = json!({
         "name": line(&guest.name),
         "title": line(&guest.title),
         "background": line(&persona.background),
@@ -32,18 +37,22 @@ pub fn persona(seat: &Seat, language: Option<String>, profile: Profile, fit: &mu
         "blind_spot": line(&persona.blind_spot),
         "language": language,
     });
-    let body: &str = seat.body.as_deref().unwrap_or_default();
-    values["body"] = json!(if profile.small { within(body, SMALL_BODY_BYTES) } else { fit.clip(&format!("{}'s file", guest.label), body, 5) });
+    let body = seat.body.as_deref().unwrap_or_default();
+    values["body"] = json!(if capabilities.small {
+        within(body, SMALL_BODY_BYTES)
+    } else {
+        fit.clip(&format!("{}'s file", guest.label), body, 5)
+    });
     values
 }
 
 impl Party {
     pub(super) fn turn_prompt(&self, task: &Task, call: &mut Call, fit: &mut Fit) -> Result<()> {
-        let speaker: &str = task.speaker();
-        let round: Option<&Round> = self.rounds.last();
-        let question: &str = self.question(task);
-        let asked: bool = matches!(task, Task::Answer { .. });
-        let blind: bool = !asked && round.is_some_and(|round| round.agenda.focus == Focus::Open);
+        let speaker = task.speaker();
+        let round = self.rounds.last();
+        let question = self.question(task);
+        let asked = matches!(task, Task::Answer { .. });
+        let blind = !asked && round.is_some_and(|round| round.agenda.focus == Focus::Open);
         let others: Vec<&str> = self
             .others(speaker)
             .iter()
@@ -51,7 +60,7 @@ impl Party {
             .map(|guest| guest.label.as_str())
             .collect();
         let digest = self.ledger.digest(self.topic_after, DIGEST_POINTS);
-        let ledger: String = listed(&digest, |point| {
+        let ledger = listed(&digest, |point| {
             format!(
                 "{}, {}: {}",
                 point.speaker,
@@ -59,7 +68,7 @@ impl Party {
                 text::shorten(&point.text, DIGEST_POINT_CHARS)
             )
         });
-        let values: Value = json!({
+        let values = json!({
             "topic": fit.clip("the topic", &self.topic, 8),
             "scene": self.plan.scene.as_deref().map(|scene| fit.clip("the scene", scene, 12)),
             "others": others.join(", "),
@@ -104,7 +113,7 @@ impl Party {
 
     /// The words by which passages of a document are chosen for this turn.
     pub(super) fn about(&self, task: &Task) -> String {
-        let mut words: Vec<&str> = vec![&self.topic, self.question(task)];
+        let mut words = vec![&self.topic, self.question(task)];
         words.extend(self.remarks());
         if let Some(guest) = self.guest(task.speaker()) {
             words.extend([guest.title.as_str(), &guest.persona.background]);
@@ -129,9 +138,9 @@ impl Party {
 
     /// What this speaker hears word for word, in the order said.
     fn heard(&self, task: &Task, blind: bool, fit: &mut Fit) -> Vec<Quote> {
-        let asked: bool = matches!(task, Task::Answer { .. });
+        let asked = matches!(task, Task::Answer { .. });
         let mut rounds = self.rounds.iter().rev().map(|round| round.lines.as_slice());
-        let (this, last): (&[Line], &[Line]) = (
+        let (this, last) = (
             rounds.next().unwrap_or_default(),
             rounds.next().unwrap_or_default(),
         );
@@ -172,10 +181,14 @@ impl Party {
         }
         let own = own.map(|turn| (turn.speaker.clone(), turn.text.as_str()));
         let said: Vec<(String, &str)> = own.into_iter().chain(latest(said, HEARD)).collect();
-        let parts: usize = 3 * said.len().max(2);
+        let parts = 3 * said.len().max(2);
         let quotes = said.into_iter().map(|(speaker, words)| Quote {
             number: 0,
-            text: if speaker == FACILITATOR { fit.clip("a remark", words, parts) } else { within(words, fit.share(parts)) },
+            text: if speaker == FACILITATOR {
+                fit.clip("a remark", words, parts)
+            } else {
+                within(words, fit.share(parts))
+            },
             speaker,
         });
         quotes.collect()
@@ -184,7 +197,7 @@ impl Party {
     pub(super) fn vote_prompt(
         &self,
         voter: &str,
-        profile: Profile,
+        capabilities: Capabilities,
         call: &mut Call,
         fit: &mut Fit,
     ) -> Result<()> {
@@ -192,30 +205,30 @@ impl Party {
         let ideas: Vec<String> = ballot
             .map(|(place, idea)| format!("{}. {}", place + 1, self.anonymous(idea)))
             .collect();
-        let values: Value =
+        let values =
             json!({ "topic": fit.clip("the topic", &self.topic, 8), "ideas": ideas.join("\n") });
         call.prompt = templates::render(
-            if profile.small {
+            if capabilities.small {
                 "prompts/small/vote.md"
             } else {
                 "prompts/vote.md"
             },
             values,
         )?;
-        if profile.small {
+        if capabilities.small {
             (call.opening, call.length) = (Some("The best idea is number".to_owned()), Some(60));
         }
         Ok(())
     }
 
     pub(super) fn cue_prompt(&self, index: usize, call: &mut Call, fit: &mut Fit) -> Result<()> {
-        let cue: &Cue = self.act.cues.get(index).ok_or_else(missing)?;
+        let cue = self.act.cues.get(index).ok_or_else(missing)?;
         let lines: &[Line] = self
             .rounds
             .last()
             .filter(|_| cue.hears)
             .map_or(&[], |round| &round.lines);
-        let room: usize = fit.share(4 * self.turns_in(lines).count());
+        let room = fit.share(4 * self.turns_in(lines).count());
         let heard: Vec<Quote> = self
             .turns_in(lines)
             .map(|turn| Quote {

@@ -13,7 +13,7 @@ use serde::Serialize;
 use serde_json::json;
 
 use super::{Party, Point, Task};
-use crate::call::{Access, Call, Profile};
+use crate::call::{Access, Call, Capabilities};
 use crate::error::{Error, Result};
 use crate::templates;
 use fit::Fit;
@@ -34,28 +34,34 @@ struct Quote {
 }
 
 impl Party {
-    pub fn prompt(&self, task: &Task, profile: Profile) -> Result<Prompt> {
-        let mut fit: Fit = Fit::new(profile);
-        let speaks: bool = matches!(task, Task::Turn { .. } | Task::Answer { .. });
-        let mut call: Call = Call {
+    pub fn prompt(&self, task: &Task, capabilities: Capabilities) -> Result<Prompt> {
+        let mut fit = Fit::new(capabilities);
+        let speaks = matches!(task, Task::Turn { .. } | Task::Answer { .. });
+        let mut call = Call {
             speaker: task.speaker().to_owned(),
             task: name(task).to_owned(),
             round: self.round(),
-            system: self.system(task.speaker(), profile, &mut fit)?,
+            system: self.system(task.speaker(), capabilities, &mut fit)?,
             precise: !speaks,
             teammate: speaks && self.plan.teammates,
-            access: if speaks && self.plan.read_project { Access::ReadOnly } else { Access::Discussion },
+            access: if speaks && self.plan.read_project {
+                Access::ReadOnly
+            } else {
+                Access::Discussion
+            },
             ..Call::default()
         };
         match task {
-            Task::Turn { .. } | Task::Answer { .. } if profile.small => {
-                self.small_turn(task, profile, &mut call, &mut fit)?
+            Task::Turn { .. } | Task::Answer { .. } if capabilities.small => {
+                self.small_turn(task, capabilities, &mut call, &mut fit)?
             }
             Task::Turn { .. } | Task::Answer { .. } => {
                 self.turn_prompt(task, &mut call, &mut fit)?
             }
             Task::Cue { index, .. } => self.cue_prompt(*index, &mut call, &mut fit)?,
-            Task::Vote { speaker } => self.vote_prompt(speaker, profile, &mut call, &mut fit)?,
+            Task::Vote { speaker } => {
+                self.vote_prompt(speaker, capabilities, &mut call, &mut fit)?
+            }
             Task::Summary { round } => self.summary_prompt(*round, &mut call, &mut fit)?,
             Task::Closing => self.closing_prompt(&mut call, &mut fit)?,
             Task::Draft { workflow, idea } => {
@@ -69,17 +75,17 @@ impl Party {
         })
     }
 
-    fn system(&self, speaker: &str, profile: Profile, fit: &mut Fit) -> Result<String> {
-        let folder: &str = if profile.small {
+    fn system(&self, speaker: &str, capabilities: Capabilities, fit: &mut Fit) -> Result<String> {
+        let folder = if capabilities.small {
             "prompts/small"
         } else {
             "prompts"
         };
-        let language: Option<String> = self.plan.language.as_deref().map(crate::text::one_line);
+        let language = self.plan.language.as_deref().map(crate::text::one_line);
         match self.seat(speaker) {
             Some(seat) => templates::render(
                 &format!("{folder}/persona.md"),
-                guest::persona(seat, language, profile, fit),
+                guest::persona(seat, language, capabilities, fit),
             ),
             None => templates::render(
                 &format!("{folder}/gaia.md"),

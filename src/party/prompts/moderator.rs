@@ -19,15 +19,15 @@ const AT_EACH_END: usize = 6;
 
 impl Party {
     pub(super) fn summary_prompt(&self, round: u32, call: &mut Call, fit: &mut Fit) -> Result<()> {
-        let topic: &str = self
+        let topic = self
             .rounds
             .iter()
             .rfind(|one| one.number == round)
             .map_or(&self.topic, |one| &one.topic);
-        let known: String = listed(
+        let known = listed(
             &self.ledger.digest(self.topic_after, KNOWN_POINTS),
             |point| {
-                let text: String = text::shorten(&point.text, KNOWN_POINT_CHARS);
+                let text = text::shorten(&point.text, KNOWN_POINT_CHARS);
                 format!(
                     "#{} {}, {}: {text}",
                     point.number,
@@ -57,7 +57,7 @@ impl Party {
             .iter()
             .map(|turn| turn.number.to_string())
             .collect();
-        let mut values: Value = self.whole_discussion(fit);
+        let mut values = self.whole_discussion(fit);
         values["unsummed"] = json!(unsummed.join(", "));
         call.prompt = templates::render("prompts/closing.md", values)?;
         Ok(())
@@ -70,7 +70,7 @@ impl Party {
         call: &mut Call,
         fit: &mut Fit,
     ) -> Result<()> {
-        let mut values: Value = self.whole_discussion(fit);
+        let mut values = self.whole_discussion(fit);
         values["scene"] = json!(
             self.plan
                 .scene
@@ -83,7 +83,7 @@ impl Party {
                 .map(|closing| within(&closing.takeaways, fit.share(16)))
         );
         let actions = self.actions().iter().map(|action| {
-            let owner: &str = action.owner.as_deref().unwrap_or(UNASSIGNED);
+            let owner = action.owner.as_deref().unwrap_or(UNASSIGNED);
             format!("{owner}: {}", action.text)
         });
         values["actions"] = json!(within(
@@ -101,8 +101,8 @@ impl Party {
     /// The ledger from the first round on, the first and the last summaries and remarks, the vote,
     /// and each guest's latest turn, in which they are likeliest to have taken something on.
     fn whole_discussion(&self, fit: &mut Fit) -> Value {
-        let points: Vec<&Point> = self.ledger.digest(0, fit.share(4) / POINT_BYTES);
-        let ledger: String = listed(&points, |point| {
+        let points = self.ledger.digest(0, fit.share(4) / POINT_BYTES);
+        let ledger = listed(&points, |point| {
             format!(
                 "Turn {}, {}, {}: {}",
                 point.turn,
@@ -111,13 +111,12 @@ impl Party {
                 point.text
             )
         });
-        let summed: Vec<&Round> =
-            ends(self.rounds.iter().filter(|round| round.summary().is_some()));
-        let room: usize = fit.share(6 * summed.len());
+        let summed = ends(self.rounds.iter().filter(|round| round.summary().is_some()));
+        let budget = fit.share(6 * summed.len());
         let summaries = summed.iter().map(|round| {
-            json!({ "number": round.number, "text": within(round.summary().unwrap_or_default(), room) })
+            json!({ "number": round.number, "text": within(round.summary().unwrap_or_default(), budget) })
         });
-        let mut turns: Vec<&Turn> = self.to_sum_up(self.round());
+        let mut turns = self.to_sum_up(self.round());
         turns.extend(
             self.participants()
                 .filter_map(|guest| self.counted().rfind(|turn| turn.speaker == guest.label)),
@@ -132,7 +131,7 @@ impl Party {
         topics.push(&self.topic);
         topics.dedup();
         let lines = self.rounds.iter().flat_map(|round| &round.lines);
-        let remarks: Vec<&str> = ends(lines.chain(&self.early).filter_map(Line::said));
+        let remarks = ends(lines.chain(&self.early).filter_map(Line::said));
         let standings = self.tally().into_iter().flat_map(|tally| tally.standings);
         let vote: Vec<String> = standings
             .map(|one| format!("{}%: {}", one.percent, one.idea.text))
@@ -163,16 +162,19 @@ fn ends<T>(items: impl IntoIterator<Item = T>) -> Vec<T> {
 
 /// The facilitator's remarks, sharing their part of the window.
 fn shared(remarks: &[&str], fit: &Fit) -> Vec<String> {
-    let room: usize = fit.share(16 * remarks.len());
-    remarks.iter().map(|remark| within(remark, room)).collect()
+    let budget = fit.share(16 * remarks.len());
+    remarks
+        .iter()
+        .map(|remark| within(remark, budget))
+        .collect()
 }
 
-/// These turns, sharing `room` bytes.
-fn quotes(turns: &[&Turn], room: usize) -> Vec<Quote> {
+/// These turns, sharing `budget` bytes.
+fn quotes(turns: &[&Turn], budget: usize) -> Vec<Quote> {
     let quote = |turn: &&Turn| Quote {
         number: turn.number,
         speaker: turn.speaker.clone(),
-        text: within(&turn.text, room / turns.len()),
+        text: within(&turn.text, budget / turns.len()),
     };
     turns.iter().map(quote).collect()
 }

@@ -1,8 +1,9 @@
 //! The passages of the attached documents that matter most to one turn.
 
+use std::collections::{HashMap, HashSet};
+
 use crate::party::{Document, words};
 use crate::text;
-use std::collections::{HashMap, HashSet};
 
 const PASSAGE_BYTES: usize = 700;
 const GAP: &str = "[…]\n";
@@ -23,9 +24,9 @@ struct Passage<'a> {
     chosen: bool,
 }
 
-/// Each document whole if they all fit in `room` bytes; otherwise the passages that share the
+/// Each document whole if they all fit in `budget` bytes; otherwise the passages that share the
 /// rarest words with `about`, in their own order.
-pub fn select<'a>(documents: &'a [Document], about: &str, room: usize) -> Vec<Excerpt<'a>> {
+pub fn select<'a>(documents: &'a [Document], about: &str, budget: usize) -> Vec<Excerpt<'a>> {
     let labels: usize = documents
         .iter()
         .map(|document| document.name.len() + LABEL_BYTES)
@@ -35,7 +36,7 @@ pub fn select<'a>(documents: &'a [Document], about: &str, room: usize) -> Vec<Ex
             .iter()
             .map(|document| quoted_size(&document.text))
             .sum::<usize>()
-        <= room
+        <= budget
     {
         let whole = |document: &'a Document| Excerpt {
             name: &document.name,
@@ -49,11 +50,15 @@ pub fn select<'a>(documents: &'a [Document], about: &str, room: usize) -> Vec<Ex
         .enumerate()
         .flat_map(|(at, document)| split(at, &document.text))
         .collect();
-    let mut left: usize = room;
-    let mut named: HashSet<usize> = HashSet::new();
+    let mut left = budget;
+    let mut named = HashSet::new();
     for at in ranked(&passages, about) {
-        let passage: &mut Passage = &mut passages[at];
-        let label: usize = if named.contains(&passage.document) { 0 } else { documents[passage.document].name.len() + LABEL_BYTES };
+        let passage = &mut passages[at];
+        let label = if named.contains(&passage.document) {
+            0
+        } else {
+            documents[passage.document].name.len() + LABEL_BYTES
+        };
         if let Some(rest) = left.checked_sub(label + quoted_size(passage.text) + quoted_size(GAP)) {
             (left, passage.chosen) = (rest, true);
             named.insert(passage.document);
@@ -71,11 +76,11 @@ fn quoted_size(text: &str) -> usize {
 
 /// A passage starts at a heading, and otherwise at the last line end or space that keeps it short.
 fn split(document: usize, text: &str) -> Vec<Passage<'_>> {
-    let mut passages: Vec<Passage> = Vec::new();
-    let mut heading: &str = "";
-    let mut rest: &str = text;
+    let mut passages = Vec::new();
+    let mut heading = "";
+    let mut rest = text;
     while !rest.is_empty() {
-        let most: &str = &rest[..rest.floor_char_boundary(PASSAGE_BYTES)];
+        let most = &rest[..rest.floor_char_boundary(PASSAGE_BYTES)];
         let last_break = || {
             ["\n\n", "\n", ". ", " "].iter().find_map(|mark| {
                 most.rfind(mark)
@@ -83,7 +88,7 @@ fn split(document: usize, text: &str) -> Vec<Passage<'_>> {
                     .map(|at| at + mark.len())
             })
         };
-        let end: usize = match most.find("\n#") {
+        let end = match most.find("\n#") {
             Some(at) => at + 1,
             None if most.len() == rest.len() => most.len(),
             None => last_break().unwrap_or(most.len()),
@@ -111,12 +116,11 @@ fn split(document: usize, text: &str) -> Vec<Passage<'_>> {
 /// Places in `passages`, the most relevant first. Each document's best comes before any one's
 /// second best, so that a short note is not drowned by a long report.
 fn ranked(passages: &[Passage], about: &str) -> Vec<usize> {
-    let wanted: HashSet<String> = words::stems(about);
+    let wanted = words::stems(about);
     let found: Vec<Vec<&String>> = passages
         .iter()
         .map(|passage| {
-            let stems: HashSet<String> =
-                words::stems(&format!("{} {}", passage.heading, passage.text));
+            let stems = words::stems(&format!("{} {}", passage.heading, passage.text));
             stems.iter().filter_map(|stem| wanted.get(stem)).collect()
         })
         .collect();
@@ -129,7 +133,7 @@ fn ranked(passages: &[Passage], about: &str) -> Vec<usize> {
         |stem: &&String| ((passages.len() as f64 / spread[*stem] as f64).ln() * 1000.0) as u64 + 1;
     let mut order: Vec<usize> = (0..passages.len()).collect();
     order.sort_by_cached_key(|at| std::cmp::Reverse(found[*at].iter().map(rarity).sum::<u64>()));
-    let mut seen: HashSet<usize> = HashSet::new();
+    let mut seen = HashSet::new();
     let (best, rest): (Vec<usize>, Vec<usize>) = order
         .iter()
         .partition(|at| seen.insert(passages[**at].document));
@@ -137,13 +141,15 @@ fn ranked(passages: &[Passage], about: &str) -> Vec<usize> {
 }
 
 fn excerpt<'a>(document: &'a Document, passages: &[Passage]) -> Excerpt<'a> {
-    let mut text: String = String::new();
-    let mut sent: usize = 0;
+    let mut text = String::new();
+    let mut sent = 0;
     for run in passages.chunk_by(|one, next| one.chosen == next.chosen) {
         if run[0].chosen {
             text.extend(run.iter().map(|passage| passage.text));
             sent += run.iter().map(|passage| passage.text.len()).sum::<usize>();
-        } else { text.push_str(GAP) }
+        } else {
+            text.push_str(GAP)
+        }
     }
     let sections = passages.chunk_by(|one, next| one.heading == next.heading);
     let missed: Vec<String> = sections
@@ -152,7 +158,7 @@ fn excerpt<'a>(document: &'a Document, passages: &[Passage]) -> Excerpt<'a> {
         })
         .map(|section| text::shorten(section[0].heading, 40))
         .collect();
-    let detail: String = match missed.len() {
+    let detail = match missed.len() {
         0 => String::new(),
         count if count <= SECTIONS_NAMED => format!("; left out: {}", missed.join(", ")),
         count => format!(

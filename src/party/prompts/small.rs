@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use super::fit::{Fit, within};
 use super::{guest, listed, missing};
-use crate::call::{Call, Profile, Sentence};
+use crate::call::{Call, Capabilities, Sentence};
 use crate::error::Result;
 use crate::party::openers::{self, Lead, OWN_WORK, POINT_OPENINGS, PROMISE};
 use crate::party::rotation::Seat;
@@ -24,39 +24,43 @@ impl Party {
     pub(super) fn small_turn(
         &self,
         task: &Task,
-        profile: Profile,
+        capabilities: Capabilities,
         call: &mut Call,
         fit: &mut Fit,
     ) -> Result<()> {
-        let seat: &Seat = self.seat(task.speaker()).ok_or_else(missing)?;
-        let guest: &Guest = &seat.guest;
-        let asked: bool = matches!(task, Task::Answer { .. });
-        let round: Option<&Round> = self.rounds.last();
-        let focus: Focus = if self.challenges(&guest.label) { Focus::Challenge } else { round.map(|round| round.agenda.focus).unwrap_or_default() };
-        let again: bool = self.set_aside.is_some();
-        let place: usize = self
+        let seat = self.seat(task.speaker()).ok_or_else(missing)?;
+        let guest = &seat.guest;
+        let asked = matches!(task, Task::Answer { .. });
+        let round = self.rounds.last();
+        let focus = if self.challenges(&guest.label) {
+            Focus::Challenge
+        } else {
+            round.map(|round| round.agenda.focus).unwrap_or_default()
+        };
+        let again = self.set_aside.is_some();
+        let place = self
             .seats
             .iter()
             .position(|seat| seat.guest.label == guest.label)
             .unwrap_or(0);
-        let earlier: usize = self
+        let earlier = self
             .counted()
             .filter(|turn| turn.speaker == guest.label && turn.round > self.topic_after)
             .filter(|turn| matches!(turn.task, Task::Turn { .. }))
             .count();
-        let variety: usize = place + earlier + usize::from(again);
-        let leads: [Lead; 3] = openers::leads(focus);
-        let (question, opening): Lead = leads[variety % leads.len()];
-        let own: Option<&Turn> = self.counted().rfind(|turn| turn.speaker == guest.label);
-        let language: Option<String> = self.plan.language.as_deref().map(text::one_line);
-        let mut persona: Value = guest::persona(seat, language, profile, fit);
+        let variety = place + earlier + usize::from(again);
+        let leads = openers::leads(focus);
+        let (question, opening) = leads[variety % leads.len()];
+        let own = self.counted().rfind(|turn| turn.speaker == guest.label);
+        let language = self.plan.language.as_deref().map(text::one_line);
+        let mut persona = guest::persona(seat, language, capabilities, fit);
         // Next to the question, the summary is copied out in place of the speaker's own view.
-        let summary: Option<&str> = self
+        let summary = self
             .last_summary()
             .filter(|_| !asked && !again && focus != Focus::Open);
         persona["summary"] = json!(summary.map(|summary| within(summary, fit.share(10))));
         call.system = templates::render("prompts/small/speaker.md", &persona)?;
-        let convictions: Vec<&str> = by_bearing(
+        let convictions = by_bearing(
             guest,
             if asked {
                 self.question(task)
@@ -64,12 +68,16 @@ impl Party {
                 &self.topic
             },
         );
-        let conviction: Option<&str> = if asked { convictions.first().copied() } else { convictions.get(earlier % convictions.len().max(1)).copied() };
+        let conviction = if asked {
+            convictions.first().copied()
+        } else {
+            convictions.get(earlier % convictions.len().max(1)).copied()
+        };
         // Each is stated once a topic. After that it only colours the answer.
-        let states: bool = !asked && !again && earlier < convictions.len();
-        let conviction: Option<String> =
+        let states = !asked && !again && earlier < convictions.len();
+        let conviction =
             conviction.map(|conviction| within(&text::one_line(conviction), fit.share(24)));
-        let values: Value = json!({
+        let values = json!({
             "topic": fit.clip("the topic", &self.topic, 8),
             "scene": self.plan.scene.as_deref().map(|scene| fit.clip("the scene", scene, 12)),
             "own": own.filter(|_| asked).map(|turn| within(&turn.text, fit.share(10))),
@@ -90,11 +98,11 @@ impl Party {
         if asked {
             return Ok(());
         }
-        let sequel: &str = openers::sequels(focus)[variety % leads.len()];
+        let sequel = openers::sequels(focus)[variety % leads.len()];
         self.open_with(&[opening, sequel, OWN_WORK], call);
         if let Some(conviction) = conviction.filter(|_| states) {
             // With the question in sight, a small model answers that, and the point is lost.
-            let prompt: String = templates::render(
+            let prompt = templates::render(
                 "prompts/small/point.md",
                 json!({ "conviction": conviction }),
             )?;
@@ -102,7 +110,7 @@ impl Party {
             call.prompt = format!("What you care about: {conviction}\n\n{}", call.prompt);
             if let Some(answer) = call.sentences.first_mut() {
                 answer.opening = format!("\n\n{opening}");
-                let point: Sentence = Sentence {
+                let point = Sentence {
                     prompt,
                     opening: POINT_OPENINGS[variety % POINT_OPENINGS.len()].to_owned(),
                     precise: true,
@@ -125,18 +133,18 @@ impl Party {
 
     /// An opening would pull a reply in any other language back into English.
     fn is_in_english(&self) -> bool {
-        let language: Option<&str> = self.plan.language.as_deref();
+        let language = self.plan.language.as_deref();
         language.is_none_or(|language| text::fold(language).starts_with("en"))
     }
 
     pub(super) fn part_prompt(&self, part: &Task, call: &mut Call, fit: &mut Fit) -> Result<()> {
-        let (template, said, speaker, opening): (&str, &str, &str, String) = match part {
+        let (template, said, speaker, opening) = match part {
             Task::Gist { turn } => {
-                let turn: &Turn = self.turn(*turn).ok_or_else(missing)?;
+                let turn = self.turn(*turn).ok_or_else(missing)?;
                 call.round = turn.round;
-                let opening: String = format!("{} {}", turn.speaker, self.verb(turn));
+                let opening = format!("{} {}", turn.speaker, self.verb(turn));
                 // Given a whole turn, a small model runs its sentences together into a new claim.
-                let answer: Option<&str> = self
+                let answer = self
                     .answer(turn)
                     .filter(|_| matches!(turn.task, Task::Turn { .. }));
                 (
@@ -147,7 +155,7 @@ impl Party {
                 )
             }
             Task::Action { owner } => {
-                let proposal: &str = self.latest_proposal(owner).ok_or_else(missing)?;
+                let proposal = self.latest_proposal(owner).ok_or_else(missing)?;
                 // In the third person, a model guesses the owner's gender.
                 (
                     "prompts/small/action.md",
@@ -158,7 +166,7 @@ impl Party {
             }
             _ => return self.notes_prompt(part, call, fit),
         };
-        let values: Value =
+        let values =
             json!({ "name": speaker, "said": within(said, fit.share(2)), "opening": opening });
         call.prompt = templates::render(template, values)?;
         call.length = Some(SENTENCE_TOKENS);
@@ -167,11 +175,15 @@ impl Party {
     }
 
     fn verb(&self, turn: &Turn) -> &'static str {
-        if self.objects(turn) { "worries that" } else { "wants to" }
+        if self.objects(turn) {
+            "worries that"
+        } else {
+            "wants to"
+        }
     }
 
     fn notes_prompt(&self, part: &Task, call: &mut Call, fit: &mut Fit) -> Result<()> {
-        let digest: Vec<&Point> = self.ledger.digest(0, NOTES);
+        let digest = self.ledger.digest(0, NOTES);
         let notes = |kind: PointKind| {
             let points: Vec<&Point> = digest
                 .iter()
@@ -180,12 +192,11 @@ impl Party {
                 .collect();
             within(&listed(&points, |point| point.text.clone()), fit.share(6))
         };
-        let (facts, objections): (String, String) =
-            (notes(PointKind::Fact), notes(PointKind::Objection));
-        let winner: Option<String> = self
+        let (facts, objections) = (notes(PointKind::Fact), notes(PointKind::Objection));
+        let winner = self
             .tally()
             .and_then(|tally| Some(tally.standings.first()?.idea.text.clone()));
-        let proposals: String = match (part, winner, self.counted().next_back()) {
+        let proposals = match (part, winner, self.counted().next_back()) {
             (Task::Takeaway, Some(winner), _) => winner,
             (.., Some(turn)) if digest.is_empty() => within(&turn.text, fit.share(6)),
             _ => notes(PointKind::Idea),
@@ -201,7 +212,7 @@ impl Party {
                 "The main proposal is to",
             ),
         };
-        let values: Value = json!({
+        let values = json!({
             "topic": fit.clip("the topic", topic, 8),
             "facts": facts,
             "proposals": proposals,
@@ -224,7 +235,7 @@ impl Party {
 
 /// A guest's convictions, those that share most words with `matter` first.
 fn by_bearing<'a>(guest: &'a Guest, matter: &str) -> Vec<&'a str> {
-    let stems: HashSet<String> = words::stems(matter);
+    let stems = words::stems(matter);
     let mut ranked: Vec<&str> = guest
         .persona
         .convictions

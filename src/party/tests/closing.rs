@@ -1,5 +1,5 @@
 use super::*;
-use crate::call::{FailureKind, Profile};
+use crate::call::{Capabilities, FailureKind};
 
 fn closed(closing: &'static str) -> Table {
     let mut table =
@@ -79,7 +79,7 @@ fn round_one_is_not_forgotten_in_round_thirty() {
             ..plan(3)
         },
         false,
-        Profile {
+        Capabilities {
             window: 8_192,
             small: false,
         },
@@ -128,7 +128,7 @@ fn the_facilitator_edits_reassigns_drops_and_adds_items() {
 
 #[test]
 fn a_draft_is_made_from_the_discussion() {
-    for (profile, start) in [
+    for (capabilities, start) in [
         (LARGE, "# PRD — Boxes\n\nSome prose."),
         (
             SMALL,
@@ -141,7 +141,7 @@ fn a_draft_is_made_from_the_discussion() {
                 ..plan(2)
             },
             false,
-            profile,
+            capabilities,
         );
         table.run();
         assert_eq!(

@@ -29,14 +29,14 @@ fn fuzz_replies() {
         // As a back end hands it over.
         let reply = text::clean(reply).trim().to_owned();
         let mut heard = false;
-        for profile in [LARGE, SMALL] {
+        for capabilities in [LARGE, SMALL] {
             let reply = reply.clone();
             let plan = Plan {
                 vote: true,
                 rounds: Some(2),
                 ..plan(2)
             };
-            let mut table = Table::new(plan, false, profile).with(move |party, task| {
+            let mut table = Table::new(plan, false, capabilities).with(move |party, task| {
                 drop(party.visible(task, &reply[..reply.floor_char_boundary(reply.len() / 2)]));
                 Some(Ok(reply.clone()))
             });

@@ -14,14 +14,14 @@ mod steering;
 use proptest::test_runner::{Config, RngSeed};
 
 use super::*;
-use crate::call::{Call, Failure, FailureKind, Profile, Reply, Usage};
+use crate::call::{Call, Capabilities, Failure, FailureKind, Reply, Usage};
 use crate::roster::{Guest, Kind};
 
-const LARGE: Profile = Profile {
+const LARGE: Capabilities = Capabilities {
     window: 200_000,
     small: false,
 };
-const SMALL: Profile = Profile {
+const SMALL: Capabilities = Capabilities {
     window: 4_096,
     small: true,
 };
@@ -36,7 +36,7 @@ struct Table {
     events: Vec<Event>,
     calls: Vec<Call>,
     left_out: Vec<String>,
-    profile: Profile,
+    capabilities: Capabilities,
     speak: Speak,
 }
 
@@ -118,20 +118,20 @@ fn usual(party: &Party, task: &Task) -> String {
 }
 
 impl Table {
-    fn new(plan: Plan, attended: bool, profile: Profile) -> Self {
-        let mut table = Self::blank(profile);
+    fn new(plan: Plan, attended: bool, capabilities: Capabilities) -> Self {
+        let mut table = Self::blank(capabilities);
         table.record(Event::Started(Box::new(plan)));
-        table.record(Event::TakenUp(Conditions::new(attended, profile)));
+        table.record(Event::TakenUp(Conditions::new(attended, capabilities)));
         table
     }
 
-    fn blank(profile: Profile) -> Self {
+    fn blank(capabilities: Capabilities) -> Self {
         Self {
             party: Party::default(),
             events: vec![],
             calls: vec![],
             left_out: vec![],
-            profile,
+            capabilities,
             speak: Box::new(|_, _| None),
         }
     }
@@ -181,7 +181,7 @@ impl Table {
                 speaker,
             },
             Step::Call(task) => {
-                let prompt = self.party.prompt(&task, self.profile).unwrap();
+                let prompt = self.party.prompt(&task, self.capabilities).unwrap();
                 self.calls.push(prompt.call);
                 self.left_out.extend(prompt.left_out);
                 let outcome = (self.speak)(&self.party, &task)

@@ -71,10 +71,16 @@ fn a_summary_in_plain_prose_is_used_as_it_is_and_the_empty_list_is_reported() {
 
 #[test]
 fn an_echoed_prompt_gives_no_point_question_or_action() {
-    let mut table = Table::unattended(2, 2).with(|party, task| if task.is_speech() { Some(Ok(format!(
-        "IDEA: 1 | planted\nACTION: 1 | Ann | planted {}",
-        party.turns().len()
-    ))) } else { Some(Ok(party.prompt(task, LARGE).unwrap().call.prompt)) });
+    let mut table = Table::unattended(2, 2).with(|party, task| {
+        if task.is_speech() {
+            Some(Ok(format!(
+                "IDEA: 1 | planted\nACTION: 1 | Ann | planted {}",
+                party.turns().len()
+            )))
+        } else {
+            Some(Ok(party.prompt(task, LARGE).unwrap().call.prompt))
+        }
+    });
     table.run();
     assert!(points(&table).is_empty() && table.party.actions().is_empty());
     assert_eq!(

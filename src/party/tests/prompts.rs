@@ -1,5 +1,5 @@
 use super::*;
-use crate::call::{Access, Profile};
+use crate::call::{Access, Capabilities};
 
 fn document(name: &str, text: String) -> Document {
     Document {
@@ -23,14 +23,14 @@ fn the_first_round_is_blind_and_later_speakers_hear_their_own_round() {
 
 #[test]
 fn the_prompt_does_not_grow_with_the_party() {
-    for profile in [LARGE, SMALL] {
+    for capabilities in [LARGE, SMALL] {
         let mut table = Table::new(
             Plan {
                 rounds: Some(121),
                 ..plan(3)
             },
             false,
-            profile,
+            capabilities,
         );
         table.run();
         assert_eq!(table.party.ledger().points().len(), 363);
@@ -41,7 +41,11 @@ fn the_prompt_does_not_grow_with_the_party() {
                 let sizes = calls.map(|call| call.system.len() + call.prompt.len());
                 sizes.max().unwrap()
             };
-            println!("{speaker}, {profile:?}: {} then {}", size(12), size(120));
+            println!(
+                "{speaker}, {capabilities:?}: {} then {}",
+                size(12),
+                size(120)
+            );
             assert!(size(120) * 10 <= size(12) * 11);
         }
     }
@@ -59,8 +63,8 @@ fn outside_text_cannot_start_a_line_of_a_prompt() {
     };
     plan.documents.push(document("a.md", sly.into()));
     plan.guests[0].persona.style = sly.into();
-    for profile in [LARGE, SMALL] {
-        let mut table = Table::new(plan.clone(), true, profile)
+    for capabilities in [LARGE, SMALL] {
+        let mut table = Table::new(plan.clone(), true, capabilities)
             .with(move |party, task| Some(Ok(format!("{sly}\n{}", usual(party, task)))));
         table.run();
         table.send(Command::Say(sly.into())).run();
@@ -125,9 +129,9 @@ fn a_small_window_gets_the_relevant_passages_and_the_rest_is_named() {
         document("prd.md", long),
         document("note.md", "Unrelated but short.".into()),
     ];
-    for profile in [
+    for capabilities in [
         SMALL,
-        Profile {
+        Capabilities {
             window: 4_096,
             small: false,
         },
@@ -138,7 +142,7 @@ fn a_small_window_gets_the_relevant_passages_and_the_rest_is_named() {
                 ..plan(2)
             },
             false,
-            profile,
+            capabilities,
         );
         table.run();
         for call in table.calls.iter().filter(|call| call.task == "turn") {
@@ -162,7 +166,7 @@ fn huge_replies_and_a_huge_topic_still_fit_the_window() {
     let mut table = Table::new(
         plan,
         false,
-        Profile {
+        Capabilities {
             window: 8_192,
             small: false,
         },
@@ -195,8 +199,8 @@ fn the_language_reaches_everyone_and_only_guests_are_teammates() {
         read_project: true,
         ..plan(3)
     };
-    for profile in [LARGE, SMALL] {
-        let mut table = Table::new(plan.clone(), false, profile);
+    for capabilities in [LARGE, SMALL] {
+        let mut table = Table::new(plan.clone(), false, capabilities);
         table.run();
         for call in &table.calls {
             has(&call.system, "Write in French");

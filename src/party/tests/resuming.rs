@@ -74,7 +74,7 @@ proptest! {
         for _ in 0..40 {
             party.apply(&table.events[random.usize(1..table.events.len())]);
             if let Step::Call(task) = party.next() {
-                drop(party.prompt(&task, table.profile));
+                drop(party.prompt(&task, table.capabilities));
             }
         }
         prop_assert_eq!(party.transcript().participants.len(), 4);
@@ -83,7 +83,7 @@ proptest! {
 
 #[test]
 fn a_party_cut_after_any_event_resumes_to_the_same_transcript() {
-    for profile in [LARGE, SMALL] {
+    for capabilities in [LARGE, SMALL] {
         let flaky = |party: &Party, task: &Task| {
             (is_turn_of(task, "Ben") && party.round() == 3).then_some(Err(FailureKind::Crashed))
         };
@@ -94,16 +94,16 @@ fn a_party_cut_after_any_event_resumes_to_the_same_transcript() {
                 ..plan(5)
             },
             false,
-            profile,
+            capabilities,
         )
         .with(flaky);
         whole.run();
         for cut in 1..=whole.events.len() {
-            let mut table = Table::blank(profile).with(flaky);
+            let mut table = Table::blank(capabilities).with(flaky);
             whole.events[..cut]
                 .iter()
                 .for_each(|event| table.record(event.clone()));
-            table.record(Event::TakenUp(Conditions::new(false, profile)));
+            table.record(Event::TakenUp(Conditions::new(false, capabilities)));
             table.run();
             assert_eq!(table.markdown(), whole.markdown(), "cut after {cut}");
         }

@@ -78,9 +78,9 @@ pub struct Completion {
 /// The ways in which a command or a name at the end of `typed` could go on.
 pub fn complete(typed: &str, party: &Party, roster: &Roster) -> Vec<Completion> {
     let names = |head: &str, part: &str, guests: Vec<&Guest>, tail: &str| -> Vec<Completion> {
-        let part: String = text::fold(part);
+        let part = text::fold(part);
         let fits = |guest: &&Guest| {
-            let label: String = text::fold(&guest.label);
+            let label = text::fold(&guest.label);
             label.starts_with(&part)
                 || label
                     .split(' ')
@@ -133,7 +133,7 @@ pub fn complete(typed: &str, party: &Party, roster: &Roster) -> Vec<Completion> 
             let away = roster
                 .guests()
                 .filter(|guest| party.guests().all(|here| here.label != guest.label));
-            let mut found: Vec<Completion> = names("/invite ", part, away.collect(), "");
+            let mut found = names("/invite ", part, away.collect(), "");
             let tags = roster.tags().into_iter().map(|tag| format!("all {tag}"));
             found.extend(
                 tags.filter(|all| text::fold(all).starts_with(&text::fold(part)) && all != part)

@@ -18,15 +18,15 @@ pub fn command(
             roster::find(party.participants(), head).is_ok()
                 || (text.starts_with(' ') && head.split_whitespace().count() <= NAME_WORDS)
         };
-        let (owner, text): (Option<String>, &str) = match rest.split_once(':') {
+        let (owner, text) = match rest.split_once(':') {
             Some((head, text)) if is_name(head, text) => (owner(head, party, notices)?, text),
             _ => (None, rest),
         };
-        let text: String = text.to_owned();
+        let text = text.to_owned();
         return Ok(Command::AddAction { owner, text });
     }
-    let (number, rest): (&str, &str) = split_word(rest);
-    let index: usize = index(number, party)?;
+    let (number, rest) = split_word(rest);
+    let index = index(number, party)?;
     Ok(match name {
         "/edit" => Command::EditAction {
             index,
@@ -42,7 +42,7 @@ pub fn command(
 
 /// A guest, the facilitator, nobody, or someone outside the party.
 fn owner(typed: &str, party: &Party, notices: &mut Vec<String>) -> Result<Option<String>> {
-    let typed: &str = typed.trim().trim_start_matches('@');
+    let typed = typed.trim().trim_start_matches('@');
     let guests = || party.participants();
     Ok(
         match (text::fold(typed).as_str(), roster::find(guests(), typed)) {
@@ -54,9 +54,8 @@ fn owner(typed: &str, party: &Party, notices: &mut Vec<String>) -> Result<Option
             }
             _ => {
                 // It may be a slip, but Marc is no slip for Mary, so it is only pointed out.
-                let near: Option<String> =
-                    roster::suggest(typed, guests().map(|guest| guest.name.as_str()));
-                let notice: String = format!(
+                let near = roster::suggest(typed, guests().map(|guest| guest.name.as_str()));
+                let notice = format!(
                     "{typed} is not a guest, and is noted as typed. {}",
                     near.unwrap_or_default()
                 );
@@ -69,7 +68,7 @@ fn owner(typed: &str, party: &Party, notices: &mut Vec<String>) -> Result<Option
 
 /// The place from 0 of the item with this number.
 pub fn index(number: &str, party: &Party) -> Result<usize> {
-    let index: Option<usize> = number
+    let index = number
         .trim_end_matches('.')
         .parse::<usize>()
         .ok()

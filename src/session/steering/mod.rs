@@ -41,11 +41,11 @@ pub struct Parsed {
 }
 
 pub fn parse(typed: &str, party: &Party, roster: &Roster, project: &Project) -> Result<Parsed> {
-    let typed: &str = bare_command(typed).unwrap_or(typed.trim());
-    let mut notices: Vec<String> = Vec::new();
-    let (word, rest): (&str, &str) = split_word(typed);
-    let name: String = text::fold(word);
-    let command: Command = match name.as_str() {
+    let typed = bare_command(typed).unwrap_or(typed.trim());
+    let mut notices = Vec::new();
+    let (word, rest) = split_word(typed);
+    let name = text::fold(word);
+    let command = match name.as_str() {
         "" if party.waiting() == Some(Waiting::Closed) => {
             return Ok(Parsed {
                 intent: Intent::Nothing,
@@ -72,13 +72,13 @@ pub fn parse(typed: &str, party: &Party, roster: &Roster, project: &Project) -> 
             items::command(&name, needed(&name, rest)?, party, &mut notices)?
         }
         "/attach" => {
-            let pattern: &str = needed(&name, rest)?.trim_matches(['"', '\'']);
-            let attached: documents::Attached = documents::attach(project, &[pattern.to_owned()])?;
+            let pattern = needed(&name, rest)?.trim_matches(['"', '\'']);
+            let attached = documents::attach(project, &[pattern.to_owned()])?;
             notices = attached.warnings;
             Command::Attach(attached.documents)
         }
         "/invite" | "invite" if name == "/invite" || is_tag_invitation(rest) => {
-            let names: Vec<String> = vec![needed("/invite", rest)?.to_owned()];
+            let names = vec![needed("/invite", rest)?.to_owned()];
             let Invited { guests, warnings } = roster.select(&Invitation {
                 names,
                 ..Invitation::default()
@@ -155,8 +155,8 @@ fn of_the_client(name: &str, rest: &str, party: &Party) -> Result<Intent> {
         "/tokens" => Intent::ShowTokens,
         "/actions" => Intent::ShowActions,
         "/source" => {
-            let index: usize = items::index(needed(name, rest)?, party)?;
-            let turn: Option<usize> = party.actions()[index].turn;
+            let index = items::index(needed(name, rest)?, party)?;
+            let turn = party.actions()[index].turn;
             Intent::ShowTurn(
                 turn.ok_or_else(|| {
                     Error::new(format!("Action item {} rests on no turn", index + 1))
@@ -166,7 +166,7 @@ fn of_the_client(name: &str, rest: &str, party: &Party) -> Result<Intent> {
         "/help" | "/?" => Intent::Help,
         "/quit" | "/exit" => Intent::Quit,
         _ => {
-            let near: Option<String> = roster::suggest(name, HELP.iter().map(|help| help.name));
+            let near = roster::suggest(name, HELP.iter().map(|help| help.name));
             return Err(
                 Error::new(format!("There is no command {}", text::shorten(name, 40)))
                     .hint(near.unwrap_or_else(|| "/help lists the commands.".to_owned())),
@@ -206,7 +206,7 @@ fn ask(typed: &str, party: &Party, roster: &Roster) -> Result<Command> {
 }
 
 fn in_the_room(party: &Party, roster: &Roster, name: &str) -> Result<String> {
-    let name: &str = name.trim_start_matches('@');
+    let name = name.trim_start_matches('@');
     roster::find(party.guests(), name)
         .map(|guest| guest.label.clone())
         .map_err(|_| absent(party, roster, name))
@@ -250,7 +250,7 @@ fn is_tag_invitation(rest: &str) -> bool {
 
 /// Whether these words ask the guests to speak at once, and are not merely about parallel things.
 pub fn asks_for_parallel(typed: &str) -> bool {
-    let words: String = text::fold(typed);
+    let words = text::fold(typed);
     let has = |any: &[&str]| any.iter().any(|part| words.contains(part));
     has(&["--parallel", "parallel orchestration"])
         || (has(&[
@@ -278,9 +278,13 @@ fn split_word(typed: &str) -> (&str, &str) {
 }
 
 fn needed<'a>(name: &str, rest: &'a str) -> Result<&'a str> {
-    let takes: &str = HELP
+    let takes = HELP
         .iter()
         .find(|help| help.name == name)
         .map_or("", |help| help.takes);
-    if rest.is_empty() { Err(Error::new(format!("{name} needs more")).hint(format!("Type {name} {takes}"))) } else { Ok(rest) }
+    if rest.is_empty() {
+        Err(Error::new(format!("{name} needs more")).hint(format!("Type {name} {takes}")))
+    } else {
+        Ok(rest)
+    }
 }

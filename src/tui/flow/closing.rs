@@ -2,12 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
-use super::live::{Leaving, Live};
+use super::party::{Leaving, PartyFlow};
 use crate::error::Result;
 use crate::party::{Action, Command, Draft, PointKind, Workflow};
 use crate::session::Session;
 use crate::transcript::FACILITATOR;
-use crate::tui::host::Host;
+use crate::tui::dialogs::Dialogs;
 use crate::tui::screens::items::{Items, Outcome};
 use crate::tui::widgets::{Field, Form, Menu, Pager, Question};
 
@@ -18,19 +18,18 @@ enum Owner {
     Nobody,
 }
 
-impl Live<'_> {
+impl PartyFlow<'_> {
     /// Says whether the transcript was saved, there or somewhere else.
     pub(super) async fn save(&mut self, place: Option<&Path>) -> Result<bool> {
-        let saved: Option<PathBuf> = match self.feed.session.save(place) {
+        let saved = match self.feed.session.save(place) {
             Ok(path) => Some(path),
             Err(error) => {
-                let question: Question = Question::required(
+                let question = Question::required(
                     "Save in",
                     Field::line("a folder or a new file, such as ~/party.md"),
                 );
-                let intro: &str = "Nothing is lost. Where else shall it go?";
-                let mut form: Form<1> =
-                    Form::new("The transcript was not saved", intro, "save", [question]);
+                let intro = "Nothing is lost. Where else shall it go?";
+                let mut form = Form::new("The transcript was not saved", intro, "save", [question]);
                 form.refuse(&error);
                 self.submit(form, |session, [place]| session.save(Some(place.as_ref())))
                     .await?
@@ -40,7 +39,7 @@ impl Live<'_> {
     }
 
     fn wrote(&mut self, path: &Path) {
-        let shown: String = self.feed.session.workspace().project.relative(path);
+        let shown = self.feed.session.workspace().project.relative(path);
         self.screen.announce(format!("Saved {shown}"));
         self.written.retain(|earlier| earlier != path);
         self.written.push(path.to_owned());
@@ -48,11 +47,11 @@ impl Live<'_> {
 
     pub(super) async fn finish(&mut self) -> Result<Option<Leaving>> {
         if self.feed.session.is_unsaved() {
-            let intro: &str = match self.party().saved() {
+            let intro = match self.party().saved() {
                 Some(_) => "The party has changed since it was saved.",
                 None => "The transcript has not been saved.",
             };
-            let mut menu: Menu<bool> = Menu::new("Before you go", intro)
+            let mut menu = Menu::new("Before you go", intro)
                 .choice(true, "Save and finish", "")
                 .choice(
                     false,
@@ -74,10 +73,10 @@ impl Live<'_> {
                 .refuse("Action items come with the closing.".to_owned());
             return Ok(());
         }
-        let mut items: Items = Items::default();
+        let mut items = Items::default();
         loop {
             items.refresh(self.party());
-            let outcome: Outcome = self.ask(&mut items).await?;
+            let outcome = self.ask(&mut items).await?;
             let item = |index: usize| {
                 self.party()
                     .actions()
@@ -91,8 +90,7 @@ impl Live<'_> {
                     return Ok(());
                 }
                 Outcome::Edit(index) => {
-                    let form: Form<1> =
-                        item_form("Edit the action item", &item(index).unwrap_or_default());
+                    let form = item_form("Edit the action item", &item(index).unwrap_or_default());
                     self.submit(form, |session, [text]| {
                         session.send(Command::EditAction { index, text })
                     })
@@ -104,7 +102,7 @@ impl Live<'_> {
                     }
                 }
                 Outcome::Drop(index) => {
-                    let page: Pager =
+                    let page =
                         Pager::text("Drop this action item?", item(index).unwrap_or_default());
                     if self.ask(&mut page.offering("Enter d y", "drop it")).await? {
                         self.send(Command::DropAction(index));
@@ -123,7 +121,7 @@ impl Live<'_> {
 
     /// `None` where the facilitator backs out.
     async fn pick_owner(&mut self, action: &str) -> Result<Option<Option<String>>> {
-        let menu: Menu<Owner> = (self.party().participants()).fold(
+        let menu = (self.party().participants()).fold(
             Menu::new("Who takes it on?", action),
             |menu, guest| {
                 menu.choice(
@@ -133,7 +131,7 @@ impl Live<'_> {
                 )
             },
         );
-        let mut menu: Menu<Owner> = menu
+        let mut menu = menu
             .choice(
                 Owner::Named(FACILITATOR.to_owned()),
                 "You",
@@ -146,15 +144,15 @@ impl Live<'_> {
             Some(Owner::Nobody) => Some(None),
             Some(Owner::Named(name)) => Some(Some(name)),
             Some(Owner::Other) => {
-                let name: Question = Question::required("Name", Field::line("who will do it"));
-                let mut form: Form<1> = Form::new("Who takes it on?", action, "keep", [name]);
+                let name = Question::required("Name", Field::line("who will do it"));
+                let mut form = Form::new("Who takes it on?", action, "keep", [name]);
                 self.ask(&mut form).await?.map(|[name]| Some(name))
             }
         })
     }
 
     pub(super) async fn start_workflow(&mut self) -> Result<()> {
-        let mut menu: Menu<Option<Workflow>> = Menu::new(
+        let mut menu = Menu::new(
             "Start a workflow",
             "Gaia drafts a document from the discussion. You read it before it is saved.",
         )
@@ -171,12 +169,12 @@ impl Live<'_> {
         if let Some(draft) = self.party().draft() {
             menu = menu.choice(None, "The last draft", &draft.idea);
         }
-        let workflow: Workflow = match self.ask(&mut menu).await? {
+        let workflow = match self.ask(&mut menu).await? {
             Some(Some(workflow)) => workflow,
             Some(None) => return self.offer_draft().await,
             None => return Ok(()),
         };
-        let whole: Menu<String> = Menu::new("From which idea?", "").choice(
+        let whole = Menu::new("From which idea?", "").choice(
             String::new(),
             "The topic",
             self.party().topic(),
@@ -184,7 +182,7 @@ impl Live<'_> {
         let points = [PointKind::Decision, PointKind::Idea]
             .into_iter()
             .flat_map(|kind| self.party().ledger().standing(kind));
-        let mut ideas: Menu<String> = points.fold(whole, |menu, point| {
+        let mut ideas = points.fold(whole, |menu, point| {
             menu.choice(point.text.clone(), &point.speaker, &point.text)
         });
         if let Some(idea) = self.ask(&mut ideas).await? {
@@ -198,22 +196,22 @@ impl Live<'_> {
         let Some(Draft { workflow, text, .. }) = self.party().draft().cloned() else {
             return Ok(());
         };
-        let page: Pager = Pager::markdown(&format!("{} draft", workflow.title()), text);
+        let page = Pager::markdown(&format!("{} draft", workflow.title()), text);
         if !self.ask(&mut page.offering("Enter", "save it…")).await? {
             return Ok(());
         }
-        let usual: String = self
+        let usual = self
             .feed
             .session
             .draft_path()
             .unwrap_or_default()
             .display()
             .to_string();
-        let question: Question = Question::required(
+        let question = Question::required(
             "Save as",
             Field::paragraph("a folder or a new file").holding(&usual),
         );
-        let form: Form<1> = Form::new(
+        let form = Form::new(
             "Save the draft",
             "No file is ever replaced.",
             "save",
@@ -228,6 +226,6 @@ impl Live<'_> {
 }
 
 fn item_form(title: &str, words: &str) -> Form<1> {
-    let field: Field = Field::paragraph("what is to be done").holding(words);
+    let field = Field::paragraph("what is to be done").holding(words);
     Form::new(title, "", "keep", [Question::required("Action", field)])
 }

@@ -1,6 +1,6 @@
 //! The way from screen to screen, and what each answer asks of the session.
 
 mod closing;
-pub mod live;
+pub mod party;
 pub mod startup;
 mod steering;

@@ -9,9 +9,9 @@ use crate::session::{Session, steering};
 use crate::store::documents;
 use crate::store::library::{self, Listing, State};
 use crate::transcript::Transcript;
-use crate::tui::Request;
+use crate::tui::NewParty;
 use crate::tui::console::Console;
-use crate::tui::host::{Backdrop, Host};
+use crate::tui::dialogs::{Backdrop, Dialogs};
 use crate::tui::screens::confirmation::{self, Confirmation};
 use crate::tui::screens::library::{Browser, Outcome as Browsed};
 use crate::tui::screens::opening::{Opening, Outcome};
@@ -20,12 +20,12 @@ use crate::tui::screens::{setup, stakeholder, topic};
 use crate::tui::widgets::{Field, Form, Pager, Question};
 
 /// A party about to begin, and what its facilitator should read first.
-pub struct Arrived {
+pub struct Started {
     pub session: Session,
     pub notices: Vec<String>,
 }
 
-struct Arrival<'a> {
+struct Startup<'a> {
     console: &'a mut Console,
     workspace: Workspace,
     screen: Opening,
@@ -37,29 +37,29 @@ struct Arrival<'a> {
 }
 
 /// `None` where the facilitator left instead.
-pub async fn arrive(
+pub async fn open(
     console: &mut Console,
     workspace: Workspace,
-    request: Request,
-) -> Result<Option<Arrived>> {
-    let Request {
+    request: NewParty,
+) -> Result<Option<Started>> {
+    let NewParty {
         roster,
         plan,
         mut notices,
     } = request;
-    let (rooms, room_warnings): (Vec<Room>, Vec<String>) = rooms::list(&workspace.project);
-    let warnings: Vec<String> = [workspace.warnings.clone(), roster.warnings.clone()].concat();
-    let mut screen: Opening = Opening::new(roster, rooms);
+    let (rooms, room_warnings) = rooms::list(&workspace.project);
+    let warnings = [workspace.warnings.clone(), roster.warnings.clone()].concat();
+    let mut screen = Opening::new(roster, rooms);
     screen.warnings = [warnings.clone(), room_warnings].concat();
     screen.unfinished = library::unfinished(&workspace.project).map(|party| party.transcript.topic);
     screen.invited.add(&plan.guests);
-    let answered: bool = !plan.guests.is_empty();
+    let answered = !plan.guests.is_empty();
     if answered {
         // The opening, which would have shown them, is passed over.
         notices.extend(warnings);
     }
-    let form: Form<2> = topic::form(&plan.documents);
-    let mut startup: Arrival = Arrival {
+    let form = topic::form(&plan.documents);
+    let mut startup = Startup {
         console,
         workspace,
         screen,
@@ -67,7 +67,11 @@ pub async fn arrive(
         notices,
         form,
     };
-    let mut session: Option<Session> = if answered { startup.start().await? } else { startup.settle(&[]).await.map(|_| None)? };
+    let mut session = if answered {
+        startup.start().await?
+    } else {
+        startup.settle(&[]).await.map(|_| None)?
+    };
     while session.is_none() {
         startup.screen.backend = setup::backend_name(&startup.workspace);
         session = match startup.console.show(&mut startup.screen).await? {
@@ -75,19 +79,19 @@ pub async fn arrive(
             outcome => startup.follow(outcome).await?,
         };
     }
-    Ok(session.map(|session| Arrived {
+    Ok(session.map(|session| Started {
         session,
         notices: startup.notices,
     }))
 }
 
-impl Arrival<'_> {
-    fn host(&mut self) -> Backdrop<'_> {
+impl Startup<'_> {
+    fn dialogs(&mut self) -> Backdrop<'_> {
         Backdrop(self.console, &mut self.screen)
     }
 
     async fn follow(&mut self, outcome: Outcome) -> Result<Option<Session>> {
-        let mut host: Backdrop = Backdrop(self.console, &mut self.screen);
+        let mut dialogs = Backdrop(self.console, &mut self.screen);
         match outcome {
             Outcome::Invited => return self.confirm().await,
             Outcome::Room { go_on } => match self.toggle_room(go_on) {
@@ -95,13 +99,13 @@ impl Arrival<'_> {
                     return self.confirm().await;
                 }
                 Ok(()) => {}
-                Err(error) => self.host().tell(&error).await?,
+                Err(error) => self.dialogs().tell(&error).await?,
             },
             Outcome::Library => return self.browse().await,
             Outcome::Resume => {
                 if let Some(party) = library::unfinished(&self.workspace.project) {
                     return go_on(
-                        &mut host,
+                        &mut dialogs,
                         &mut self.workspace,
                         party.id.as_deref(),
                         &party.transcript,
@@ -111,22 +115,23 @@ impl Arrival<'_> {
                 self.screen.unfinished = None;
             }
             Outcome::NewStakeholder => {
-                if let Some(guest) = stakeholder::create(&mut host, &self.workspace).await? {
+                if let Some(guest) = stakeholder::create(&mut dialogs, &self.workspace).await? {
                     self.reload().await?;
                     self.screen.welcome(&guest);
                     self.screen
                         .announce(format!("Wrote {}", guest.file().unwrap_or_default()));
                 }
             }
-            Outcome::Backend => drop(setup::choose_backend(&mut host, &mut self.workspace).await?),
+            Outcome::Backend => {
+                drop(setup::choose_backend(&mut dialogs, &mut self.workspace).await?)
+            }
             Outcome::Warnings => {
-                let mut warnings: Pager =
-                    Pager::text("Warnings", self.screen.warnings.join("\n\n"));
-                self.host().ask(&mut warnings).await?;
+                let mut warnings = Pager::text("Warnings", self.screen.warnings.join("\n\n"));
+                self.dialogs().ask(&mut warnings).await?;
             }
             Outcome::Persona => {
                 if let Some(mut persona) = self.screen.persona() {
-                    self.host().ask(&mut persona).await?;
+                    self.dialogs().ask(&mut persona).await?;
                 }
             }
             Outcome::Quit => {}
@@ -139,7 +144,7 @@ impl Arrival<'_> {
             Ok(roster) => self
                 .screen
                 .reload(roster, rooms::list(&self.workspace.project).0),
-            Err(error) => self.host().tell(&error).await?,
+            Err(error) => self.dialogs().tell(&error).await?,
         }
         Ok(())
     }
@@ -149,7 +154,7 @@ impl Arrival<'_> {
         let Some(room) = self.screen.lit_room() else {
             return Ok(());
         };
-        let invited: Invited = self.workspace.enter_room(&room, self.screen.roster())?;
+        let invited = self.workspace.enter_room(&room, self.screen.roster())?;
         if self.screen.room.take() == Some(room.name.clone()) && !stay {
             self.screen
                 .invited
@@ -163,9 +168,9 @@ impl Arrival<'_> {
     }
 
     async fn confirm(&mut self) -> Result<Option<Session>> {
-        let mut list: Confirmation = Confirmation::new(self.screen.invited.guests.clone());
+        let mut list = Confirmation::new(self.screen.invited.guests.clone());
         loop {
-            let outcome: confirmation::Outcome = self.host().ask(&mut list).await?;
+            let outcome = self.dialogs().ask(&mut list).await?;
             self.screen.invited.guests.clone_from(&list.guests);
             match outcome {
                 confirmation::Outcome::Confirmed => return self.start().await,
@@ -176,8 +181,8 @@ impl Arrival<'_> {
     }
 
     async fn save_room(&mut self) -> Result<()> {
-        let guests: Vec<Guest> = self.screen.invited.guests.clone();
-        let workspace: &Workspace = &self.workspace;
+        let guests = self.screen.invited.guests.clone();
+        let workspace = &self.workspace;
         let save = |[name, description, scene]: [String; 3]| {
             rooms::save(
                 workspace,
@@ -195,7 +200,7 @@ impl Arrival<'_> {
             .await?
         {
             self.reload().await?;
-            let name: String = path
+            let name = path
                 .file_stem()
                 .unwrap_or_default()
                 .to_string_lossy()
@@ -220,22 +225,21 @@ impl Arrival<'_> {
     }
 
     async fn start(&mut self) -> Result<Option<Session>> {
-        let guests: Vec<Guest> = self.screen.invited.guests.clone();
+        let guests = self.screen.invited.guests.clone();
         if !self.settle(&guests).await? {
             return Ok(None);
         }
         let Some((topic, documents)) = self.ask_topic().await? else {
             return Ok(None);
         };
-        let plan: Plan = Plan {
+        let plan = Plan {
             topic,
             guests,
             documents,
             ..self.plan.clone()
         };
-        let started: Result<Session> =
-            Session::start(self.workspace.clone(), self.screen.roster(), plan, true);
-        or_tell(&mut self.host(), started).await
+        let started = Session::start(self.workspace.clone(), self.screen.roster(), plan, true);
+        or_tell(&mut self.dialogs(), started).await
     }
 
     async fn ask_topic(&mut self) -> Result<Option<(String, Vec<Document>)>> {
@@ -286,9 +290,9 @@ impl Arrival<'_> {
     }
 
     async fn browse(&mut self) -> Result<Option<Session>> {
-        let mut browser: Browser = Browser::new(library::list(&self.workspace.project));
+        let mut browser = Browser::new(library::list(&self.workspace.project));
         loop {
-            let outcome: Browsed = self.console.show(&mut browser).await?;
+            let outcome = self.console.show(&mut browser).await?;
             let Some(Listing {
                 id,
                 state,
@@ -304,9 +308,10 @@ impl Arrival<'_> {
             {
                 continue;
             }
-            let id: Option<&str> = id.as_deref().filter(|_| state != State::Finished);
-            let mut host: Backdrop = Backdrop(self.console, &mut browser);
-            if let Some(session) = go_on(&mut host, &mut self.workspace, id, &transcript).await? {
+            let id = id.as_deref().filter(|_| state != State::Finished);
+            let mut dialogs = Backdrop(self.console, &mut browser);
+            if let Some(session) = go_on(&mut dialogs, &mut self.workspace, id, &transcript).await?
+            {
                 return Ok(Some(session));
             }
         }
@@ -319,7 +324,7 @@ pub async fn from_replay(
     mut workspace: Workspace,
     transcript: &Transcript,
 ) -> Result<Option<Session>> {
-    let mut player: Player = Player::new(transcript);
+    let mut player = Player::new(transcript);
     while replay::play(console, &mut player).await? == AfterReplay::Continue {
         if let Some(session) = go_on(
             &mut Backdrop(console, &mut player),
@@ -337,39 +342,39 @@ pub async fn from_replay(
 
 /// Resumes the party with this id or, with none, starts one where the transcript ends.
 async fn go_on(
-    host: &mut impl Host,
+    dialogs: &mut impl Dialogs,
     workspace: &mut Workspace,
     id: Option<&str>,
     earlier: &Transcript,
 ) -> Result<Option<Session>> {
-    let Some(roster): Option<Roster> = or_tell(host, workspace.roster()).await? else {
+    let Some(roster): Option<Roster> = or_tell(dialogs, workspace.roster()).await? else {
         return Ok(None);
     };
     let theirs = roster
         .guests()
         .filter(|guest| earlier.participants.contains(&guest.label));
     let guests: Vec<Guest> = theirs.cloned().collect();
-    let session: Result<Session> = match id {
-        Some(id) if setup::consent(host, workspace, &guests).await? => {
+    let session = match id {
+        Some(id) if setup::consent(dialogs, workspace, &guests).await? => {
             Session::resume(workspace.clone(), Some(id), true)
         }
-        None if setup::settle(host, workspace, &guests).await? => {
+        None if setup::settle(dialogs, workspace, &guests).await? => {
             Session::continue_from(workspace.clone(), &roster, earlier)
         }
         _ => return Ok(None),
     };
-    or_tell(host, session).await
+    or_tell(dialogs, session).await
 }
 
-async fn or_tell<T>(host: &mut impl Host, result: Result<T, Error>) -> Result<Option<T>> {
+async fn or_tell<T>(dialogs: &mut impl Dialogs, result: Result<T, Error>) -> Result<Option<T>> {
     match result {
         Ok(value) => Ok(Some(value)),
-        Err(error) => host.tell(&error).await.map(|()| None),
+        Err(error) => dialogs.tell(&error).await.map(|()| None),
     }
 }
 
 fn room_form() -> Form<3> {
-    let questions: [Question; 3] = [
+    let questions = [
         Question::required("Name", Field::line("weekly-ops")),
         Question::optional("Purpose", Field::line("optional: what the room is for")),
         Question::optional(

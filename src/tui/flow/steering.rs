@@ -1,40 +1,44 @@
 //! What the facilitator's keys and words do during a party.
 
-use super::live::{Leaving, Live};
+use super::party::{Leaving, PartyFlow};
 use crate::config::Workspace;
 use crate::error::Result;
 use crate::party::{Command, Party};
 use crate::session::Session;
 use crate::session::steering::{self, Completion, Intent, Parsed};
 use crate::text;
-use crate::tui::host::Host;
+use crate::tui::dialogs::Dialogs;
 use crate::tui::screen::help_for;
 use crate::tui::screens::discussion::{Choice, side};
 use crate::tui::screens::{setup, stakeholder};
 use crate::tui::widgets::{Field, Form, Menu, Pager, Question};
 
-impl Live<'_> {
+impl PartyFlow<'_> {
     pub(super) fn party(&self) -> &Party {
         self.feed.session.party()
     }
 
     pub(super) fn suggest(&mut self) {
-        let typed: String = self.screen.input.text();
+        let typed = self.screen.input.text();
         // Once a whole name is typed, Enter must mean that name and not a longer one.
-        let argument: Option<String> = typed.contains(' ').then(|| text::fold(&typed));
+        let argument = typed.contains(' ').then(|| text::fold(&typed));
         let labels = self.roster.guests().map(|guest| guest.label.as_str());
         let mut names = labels.chain(self.roster.tags()).map(text::fold);
-        let whole: bool = argument.is_some_and(|typed| {
+        let whole = argument.is_some_and(|typed| {
             typed.starts_with(['/', '@'])
                 && names.any(|name| typed.ends_with(&format!(" {name}")) || typed[1..] == name)
         });
-        let completions: Vec<Completion> = if whole { Vec::new() } else { steering::complete(&typed, self.party(), &self.roster) };
+        let completions = if whole {
+            Vec::new()
+        } else {
+            steering::complete(&typed, self.party(), &self.roster)
+        };
         self.screen.suggest(completions);
     }
 
     /// Says whether the command was taken; if not, the screen says why.
     pub(super) fn send(&mut self, command: Command) -> bool {
-        let sent: Result<()> = self.feed.session.send(command);
+        let sent = self.feed.session.send(command);
         if let Err(error) = &sent {
             self.screen.refuse(error.to_string());
         }
@@ -71,7 +75,7 @@ impl Live<'_> {
             Intent::Quit => return self.choose(Choice::Quit).await,
             Intent::ShowTurn(turn) => self.screen.point_at(turn),
             Intent::Help => {
-                let mut help: Pager = help_for(&mut self.screen);
+                let mut help = help_for(&mut self.screen);
                 self.ask(&mut help).await?;
             }
             Intent::Party(_) | Intent::Nothing => {}
@@ -84,8 +88,8 @@ impl Live<'_> {
         let Command::Invite(guests) = command else {
             return Ok(true);
         };
-        let mut workspace: Workspace = self.feed.session.workspace().clone();
-        let allowed: bool = setup::consent(self, &mut workspace, guests).await?;
+        let mut workspace = self.feed.session.workspace().clone();
+        let allowed = setup::consent(self, &mut workspace, guests).await?;
         *self.feed.session.workspace_mut() = workspace;
         Ok(allowed)
     }
@@ -99,9 +103,9 @@ impl Live<'_> {
             Choice::Vote => self.steer(Command::Vote),
             Choice::WrapUp => self.steer(Command::WrapUp),
             Choice::Topic => {
-                let question: Question =
+                let question =
                     Question::required("Topic", Field::paragraph("Should we…? How might we…?"));
-                let form: Form<1> = Form::new(
+                let form = Form::new(
                     "What shall the party discuss next?",
                     "",
                     "change the topic",
@@ -150,24 +154,23 @@ impl Live<'_> {
     }
 
     async fn ask_one(&mut self) -> Result<()> {
-        let closed: bool = self.screen.is_closed();
-        let title: &str = if closed {
+        let closed = self.screen.is_closed();
+        let title = if closed {
             "Follow up with whom?"
         } else {
             "Who shall elaborate?"
         };
-        let mut menu: Menu<String> = (self.party().guests())
-            .fold(Menu::new(title, ""), |menu, guest| {
-                menu.choice(guest.label.clone(), &guest.label, &guest.title)
-            });
+        let mut menu = (self.party().guests()).fold(Menu::new(title, ""), |menu, guest| {
+            menu.choice(guest.label.clone(), &guest.label, &guest.title)
+        });
         let Some(speaker) = self.ask(&mut menu).await? else {
             return Ok(());
         };
-        let question: Question = Question::optional(
+        let question = Question::optional(
             "Question",
             Field::paragraph("optional: with none, they say more of their view"),
         );
-        let form: Form<1> = Form::new(&format!("Ask {speaker}"), "", "ask", [question]);
+        let form = Form::new(&format!("Ask {speaker}"), "", "ask", [question]);
         self.command_from(form, |question| Command::Ask {
             speaker: speaker.clone(),
             question,
@@ -176,7 +179,7 @@ impl Live<'_> {
     }
 
     async fn create_stakeholder(&mut self) -> Result<()> {
-        let workspace: Workspace = self.feed.session.workspace().clone();
+        let workspace = self.feed.session.workspace().clone();
         if let Some(guest) = stakeholder::create(self, &workspace).await? {
             self.screen
                 .announce(format!("Wrote {}", guest.file().unwrap_or_default()));

@@ -1,14 +1,15 @@
 //! The guest list in speaking order, for a last look.
 
+use ratatui::buffer::Buffer;
+use ratatui::layout::{Constraint, Layout, Rect};
+use ratatui::text::{Line, Span};
+
 use crate::roster::Guest;
 use crate::text;
 use crate::tui::keys::{Key, key};
 use crate::tui::screen::{Screen, View};
 use crate::tui::theme::{self, Look};
 use crate::tui::widgets::{List, Scroll, paint, popup, popup_width, rows, wrap};
-use ratatui::buffer::Buffer;
-use ratatui::layout::{Constraint, Layout, Rect};
-use ratatui::text::{Line, Span};
 
 /// Speakers in a full round.
 const ROUND: usize = 3;
@@ -44,23 +45,23 @@ impl Confirmation {
 
 impl View for Confirmation {
     fn draw(&mut self, area: Rect, buffer: &mut Buffer) {
-        let count: usize = self.guests.len();
-        let pace: String = match count.div_ceil(ROUND) {
+        let count = self.guests.len();
+        let pace = match count.div_ceil(ROUND) {
             1 => String::new(),
             rounds => format!(" It takes {rounds} rounds to hear everyone."),
         };
-        let intro: String = format!(
+        let intro = format!(
             "{}, in the order they will speak.{pace}\n",
             text::count(count, "guest")
         );
-        let intro: Vec<Line> = wrap::styled(&intro, theme::PLAIN, popup_width(area));
+        let intro = wrap::styled(&intro, theme::PLAIN, popup_width(area));
         let [top, list] =
             Layout::vertical([Constraint::Length(rows(intro.len())), Constraint::Fill(1)]).areas(
                 popup("Is this your party?", intro.len() + count, area, buffer),
             );
         paint(&intro, top, buffer);
         self.list.draw(list, buffer, (count, true), |seat, _| {
-            let look: Look = Look::of_guest(&self.guests[seat], seat);
+            let look = Look::of_guest(&self.guests[seat], seat);
             Line::from(vec![
                 look.badge(),
                 Span::styled(format!("  {}", look.title), theme::QUIET),
@@ -74,7 +75,7 @@ impl Screen for Confirmation {
     type Outcome = Outcome;
 
     fn keys(&self) -> Vec<Key<Action>> {
-        let mut keys: Vec<Key<Action>> = vec![
+        let mut keys = vec![
             key("Enter y", "yes", Action::Leave(Outcome::Confirmed)),
             key("Esc n", "change", Action::Leave(Outcome::Back)),
             key("s", "save as a room", Action::Leave(Outcome::SaveRoom)),
@@ -87,7 +88,7 @@ impl Screen for Confirmation {
     }
 
     fn act(&mut self, action: Action) -> Option<Outcome> {
-        let at: usize = self.list.at;
+        let at = self.list.at;
         match action {
             Action::Move(scroll) => self.list.go(scroll, self.guests.len()),
             Action::Shift(scroll) => {

@@ -1,5 +1,9 @@
 //! The action items, to be put right before they are saved.
 
+use ratatui::buffer::Buffer;
+use ratatui::layout::{Constraint, Layout, Rect};
+use ratatui::text::{Line, Span};
+
 use crate::party::{Action as Item, Party};
 use crate::text;
 use crate::transcript::UNASSIGNED;
@@ -7,9 +11,6 @@ use crate::tui::keys::{Key, key};
 use crate::tui::screen::{Screen, View};
 use crate::tui::theme;
 use crate::tui::widgets::{List, Scroll, paint, popup, popup_width, rows, wrap};
-use ratatui::buffer::Buffer;
-use ratatui::layout::{Constraint, Layout, Rect};
-use ratatui::text::{Line, Span};
 
 const DETAIL_ROWS: usize = 5;
 
@@ -60,16 +61,16 @@ fn owner(item: &Item) -> &str {
 
 impl View for Items {
     fn draw(&mut self, area: Rect, buffer: &mut Buffer) {
-        let width: usize = popup_width(area);
+        let width = popup_width(area);
         let Some((lit, source)) = self.items.get(self.list.at) else {
-            let inner: Rect = popup("Action items", 1, area, buffer);
+            let inner = popup("Action items", 1, area, buffer);
             return paint(
                 &["There are none. Press a to add one.".into()],
                 inner,
                 buffer,
             );
         };
-        let mut detail: Vec<Line> = wrap::styled(&format!("\n{}", lit.text), theme::PLAIN, width);
+        let mut detail = wrap::styled(&format!("\n{}", lit.text), theme::PLAIN, width);
         detail.truncate(DETAIL_ROWS - 1);
         detail.push(wrap::clip(
             &[Span::styled(text::one_line(source), theme::QUIET)],
@@ -84,7 +85,7 @@ impl View for Items {
             .items
             .iter()
             .map(|(item, _)| wrap::width(owner(item)) + 2);
-        let column: usize = owners.max().unwrap_or_default().min(width / 3);
+        let column = owners.max().unwrap_or_default().min(width / 3);
         self.list
             .draw(list, buffer, (self.items.len(), true), |index, _| {
                 let (item, _) = &self.items[index];
@@ -107,8 +108,8 @@ impl Screen for Items {
     type Outcome = Outcome;
 
     fn keys(&self) -> Vec<Key<Action>> {
-        let at: usize = self.list.at;
-        let mut keys: Vec<Key<Outcome>> = Vec::new();
+        let at = self.list.at;
+        let mut keys = Vec::new();
         if let Some((item, _)) = self.items.get(at) {
             keys.extend(
                 item.turn

@@ -53,14 +53,14 @@ impl Browser {
 }
 
 fn preview(party: &Transcript, width: usize) -> Vec<Line<'static>> {
-    let open: usize = party.action_items.iter().filter(|item| !item.done).count();
-    let about: String = format!(
+    let open = party.action_items.iter().filter(|item| !item.done).count();
+    let about = format!(
         "{} · {} · {}",
         text::count(party.rounds.len(), "round"),
         text::count(open, "open action"),
         party.participants.join(", ")
     );
-    let mut lines: Vec<Line> = vec![
+    let mut lines = vec![
         wrap::clip(&[Span::styled(text::one_line(&about), theme::QUIET)], width),
         Line::default(),
     ];
@@ -73,8 +73,8 @@ fn preview(party: &Transcript, width: usize) -> Vec<Line<'static>> {
 
 impl View for Browser {
     fn draw(&mut self, area: Rect, buffer: &mut Buffer) {
-        let about: String = format!("{} of {}", self.shown.len(), self.library.parties.len());
-        let area: Rect = header(
+        let about = format!("{} of {}", self.shown.len(), self.library.parties.len());
+        let area = header(
             "Past parties",
             &[Span::styled(about, theme::QUIET)],
             area,
@@ -103,8 +103,8 @@ impl View for Browser {
         self.search.draw_prompted(search, buffer);
         self.list
             .draw(list, buffer, (self.shown.len(), true), |index, width| {
-                let party: &Listing = &self.library.parties[self.shown[index]];
-                let left: [Span; 2] = [
+                let party = &self.library.parties[self.shown[index]];
+                let left = [
                     Span::styled(
                         format!(
                             "{}  ",
@@ -114,7 +114,7 @@ impl View for Browser {
                     ),
                     Span::raw(text::one_line(&party.transcript.topic)),
                 ];
-                let state: &str = if party.state == State::Finished {
+                let state = if party.state == State::Finished {
                     ""
                 } else {
                     party.state.name()
@@ -122,14 +122,18 @@ impl View for Browser {
                 wrap::spread(&left, &[Span::styled(state, theme::WARNING)], width)
             });
         let Some(party) = self.lit() else {
-            let words: &str = if self.library.parties.is_empty() { "\nThis project has had no party yet." } else { "\nNo party mentions that." };
+            let words = if self.library.parties.is_empty() {
+                "\nThis project has had no party yet."
+            } else {
+                "\nNo party mentions that."
+            };
             return paint(
                 &wrap::styled(words, theme::QUIET, list.width.into()),
                 list,
                 buffer,
             );
         };
-        let inner: Rect = panel(&party.transcript.topic, false, bottom, buffer);
+        let inner = panel(&party.transcript.topic, false, bottom, buffer);
         paint(
             &preview(&party.transcript, inner.width.into()),
             inner,
@@ -144,7 +148,7 @@ impl Screen for Browser {
 
     fn keys(&self) -> Vec<Key<Action>> {
         let (replay, go_on) = (Action::Leave(Outcome::Replay), Action::Leave(Outcome::GoOn));
-        let mut keys: Vec<Key<Action>> = match self.lit().map(|party| party.state) {
+        let mut keys = match self.lit().map(|party| party.state) {
             Some(State::Unfinished) => vec![
                 key("Enter Ctrl-R", "resume", go_on),
                 key("Ctrl-P", "replay", replay),
@@ -157,7 +161,11 @@ impl Screen for Browser {
             None => Vec::new(),
         };
         keys.extend(List::keys().map(|key| key.map(Action::Move)));
-        keys.push(if self.search.is_empty() { key("Esc", "back", Action::Leave(Outcome::Back)) } else { key("Esc", "clear", Action::ClearSearch) });
+        keys.push(if self.search.is_empty() {
+            key("Esc", "back", Action::Leave(Outcome::Back))
+        } else {
+            key("Esc", "clear", Action::ClearSearch)
+        });
         keys
     }
 
@@ -178,7 +186,7 @@ impl Screen for Browser {
     }
 
     fn edited(&mut self) {
-        let words: String = self.search.text();
+        let words = self.search.text();
         // One more letter can only narrow the search, so the rest need not be read again.
         if !words.starts_with(&self.sought) {
             self.shown = (0..self.library.parties.len()).collect();

@@ -1,5 +1,12 @@
 //! A saved party, played back word by word with no back end.
 
+use std::time::Duration;
+
+use ratatui::buffer::Buffer;
+use ratatui::layout::{Constraint, Layout, Rect};
+use ratatui::text::Span;
+use tokio::time::{Instant, sleep_until};
+
 use crate::error::Result;
 use crate::text;
 use crate::transcript::{Entry, Transcript, UNASSIGNED};
@@ -8,11 +15,6 @@ use crate::tui::keys::{Key, key, minor};
 use crate::tui::screen::{Screen, View};
 use crate::tui::theme;
 use crate::tui::widgets::{Block, Conversation, Field, Menu, Scroll, bar, header, paint, wrap};
-use ratatui::buffer::Buffer;
-use ratatui::layout::{Constraint, Layout, Rect};
-use ratatui::text::Span;
-use std::time::Duration;
-use tokio::time::{Instant, sleep_until};
 
 const TICK: Duration = Duration::from_millis(50);
 /// Each speed's name, and the characters it shows a tick. `1×` is a brisk reader's pace.
@@ -36,11 +38,11 @@ pub enum AfterReplay {
 }
 
 pub async fn play(console: &mut Console, player: &mut Player) -> Result<AfterReplay> {
-    let mut due: Instant = Instant::now();
+    let mut due = Instant::now();
     loop {
         console.draw(None, player)?;
-        let playing: bool = player.playing;
-        let outcome: Option<Outcome> = tokio::select! {
+        let playing = player.playing;
+        let outcome = tokio::select! {
             outcome = console.react(player) => outcome?,
             () = sleep_until(due), if playing => {
                 due = Instant::now() + TICK;
@@ -51,7 +53,7 @@ pub async fn play(console: &mut Console, player: &mut Player) -> Result<AfterRep
         match outcome {
             Some(Outcome::Leave(after)) => return Ok(after),
             Some(Outcome::PickRound) => {
-                let mut rounds: Menu<usize> = player.rounds();
+                let mut rounds = player.rounds();
                 if let Some(divider) = console.over(player, &mut rounds).await? {
                     player.open_at(divider);
                 }
@@ -104,8 +106,8 @@ pub enum Outcome {
 
 impl Player {
     pub fn new(transcript: &Transcript) -> Self {
-        let mut view: Conversation = Conversation::default();
-        let script: Vec<Block> = script(transcript);
+        let mut view = Conversation::default();
+        let script = script(transcript);
         let speakers = script.iter().filter_map(|block| match block {
             Block::Entry(Entry::Turn { speaker, .. }) => Some(speaker),
             _ => None,
@@ -128,10 +130,10 @@ impl Player {
     }
 
     pub fn tick(&mut self) {
-        let step: usize = SPEEDS[self.speed].1;
-        let played: usize = self.played();
+        let step = SPEEDS[self.speed].1;
+        let played = self.played();
         if let Some(shown) = self.cut_short() {
-            let mut block: Block = self.script[played - 1].clone();
+            let mut block = self.script[played - 1].clone();
             let next = block.words()[shown..].char_indices().nth(step);
             if let Some((length, _)) = next {
                 block.words_mut().truncate(shown + length);
@@ -142,7 +144,7 @@ impl Player {
         } else if self.resting > 0 {
             self.resting = self.resting.saturating_sub(step);
         } else if let Some(next) = self.script.get(played) {
-            let mut block: Block = next.clone();
+            let mut block = next.clone();
             if !matches!(block, Block::Divider(_)) {
                 block.words_mut().clear();
             }
@@ -158,7 +160,7 @@ impl Player {
 
     /// How many bytes of the last block are shown, where that is not all of them.
     fn cut_short(&self) -> Option<usize> {
-        let shown: usize = self.view.blocks().last()?.words().len();
+        let shown = self.view.blocks().last()?.words().len();
         (shown < self.script[self.played() - 1].words().len()).then_some(shown)
     }
 
@@ -168,8 +170,8 @@ impl Player {
 
     /// Shows the first `count` blocks whole, and follows from there.
     fn go_to(&mut self, count: usize) {
-        let count: usize = count.min(self.script.len());
-        let kept: usize = count.min(self.played().saturating_sub(1));
+        let count = count.min(self.script.len());
+        let kept = count.min(self.played().saturating_sub(1));
         self.view.truncate(kept);
         for block in &self.script[kept..count] {
             self.view.push(block.clone());
@@ -194,15 +196,15 @@ impl Player {
     pub fn rounds(&self) -> Menu<usize> {
         self.dividers()
             .fold(Menu::new("Jump to", ""), |menu, divider| {
-                let first: &str = self.script.get(divider + 1).map_or("", Block::words);
-                let start: String = text::shorten(&text::one_line(first), 50);
+                let first = self.script.get(divider + 1).map_or("", Block::words);
+                let start = text::shorten(&text::one_line(first), 50);
                 menu.choice(divider, self.script[divider].words(), &start)
             })
     }
 
     /// Goes to the next block that holds the words sought, or whose speaker they name.
     fn find(&mut self, forward: bool, skip_current: bool) {
-        let sought: String = text::fold(&self.sought);
+        let sought = text::fold(&self.sought);
         let holds = |words: &str| text::fold(words).contains(&sought);
         let hits: Vec<usize> = (0..self.script.len())
             .filter(|index| match &self.script[*index] {
@@ -214,8 +216,12 @@ impl Player {
             self.remark = format!("Nothing matches “{}”", self.sought);
             return;
         }
-        let here: usize = self.played().saturating_sub(1);
-        let number: usize = if forward { hits.partition_point(|hit| *hit < here + usize::from(skip_current)) } else { hits.partition_point(|hit| *hit < here) + hits.len() - 1 } % hits.len();
+        let here = self.played().saturating_sub(1);
+        let number = if forward {
+            hits.partition_point(|hit| *hit < here + usize::from(skip_current))
+        } else {
+            hits.partition_point(|hit| *hit < here) + hits.len() - 1
+        } % hits.len();
         self.playing = false;
         self.go_to(hits[number] + 1);
         self.view.seek_within(hits[number]);
@@ -224,13 +230,13 @@ impl Player {
 }
 
 fn script(transcript: &Transcript) -> Vec<Block> {
-    let mut closing: Vec<Block> = Block::closing_of(transcript);
+    let mut closing = Block::closing_of(transcript);
     let items: Vec<String> = transcript
         .action_items
         .iter()
         .map(|item| {
-            let mark: char = if item.done { 'x' } else { ' ' };
-            let owner: &str = item.owner.as_deref().unwrap_or(UNASSIGNED);
+            let mark = if item.done { 'x' } else { ' ' };
+            let owner = item.owner.as_deref().unwrap_or(UNASSIGNED);
             format!("- [{mark}] **{owner}:** {}", item.action)
         })
         .collect();
@@ -243,7 +249,7 @@ fn script(transcript: &Transcript) -> Vec<Block> {
         .cloned()
         .map(Block::Entry)
         .collect();
-    let mut script: Vec<Block> = Block::rounds_of(transcript);
+    let mut script = Block::rounds_of(transcript);
     for (title, blocks) in [("Closing", closing), ("Follow-up", follow_up)] {
         if !blocks.is_empty() {
             script.push(Block::Divider(title.to_owned()));
@@ -255,7 +261,7 @@ fn script(transcript: &Transcript) -> Vec<Block> {
 
 impl View for Player {
     fn draw(&mut self, area: Rect, buffer: &mut Buffer) {
-        let about: Span = Span::styled(format!("Replay · {}", self.date), theme::QUIET);
+        let about = Span::styled(format!("Replay · {}", self.date), theme::QUIET);
         let [page, _, status] = Layout::vertical([
             Constraint::Fill(1),
             Constraint::Length(1),
@@ -273,22 +279,22 @@ impl View for Player {
             );
             return search.draw(field, buffer);
         }
-        let state: &str = match self.playing {
+        let state = match self.playing {
             true => "▸ Playing",
             false if self.is_over() => "■ The end",
             false => "‖ Paused ",
         };
-        let place: &str = self
+        let place = self
             .current_divider()
             .map_or("", |at| self.script[at].words());
-        let left: [Span; 3] = [
+        let left = [
             Span::styled(format!("{state} {}", SPEEDS[self.speed].0), theme::TITLE),
             Span::raw(format!("  {place}  ")),
             Span::styled(&self.remark, theme::WARNING),
         ];
         let width: usize = status.width.into();
         let (played, all) = (self.played() as u64, self.script.len() as u64);
-        let progress: [Span; 2] = bar(played, all, width / 4, theme::ACCENT);
+        let progress = bar(played, all, width / 4, theme::ACCENT);
         paint(&[wrap::spread(&left, &progress, width)], status, buffer);
     }
 }
@@ -304,8 +310,8 @@ impl Screen for Player {
                 key("Esc", "back", Action::CloseSearch),
             ];
         }
-        let toggle: &str = if self.playing { "pause" } else { "play" };
-        let mut keys: Vec<Key<Action>> = vec![
+        let toggle = if self.playing { "pause" } else { "play" };
+        let mut keys = vec![
             key("Space", toggle, Action::PlayPause),
             key("q Esc", "leave", Action::Leave(AfterReplay::Quit)),
         ];
@@ -313,7 +319,7 @@ impl Screen for Player {
             keys.push(key("n", "match", Action::Find { forward: true }));
             keys.push(key("N", "match", Action::Find { forward: false }));
         }
-        let go_on: Action = Action::Leave(AfterReplay::Continue);
+        let go_on = Action::Leave(AfterReplay::Continue);
         if self.is_over() {
             keys.push(key("c", "continue the party", go_on));
         }
@@ -327,7 +333,11 @@ impl Screen for Player {
             minor("[", "round before, round after", Action::LastRound),
             minor("]", "round before, round after", Action::NextRound),
             minor("Home", "back to the start", Action::Start),
-            if self.view.is_following() { minor("End", "skip to the end", Action::Finish) } else { key("End", "follow", Action::Scroll(Scroll::End)) },
+            if self.view.is_following() {
+                minor("End", "skip to the end", Action::Finish)
+            } else {
+                key("End", "follow", Action::Scroll(Scroll::End))
+            },
         ]);
         if !self.is_over() {
             keys.push(key("c", "continue the party", go_on));
@@ -353,20 +363,20 @@ impl Screen for Player {
                 self.go_to(self.played() + 1 + usize::from(is_divider(self.played())))
             }
             Action::Back => {
-                let count: usize = self.played().saturating_sub(1);
-                let bare: bool = count > 0 && is_divider(count - 1);
+                let count = self.played().saturating_sub(1);
+                let bare = count > 0 && is_divider(count - 1);
                 self.playing = false;
                 self.go_to((count - usize::from(bare)).max(1));
             }
             Action::Faster => self.speed = (self.speed + 1).min(SPEEDS.len() - 1),
             Action::Slower => self.speed = self.speed.saturating_sub(1),
             Action::NextRound => {
-                let next: usize = self.dividers().find(|at| *at >= self.played())?;
+                let next = self.dividers().find(|at| *at >= self.played())?;
                 self.open_at(next);
             }
             Action::LastRound => {
-                let current: usize = self.current_divider()?;
-                let last: Option<usize> = self.dividers().rfind(|at| *at < current);
+                let current = self.current_divider()?;
+                let last = self.dividers().rfind(|at| *at < current);
                 self.open_at(last.unwrap_or(current));
             }
             Action::Start => self.open_at(0),

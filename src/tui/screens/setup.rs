@@ -4,49 +4,48 @@
 use ratatui::text::Line;
 
 use crate::backend::{self, Offer, Spec};
-use crate::config::{Request as Consent, Workspace};
+use crate::config::{ConsentRequest, Workspace};
 use crate::error::{Error, Result};
 use crate::roster::Guest;
-use crate::tui::host::Host;
+use crate::tui::dialogs::Dialogs;
 use crate::tui::theme;
 use crate::tui::widgets::{Field, Form, Menu, Pager, Question, wrap};
 
 /// Asks whatever is still open, and says whether a party with these guests may now start.
 pub async fn settle(
-    host: &mut impl Host,
+    dialogs: &mut impl Dialogs,
     workspace: &mut Workspace,
     guests: &[Guest],
 ) -> Result<bool> {
     // Consent first, since the project may name a back end.
-    Ok(consent(host, workspace, guests).await?
-        && (workspace.settings.backend.is_some() || choose_backend(host, workspace).await?))
+    Ok(consent(dialogs, workspace, guests).await?
+        && (workspace.settings.backend.is_some() || choose_backend(dialogs, workspace).await?))
 }
 
 pub async fn consent(
-    host: &mut impl Host,
+    dialogs: &mut impl Dialogs,
     workspace: &mut Workspace,
     guests: &[Guest],
 ) -> Result<bool> {
-    let pending: Vec<Consent> = workspace.pending_consent(guests);
+    let pending = workspace.pending_consent(guests);
     if pending.is_empty() {
         return Ok(true);
     }
-    if !host.ask(&mut consent_page(pending.clone())).await? {
+    if !dialogs.ask(&mut consent_page(pending.clone())).await? {
         return Ok(false);
     }
     match workspace.grant(&pending) {
         Ok(()) => Ok(true),
-        Err(error) => host.tell(&error).await.map(|()| false),
+        Err(error) => dialogs.tell(&error).await.map(|()| false),
     }
 }
 
 /// Enter does not accept it: one press too many on the screen before must allow nothing.
-pub fn consent_page(pending: Vec<Consent>) -> Pager {
+pub fn consent_page(pending: Vec<ConsentRequest>) -> Pager {
     let page = move |width: usize| {
-        let mut lines: Vec<Line> =
-            wrap::styled("This project's files ask for:", theme::PLAIN, width);
+        let mut lines = wrap::styled("This project's files ask for:", theme::PLAIN, width);
         for request in &pending {
-            let what: String = format!(
+            let what = format!(
                 "\n{}: {} ({})",
                 request.place, request.setting, request.effect
             );
@@ -57,7 +56,7 @@ pub fn consent_page(pending: Vec<Consent>) -> Pager {
                 lines.extend(wrap::styled(&script, theme::PLAIN, width));
             }
         }
-        let advice: &str = "\nNothing has been run. If you trust whoever wrote these files, press y. \
+        let advice = "\nNothing has been run. If you trust whoever wrote these files, press y. \
             You will be asked again if any of it changes.";
         lines.extend(wrap::styled(advice, theme::PLAIN, width));
         lines
@@ -65,17 +64,17 @@ pub fn consent_page(pending: Vec<Consent>) -> Pager {
     Pager::new("Allow this project's settings?", page).offering("y Y", "allow all of it")
 }
 
-pub async fn choose_backend(host: &mut impl Host, workspace: &mut Workspace) -> Result<bool> {
-    let mut menu: Menu<Option<String>> = backend_menu(&backend::offers());
-    while let Some(choice) = host.ask(&mut menu).await? {
-        let chosen: Option<[String; 2]> = match choice {
+pub async fn choose_backend(dialogs: &mut impl Dialogs, workspace: &mut Workspace) -> Result<bool> {
+    let mut menu = backend_menu(&backend::offers());
+    while let Some(choice) = dialogs.ask(&mut menu).await? {
+        let chosen = match choice {
             Some(spec) => Some([spec, String::new()]),
-            None => host.fill(backend_form(), usable).await?,
+            None => dialogs.fill(backend_form(), usable).await?,
         };
         if let Some([spec, address]) = chosen {
-            let address: Option<&str> = Some(address.as_str()).filter(|url| !url.is_empty());
-            if let Err(error) = workspace.remember_backend(&spec, address) {
-                host.tell(&error).await?;
+            let address = Some(address.as_str()).filter(|url| !url.is_empty());
+            if let Err(error) = workspace.save_backend(&spec, address) {
+                dialogs.tell(&error).await?;
             }
             return Ok(workspace.settings.backend.is_some());
         }
@@ -85,23 +84,29 @@ pub async fn choose_backend(host: &mut impl Host, workspace: &mut Workspace) -> 
 
 fn usable([spec, address]: [String; 2]) -> Result<[String; 2]> {
     spec.parse::<Spec>()?;
-    if address.is_empty() || ["http://", "https://"]
+    if address.is_empty()
+        || ["http://", "https://"]
             .iter()
-            .any(|scheme| address.starts_with(scheme)) { Ok([spec, address]) } else { Err(Error::usage("That is no server's address")
-    .hint("Write it like http://localhost:8000/v1.")) }
+            .any(|scheme| address.starts_with(scheme))
+    {
+        Ok([spec, address])
+    } else {
+        Err(Error::usage("That is no server's address")
+            .hint("Write it like http://localhost:8000/v1."))
+    }
 }
 
 pub fn backend_menu(offers: &[Offer]) -> Menu<Option<String>> {
-    let intro: &str = "Gaia needs a language model to give the guests their voices. These were \
+    let intro = "Gaia needs a language model to give the guests their voices. These were \
         found on this computer. Your choice is remembered, and nothing is spent before a party starts.";
-    let menu: Menu<Option<String>> = Menu::new("Who speaks for the guests?", intro);
-    let menu: Menu<Option<String>> = offers.iter().fold(menu, |menu, offer| {
-        let price: &str = if offer.costs_money {
+    let menu = Menu::new("Who speaks for the guests?", intro);
+    let menu = offers.iter().fold(menu, |menu, offer| {
+        let price = if offer.costs_money {
             "May cost money"
         } else {
             "Free"
         };
-        let detail: String = format!("{price} · {}", offer.description);
+        let detail = format!("{price} · {}", offer.description);
         menu.choice(Some(offer.spec.clone()), &offer.spec, &detail)
     });
     menu.choice(

@@ -4,27 +4,28 @@ use crate::config::{self, Workspace};
 use crate::error::Result;
 use crate::roster::Guest;
 use crate::roster::stakeholders::NewStakeholder;
-use crate::tui::host::Host;
+use crate::tui::dialogs::Dialogs;
 use crate::tui::widgets::{Field, Form, Question};
 
 pub const COMMAND: &str = "/gaia-create-stakeholder";
 
-pub async fn create(host: &mut impl Host, workspace: &Workspace) -> Result<Option<Guest>> {
-    host.fill(
-        form(),
-        |[name, role, expertise, personality, perspective, tags]| {
-            let new: NewStakeholder = NewStakeholder {
-                name,
-                role,
-                expertise,
-                personality,
-                perspective,
-                tags,
-            };
-            config::create_stakeholder(workspace, &new)
-        },
-    )
-    .await
+pub async fn create(dialogs: &mut impl Dialogs, workspace: &Workspace) -> Result<Option<Guest>> {
+    dialogs
+        .fill(
+            form(),
+            |[name, role, expertise, personality, perspective, tags]| {
+                let new = NewStakeholder {
+                    name,
+                    role,
+                    expertise,
+                    personality,
+                    perspective,
+                    tags,
+                };
+                config::create_stakeholder(workspace, &new)
+            },
+        )
+        .await
 }
 
 pub fn form() -> Form<6> {

@@ -6,7 +6,7 @@ use crate::text;
 use crate::tui::widgets::{Field, Form, Question};
 
 pub fn form(attached: &[Document]) -> Form<2> {
-    let mut intro: String =
+    let mut intro =
         "A question works best. Every guest is given any documents that you name.".to_owned();
     if !attached.is_empty() {
         let names: Vec<&str> = attached
@@ -18,7 +18,7 @@ pub fn form(attached: &[Document]) -> Form<2> {
             text::shorten(&names.join(", "), 200)
         );
     }
-    let questions: [Question; 2] = [
+    let questions = [
         Question::required("Topic", Field::paragraph("Should we…? How might we…?")),
         Question::optional(
             "Documents",
@@ -38,8 +38,12 @@ pub fn form(attached: &[Document]) -> Form<2> {
 /// quoted as a terminal quotes a file that is dropped on it.
 pub fn paths(project: &Project, typed: &str) -> Vec<String> {
     let exists = |path: &str| project.locate(path.as_ref()).exists();
-    let quoted: bool = typed.contains(['{', '\'', '"']) && shell_words::split(typed).is_ok();
-    let pieces: Vec<&str> = if exists(typed) || quoted { vec![typed] } else { typed.split(',').collect() };
+    let quoted = typed.contains(['{', '\'', '"']) && shell_words::split(typed).is_ok();
+    let pieces = if exists(typed) || quoted {
+        vec![typed]
+    } else {
+        typed.split(',').collect()
+    };
     let split = |piece: &str| match shell_words::split(piece) {
         Ok(words)
             if !exists(piece) && words.iter().any(|word| exists(word) || word.contains('*')) =>

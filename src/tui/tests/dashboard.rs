@@ -1,7 +1,7 @@
-use super::stage::Stage;
+use super::harness::Harness;
 use crate::backend::Progress;
 use crate::call::Usage;
-use crate::epic::runner::Update;
+use crate::epic::runner::RunUpdate;
 use crate::epic::supervisor::*;
 use crate::epic::{Board, Status};
 use crate::error::Result;
@@ -34,7 +34,7 @@ impl Found for AllWritten {
 }
 
 /// A run with one retry allowed, whose review has said `needs-rework` this often.
-fn after_reworks(reworks: u32) -> Stage<Dashboard> {
+fn after_reworks(reworks: u32) -> Harness<Dashboard> {
     let board = Board::parse(BOARD).unwrap();
     let start = Start {
         policy: Policy {
@@ -44,7 +44,7 @@ fn after_reworks(reworks: u32) -> Stage<Dashboard> {
             review: true,
             ..Policy::default()
         },
-        plan: Plan::of(&board, &Request::default(), &AllWritten).unwrap(),
+        plan: Plan::of(&board, &RunRequest::default(), &AllWritten).unwrap(),
         layout: "docs/epics.md".to_owned(),
         ..Start::default()
     };
@@ -52,7 +52,7 @@ fn after_reworks(reworks: u32) -> Stage<Dashboard> {
         Dashboard::new("front-desk".to_owned(), 0),
         Supervisor::default(),
     );
-    dashboard.update(Update::Board(board));
+    dashboard.update(RunUpdate::Board(board));
     let mut input = Input::Start {
         start: Box::new(start),
         dirty: false,
@@ -62,7 +62,7 @@ fn after_reworks(reworks: u32) -> Stage<Dashboard> {
             supervisor
                 .remarks(&event)
                 .into_iter()
-                .for_each(|remark| dashboard.update(Update::Remark(remark)));
+                .for_each(|remark| dashboard.update(RunUpdate::Remark(remark)));
             supervisor.apply(&event);
         }
         input = match supervisor.next() {
@@ -91,15 +91,15 @@ fn after_reworks(reworks: u32) -> Stage<Dashboard> {
             _ => break,
         };
     }
-    dashboard.update(Update::State(Box::new(supervisor)));
-    Stage::new(dashboard)
+    dashboard.update(RunUpdate::State(Box::new(supervisor)));
+    Harness::new(dashboard)
 }
 
 #[test]
 fn a_run_shows_its_board_its_worker_and_what_it_has_used() {
-    let mut stage = after_reworks(1);
-    stage.screen.now += 40 * SECOND;
-    stage.screen.update(Update::Speaker("Dev".to_owned()));
+    let mut harness = after_reworks(1);
+    harness.screen.now += 40 * SECOND;
+    harness.screen.update(RunUpdate::Speaker("Dev".to_owned()));
     for progress in [
         Progress::Text("Half a thought".to_owned()),
         Progress::Withdrawn,
@@ -107,18 +107,18 @@ fn a_run_shows_its_board_its_worker_and_what_it_has_used() {
         Progress::Text("an `expires_at`.".to_owned()),
         Progress::Status("Editing src/session.rs".to_owned()),
     ] {
-        stage.screen.update(Update::Progress(progress));
+        harness.screen.update(RunUpdate::Progress(progress));
     }
-    insta::assert_snapshot!(stage.picture());
-    stage.survives_any_size();
-    assert_eq!(stage.press("1 y q n y"), None);
-    assert_eq!(stage.press("q y"), Some(None));
+    insta::assert_snapshot!(harness.picture());
+    harness.survives_any_size();
+    assert_eq!(harness.press("1 y q n y"), None);
+    assert_eq!(harness.press("q y"), Some(None));
 }
 
 #[test]
 fn a_question_shows_its_findings_as_written_and_the_five_choices() {
-    let mut stage = after_reworks(2);
-    insta::assert_snapshot!(stage.picture());
-    stage.survives_any_size();
-    assert_eq!(stage.press("2"), Some(Some(Choice::Rewrite)));
+    let mut harness = after_reworks(2);
+    insta::assert_snapshot!(harness.picture());
+    harness.survives_any_size();
+    assert_eq!(harness.press("2"), Some(Some(Choice::Rewrite)));
 }

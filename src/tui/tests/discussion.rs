@@ -3,8 +3,8 @@ use std::time::Duration;
 use insta::assert_snapshot;
 use ratatui::style::Color;
 
+use super::harness::Harness;
 use super::roster;
-use super::stage::Stage;
 use crate::backend::Progress;
 use crate::call::{Failure, FailureKind, Reply, Usage};
 use crate::party::{Command, Conditions, Event, Finished, Party, Plan, Step, Task};
@@ -28,14 +28,14 @@ const TURNS: [(&str, &str); 9] = [
 /// A real party, played by scripted speakers, on the screen.
 struct Room {
     party: Party,
-    stage: Stage<Discussion>,
+    harness: Harness<Discussion>,
 }
 
 impl Room {
     fn unprepared() -> Self {
         let mut room = Self {
             party: Party::default(),
-            stage: Stage::new(Discussion::new("claude".into())),
+            harness: Harness::new(Discussion::new("claude".into())),
         };
         room.record(Event::Started(Box::new(Plan {
             topic: "Keep the buffet?".into(),
@@ -55,7 +55,7 @@ impl Room {
     }
 
     fn hear(&mut self, update: Update) {
-        self.stage.screen.hear(&update, &self.party);
+        self.harness.screen.hear(&update, &self.party);
     }
 
     fn record(&mut self, event: Event) {
@@ -66,7 +66,7 @@ impl Room {
 
     fn show(&mut self, calling: Option<&Task>, streamed: &str, queued: &[Command]) {
         let (party, streamed) = (&self.party, streamed.to_owned());
-        self.stage.screen.refresh(Now {
+        self.harness.screen.refresh(Now {
             party,
             calling,
             streamed,
@@ -136,10 +136,10 @@ impl Room {
     }
 
     fn write(&mut self, words: &str) {
-        self.stage.write(words);
+        self.harness.write(words);
         let completions =
-            steering::complete(&self.stage.screen.input.text(), &self.party, &roster());
-        self.stage.screen.suggest(completions);
+            steering::complete(&self.harness.screen.input.text(), &self.party, &roster());
+        self.harness.screen.suggest(completions);
     }
 }
 
@@ -150,19 +150,19 @@ fn chose(choice: Choice) -> Option<Outcome> {
 #[test]
 fn a_reply_streams_under_its_speaker() {
     let (mut room, _) = Room::speaking(5, "Two things:\n\n- the *kitchen*\n- 朝食の時間 🙂 and");
-    assert_snapshot!("speaking", room.stage.picture());
-    assert_eq!(room.stage.press("Esc"), chose(Choice::Skip));
-    assert_eq!(room.stage.press("Ctrl-P"), chose(Choice::Pause));
-    room.stage.press("Ctrl-L");
-    assert_snapshot!("speaking_with_the_ledger", room.stage.picture());
-    room.stage.survives_any_size();
+    assert_snapshot!("speaking", room.harness.picture());
+    assert_eq!(room.harness.press("Esc"), chose(Choice::Skip));
+    assert_eq!(room.harness.press("Ctrl-P"), chose(Choice::Pause));
+    room.harness.press("Ctrl-L");
+    assert_snapshot!("speaking_with_the_ledger", room.harness.picture());
+    room.harness.survives_any_size();
 }
 
 #[test]
 fn each_speaker_has_a_colour_of_the_terminals_own() {
     let mut room = Room::new();
-    room.play(4).stage.resize(80, 40);
-    let cells = &room.stage.frame(None).content;
+    room.play(4).harness.resize(80, 40);
+    let cells = &room.harness.frame(None).content;
     let mut bars: Vec<Color> = cells
         .iter()
         .filter(|cell| cell.symbol() == "▎")
@@ -180,21 +180,21 @@ fn each_speaker_has_a_colour_of_the_terminals_own() {
 fn a_long_reply_keeps_its_speaker_in_view_and_is_wrapped_again_on_a_resize() {
     let (mut room, _) = Room::speaking(0, &format!("{}the very end", "word ".repeat(400)));
     for width in [80, 50] {
-        room.stage.resize(width, 24);
-        room.stage.shows("Mary  Business Analyst");
-        room.stage.shows("very end");
+        room.harness.resize(width, 24);
+        room.harness.shows("Mary  Business Analyst");
+        room.harness.shows("very end");
     }
 }
 
 #[test]
 fn scrolling_up_stops_the_following_and_end_resumes_it() {
     let (mut room, task) = Room::speaking(9, "Early");
-    room.stage.press("PgUp");
-    let before = room.stage.picture();
+    room.harness.press("PgUp");
+    let before = room.harness.picture();
     room.show(Some(&task), "Early, and then\n\nmuch later", &[]);
-    assert_eq!(room.stage.picture(), before);
-    room.stage.press("End");
-    room.stage.shows("much later");
+    assert_eq!(room.harness.picture(), before);
+    room.harness.press("End");
+    room.harness.shows("much later");
 }
 
 #[test]
@@ -202,27 +202,27 @@ fn words_typed_during_a_turn_wait_in_view() {
     let (mut room, task) = Room::speaking(0, "Well");
     room.write("And lunch?");
     assert_eq!(
-        room.stage.press("Enter"),
+        room.harness.press("Enter"),
         Some(Outcome::Typed("And lunch?".into()))
     );
-    room.stage.screen.input.set("");
+    room.harness.screen.input.set("");
     room.show(
         Some(&task),
         "Well",
         &[Command::Say("And lunch?".into()), Command::Pause],
     );
-    room.stage.shows("▎  And lunch?");
-    room.stage.shows("then: your words, pause");
+    room.harness.shows("▎  And lunch?");
+    room.harness.shows("then: your words, pause");
 }
 
 #[test]
 fn commands_and_names_complete() {
     let (mut room, _) = Room::speaking(0, "Well");
     room.write("/invite ");
-    assert_snapshot!("completion", room.stage.picture());
-    room.stage.survives_any_size();
+    assert_snapshot!("completion", room.harness.picture());
+    room.harness.survives_any_size();
     assert_eq!(
-        room.stage.press("Enter"),
+        room.harness.press("Enter"),
         Some(Outcome::Typed("/invite 田中".into()))
     );
     for (typed, line, sent) in [
@@ -231,10 +231,10 @@ fn commands_and_names_complete() {
         ("/top", "/topic ", false),
         ("/sav", "/save ", true),
     ] {
-        room.stage.screen.input.set("");
+        room.harness.screen.input.set("");
         room.write(typed);
-        assert_eq!(room.stage.press("Enter").is_some(), sent, "{typed}");
-        assert_eq!(room.stage.screen.input.text(), line);
+        assert_eq!(room.harness.press("Enter").is_some(), sent, "{typed}");
+        assert_eq!(room.harness.screen.input.text(), line);
     }
 }
 
@@ -250,7 +250,7 @@ fn a_download_states_its_size() {
         total: 386_000_000,
     }));
     room.show(None, "", &[]);
-    assert_snapshot!("download", room.stage.picture());
+    assert_snapshot!("download", room.harness.picture());
 }
 
 #[test]
@@ -262,19 +262,19 @@ fn the_wait_before_a_retry_counts_down() {
         wait_seconds: 20,
         cause: "Rate limited".into(),
     }));
-    room.stage.screen.elapsed = Duration::from_secs(6);
-    room.stage
+    room.harness.screen.elapsed = Duration::from_secs(6);
+    room.harness
         .shows("Trying again in 14s (2 of 4): Rate limited");
     room.hear(Update::Progress(Progress::Text("So".into())));
-    room.stage.hides("Trying again");
+    room.harness.hides("Trying again");
 }
 
 #[test]
 fn a_check_in_offers_the_four_choices_and_the_vote() {
     let mut room = Room::new();
     room.play(99);
-    assert_snapshot!("check_in", room.stage.picture());
-    assert!(!room.stage.screen.is_busy());
+    assert_snapshot!("check_in", room.harness.picture());
+    assert!(!room.harness.screen.is_busy());
     for choice in [
         Choice::Topic,
         Choice::Ask,
@@ -282,16 +282,16 @@ fn a_check_in_offers_the_four_choices_and_the_vote() {
         Choice::WrapUp,
         Choice::Continue,
     ] {
-        assert_eq!(room.stage.press("→ Enter"), chose(choice));
+        assert_eq!(room.harness.press("→ Enter"), chose(choice));
     }
-    room.send(Command::Vote).play(99).stage.resize(130, 40);
-    assert_snapshot!("vote_wide", room.stage.picture());
+    room.send(Command::Vote).play(99).harness.resize(130, 40);
+    assert_snapshot!("vote_wide", room.harness.picture());
     assert_snapshot!(
         "ledger",
-        Stage::new(side::whole_ledger(&room.party)).picture()
+        Harness::new(side::whole_ledger(&room.party)).picture()
     );
-    assert_snapshot!("tokens", Stage::new(side::bill(&room.party)).picture());
-    room.stage.survives_any_size();
+    assert_snapshot!("tokens", Harness::new(side::bill(&room.party)).picture());
+    room.harness.survives_any_size();
 }
 
 #[test]
@@ -303,8 +303,8 @@ fn a_lost_round_checks_in_with_the_cause() {
             Err(Failure::new(FailureKind::Timeout, "No reply in 60 seconds")),
         );
     }
-    assert_snapshot!("lost_round", room.stage.picture());
-    assert_eq!(room.stage.press("← Enter"), chose(Choice::Retry));
+    assert_snapshot!("lost_round", room.harness.picture());
+    assert_eq!(room.harness.press("← Enter"), chose(Choice::Retry));
 }
 
 #[test]
@@ -312,9 +312,9 @@ fn a_turn_that_is_taken_back_leaves_the_page_and_a_notice_keeps_its_place() {
     let mut room = Room::new();
     room.play(4)
         .hear(Update::Notice("A word to the wise".into()));
-    room.play(1).stage.shows("40 kg");
-    room.send(Command::Retry).stage.hides("40 kg");
-    let picture = room.play(1).stage.picture();
+    room.play(1).harness.shows("40 kg");
+    room.send(Command::Retry).harness.hides("40 kg");
+    let picture = room.play(1).harness.picture();
     let places = [
         "Cost against",
         "word to the wise",
@@ -329,9 +329,9 @@ fn a_turn_that_is_taken_back_leaves_the_page_and_a_notice_keeps_its_place() {
 fn the_closing_is_read_from_its_top_and_an_item_leads_to_its_turn() {
     let mut room = Room::new();
     room.play(99).send(Command::WrapUp).play(99);
-    assert_snapshot!("closing", room.stage.picture());
+    assert_snapshot!("closing", room.harness.picture());
 
-    let mut list = Stage::new(Items::default());
+    let mut list = Harness::new(Items::default());
     list.screen.refresh(&room.party);
     assert_snapshot!("action_items", list.picture());
     list.survives_any_size();
@@ -339,8 +339,8 @@ fn the_closing_is_read_from_its_top_and_an_item_leads_to_its_turn() {
     assert_eq!(list.press("↓ Enter"), None);
     assert_eq!(list.press("r"), Some(items::Outcome::Reassign(1)));
 
-    room.stage.screen.point_at(1);
-    room.stage.shows("before changing anything");
-    room.stage.press("Esc");
-    room.stage.shows("Measure first.");
+    room.harness.screen.point_at(1);
+    room.harness.shows("before changing anything");
+    room.harness.press("Esc");
+    room.harness.shows("Measure first.");
 }

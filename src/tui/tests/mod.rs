@@ -2,11 +2,11 @@
 
 mod dashboard;
 mod discussion;
+mod harness;
 mod opening;
 #[cfg(unix)]
 mod panic;
 mod replay;
-mod stage;
 mod widgets;
 
 use crate::roster::{Guest, Kind, Roster};

@@ -1,9 +1,9 @@
 use insta::assert_snapshot;
 
+use super::harness::Harness;
 use super::roster;
-use super::stage::Stage;
 use crate::backend::Offer;
-use crate::config::{Request, Workspace, rooms};
+use crate::config::{ConsentRequest, Workspace, rooms};
 use crate::roster::Roster;
 use crate::store::library::{Library, Listing, State};
 use crate::transcript::Transcript;
@@ -12,27 +12,27 @@ use crate::tui::screens::library::{self, Browser};
 use crate::tui::screens::opening::{Opening, Outcome};
 use crate::tui::screens::{setup, stakeholder, topic};
 
-fn opening() -> Stage<Opening> {
-    Stage::new(Opening::new(roster(), Vec::new()))
+fn opening() -> Harness<Opening> {
+    Harness::new(Opening::new(roster(), Vec::new()))
 }
 
-fn invited(stage: &Stage<Opening>) -> Vec<&str> {
-    let guests = stage.screen.invited.guests.iter();
+fn invited(harness: &Harness<Opening>) -> Vec<&str> {
+    let guests = harness.screen.invited.guests.iter();
     guests.map(|guest| guest.label.as_str()).collect()
 }
 
 #[test]
 fn the_opening_shows_the_modes_the_guests_and_a_persona() {
-    let mut stage = opening();
-    stage.screen.backend = Some("claude".into());
-    stage.screen.unfinished = Some("Keep the buffet?".into());
-    stage.screen.warnings = vec!["Skipping bad.md: invalid YAML frontmatter\nLine 3".into()];
-    assert_snapshot!("opening", stage.picture());
-    assert_eq!(stage.press("Ctrl-R"), Some(Outcome::Resume));
-    stage.resize(140, 20);
-    stage.press("→ Space");
-    assert_snapshot!("opening_wide", stage.picture());
-    stage.survives_any_size();
+    let mut harness = opening();
+    harness.screen.backend = Some("claude".into());
+    harness.screen.unfinished = Some("Keep the buffet?".into());
+    harness.screen.warnings = vec!["Skipping bad.md: invalid YAML frontmatter\nLine 3".into()];
+    assert_snapshot!("opening", harness.picture());
+    assert_eq!(harness.press("Ctrl-R"), Some(Outcome::Resume));
+    harness.resize(140, 20);
+    harness.press("→ Space");
+    assert_snapshot!("opening_wide", harness.picture());
+    harness.survives_any_size();
 }
 
 #[test]
@@ -47,52 +47,55 @@ fn each_mode_invites_its_guests() {
         ),
         ("↓ ↓ ↓ ↓ Enter ↓ Space Enter", &["田中"]),
     ] {
-        let mut stage = opening();
-        assert_eq!(stage.press(keys), Some(Outcome::Invited), "{keys}");
-        assert_eq!(invited(&stage), expected, "{keys}");
+        let mut harness = opening();
+        assert_eq!(harness.press(keys), Some(Outcome::Invited), "{keys}");
+        assert_eq!(invited(&harness), expected, "{keys}");
     }
 }
 
 #[test]
 fn modes_combine_and_nobody_is_invited_twice() {
-    let mut stage = opening();
-    stage.write("amel");
-    stage.press("Enter");
-    stage.write("invite all HOTEL-OPS");
-    stage.press("Enter");
-    stage.write("田中, dev");
-    stage.press("Enter");
-    assert_eq!(invited(&stage), ["Amelia", "田中", "[Stakeholder] Winston"]);
-    assert_eq!(stage.press("Esc Esc Esc"), None);
+    let mut harness = opening();
+    harness.write("amel");
+    harness.press("Enter");
+    harness.write("invite all HOTEL-OPS");
+    harness.press("Enter");
+    harness.write("田中, dev");
+    harness.press("Enter");
+    assert_eq!(
+        invited(&harness),
+        ["Amelia", "田中", "[Stakeholder] Winston"]
+    );
+    assert_eq!(harness.press("Esc Esc Esc"), None);
 }
 
 #[test]
 fn a_search_finds_a_guest_from_any_list() {
     for list in ["↓ Enter", "↓ ↓ ↓ Enter", "↓ ↓ ↓ ↓ Enter"] {
-        let mut stage = opening();
-        stage.press(list);
-        stage.write("amel");
-        stage.press("Enter");
-        assert_eq!(invited(&stage), ["Amelia"], "{list}");
+        let mut harness = opening();
+        harness.press(list);
+        harness.write("amel");
+        harness.press("Enter");
+        assert_eq!(invited(&harness), ["Amelia"], "{list}");
     }
 }
 
 #[test]
 fn a_tag_without_a_match_leaves_the_other_invitations() {
-    let mut stage = opening();
-    stage.press("Space");
-    stage.write("invite all spa");
-    stage.press("Enter");
-    stage.shows("Tag 'spa' matches no stakeholders");
-    assert_eq!(invited(&stage).len(), 3);
+    let mut harness = opening();
+    harness.press("Space");
+    harness.write("invite all spa");
+    harness.press("Enter");
+    harness.shows("Tag 'spa' matches no stakeholders");
+    assert_eq!(invited(&harness).len(), 3);
 }
 
 #[test]
 fn an_empty_selection_goes_no_further() {
-    let mut stage = opening();
-    stage.resize(120, 24);
-    assert_eq!(stage.press("→ Enter"), None);
-    stage.shows(
+    let mut harness = opening();
+    harness.resize(120, 24);
+    assert_eq!(harness.press("→ Enter"), None);
+    harness.shows(
         "Cannot start party: no agents or stakeholders selected. Select at least one participant.",
     );
 }
@@ -100,10 +103,10 @@ fn an_empty_selection_goes_no_further() {
 #[test]
 fn with_no_stakeholders_the_tip_names_a_command_that_works() {
     let roster = Roster::new(String::new(), roster().agents, Vec::new());
-    let mut stage = Stage::sized(Opening::new(roster, Vec::new()), 120, 24);
-    stage.shows("Tip: Create stakeholder personas with /gaia-create-stakeholder to invite domain experts to discussions.");
-    stage.write("/gaia-create-stakeholder");
-    assert_eq!(stage.press("Enter"), Some(Outcome::NewStakeholder));
+    let mut harness = Harness::sized(Opening::new(roster, Vec::new()), 120, 24);
+    harness.shows("Tip: Create stakeholder personas with /gaia-create-stakeholder to invite domain experts to discussions.");
+    harness.write("/gaia-create-stakeholder");
+    assert_eq!(harness.press("Enter"), Some(Outcome::NewStakeholder));
 }
 
 #[test]
@@ -117,33 +120,33 @@ fn a_room_is_previewed_by_its_guests_and_scene() {
     )
     .unwrap();
     let rooms = vec![rooms::find(&workspace.project, "ops").unwrap()];
-    let mut stage = Stage::new(Opening::new(roster(), rooms));
+    let mut harness = Harness::new(Opening::new(roster(), rooms));
     assert_eq!(
-        stage.press("↓ ↓ ↓ ↓ ↓ Enter Enter"),
+        harness.press("↓ ↓ ↓ ↓ ↓ Enter Enter"),
         Some(Outcome::Room { go_on: true })
     );
-    assert_snapshot!("rooms", stage.picture());
+    assert_snapshot!("rooms", harness.picture());
 }
 
 #[test]
 fn the_confirmation_can_reorder_and_drop() {
-    let mut stage = Stage::new(Confirmation::new(roster().guests().cloned().collect()));
-    stage.press("] ↓ d");
-    assert_snapshot!("confirmation", stage.picture());
-    stage.survives_any_size();
-    assert_eq!(stage.press("d d d"), None);
-    assert_eq!(stage.press("d"), Some(confirmation::Outcome::Back));
+    let mut harness = Harness::new(Confirmation::new(roster().guests().cloned().collect()));
+    harness.press("] ↓ d");
+    assert_snapshot!("confirmation", harness.picture());
+    harness.survives_any_size();
+    assert_eq!(harness.press("d d d"), None);
+    assert_eq!(harness.press("d"), Some(confirmation::Outcome::Back));
 }
 
 #[test]
 fn the_topic_takes_several_lines() {
-    let mut stage = Stage::new(topic::form(&[]));
-    stage.write("Keep the buffet?");
-    stage.press("Ctrl-J");
-    stage.write("Mind the cost.");
-    assert_snapshot!("topic", stage.picture());
+    let mut harness = Harness::new(topic::form(&[]));
+    harness.write("Keep the buffet?");
+    harness.press("Ctrl-J");
+    harness.write("Mind the cost.");
+    assert_snapshot!("topic", harness.picture());
     let answers = ["Keep the buffet?\nMind the cost.".to_owned(), String::new()];
-    assert_eq!(stage.press("Enter"), Some(Some(answers)));
+    assert_eq!(harness.press("Enter"), Some(Some(answers)));
 }
 
 #[test]
@@ -173,11 +176,11 @@ fn documents_are_named_as_people_type_or_drop_them() {
 
 #[test]
 fn the_stakeholder_form_names_what_is_missing() {
-    let mut stage = Stage::new(stakeholder::form());
-    stage.write("Ольга");
-    assert_eq!(stage.press("Ctrl-S"), None);
-    assert_snapshot!("stakeholder", stage.picture());
-    stage.survives_any_size();
+    let mut harness = Harness::new(stakeholder::form());
+    harness.write("Ольга");
+    assert_eq!(harness.press("Ctrl-S"), None);
+    assert_snapshot!("stakeholder", harness.picture());
+    harness.survives_any_size();
 }
 
 #[test]
@@ -191,24 +194,24 @@ fn first_use_says_what_costs_money() {
         offer("local", "A small model", false),
         offer("claude", "Claude Code", true),
     ];
-    let mut stage = Stage::new(setup::backend_menu(&offers));
-    assert_snapshot!("first_use", stage.picture());
-    assert_eq!(stage.press("Enter"), Some(Some(Some("local".into()))));
+    let mut harness = Harness::new(setup::backend_menu(&offers));
+    assert_snapshot!("first_use", harness.picture());
+    assert_eq!(harness.press("Enter"), Some(Some(Some("local".into()))));
 }
 
 #[test]
 fn only_a_y_gives_consent() {
-    let mut stage = Stage::new(setup::consent_page(vec![Request {
+    let mut harness = Harness::new(setup::consent_page(vec![ConsentRequest {
         scripts: Vec::new(),
         place: "custom/party.yaml".into(),
         setting: "backend".into(),
         value: "cmd:./speak.sh".into(),
         effect: "runs a command",
     }]));
-    assert_snapshot!("consent", stage.picture());
-    assert_eq!(stage.press("Enter"), None);
-    assert_eq!(stage.press("Esc"), Some(false));
-    assert_eq!(stage.press("y"), Some(true));
+    assert_snapshot!("consent", harness.picture());
+    assert_eq!(harness.press("Enter"), None);
+    assert_eq!(harness.press("Esc"), Some(false));
+    assert_eq!(harness.press("y"), Some(true));
 }
 
 #[test]
@@ -233,18 +236,18 @@ fn the_library_is_searched_by_what_was_said() {
         ),
         listing("Digital check-in", "A kiosk", State::Unfinished),
     ];
-    let mut stage = Stage::new(Browser::new(Library {
+    let mut harness = Harness::new(Browser::new(Library {
         parties,
         warnings: Vec::new(),
     }));
-    assert_snapshot!("library", stage.picture());
-    assert_eq!(stage.press("Enter"), Some(library::Outcome::Replay));
-    stage.write("KIOSK");
-    stage.hides("buffet");
-    assert_eq!(stage.press("Enter"), Some(library::Outcome::GoOn));
-    stage.write("s");
-    stage.shows("No party mentions that.");
-    stage.press("Esc");
-    stage.shows("buffet");
-    stage.survives_any_size();
+    assert_snapshot!("library", harness.picture());
+    assert_eq!(harness.press("Enter"), Some(library::Outcome::Replay));
+    harness.write("KIOSK");
+    harness.hides("buffet");
+    assert_eq!(harness.press("Enter"), Some(library::Outcome::GoOn));
+    harness.write("s");
+    harness.shows("No party mentions that.");
+    harness.press("Esc");
+    harness.shows("buffet");
+    harness.survives_any_size();
 }

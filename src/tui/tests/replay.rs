@@ -1,7 +1,8 @@
-use super::stage::Stage;
+use insta::assert_snapshot;
+
+use super::harness::Harness;
 use crate::transcript::Transcript;
 use crate::tui::screens::replay::{AfterReplay, Outcome, Player};
-use insta::assert_snapshot;
 
 const PARTY: &str = "# Party Mode — Should check-in go digital?
 
@@ -36,71 +37,71 @@ Pilot a kiosk at night.
 - [ ] Winston: Ask the lock vendor
 ";
 
-fn player() -> Stage<Player> {
-    Stage::new(Player::new(&Transcript::parse(PARTY).unwrap()))
+fn player() -> Harness<Player> {
+    Harness::new(Player::new(&Transcript::parse(PARTY).unwrap()))
 }
 
 #[test]
 fn a_replay_shows_words_as_it_plays_and_stops_at_the_end() {
-    let mut stage = player();
-    (0..10).for_each(|_| stage.screen.tick());
-    stage.shows("Guests arrive");
-    stage.hides("a form");
-    (0..1000).for_each(|_| stage.screen.tick());
-    assert_snapshot!(stage.picture());
+    let mut harness = player();
+    (0..10).for_each(|_| harness.screen.tick());
+    harness.shows("Guests arrive");
+    harness.hides("a form");
+    (0..1000).for_each(|_| harness.screen.tick());
+    assert_snapshot!(harness.picture());
     let leave = Outcome::Leave(AfterReplay::Continue);
-    assert_eq!(stage.press("c"), Some(leave));
-    stage.survives_any_size();
+    assert_eq!(harness.press("c"), Some(leave));
+    harness.survives_any_size();
 }
 
 #[test]
 fn a_higher_speed_shows_more_in_the_same_time() {
-    let mut stage = player();
-    stage.press("+ + +");
-    (0..10).for_each(|_| stage.screen.tick());
-    stage.shows("a form");
-    stage.shows("8×");
+    let mut harness = player();
+    harness.press("+ + +");
+    (0..10).for_each(|_| harness.screen.tick());
+    harness.shows("a form");
+    harness.shows("8×");
 }
 
 #[test]
 fn steps_go_a_turn_at_a_time_in_both_directions() {
-    let mut stage = player();
-    stage.press("Space → →");
-    assert_snapshot!(stage.picture());
-    stage.press("←");
-    stage.shows("a form");
-    stage.hides("door locks");
-    stage.press("]");
-    stage.shows("night shift");
-    stage.hides("kiosk");
+    let mut harness = player();
+    harness.press("Space → →");
+    assert_snapshot!(harness.picture());
+    harness.press("←");
+    harness.shows("a form");
+    harness.hides("door locks");
+    harness.press("]");
+    harness.shows("night shift");
+    harness.hides("kiosk");
 }
 
 #[test]
 fn search_finds_words_in_any_case_and_says_when_there_are_none() {
-    let mut stage = player();
-    stage.press("/");
-    stage.write("KIOSK");
-    stage.press("Enter");
-    stage.shows("“KIOSK”: 1 of 2");
-    stage.press("n");
-    stage.shows("Pilot a kiosk");
-    stage.press("/");
-    stage.write("spa");
-    stage.press("Enter");
-    stage.shows("Nothing matches “spa”");
+    let mut harness = player();
+    harness.press("/");
+    harness.write("KIOSK");
+    harness.press("Enter");
+    harness.shows("“KIOSK”: 1 of 2");
+    harness.press("n");
+    harness.shows("Pilot a kiosk");
+    harness.press("/");
+    harness.write("spa");
+    harness.press("Enter");
+    harness.shows("Nothing matches “spa”");
 }
 
 #[test]
 fn rounds_are_offered_by_their_first_words() {
     let mut player = player().screen;
-    assert_snapshot!(Stage::new(player.rounds()).picture_over(&mut player));
+    assert_snapshot!(Harness::new(player.rounds()).picture_over(&mut player));
 }
 
 #[test]
 fn the_help_lists_every_key() {
-    let mut stage = player();
-    stage.press("?");
-    assert_snapshot!(stage.picture());
-    assert_eq!(stage.press("Esc"), None);
-    stage.hides("Help");
+    let mut harness = player();
+    harness.press("?");
+    assert_snapshot!(harness.picture());
+    assert_eq!(harness.press("Esc"), None);
+    harness.hides("Help");
 }

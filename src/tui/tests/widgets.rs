@@ -1,8 +1,9 @@
-use super::stage::Stage;
-use crate::tui::widgets::{Field, Form, Menu, Question, markdown, wrap};
 use insta::assert_snapshot;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
+
+use super::harness::Harness;
+use crate::tui::widgets::{Field, Form, Menu, Question, markdown, wrap};
 
 fn rendered(source: &str, width: usize) -> String {
     let lines = markdown::render(source, width);
@@ -46,39 +47,39 @@ proptest! {
     }
 }
 
-fn form() -> Stage<Form<1>> {
+fn form() -> Harness<Form<1>> {
     let question = Question::required("Topic", Field::paragraph(""));
-    Stage::new(Form::new("Ask", "", "start", [question]))
+    Harness::new(Form::new("Ask", "", "start", [question]))
 }
 
 #[test]
 fn a_pasted_line_end_never_sends() {
-    let mut stage = form();
-    assert_eq!(stage.paste("one\r\ntwo\x1b[31m\n"), None);
-    assert_eq!(stage.press("Enter"), Some(Some(["one\ntwo".to_owned()])));
+    let mut harness = form();
+    assert_eq!(harness.paste("one\r\ntwo\x1b[31m\n"), None);
+    assert_eq!(harness.press("Enter"), Some(Some(["one\ntwo".to_owned()])));
 }
 
 #[test]
 fn an_endless_paste_is_refused_and_the_words_before_it_stay() {
-    let mut stage = form();
-    stage.write("kept");
-    stage.paste(&"x".repeat(20_001));
-    stage.shows("Not pasted: over 20000 characters");
-    assert_eq!(stage.press("Enter"), Some(Some(["kept".to_owned()])));
+    let mut harness = form();
+    harness.write("kept");
+    harness.paste(&"x".repeat(20_001));
+    harness.shows("Not pasted: over 20000 characters");
+    assert_eq!(harness.press("Enter"), Some(Some(["kept".to_owned()])));
 }
 
 #[test]
 fn a_question_mark_opens_the_help_only_in_an_empty_field() {
-    let mut stage = form();
-    assert_eq!(stage.press("Enter"), None);
-    stage.shows("Topic is needed.");
-    stage.press("?");
-    stage.shows("this help");
-    stage.press("Esc");
-    stage.write("Why?");
-    stage.shows("Why?");
-    stage.shows("F1 help");
-    stage.survives_any_size();
+    let mut harness = form();
+    assert_eq!(harness.press("Enter"), None);
+    harness.shows("Topic is needed.");
+    harness.press("?");
+    harness.shows("this help");
+    harness.press("Esc");
+    harness.write("Why?");
+    harness.shows("Why?");
+    harness.shows("F1 help");
+    harness.survives_any_size();
 }
 
 #[test]
@@ -86,8 +87,8 @@ fn a_long_menu_is_narrowed_by_typing() {
     let menu = (0..30).fold(Menu::new("Pick", ""), |menu, number| {
         menu.choice(number, &format!("Item {number}"), "")
     });
-    let mut stage = Stage::new(menu);
-    stage.survives_any_size();
-    stage.write("27");
-    assert_eq!(stage.press("Enter"), Some(Some(27)));
+    let mut harness = Harness::new(menu);
+    harness.survives_any_size();
+    harness.write("27");
+    assert_eq!(harness.press("Enter"), Some(Some(27)));
 }

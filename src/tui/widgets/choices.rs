@@ -1,8 +1,9 @@
 //! A row of choices with one lit, which leaves the page above it in view.
 
+use ratatui::text::{Line, Span};
+
 use super::wrap;
 use crate::tui::theme;
-use ratatui::text::{Line, Span};
 
 pub struct Choices<T> {
     choices: Vec<(T, &'static str)>,
@@ -34,7 +35,7 @@ impl<T: Copy + PartialEq> Choices<T> {
     }
 
     pub fn step(&mut self, forward: bool) {
-        let count: usize = self.choices.len().max(1);
+        let count = self.choices.len().max(1);
         self.at = (self.at + if forward { 1 } else { count - 1 }) % count;
     }
 

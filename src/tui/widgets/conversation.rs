@@ -4,16 +4,17 @@
 //! So only the blocks in view are ever wrapped, a frame costs the same in round 300 as in
 //! round 3, and a resize keeps the reader's place.
 
-use super::{markdown, paint, wrap};
-use crate::text;
-use crate::transcript::{Entry, Section, Transcript};
-use crate::tui::keys::{Key, key, minor};
-use crate::tui::theme::{self, Cast, Look};
 use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 use ratatui::style::Modifier;
 use ratatui::text::{Line, Span};
 use ratatui::widgets::{Clear, Widget};
+
+use super::{markdown, paint, wrap};
+use crate::text;
+use crate::transcript::{Entry, Section, Transcript};
+use crate::tui::keys::{Key, key, minor};
+use crate::tui::theme::{self, Cast, Look};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Block {
@@ -39,7 +40,7 @@ impl Block {
     }
 
     pub fn rounds_of(transcript: &Transcript) -> Vec<Self> {
-        let mut blocks: Vec<Self> = Vec::new();
+        let mut blocks = Vec::new();
         for round in &transcript.rounds {
             blocks.push(Self::round(round.number));
             blocks.extend(round.entries.iter().cloned().map(Self::Entry));
@@ -93,9 +94,9 @@ impl Block {
     /// The block's lines, after the blank one that sets it off from the last.
     fn lines(&self, cast: &Cast, width: usize) -> Vec<Line<'static>> {
         let speech = |look: Look, aside: &str| {
-            let aside: Span = Span::styled(format!("  {}", text::one_line(aside)), theme::QUIET);
-            let mut lines: Vec<Line> = vec![wrap::clip(&[look.badge(), aside], width)];
-            let (words, width): (&str, usize) = (self.words(), width.saturating_sub(3));
+            let aside = Span::styled(format!("  {}", text::one_line(aside)), theme::QUIET);
+            let mut lines = vec![wrap::clip(&[look.badge(), aside], width)];
+            let (words, width) = (self.words(), width.saturating_sub(3));
             let tally = matches!(self, Self::Section(_)).then(|| tally(words, width));
             for mut line in tally
                 .flatten()
@@ -106,10 +107,10 @@ impl Block {
             }
             lines
         };
-        let mut lines: Vec<Line> = match self {
+        let mut lines = match self {
             Self::Divider(title) => vec![super::rule(title, width)],
             Self::Question(question) => {
-                let words: Span = Span::styled(text::clean(question), theme::ACCENT.italic());
+                let words = Span::styled(text::clean(question), theme::ACCENT.italic());
                 // It belongs to the divider above, so no blank line comes between.
                 return wrap::hang(Span::styled("✦  ", theme::ACCENT), &[words], width);
             }
@@ -121,7 +122,7 @@ impl Block {
                 "",
             ),
             Self::Entry(Entry::Turn { speaker, .. }) => {
-                let look: Look = cast.look(speaker);
+                let look = cast.look(speaker);
                 speech(look.clone(), &look.title)
             }
             Self::Entry(Entry::Facilitator(_)) => speech(Look::facilitator(), ""),
@@ -140,10 +141,10 @@ impl Block {
 /// A vote as a transcript lists it, `- ██░░ 50% An idea`, with the bars in a column of their own.
 fn tally(list: &str, width: usize) -> Option<Vec<Line<'static>>> {
     let standing = |line: &str| {
-        let (cells, rest): (&str, &str) = line.strip_prefix("- ")?.split_once(' ')?;
-        let (percent, idea): (&str, &str) = rest.split_once("% ")?;
-        let lead: Span = Span::styled(format!("{cells} {percent:>3}%  "), theme::ACCENT);
-        let is_bar: bool = cells.starts_with(['█', '░']) && lead.width() * 2 <= width;
+        let (cells, rest) = line.strip_prefix("- ")?.split_once(' ')?;
+        let (percent, idea) = rest.split_once("% ")?;
+        let lead = Span::styled(format!("{cells} {percent:>3}%  "), theme::ACCENT);
+        let is_bar = cells.starts_with(['█', '░']) && lead.width() * 2 <= width;
         is_bar.then(|| wrap::hang(lead, &[Span::raw(text::one_line(idea))], width))
     };
     let standings: Option<Vec<Vec<Line>>> = text::clean(list).lines().map(standing).collect();
@@ -174,7 +175,7 @@ impl Scroll {
 
     /// How far it goes, in a view of `height` lines.
     pub fn lines(self, height: usize) -> isize {
-        let page: isize = height.saturating_sub(2).max(1).cast_signed();
+        let page = height.saturating_sub(2).max(1).cast_signed();
         match self {
             Self::Up => -1,
             Self::Down => 1,
@@ -221,7 +222,7 @@ impl Conversation {
     /// Replaces the blocks from `start` on, keeping the lines of those that are as they were.
     pub fn set_from(&mut self, start: usize, blocks: Vec<Block>) {
         let pairs = self.blocks.iter().skip(start).zip(&blocks);
-        let same: usize = pairs.take_while(|(old, new)| old == new).count();
+        let same = pairs.take_while(|(old, new)| old == new).count();
         self.truncate(start + same);
         for block in blocks.into_iter().skip(same) {
             self.push(block);
@@ -254,17 +255,17 @@ impl Conversation {
 
     /// Scrolls on from the top of a block until a highlighted line is in view.
     pub fn seek_within(&mut self, block: usize) {
-        let sought: String = self.sought.clone();
+        let sought = self.sought.clone();
         let holds = |line: &Line| line.to_string().to_lowercase().contains(&sought);
-        let line: usize = self.lines(block).iter().position(holds).unwrap_or_default();
+        let line = self.lines(block).iter().position(holds).unwrap_or_default();
         self.top = Some((block, line.saturating_sub(self.height / 2)));
     }
 
     pub fn scroll(&mut self, scroll: Scroll) {
-        let end: Place = self.end();
-        let from: Place = self.top.unwrap_or(end).min(end);
-        let by: isize = scroll.lines(self.height);
-        let to: Place = match scroll {
+        let end = self.end();
+        let from = self.top.unwrap_or(end).min(end);
+        let by = scroll.lines(self.height);
+        let to = match scroll {
             Scroll::Top => (0, 0),
             Scroll::End => end,
             _ if by < 0 => self.above(from, by.unsigned_abs()),
@@ -276,16 +277,16 @@ impl Conversation {
 
     pub fn draw(&mut self, area: Rect, buffer: &mut Buffer) {
         (self.width, self.height) = (area.width.into(), area.height.into());
-        let end: Place = self.end();
+        let end = self.end();
         self.top = self.top.filter(|top| *top < end || self.marked.is_some());
         let (first, skipped) = self.top.unwrap_or(end).min(end);
-        let height: usize = self.height;
-        let mut shown: Vec<Line> = Vec::new();
+        let height = self.height;
+        let mut shown = Vec::new();
         for block in first..self.blocks.len() {
-            let marked: bool = self.marked == Some(block);
-            let lines: &[Line] = self.lines(block);
+            let marked = self.marked == Some(block);
+            let lines = self.lines(block);
             // After a resize the block may be shorter than it was.
-            let from: usize = if block == first { skipped } else { 0 }.min(lines.len() - 1);
+            let from = if block == first { skipped } else { 0 }.min(lines.len() - 1);
             let wanted = lines
                 .iter()
                 .enumerate()
@@ -315,7 +316,7 @@ impl Conversation {
         if (first, skipped) < end
             && let Some(last) = area.rows().next_back()
         {
-            let more: Span = Span::styled(" ↓ more below ", theme::CHOSEN);
+            let more = Span::styled(" ↓ more below ", theme::CHOSEN);
             Clear.render(last, buffer);
             Line::from(more).right_aligned().render(last, buffer);
         }

@@ -1,14 +1,15 @@
 //! A place to type. A paste is only ever text: its line ends never send anything.
 
-use super::wrap;
-use crate::text;
-use crate::tui::theme;
 use crossterm::event::{Event, KeyCode};
 use ratatui::buffer::Buffer;
 use ratatui::layout::{Constraint, Layout, Position, Rect};
 use ratatui::text::Span;
 use ratatui::widgets::Widget;
 use tui_textarea::{CursorMove, DataCursor, TextArea, WrapMode};
+
+use super::wrap;
+use crate::text;
+use crate::tui::theme;
 
 /// Characters. A longer text is a document, and better attached as one.
 pub const PASTE_LIMIT: usize = 20_000;
@@ -25,7 +26,7 @@ pub struct Field {
 impl Field {
     /// A field of one line, which scrolls sideways.
     pub fn line(placeholder: &str) -> Self {
-        let mut area: TextArea = TextArea::default();
+        let mut area = TextArea::default();
         area.set_cursor_line_style(theme::PLAIN);
         // The terminal's own cursor is used, since input methods put their window beside it.
         area.set_cursor_style(theme::PLAIN);
@@ -40,7 +41,7 @@ impl Field {
 
     /// A field that wraps, and keeps the line ends of a paste.
     pub fn paragraph(placeholder: &str) -> Self {
-        let mut field: Self = Self::line(placeholder);
+        let mut field = Self::line(placeholder);
         field.area.set_wrap_mode(WrapMode::WordOrGlyph);
         field.many_lines = true;
         field
@@ -100,7 +101,7 @@ impl Field {
     }
 
     fn insert(&mut self, words: &str) -> bool {
-        let words: String = text::clean(words);
+        let words = text::clean(words);
         if self.many_lines {
             self.area.insert_str(words)
         } else {
@@ -115,7 +116,7 @@ impl Field {
             return 1;
         }
         // One more character, for the cursor.
-        let rows: usize = wrap::styled(&(self.text() + "_"), theme::PLAIN, width.into()).len();
+        let rows = wrap::styled(&(self.text() + "_"), theme::PLAIN, width.into()).len();
         u16::try_from(rows).unwrap_or(most).min(most)
     }
 
@@ -146,7 +147,7 @@ impl Field {
                 .move_cursor(CursorMove::Jump(small(row), small(column)));
         }
         self.area.render(area, buffer);
-        let overlay: Option<Span> = match &self.refusal {
+        let overlay = match &self.refusal {
             Some(refusal) => Some(Span::styled(refusal, theme::BAD)),
             None if self.is_empty() => Some(Span::styled(&self.placeholder, theme::QUIET)),
             None => None,

@@ -1,13 +1,14 @@
 //! A popup that asks for words. A refused answer stays in its field, under the reason.
 
+use ratatui::buffer::Buffer;
+use ratatui::layout::{Constraint, Layout, Rect};
+use ratatui::text::{Line, Span};
+
 use super::{Field, paint, popup, popup_width, rows, wrap};
 use crate::error::Error;
 use crate::tui::keys::{Key, key, minor};
 use crate::tui::screen::{Screen, View};
 use crate::tui::theme;
-use ratatui::buffer::Buffer;
-use ratatui::layout::{Constraint, Layout, Rect};
-use ratatui::text::{Line, Span};
 
 pub struct Form<const N: usize> {
     title: String,
@@ -88,25 +89,25 @@ impl<const N: usize> Form<N> {
 
 impl<const N: usize> View for Form<N> {
     fn draw(&mut self, area: Rect, buffer: &mut Buffer) {
-        let width: usize = popup_width(area);
-        let mut intro: Vec<Line> = Vec::new();
+        let width = popup_width(area);
+        let mut intro = Vec::new();
         if !self.intro.is_empty() {
             intro = wrap::styled(&self.intro, theme::PLAIN, width);
             intro.push(Line::default());
         }
-        let refusal: Vec<Line> = self.refusal.as_ref().map_or_else(Vec::new, |refusal| {
+        let refusal = self.refusal.as_ref().map_or_else(Vec::new, |refusal| {
             wrap::styled(&format!("\n✗ {refusal}"), theme::BAD, width)
         });
         let labels = self.questions.iter().map(|question| question.label.len());
-        let column: usize = labels.max().unwrap_or_default() + 4;
-        let room: u16 = rows(width.saturating_sub(column));
+        let column = labels.max().unwrap_or_default() + 4;
+        let room = rows(width.saturating_sub(column));
         let most: u16 = if N <= 2 { 6 } else { 2 };
-        let heights: [u16; N] = self
+        let heights = self
             .questions
             .each_ref()
             .map(|question| question.field.height(room, most));
         let fields: u16 = heights.iter().sum();
-        let wanted: usize = intro.len() + usize::from(fields) + refusal.len();
+        let wanted = intro.len() + usize::from(fields) + refusal.len();
         let [top, middle, bottom] = Layout::vertical([
             Constraint::Fill(1),
             Constraint::Length(fields),
@@ -119,7 +120,11 @@ impl<const N: usize> View for Form<N> {
         for (index, (question, place)) in self.questions.iter_mut().zip(places).enumerate() {
             let [label, field] =
                 Layout::horizontal([Constraint::Fill(1), Constraint::Length(room)]).areas(place);
-            let name: Span = if index == self.at { Span::styled(format!("▸ {}", question.label), theme::TITLE) } else { Span::raw(format!("  {}", question.label)) };
+            let name: Span = if index == self.at {
+                Span::styled(format!("▸ {}", question.label), theme::TITLE)
+            } else {
+                Span::raw(format!("  {}", question.label))
+            };
             paint(&[name.into()], label, buffer);
             question.field.draw(field, buffer);
         }
@@ -131,7 +136,11 @@ impl<const N: usize> Screen for Form<N> {
     type Outcome = Option<[String; N]>;
 
     fn keys(&self) -> Vec<Key<Action>> {
-        let mut keys: Vec<Key<Action>> = vec![if self.hasty || self.at + 1 == N { key("Enter", self.verb, Action::Submit) } else { key("Enter", "next", Action::Next) }];
+        let mut keys = vec![if self.hasty || self.at + 1 == N {
+            key("Enter", self.verb, Action::Submit)
+        } else {
+            key("Enter", "next", Action::Next)
+        }];
         if N > 1 {
             keys.extend([
                 key("↑ Shift-Tab", "move", Action::Previous),

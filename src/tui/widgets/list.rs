@@ -1,16 +1,18 @@
 //! A list with a cursor, and fuzzy search over one.
 
-use super::wrap;
-use crate::tui::keys::{Key, key, minor};
-use crate::tui::theme;
-use crate::tui::widgets::Scroll;
+use std::cmp::Reverse;
+
 use nucleo_matcher::pattern::{AtomKind, CaseMatching, Normalization, Pattern};
 use nucleo_matcher::{Config, Matcher, Utf32Str};
 use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 use ratatui::text::{Line, Span};
 use ratatui::widgets::Widget;
-use std::cmp::Reverse;
+
+use super::wrap;
+use crate::tui::keys::{Key, key, minor};
+use crate::tui::theme;
+use crate::tui::widgets::Scroll;
 
 #[derive(Debug, Default)]
 pub struct List {
@@ -30,7 +32,7 @@ impl List {
     }
 
     pub fn go(&mut self, scroll: Scroll, count: usize) {
-        let to: usize = self.at.saturating_add_signed(scroll.lines(self.height));
+        let to = self.at.saturating_add_signed(scroll.lines(self.height));
         self.at = to.min(count.saturating_sub(1));
     }
 
@@ -49,14 +51,14 @@ impl List {
             .min(self.at)
             .min(count.saturating_sub(self.height))
             .max((self.at + 1).saturating_sub(self.height));
-        let width: usize = usize::from(area.width).saturating_sub(4);
+        let width = usize::from(area.width).saturating_sub(4);
         for (index, place) in (self.top..count).zip(area.rows()) {
-            let here: bool = index == self.at;
-            let mut line: Line = wrap::spread(&row(index, width).spans, &[], width);
+            let here = index == self.at;
+            let mut line = wrap::spread(&row(index, width).spans, &[], width);
             if here && focused {
                 line = Line::from(Span::styled(line.to_string(), theme::CHOSEN));
             }
-            let pointer: &str = if here { "▸ " } else { "  " };
+            let pointer = if here { "▸ " } else { "  " };
             let style = if focused { theme::TITLE } else { theme::QUIET };
             line.spans.insert(0, Span::styled(pointer, style));
             if index == self.top && index > 0 {
@@ -71,21 +73,20 @@ impl List {
 
 /// The indexes of the candidates that match, the best first; all of them for an empty query.
 pub fn fuzzy(query: &str, candidates: impl Iterator<Item = String>) -> Vec<usize> {
-    let pattern: Pattern = Pattern::new(
+    let pattern = Pattern::new(
         query,
         CaseMatching::Ignore,
         Normalization::Smart,
         AtomKind::Fuzzy,
     );
-    let mut config: Config = Config::DEFAULT;
+    let mut config = Config::DEFAULT;
     config.prefer_prefix = true;
-    let mut matcher: Matcher = Matcher::new(config);
-    let mut scratch: Vec<char> = Vec::new();
+    let mut matcher = Matcher::new(config);
+    let mut scratch = Vec::new();
     let mut scored: Vec<(Reverse<u32>, usize)> = candidates
         .enumerate()
         .filter_map(|(index, candidate)| {
-            let score: u32 =
-                pattern.score(Utf32Str::new(&candidate, &mut scratch), &mut matcher)?;
+            let score = pattern.score(Utf32Str::new(&candidate, &mut scratch), &mut matcher)?;
             Some((Reverse(score), index))
         })
         .collect();

@@ -1,20 +1,22 @@
 //! Markdown as wrapped, styled lines. Half a document, as when a reply is still arriving, is
 //! drawn as far as it goes. HTML is shown as the text it is.
 
-use super::wrap;
-use crate::text;
-use crate::tui::theme;
+use std::mem;
+
 use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 use ratatui::style::{Modifier, Style};
 use ratatui::text::{Line, Span};
-use std::mem;
+
+use super::wrap;
+use crate::text;
+use crate::tui::theme;
 
 const COLUMN_GAP: &str = " │ ";
 
 pub fn render(markdown: &str, width: usize) -> Vec<Line<'static>> {
-    let options: Options =
+    let options =
         Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH | Options::ENABLE_TASKLISTS;
-    let mut page: Page = Page {
+    let mut page = Page {
         width,
         ..Page::default()
     };
@@ -96,7 +98,7 @@ impl Page {
                 self.lists.push(first);
             }
             Tag::Item => {
-                let marker: String = match self.lists.last_mut() {
+                let marker = match self.lists.last_mut() {
                     Some(Some(next)) => format!("{}. ", mem::replace(next, *next + 1)),
                     _ => "• ".to_owned(),
                 };
@@ -118,7 +120,7 @@ impl Page {
             }
             TagEnd::Link | TagEnd::Image => {
                 self.styles.pop();
-                let address: String = self.links.pop().unwrap_or_default();
+                let address = self.links.pop().unwrap_or_default();
                 if self.spans.last().is_none_or(|last| last.content != address) {
                     self.write(&format!(" ({address})"), theme::QUIET);
                 }
@@ -153,7 +155,7 @@ impl Page {
                 self.wants_gap |= self.lists.is_empty();
             }
             TagEnd::TableCell => {
-                let cell: Cell = mem::take(&mut self.spans);
+                let cell = mem::take(&mut self.spans);
                 if let Some(row) = self.table.last_mut() {
                     row.push(cell);
                 }
@@ -170,7 +172,7 @@ impl Page {
     }
 
     fn write(&mut self, words: &str, own: Style) {
-        let style: Style = self
+        let style = self
             .styles
             .iter()
             .fold(own, |style, outer| outer.patch(style));
@@ -185,7 +187,7 @@ impl Page {
         self.flush();
         self.leave_gap();
         // Deep nesting stops indenting before it leaves no room for words.
-        let (first, later): (String, String) = match later {
+        let (first, later) = match later {
             _ if self.room() < self.width / 2 => Default::default(),
             Some(later) => (first, later.to_owned()),
             None => (first.clone(), " ".repeat(wrap::width(&first))),
@@ -210,7 +212,7 @@ impl Page {
         if self.spans.is_empty() {
             return;
         }
-        let mut lines: Vec<Line> = wrap::wrap(&mem::take(&mut self.spans), self.room());
+        let mut lines = wrap::wrap(&mem::take(&mut self.spans), self.room());
         lines.pop_if(|last| last.spans.is_empty());
         lines.into_iter().for_each(|line| self.put(line));
     }
@@ -241,9 +243,9 @@ impl Page {
 
 /// Columns as wide as their cells; where that is too wide, the widest give way and wrap.
 fn table(rows: &[Vec<Cell>], width: usize) -> Vec<Line<'static>> {
-    let count: usize = rows.first().map_or(0, Vec::len);
-    let room: usize = width.saturating_sub(wrap::width(COLUMN_GAP) * count.saturating_sub(1));
-    let gap: Span = Span::styled(COLUMN_GAP, theme::QUIET);
+    let count = rows.first().map_or(0, Vec::len);
+    let room = width.saturating_sub(wrap::width(COLUMN_GAP) * count.saturating_sub(1));
+    let gap = Span::styled(COLUMN_GAP, theme::QUIET);
     if room < count * 4 {
         return rows
             .iter()
@@ -262,7 +264,7 @@ fn table(rows: &[Vec<Cell>], width: usize) -> Vec<Line<'static>> {
     {
         *widest -= 1;
     }
-    let mut lines: Vec<Line> = Vec::new();
+    let mut lines = Vec::new();
     for row in rows {
         let cells: Vec<Vec<Line>> = row
             .iter()

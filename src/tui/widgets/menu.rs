@@ -1,13 +1,14 @@
 //! A popup that asks for one choice. A long one is narrowed by typing.
 
+use ratatui::buffer::Buffer;
+use ratatui::layout::{Constraint, Layout, Rect};
+use ratatui::text::{Line, Span};
+
 use super::{Field, List, Scroll, fuzzy, paint, popup, popup_width, wrap};
 use crate::text;
 use crate::tui::keys::{Key, key};
 use crate::tui::screen::{Screen, View};
 use crate::tui::theme;
-use ratatui::buffer::Buffer;
-use ratatui::layout::{Constraint, Layout, Rect};
-use ratatui::text::{Line, Span};
 
 /// From this many choices on there is a search field.
 const SEARCHABLE: usize = 9;
@@ -64,20 +65,26 @@ impl<T> Menu<T> {
 
 impl<T> View for Menu<T> {
     fn draw(&mut self, area: Rect, buffer: &mut Buffer) {
-        let width: usize = popup_width(area);
-        let mut intro: Vec<Line> = Vec::new();
+        let width = popup_width(area);
+        let mut intro = Vec::new();
         if !self.intro.is_empty() {
             intro = wrap::styled(&self.intro, theme::PLAIN, width);
             intro.push(Line::default());
         }
         let labels = self.choices.iter().map(|choice| wrap::width(&choice.label));
-        let column: usize = (labels.max().unwrap_or_default() + 2).min(width * 2 / 3);
+        let column = (labels.max().unwrap_or_default() + 2).min(width * 2 / 3);
         // A detail that its row cannot hold is also given whole, below the list.
-        let overflow = |choice: &Choice<T>| if wrap::width(&choice.detail) + column + 4 > width { wrap::styled(&format!("\n{}", choice.detail), theme::QUIET, width) } else { Vec::new() };
+        let overflow = |choice: &Choice<T>| {
+            if wrap::width(&choice.detail) + column + 4 > width {
+                wrap::styled(&format!("\n{}", choice.detail), theme::QUIET, width)
+            } else {
+                Vec::new()
+            }
+        };
         let below = self.choices.iter().map(|choice| overflow(choice).len());
-        let below: usize = below.max().unwrap_or_default().min(5);
-        let search: usize = usize::from(self.is_searchable());
-        let wanted: usize = intro.len() + search + self.choices.len() + below;
+        let below = below.max().unwrap_or_default().min(5);
+        let search = usize::from(self.is_searchable());
+        let wanted = intro.len() + search + self.choices.len() + below;
         let [top, field, rows, bottom] = Layout::vertical([
             Constraint::Max(super::rows(intro.len())),
             Constraint::Length(super::rows(search)),
@@ -87,9 +94,9 @@ impl<T> View for Menu<T> {
         .areas(popup(&self.title, wanted, area, buffer));
         paint(&intro, top, buffer);
         self.search.draw(field, buffer);
-        let size: (usize, bool) = (self.shown.len(), true);
+        let size = (self.shown.len(), true);
         self.list.draw(rows, buffer, size, |index, _| {
-            let choice: &Choice<T> = &self.choices[self.shown[index]];
+            let choice = &self.choices[self.shown[index]];
             Line::from(vec![
                 Span::raw(wrap::pad(&choice.label, column)),
                 Span::styled(choice.detail.clone(), theme::QUIET),
@@ -106,7 +113,7 @@ impl<T: Clone> Screen for Menu<T> {
     type Outcome = Option<T>;
 
     fn keys(&self) -> Vec<Key<Action>> {
-        let mut keys: Vec<Key<Action>> = vec![key("Enter", "choose", Action::Choose)];
+        let mut keys = vec![key("Enter", "choose", Action::Choose)];
         keys.extend(List::keys().map(|key| key.map(Action::Move)));
         keys.push(key("Esc", "back", Action::Cancel));
         keys
@@ -119,7 +126,7 @@ impl<T: Clone> Screen for Menu<T> {
                 None
             }
             Action::Choose => {
-                let index: &usize = self.shown.get(self.list.at)?;
+                let index = self.shown.get(self.list.at)?;
                 Some(Some(self.choices[*index].value.clone()))
             }
             Action::Cancel => Some(None),

@@ -1,14 +1,15 @@
 //! A popup to read: the help, a warning, the whole ledger.
 
+use ratatui::buffer::Buffer;
+use ratatui::layout::Rect;
+use ratatui::text::{Line, Span};
+use ratatui::widgets::Widget;
+
 use super::{Scroll, markdown, paint, popup, popup_width};
 use crate::error::Error;
 use crate::tui::keys::{Key, key};
 use crate::tui::screen::{Screen, View};
 use crate::tui::theme;
-use ratatui::buffer::Buffer;
-use ratatui::layout::Rect;
-use ratatui::text::{Line, Span};
-use ratatui::widgets::Widget;
 
 /// Lays text out in a given number of columns.
 type Typeset = Box<dyn Fn(usize) -> Vec<Line<'static>>>;
@@ -67,17 +68,17 @@ impl Pager {
 
 impl View for Pager {
     fn draw(&mut self, area: Rect, buffer: &mut Buffer) {
-        let width: usize = popup_width(area);
+        let width = popup_width(area);
         if self.lines.0 != width {
             self.lines = (width, (self.typeset)(width));
         }
-        let lines: &[Line] = &self.lines.1;
-        let inner: Rect = popup(&self.title, lines.len(), area, buffer);
+        let lines = &self.lines.1;
+        let inner = popup(&self.title, lines.len(), area, buffer);
         self.height = inner.height.into();
         self.top = self.top.min(lines.len().saturating_sub(self.height));
         paint(&lines[self.top..], inner, buffer);
         if self.top + self.height < lines.len() {
-            let edge: Rect = Rect::new(inner.x, inner.bottom(), inner.width, 1);
+            let edge = Rect::new(inner.x, inner.bottom(), inner.width, 1);
             Line::from(Span::styled(" ↓ more ", theme::TITLE))
                 .right_aligned()
                 .render(edge, buffer);
@@ -91,7 +92,7 @@ impl Screen for Pager {
     type Outcome = bool;
 
     fn keys(&self) -> Vec<Key<Action>> {
-        let mut keys: Vec<Key<Action>> = vec![
+        let mut keys = vec![
             key(self.offer.0, self.offer.1, Action::Close { accepted: true }),
             key("Esc", "close", Action::Close { accepted: false }),
         ];

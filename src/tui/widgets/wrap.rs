@@ -48,11 +48,11 @@ fn join(glyphs: &[Glyph]) -> Line<'static> {
 /// Lines of at most `width` columns. They break at spaces and after wide characters, since
 /// Chinese and Japanese have no spaces; a longer word is cut. `\n` always breaks.
 pub fn wrap(spans: &[Span], width: usize) -> Vec<Line<'static>> {
-    let mut lines: Vec<Line> = Vec::new();
-    let mut line: Vec<Glyph> = Vec::new();
-    let mut used: usize = 0;
-    let mut last_break: usize = 0;
-    let mut spilled: bool = false;
+    let mut lines = Vec::new();
+    let mut line = Vec::new();
+    let mut used = 0;
+    let mut last_break = 0;
+    let mut spilled = false;
     for glyph @ (grapheme, _, size) in glyphs(spans) {
         if grapheme == "\n" {
             lines.push(join(&line));
@@ -65,7 +65,7 @@ pub fn wrap(spans: &[Span], width: usize) -> Vec<Line<'static>> {
             continue;
         }
         while used + size > width && !line.is_empty() {
-            let rest: Vec<Glyph> = line.split_off(match last_break {
+            let rest = line.split_off(match last_break {
                 0 => line.len(),
                 at => at,
             });
@@ -91,8 +91,8 @@ pub fn styled(text: &str, style: Style, width: usize) -> Vec<Line<'static>> {
 
 /// [`wrap`], with `lead` before the first line and the others indented to match.
 pub fn hang(lead: Span<'static>, spans: &[Span], width: usize) -> Vec<Line<'static>> {
-    let indent: usize = self::width(&lead.content);
-    let mut lines: Vec<Line> = wrap(spans, width.saturating_sub(indent));
+    let indent = self::width(&lead.content);
+    let mut lines = wrap(spans, width.saturating_sub(indent));
     for (number, line) in lines.iter_mut().enumerate() {
         line.spans.insert(
             0,
@@ -127,16 +127,16 @@ pub fn clip(spans: &[Span], width: usize) -> Line<'static> {
 
 /// Exactly `columns` wide.
 pub fn pad(text: &str, columns: usize) -> String {
-    let text: String = clip(&[Span::raw(text)], columns).to_string();
-    let gap: String = " ".repeat(columns.saturating_sub(width(&text)));
+    let text = clip(&[Span::raw(text)], columns).to_string();
+    let gap = " ".repeat(columns.saturating_sub(width(&text)));
     text + &gap
 }
 
 /// `left` and `right` at the two ends of one line. It is `left` that gives way.
 pub fn spread(left: &[Span], right: &[Span], width: usize) -> Line<'static> {
-    let right: Line = clip(right, width);
-    let room: usize = width - width_of(&right.spans);
-    let mut line: Line = clip(left, room.saturating_sub(usize::from(room < width)));
+    let right = clip(right, width);
+    let room = width - width_of(&right.spans);
+    let mut line = clip(left, room.saturating_sub(usize::from(room < width)));
     line.push_span(" ".repeat(room - width_of(&line.spans)));
     line.extend(right.spans);
     line

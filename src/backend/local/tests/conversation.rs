@@ -6,7 +6,7 @@ use crate::backend::local::chat::Chat;
 use crate::backend::local::gguf::Gguf;
 use crate::backend::local::vocabulary::Vocabulary;
 use crate::backend::wire::{Frame, Progress};
-use crate::call::{Call, FailureKind, Profile, Reply};
+use crate::call::{Call, Capabilities, FailureKind, Reply};
 
 fn call(prompt: &str, opening: Option<&str>, length: Option<u32>) -> Call {
     Call {
@@ -175,7 +175,7 @@ fn a_small_model_is_introduced_once() {
         matches!(notices(&first)[..], [one] if one.contains("for trying things out") && one.contains("--backend"))
     );
     assert!(notices(&second).is_empty());
-    let profile = Profile {
+    let capabilities = Capabilities {
         window: tiny::WINDOW,
         small: true,
     };
@@ -183,7 +183,7 @@ fn a_small_model_is_introduced_once() {
         second.last(),
         Some(&Frame::Ready {
             model: "llama.gguf".to_owned(),
-            profile
+            capabilities
         })
     );
 }

@@ -3,7 +3,7 @@
 use std::arch::x86_64::*;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Format {
+pub enum Quantization {
     /// A scale and 32 signed bytes.
     Q8,
     /// Two scales, a six-bit factor and minimum for every 32 weights, and 256 nibbles.
@@ -16,7 +16,7 @@ pub const Q8_BYTES: usize = 34;
 pub const Q4K_BYTES: usize = 144;
 pub const Q6K_BYTES: usize = 210;
 
-impl Format {
+impl Quantization {
     /// Weights in a block.
     pub fn len(self) -> usize {
         match self {
@@ -66,8 +66,8 @@ pub fn scale(from: &[u8]) -> __m256 {
 #[inline]
 #[target_feature(enable = "avx2")]
 pub fn q4k_weights(block: &[u8], part: usize) -> __m256i {
-    let packed: __m256i = load(&block[16 + part / 2 * 32..]);
-    let lowered: __m256i = _mm256_srl_epi16(packed, _mm_cvtsi32_si128(part as i32 % 2 * 4));
+    let packed = load(&block[16 + part / 2 * 32..]);
+    let lowered = _mm256_srl_epi16(packed, _mm_cvtsi32_si128(part as i32 % 2 * 4));
     _mm256_and_si256(lowered, _mm256_set1_epi8(15))
 }
 
@@ -78,11 +78,11 @@ pub fn q4k_factors(block: &[u8]) -> (__m256i, __m256i) {
     let word =
         |at: usize| u32::from_le_bytes([block[at], block[at + 1], block[at + 2], block[at + 3]]);
     let eight = |first: u32, nibbles: u32| {
-        let last: u32 = (nibbles & 0x0f0f_0f0f) | ((first >> 2) & 0x3030_3030);
+        let last = (nibbles & 0x0f0f_0f0f) | ((first >> 2) & 0x3030_3030);
         _mm_cvtsi64_si128(i64::from(first & 0x3f3f_3f3f) | (i64::from(last) << 32))
     };
-    let factors: __m128i = eight(word(4), word(12));
-    let minimums: __m128i = eight(word(8), word(12) >> 4);
+    let factors = eight(word(4), word(12));
+    let minimums = eight(word(8), word(12) >> 4);
     (
         _mm256_cvtepu8_epi16(_mm_unpacklo_epi64(factors, factors)),
         _mm256_cvtepu8_epi16(_mm_unpacklo_epi8(minimums, minimums)),
@@ -101,12 +101,12 @@ pub fn spread(numbers: __m256i, index: usize) -> __m256i {
 #[target_feature(enable = "avx2")]
 pub fn q6k_weights(block: &[u8], part: usize) -> __m256i {
     let (half, quarter) = (part / 4, part % 4);
-    let low: __m256i = _mm256_srl_epi16(
+    let low = _mm256_srl_epi16(
         load(&block[half * 64 + quarter % 2 * 32..]),
         _mm_cvtsi32_si128(quarter as i32 / 2 * 4),
     );
-    let high: __m256i = load(&block[128 + half * 32..]);
-    let high: __m256i = match quarter {
+    let high = load(&block[128 + half * 32..]);
+    let high = match quarter {
         0 => _mm256_slli_epi16(high, 4),
         1 => _mm256_slli_epi16(high, 2),
         2 => high,
@@ -123,7 +123,7 @@ pub fn q6k_weights(block: &[u8], part: usize) -> __m256i {
 #[target_feature(enable = "avx2,fma")]
 pub fn round<T>(block: &[f32], range: f32, into: &mut [T], narrow: impl Fn(u32) -> T) -> f32 {
     // Magnitudes order as their bits do, and integers can be compared many at a time.
-    let largest: f32 = f32::from_bits(block.iter().fold(0, |top, x| x.abs().to_bits().max(top)));
+    let largest = f32::from_bits(block.iter().fold(0, |top, x| x.abs().to_bits().max(top)));
     let inverse: f32 = if largest > 1e-30 {
         range / largest
     } else {

@@ -12,7 +12,7 @@ use std::arch::x86_64::*;
 use candle_core::quantized::GgmlDType;
 use half::f16;
 
-use blocks::Format;
+use blocks::Quantization;
 
 /// How far ahead memory is asked for. The processor's own guess stops at every page's end.
 const AHEAD: usize = 4096;
@@ -31,10 +31,10 @@ impl Avx2 {
 
     /// The kernel for a matrix, where there is one.
     pub fn kernel(self, dtype: GgmlDType, rows: usize) -> Option<Kernel> {
-        let format: Format = match dtype {
-            GgmlDType::Q8_0 => Format::Q8,
-            GgmlDType::Q4K => Format::Q4K,
-            GgmlDType::Q6K => Format::Q6K,
+        let format = match dtype {
+            GgmlDType::Q8_0 => Quantization::Q8,
+            GgmlDType::Q4K => Quantization::Q4K,
+            GgmlDType::Q6K => Quantization::Q6K,
             _ => return None,
         };
         rows.is_multiple_of(panel::ROWS).then_some(Kernel(format))
@@ -49,7 +49,7 @@ impl Avx2 {
 
 /// Multiplies weights in one format. Only [`Avx2::kernel`] makes one.
 #[derive(Debug, Clone, Copy)]
-pub struct Kernel(Format);
+pub struct Kernel(Quantization);
 
 impl Kernel {
     /// The product with one vector, as fast as the weights can be read.
@@ -68,16 +68,16 @@ impl Kernel {
 #[target_feature(enable = "avx2,fma,f16c")]
 fn weighted_sum(factors: [&[f32]; 4], rows: &[[f16; 16]]) -> [[f32; 16]; 4] {
     assert!(factors.iter().all(|list| list.len() >= rows.len()));
-    let mut sums: [[__m256; 2]; 4] = [[_mm256_setzero_ps(); 2]; 4];
+    let mut sums = [[_mm256_setzero_ps(); 2]; 4];
     for (index, row) in rows.iter().enumerate() {
         // SAFETY: a row is two vectors of 16 bytes, and the lists' lengths are checked above.
         unsafe {
             let halves: *const __m128i = row.as_ptr().cast();
             _mm_prefetch(halves.cast::<i8>().wrapping_add(AHEAD), _MM_HINT_T0);
-            let low: __m256 = _mm256_cvtph_ps(_mm_loadu_si128(halves));
-            let high: __m256 = _mm256_cvtph_ps(_mm_loadu_si128(halves.add(1)));
+            let low = _mm256_cvtph_ps(_mm_loadu_si128(halves));
+            let high = _mm256_cvtph_ps(_mm_loadu_si128(halves.add(1)));
             for (sum, list) in sums.iter_mut().zip(&factors) {
-                let factor: __m256 = _mm256_set1_ps(*list.get_unchecked(index));
+                let factor = _mm256_set1_ps(*list.get_unchecked(index));
                 sum[0] = _mm256_fmadd_ps(factor, low, sum[0]);
                 sum[1] = _mm256_fmadd_ps(factor, high, sum[1]);
             }

@@ -4,9 +4,11 @@
 //! lane of a register sums one row. Every format then shares one inner loop, with no shuffling
 //! in it, and the cost of unpacking is spread over the batch.
 
-use super::blocks::{self, Format};
-use rayon::prelude::*;
 use std::arch::x86_64::*;
+
+use rayon::prelude::*;
+
+use super::blocks::{self, Quantization};
 
 pub const ROWS: usize = 16;
 /// Inputs multiplied at once: as many as there are registers for.
@@ -40,24 +42,24 @@ struct Output(*mut f32);
 unsafe impl Sync for Output {}
 
 #[target_feature(enable = "avx2,fma,f16c")]
-pub fn multiply(format: Format, weights: &[u8], inputs: &[f32], columns: usize) -> Vec<f32> {
-    let row_bytes: usize = columns / format.len() * format.bytes();
-    let rows: usize = weights.len() / row_bytes;
+pub fn multiply(format: Quantization, weights: &[u8], inputs: &[f32], columns: usize) -> Vec<f32> {
+    let row_bytes = columns / format.len() * format.bytes();
+    let rows = weights.len() / row_bytes;
     let tiles: Vec<Tile> = inputs
         .par_chunks(TILE * columns)
         .map(|inputs| Tile::new(format, inputs, columns))
         .collect();
     let mut products: Vec<f32> = vec![0.0; tiles.len() * TILE * rows];
-    let vnni: bool = is_x86_feature_detected!("avx512f") && is_x86_feature_detected!("avx512vnni");
-    let output: &Output = &Output(products.as_mut_ptr());
+    let vnni = is_x86_feature_detected!("avx512f") && is_x86_feature_detected!("avx512vnni");
+    let output = &Output(products.as_mut_ptr());
     weights
         .par_chunks_exact(ROWS * row_bytes)
         .enumerate()
         .with_max_len(8)
         .for_each_init(Panel::default, move |panel, (index, weights)| {
-            let output: &Output = output;
+            let output = output;
             panel.unpack(format, weights);
-            let mut at: usize = index * ROWS;
+            let mut at = index * ROWS;
             let mut store = |sums: &[[__m256; 2]]| {
                 for sum in sums {
                     // SAFETY: `products` has `rows` places for every input of every tile.
@@ -74,17 +76,17 @@ pub fn multiply(format: Format, weights: &[u8], inputs: &[f32], columns: usize) 
                 // SAFETY: `vnni` proves the instructions.
                 store(&unsafe {
                     match format {
-                        Format::Q8 => panel.times_two::<16, 0>(two),
-                        Format::Q4K => panel.times_two::<128, 8>(two),
-                        Format::Q6K => panel.times_two::<128, 0>(two),
+                        Quantization::Q8 => panel.times_two::<16, 0>(two),
+                        Quantization::Q4K => panel.times_two::<128, 8>(two),
+                        Quantization::Q6K => panel.times_two::<128, 0>(two),
                     }
                 });
             }
             for tile in rest {
                 store(&match format {
-                    Format::Q8 => panel.times::<16, 0>(tile),
-                    Format::Q4K => panel.times::<128, 8>(tile),
-                    Format::Q6K => panel.times::<128, 0>(tile),
+                    Quantization::Q8 => panel.times::<16, 0>(tile),
+                    Quantization::Q4K => panel.times::<128, 8>(tile),
+                    Quantization::Q6K => panel.times::<128, 0>(tile),
                 });
             }
         });
@@ -93,21 +95,21 @@ pub fn multiply(format: Format, weights: &[u8], inputs: &[f32], columns: usize) 
 }
 
 /// Numbers in a widened block.
-fn width(format: Format) -> usize {
-    format.len() + if format == Format::Q4K { 16 } else { 0 }
+fn width(format: Quantization) -> usize {
+    format.len() + if format == Quantization::Q4K { 16 } else { 0 }
 }
 
 impl Tile {
     #[target_feature(enable = "avx2,fma")]
-    fn new(format: Format, inputs: &[f32], columns: usize) -> Self {
+    fn new(format: Quantization, inputs: &[f32], columns: usize) -> Self {
         let (count, steps) = (columns / format.len(), width(format) / 2);
-        let mut pairs: Vec<[i32; TILE]> = vec![[0; TILE]; count * steps];
-        let mut scales: Vec<[f32; TILE]> = vec![[0.0; TILE]; count];
+        let mut pairs = vec![[0; TILE]; count * steps];
+        let mut scales = vec![[0.0; TILE]; count];
         let mut whole: [i16; 272] = [0; 272];
         for (place, input) in inputs.chunks(columns).enumerate() {
             for (index, block) in input.chunks(format.len()).enumerate() {
                 scales[index][place] = blocks::round(block, RANGE, &mut whole, |bits| bits as i16);
-                if format == Format::Q4K {
+                if format == Quantization::Q4K {
                     for run in 0..16 {
                         whole[256 + run] = whole[run * 16..][..16].iter().sum();
                     }
@@ -127,24 +129,24 @@ impl Tile {
 
 impl Panel {
     #[target_feature(enable = "avx2,fma,f16c")]
-    fn unpack(&mut self, format: Format, weights: &[u8]) {
-        let row_bytes: usize = weights.len() / ROWS;
+    fn unpack(&mut self, format: Quantization, weights: &[u8]) {
+        let row_bytes = weights.len() / ROWS;
         let (count, vectors) = (row_bytes / format.bytes(), width(format) / 16);
-        let runs: usize = if format == Format::Q4K { 2 } else { 1 };
+        let runs = if format == Quantization::Q4K { 2 } else { 1 };
         self.steps
             .resize(count * vectors * 8, Step([_mm256_setzero_si256(); 2]));
         self.scales.resize(count * runs, [0.0; ROWS]);
-        let mut wide: [[__m256i; 17]; 8] = [[_mm256_setzero_si256(); 17]; 8];
+        let mut wide = [[_mm256_setzero_si256(); 17]; 8];
         for index in 0..count {
             for half in 0..2 {
                 for (row, wide) in (half * 8..).zip(&mut wide) {
-                    let block: &[u8] = &weights[row * row_bytes + index * format.bytes()..];
+                    let block = &weights[row * row_bytes + index * format.bytes()..];
                     // The next panel's weights arrive while this one is multiplied.
                     _mm_prefetch(
                         block.as_ptr().wrapping_add(weights.len()).cast(),
                         _MM_HINT_T2,
                     );
-                    let scales: [f32; 2] = widen(format, block, wide);
+                    let scales = widen(format, block, wide);
                     for (run, scale) in scales.into_iter().enumerate().take(runs) {
                         self.scales[index * runs + run][row] = scale;
                     }
@@ -153,8 +155,7 @@ impl Panel {
                     .as_chunks_mut::<8>()
                     .0;
                 for (vector, steps) in steps.iter_mut().enumerate() {
-                    let turned: [__m256i; 8] =
-                        transpose(std::array::from_fn(|row| wide[row][vector]));
+                    let turned = transpose(std::array::from_fn(|row| wide[row][vector]));
                     for (step, pairs) in steps.iter_mut().zip(turned) {
                         step.0[half] = pairs;
                     }
@@ -166,7 +167,7 @@ impl Panel {
     /// The sixteen products with each input of `tile`, for blocks of `MAIN` steps and `EXTRA` more.
     #[target_feature(enable = "avx2,fma")]
     fn times<const MAIN: usize, const EXTRA: usize>(&self, tile: &Tile) -> [[__m256; 2]; TILE] {
-        let mut sums: [[__m256; 2]; TILE] = [[_mm256_setzero_ps(); 2]; TILE];
+        let mut sums = [[_mm256_setzero_ps(); 2]; TILE];
         let panel = self
             .steps
             .chunks_exact(MAIN + EXTRA)
@@ -194,7 +195,7 @@ impl Panel {
         &self,
         tiles: &[Tile; 2],
     ) -> [[__m256; 2]; 2 * TILE] {
-        let mut sums: [__m512; 2 * TILE] = [_mm512_setzero_ps(); 2 * TILE];
+        let mut sums = [_mm512_setzero_ps(); 2 * TILE];
         let scales = self.scales.chunks_exact(1 + EXTRA.min(1));
         for (block, (steps, scales)) in self
             .steps
@@ -202,7 +203,7 @@ impl Panel {
             .zip(scales)
             .enumerate()
         {
-            let first: usize = block * (MAIN + EXTRA);
+            let first = block * (MAIN + EXTRA);
             add_wide_run(&mut sums, &steps[..MAIN], &scales[0], tiles, block, first);
             if EXTRA > 0 {
                 add_wide_run(
@@ -231,14 +232,14 @@ fn add_wide_run(
     block: usize,
     first: usize,
 ) {
-    let mut whole: [__m512i; 2 * TILE] = [_mm512_setzero_si512(); 2 * TILE];
+    let mut whole = [_mm512_setzero_si512(); 2 * TILE];
     let (left, right) = (
         &tiles[0].pairs[first..][..steps.len()],
         &tiles[1].pairs[first..][..steps.len()],
     );
     for (step, (left, right)) in steps.iter().zip(left.iter().zip(right)) {
         // SAFETY: the same integers, in the same order.
-        let step: __m512i = unsafe { std::mem::transmute(*step) };
+        let step = unsafe { std::mem::transmute(*step) };
         for input in 0..TILE {
             whole[input] = _mm512_dpwssd_epi32(whole[input], step, _mm512_set1_epi32(left[input]));
             whole[TILE + input] =
@@ -246,9 +247,9 @@ fn add_wide_run(
         }
     }
     // SAFETY: the same floats, in the same order.
-    let scales: __m512 = unsafe { std::mem::transmute(*scales) };
+    let scales = unsafe { std::mem::transmute(*scales) };
     for input in 0..2 * TILE {
-        let scale: __m512 = _mm512_mul_ps(
+        let scale = _mm512_mul_ps(
             scales,
             _mm512_set1_ps(tiles[input / TILE].scales[block][input % TILE]),
         );
@@ -265,10 +266,10 @@ fn add_run(
     pairs: &[[i32; TILE]],
     input_scales: &[f32; TILE],
 ) {
-    let mut whole: [[__m256i; 2]; TILE] = [[_mm256_setzero_si256(); 2]; TILE];
+    let mut whole = [[_mm256_setzero_si256(); 2]; TILE];
     for (step, pairs) in steps.iter().zip(pairs) {
         for (whole, pair) in whole.iter_mut().zip(pairs) {
-            let pair: __m256i = _mm256_set1_epi32(*pair);
+            let pair = _mm256_set1_epi32(*pair);
             whole[0] = _mm256_add_epi32(whole[0], _mm256_madd_epi16(step.0[0], pair));
             whole[1] = _mm256_add_epi32(whole[1], _mm256_madd_epi16(step.0[1], pair));
         }
@@ -290,7 +291,7 @@ fn add_run(
 /// Writes a block's weights times their factors into `wide`, and returns its runs' scales.
 #[inline]
 #[target_feature(enable = "avx2,f16c")]
-fn widen(format: Format, block: &[u8], wide: &mut [__m256i; 17]) -> [f32; 2] {
+fn widen(format: Quantization, block: &[u8], wide: &mut [__m256i; 17]) -> [f32; 2] {
     let scale = |at: usize| _mm256_cvtss_f32(blocks::scale(&block[at..]));
     let halves = |bytes: __m256i| {
         [
@@ -299,12 +300,12 @@ fn widen(format: Format, block: &[u8], wide: &mut [__m256i; 17]) -> [f32; 2] {
         ]
     };
     match format {
-        Format::Q8 => {
+        Quantization::Q8 => {
             [wide[0], wide[1]] = halves(blocks::load(&block[2..]));
             [scale(0), 0.0]
         }
-        Format::Q4K => {
-            let block: &[u8] = &block[..blocks::Q4K_BYTES];
+        Quantization::Q4K => {
+            let block = &block[..blocks::Q4K_BYTES];
             let (factors, minimums) = blocks::q4k_factors(block);
             for part in 0..8 {
                 for (half, weights) in halves(blocks::q4k_weights(block, part))
@@ -318,13 +319,13 @@ fn widen(format: Format, block: &[u8], wide: &mut [__m256i; 17]) -> [f32; 2] {
             wide[16] = minimums;
             [scale(0), -scale(2)]
         }
-        Format::Q6K => {
-            let block: &[u8] = &block[..blocks::Q6K_BYTES];
+        Quantization::Q6K => {
+            let block = &block[..blocks::Q6K_BYTES];
             for part in 0..8 {
-                let centred: __m256i =
+                let centred =
                     _mm256_sub_epi8(blocks::q6k_weights(block, part), _mm256_set1_epi8(32));
                 for (half, weights) in halves(centred).into_iter().enumerate() {
-                    let factor: i16 = i16::from(block[192 + part * 2 + half] as i8);
+                    let factor = i16::from(block[192 + part * 2 + half] as i8);
                     wide[part * 2 + half] = _mm256_mullo_epi16(weights, _mm256_set1_epi16(factor));
                 }
             }
@@ -354,7 +355,7 @@ fn transpose(rows: [__m256i; 8]) -> [__m256i; 8] {
         ]
     };
     let (top, bottom) = (four(&rows[..4]), four(&rows[4..]));
-    let mut columns: [__m256i; 8] = rows;
+    let mut columns = rows;
     for index in 0..4 {
         columns[index] = _mm256_permute2x128_si256(top[index], bottom[index], 0x20);
         columns[index + 4] = _mm256_permute2x128_si256(top[index], bottom[index], 0x31);

@@ -1,9 +1,11 @@
 //! A matrix times one vector, straight from the mapped file: the work of generating a token.
 
-use super::AHEAD;
-use super::blocks::{self, Format, Q4K_BYTES, Q6K_BYTES, Q8_BYTES, load};
-use rayon::prelude::*;
 use std::arch::x86_64::*;
+
+use rayon::prelude::*;
+
+use super::AHEAD;
+use super::blocks::{self, Q4K_BYTES, Q6K_BYTES, Q8_BYTES, Quantization, load};
 
 /// Bytes of weights in one thread's piece of work.
 const PIECE: usize = 64 * 1024;
@@ -17,7 +19,7 @@ struct Input {
 }
 
 #[target_feature(enable = "avx2,fma,f16c")]
-pub fn multiply(format: Format, weights: &[u8], input: &[f32]) -> Vec<f32> {
+pub fn multiply(format: Quantization, weights: &[u8], input: &[f32]) -> Vec<f32> {
     let mut values: Vec<i8> = vec![0; input.len()];
     let mut scales: Vec<f32> = Vec::with_capacity(input.len() / format.len());
     for (block, into) in input
@@ -32,13 +34,13 @@ pub fn multiply(format: Format, weights: &[u8], input: &[f32]) -> Vec<f32> {
         .iter()
         .map(|run| run.iter().map(|value| i16::from(*value)).sum())
         .collect();
-    let row_bytes: usize = scales.len() * format.bytes();
-    let input: Input = Input {
+    let row_bytes = scales.len() * format.bytes();
+    let input = Input {
         values,
         scales,
         sums,
     };
-    let piece: usize = PIECE.div_ceil(row_bytes);
+    let piece = PIECE.div_ceil(row_bytes);
     let mut output: Vec<f32> = vec![0.0; weights.len() / row_bytes];
     output
         .par_chunks_mut(piece)
@@ -46,9 +48,9 @@ pub fn multiply(format: Format, weights: &[u8], input: &[f32]) -> Vec<f32> {
         .for_each(|(output, rows)| {
             for (product, row) in output.iter_mut().zip(rows.chunks_exact(row_bytes)) {
                 *product = total(match format {
-                    Format::Q8 => q8(row, &input),
-                    Format::Q4K => q4k(row, &input),
-                    Format::Q6K => q6k(row, &input),
+                    Quantization::Q8 => q8(row, &input),
+                    Quantization::Q4K => q4k(row, &input),
+                    Quantization::Q6K => q6k(row, &input),
                 });
             }
         });
@@ -69,11 +71,11 @@ fn fetch_ahead(block: &[u8]) {
 #[inline]
 #[target_feature(enable = "avx2")]
 fn total(lanes: __m256) -> f32 {
-    let four: __m128 = _mm_add_ps(
+    let four = _mm_add_ps(
         _mm256_castps256_ps128(lanes),
         _mm256_extractf128_ps(lanes, 1),
     );
-    let two: __m128 = _mm_add_ps(four, _mm_movehl_ps(four, four));
+    let two = _mm_add_ps(four, _mm_movehl_ps(four, four));
     _mm_cvtss_f32(_mm_add_ss(two, _mm_movehdup_ps(two)))
 }
 
@@ -84,14 +86,14 @@ fn q8(row: &[u8], input: &Input) -> __m256 {
     let inputs = input.values.as_chunks::<32>().0.iter().zip(&input.scales);
     for (block, (values, scale)) in row.as_chunks::<Q8_BYTES>().0.iter().zip(inputs) {
         fetch_ahead(block);
-        let weights: __m256i = load(&block[2..]);
+        let weights = load(&block[2..]);
         // The instruction wants one side unsigned, so the signs move to the other.
-        let pairs: __m256i = _mm256_maddubs_epi16(
+        let pairs = _mm256_maddubs_epi16(
             _mm256_abs_epi8(weights),
             _mm256_sign_epi8(load(values), weights),
         );
-        let whole: __m256i = _mm256_madd_epi16(pairs, _mm256_set1_epi16(1));
-        let scale: __m256 = _mm256_mul_ps(blocks::scale(block), _mm256_set1_ps(*scale));
+        let whole = _mm256_madd_epi16(pairs, _mm256_set1_epi16(1));
+        let scale = _mm256_mul_ps(blocks::scale(block), _mm256_set1_ps(*scale));
         (sum, other) = (
             other,
             _mm256_fmadd_ps(_mm256_cvtepi32_ps(whole), scale, sum),
@@ -109,7 +111,7 @@ impl Input {
 
 #[target_feature(enable = "avx2,fma,f16c")]
 fn q4k(row: &[u8], input: &Input) -> __m256 {
-    let mut sum: __m256 = _mm256_setzero_ps();
+    let mut sum = _mm256_setzero_ps();
     for (block, ((values, sums), scale)) in row
         .as_chunks::<Q4K_BYTES>()
         .0
@@ -118,21 +120,20 @@ fn q4k(row: &[u8], input: &Input) -> __m256 {
     {
         fetch_ahead(block);
         let (factors, minimums) = blocks::q4k_factors(block);
-        let mut whole: __m256i = _mm256_setzero_si256();
+        let mut whole = _mm256_setzero_si256();
         for part in 0..8 {
-            let pairs: __m256i =
+            let pairs =
                 _mm256_maddubs_epi16(blocks::q4k_weights(block, part), load(&values[part * 32..]));
             whole = _mm256_add_epi32(
                 whole,
                 _mm256_madd_epi16(pairs, blocks::spread(factors, part)),
             );
         }
-        let floor: __m256 = _mm256_mul_ps(
+        let floor = _mm256_mul_ps(
             _mm256_cvtepi32_ps(_mm256_madd_epi16(minimums, load(sums))),
             blocks::scale(&block[2..]),
         );
-        let product: __m256 =
-            _mm256_fmsub_ps(_mm256_cvtepi32_ps(whole), blocks::scale(block), floor);
+        let product = _mm256_fmsub_ps(_mm256_cvtepi32_ps(whole), blocks::scale(block), floor);
         sum = _mm256_fmadd_ps(product, _mm256_set1_ps(*scale), sum);
     }
     sum
@@ -140,7 +141,7 @@ fn q4k(row: &[u8], input: &Input) -> __m256 {
 
 #[target_feature(enable = "avx2,fma,f16c")]
 fn q6k(row: &[u8], input: &Input) -> __m256 {
-    let mut sum: __m256 = _mm256_setzero_ps();
+    let mut sum = _mm256_setzero_ps();
     for (block, ((values, sums), scale)) in row
         .as_chunks::<Q6K_BYTES>()
         .0
@@ -148,24 +149,23 @@ fn q6k(row: &[u8], input: &Input) -> __m256 {
         .zip(input.long_blocks())
     {
         fetch_ahead(block);
-        let factors: __m128i = blocks::load_16(&block[192..]);
-        let offset: __m256i = _mm256_madd_epi16(_mm256_cvtepi8_epi16(factors), load(sums));
-        let mut whole: __m256i =
-            _mm256_sub_epi32(_mm256_setzero_si256(), _mm256_slli_epi32(offset, 5));
+        let factors = blocks::load_16(&block[192..]);
+        let offset = _mm256_madd_epi16(_mm256_cvtepi8_epi16(factors), load(sums));
+        let mut whole = _mm256_sub_epi32(_mm256_setzero_si256(), _mm256_slli_epi32(offset, 5));
         // Even factors in the low half and odd ones in the high, as the weights they scale lie.
-        let factors: __m256i = _mm256_cvtepi8_epi16(_mm_shuffle_epi8(
+        let factors = _mm256_cvtepi8_epi16(_mm_shuffle_epi8(
             factors,
             _mm_setr_epi8(0, 2, 4, 6, 8, 10, 12, 14, 1, 3, 5, 7, 9, 11, 13, 15),
         ));
         for part in 0..8 {
-            let pairs: __m256i =
+            let pairs =
                 _mm256_maddubs_epi16(blocks::q6k_weights(block, part), load(&values[part * 32..]));
             whole = _mm256_add_epi32(
                 whole,
                 _mm256_madd_epi16(pairs, blocks::spread(factors, part)),
             );
         }
-        let scale: __m256 = _mm256_mul_ps(blocks::scale(&block[208..]), _mm256_set1_ps(*scale));
+        let scale = _mm256_mul_ps(blocks::scale(&block[208..]), _mm256_set1_ps(*scale));
         sum = _mm256_fmadd_ps(_mm256_cvtepi32_ps(whole), scale, sum);
     }
     sum

@@ -1,7 +1,7 @@
 //! The record of an approval by QA alone, which keeps what the review found and left unread.
 
 use super::earlier::unconfirmed_note;
-use crate::epic::parties::report::{Body, Report};
+use crate::epic::parties::report::{Body, RecordContent};
 use crate::epic::parties::{Finding, Record, Stamp, record};
 
 #[derive(Debug, Default)]
@@ -20,7 +20,7 @@ impl Approval {
         if self.findings.is_empty() && self.fixed.is_empty() && self.notes.is_empty() {
             return None;
         }
-        let report = Report {
+        let report = RecordContent {
             title: record::REVIEW.to_owned(),
             cast: vec!["QA".to_owned()],
             facts: vec![("Decision", "Approved".into())],

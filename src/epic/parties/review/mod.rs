@@ -11,7 +11,7 @@ use std::collections::BTreeSet;
 
 use super::floor::{self, Floor, Material, Stage};
 use super::policy::{self, Decision, Findings, Merged};
-use super::report::{Body, Report, Row, Table, Voice};
+use super::report::{Body, RecordContent, Row, Table, Voice};
 use super::{Finding, Outcome, Record, Severity, Subject, record, window};
 use crate::call::{Access, Failure, FailureKind};
 use crate::text;
@@ -69,9 +69,9 @@ impl Panel {
     }
 
     fn report(&mut self, at: usize, finding: Finding) {
-        let reviewer: &mut Reviewer = &mut self.reviewers[at];
+        let reviewer = &mut self.reviewers[at];
         if !reviewer.findings.iter().any(|row| row.finding == finding) {
-            let number: usize = self.findings.add(&reviewer.label, finding.clone());
+            let number = self.findings.add(&reviewer.label, finding.clone());
             reviewer.findings.push(Row { number, finding });
         }
     }
@@ -100,17 +100,17 @@ pub async fn review(
         .iter()
         .map(|material| window::size(&material.text))
         .sum();
-    floor.room -= beside_size.min(floor.room / 2);
-    let for_diff: usize = floor.room - floor.room / 4;
+    floor.budget -= beside_size.min(floor.budget / 2);
+    let for_diff = floor.budget - floor.budget / 4;
     floor::within_limit("The diff", window::size(change.diff).div_ceil(for_diff))?;
-    let share: usize = floor
-        .room
+    let share = floor
+        .budget
         .saturating_sub(window::size(change.diff))
-        .clamp(floor.room / 4, floor.room / 2);
-    let text: Material = floor
+        .clamp(floor.budget / 4, floor.budget / 2);
+    let text = floor
         .fitted(floor.story(story, &[record::REVIEW]), share)
         .await?;
-    let parts: Vec<String> = window::split_diff(change.diff, floor.room - window::size(&text.text));
+    let parts = window::split_diff(change.diff, floor.budget - window::size(&text.text));
     if parts.len() > 1 {
         floor.note(format!(
             "The diff was too long for the model's window, and was read in {} parts.",
@@ -130,7 +130,7 @@ pub async fn review(
         same: Vec::new(),
         earlier: Earlier::default(),
     };
-    let mut panel: Panel = Panel {
+    let mut panel = Panel {
         key: story.key.clone(),
         reviewers: floor.labels().into_iter().map(reviewer).collect(),
         findings: Findings::default(),
@@ -141,7 +141,7 @@ pub async fn review(
         panel.findings.add("gaia-party", finding.clone());
     }
     for (index, part) in parts.iter().enumerate() {
-        let place: String = match parts.len() {
+        let place = match parts.len() {
             1 => String::new(),
             count => format!(", part {} of {count}", index + 1),
         };
@@ -153,8 +153,10 @@ pub async fn review(
             &beside,
         ]
         .concat();
-        let title: String = format!("Reading alone{place}");
-        if floor.small { small::read(&mut floor, &mut panel, &title, &material).await? } else {
+        let title = format!("Reading alone{place}");
+        if floor.small {
+            small::read(&mut floor, &mut panel, &title, &material).await?
+        } else {
             protocol::read(&mut floor, &mut panel, &title, &material, parts.len() > 1).await?
         }
     }
@@ -163,11 +165,15 @@ pub async fn review(
             panel.report(at, finding);
         }
     }
-    let mut material: Vec<Material> = vec![text];
-    if window::size(&material[0].text) + window::size(change.diff) <= floor.room / 2 {
+    let mut material = vec![text];
+    if window::size(&material[0].text) + window::size(change.diff) <= floor.budget / 2 {
         material.push(Material::new("The change", change.diff));
     }
-    if floor.small { small::deliberate(&mut floor, &mut panel, &material).await? } else { protocol::deliberate(&mut floor, &mut panel, &material, parts.len()).await? }
+    if floor.small {
+        small::deliberate(&mut floor, &mut panel, &material).await?
+    } else {
+        protocol::deliberate(&mut floor, &mut panel, &material, parts.len()).await?
+    }
     Ok(judge(&mut floor, panel, story, change))
 }
 
@@ -184,8 +190,8 @@ fn judge(
         key,
         ..
     } = panel;
-    let most: usize = policy::majority(reviewers.len());
-    let needed: usize = if change.consensus_required {
+    let most = policy::majority(reviewers.len());
+    let needed = if change.consensus_required {
         reviewers.len()
     } else {
         most
@@ -194,23 +200,23 @@ fn judge(
         .iter()
         .map(|reviewer| reviewer.same.clone())
         .collect();
-    let merged: Vec<Merged> = findings.merged(&claims, needed);
+    let merged = findings.merged(&claims, needed);
     let [high, medium, low] = Severity::ALL.map(|severity| {
         merged
             .iter()
             .filter(|one| one.finding.severity == severity)
             .count()
     });
-    let (blocking, remaining): (Vec<Merged>, Vec<Merged>) = policy::triage(merged);
-    let approvals: usize = reviewers
+    let (blocking, remaining) = policy::triage(merged);
+    let approvals = reviewers
         .iter()
         .filter(|reviewer| reviewer.stance == Stance::Approved)
         .count();
-    let passed: bool = blocking.is_empty() && approvals >= needed;
+    let passed = blocking.is_empty() && approvals >= needed;
 
-    let mut reasons: Vec<String> = Vec::new();
+    let mut reasons = Vec::new();
     if let Some(worst) = blocking.first() {
-        let worst: String = text::shorten(
+        let worst = text::shorten(
             &format!("{}: {}", worst.finding.severity, worst.finding.what),
             120,
         );
@@ -236,7 +242,7 @@ fn judge(
         .iter()
         .filter_map(|reviewer| reviewer.stance.failure())
         .collect();
-    let undecided: bool = !passed && blocking.is_empty() && approvals + absent.len() >= needed;
+    let undecided = !passed && blocking.is_empty() && approvals + absent.len() >= needed;
     if let Some(failure) = absent.first().filter(|_| undecided) {
         // Those who were not there could have passed the change, so there is no verdict to record.
         return Outcome {
@@ -261,13 +267,13 @@ fn judge(
         (false, _) => ("Rejected", failed(&key, &reasons.join("; "))),
     };
     // Where the vote alone has failed the change, the findings are all there is to go on.
-    let to_mend: &[Merged] = match &blocking[..] {
+    let to_mend = match &blocking[..] {
         [] if !passed => &remaining,
         blocking => blocking,
     };
     let findings: Vec<Finding> = to_mend.iter().map(|one| one.finding.clone()).collect();
 
-    let mut brief: String = reasons.join("; ");
+    let mut brief = reasons.join("; ");
     if !passed && findings.is_empty() {
         // Whoever mends the change has nothing else to go on.
         for voice in &discussion {
@@ -275,7 +281,7 @@ fn judge(
         }
     }
 
-    let decision: Decision = Decision {
+    let decision = Decision {
         verdict,
         high,
         medium,
@@ -290,7 +296,7 @@ fn judge(
         reviewer: reviewer.label,
         findings: reviewer.findings,
     };
-    let report: Report = floor.report(
+    let report = floor.report(
         record::REVIEW,
         vec![
             (

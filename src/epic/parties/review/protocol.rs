@@ -18,7 +18,7 @@ pub async fn read(
     material: &[Material],
     in_parts: bool,
 ) -> Result<(), Failure> {
-    let task: String = render(
+    let task = render(
         "read",
         json!({"key": panel.key, "in_parts": in_parts, "earlier": !panel.earlier.is_empty()}),
     )?;
@@ -28,11 +28,11 @@ pub async fn read(
     .await?
     {
         // A first reading decides nothing, so a remark after its result does no harm.
-        let verdict: Option<Verdict> = answer.verdict.or(answer.misplaced);
+        let verdict = answer.verdict.or(answer.misplaced);
         if answer.findings.is_empty() && verdict == Some(Verdict::NeedsRework) {
             panel.discussion.extend(spoken(&said, "reading alone"));
         }
-        let reviewer: &mut Reviewer = &mut panel.reviewers[at];
+        let reviewer = &mut panel.reviewers[at];
         reviewer
             .earlier
             .hear(said.continuation(), panel.earlier.len());
@@ -63,9 +63,9 @@ pub async fn deliberate(
             "You have read all {parts} parts of the change on your own, and asked for rework in {objected}."
         ),
     };
-    let mut material: Vec<Material> = read.to_vec();
-    let mut discussion: Vec<Voice> = std::mem::take(&mut panel.discussion);
-    let disputed: bool = !panel.findings.all.is_empty()
+    let mut material = read.to_vec();
+    let mut discussion = std::mem::take(&mut panel.discussion);
+    let disputed = !panel.findings.all.is_empty()
         || panel.reviewers.iter().any(|reviewer| reviewer.objected > 0);
     if panel.reading().len() > 1 || disputed {
         material.push(listed(floor, panel));
@@ -73,7 +73,7 @@ pub async fn deliberate(
             material.push(floor.talk("Other objections", &[&discussion]));
         }
         let cue = |floor: &Floor<'_, _>, reviewer: &Reviewer| {
-            let task: String = render("discuss", json!({"reading": reading(reviewer)}))?;
+            let task = render("discuss", json!({"reading": reading(reviewer)}))?;
             Ok(Cue {
                 hears: true,
                 ..floor.cue(&reviewer.label, &material, &task)?
@@ -92,20 +92,20 @@ pub async fn deliberate(
         listed(floor, panel),
         floor.talk("The discussion", &[&discussion]),
     ]);
-    let (key, findings): (String, usize) = (panel.key.clone(), panel.findings.all.len());
+    let (key, findings) = (panel.key.clone(), panel.findings.all.len());
     for (title, again) in [("Vote", false), ("Vote, once more", true)] {
         if again && panel.reading().is_empty() {
             break;
         }
         let cue = |floor: &Floor<'_, _>, reviewer: &Reviewer| {
-            let task: String = render(
+            let task = render(
                 "vote",
                 json!({"key": key, "findings": findings, "reading": reading(reviewer), "again": again}),
             )?;
             floor.cue(&reviewer.label, &material, &task)
         };
         for (at, said, answer) in ask(floor, panel, title, cue).await? {
-            let reviewer: &mut Reviewer = &mut panel.reviewers[at];
+            let reviewer = &mut panel.reviewers[at];
             reviewer.same = same(said.continuation(), findings);
             reviewer.stance = match (&said.reply, answer.verdict) {
                 (Err(failure), _) => Stance::Failed(failure.clone()),
@@ -136,14 +136,14 @@ async fn ask<'a, S: Stage>(
     title: &str,
     cue: impl Fn(&Floor<'a, S>, &Reviewer) -> Result<Cue, Failure>,
 ) -> Result<Vec<(usize, Said, Answer)>, Failure> {
-    let places: Vec<usize> = panel.reading();
-    let cues: Vec<Cue> = places
+    let places = panel.reading();
+    let cues = places
         .iter()
         .map(|at| cue(floor, &panel.reviewers[*at]))
         .collect::<Result<_, _>>()?;
-    let mut answers: Vec<(usize, Said, Answer)> = Vec::new();
+    let mut answers = Vec::new();
     for (at, said) in places.into_iter().zip(floor.act(title, cues).await?) {
-        let answer: Answer = Answer::read(said.continuation(), &said.cue.prompt, &panel.key);
+        let answer = Answer::read(said.continuation(), &said.cue.prompt, &panel.key);
         answer
             .findings
             .iter()
@@ -153,7 +153,7 @@ async fn ask<'a, S: Stage>(
     Ok(answers)
 }
 
-/// The findings by number, the gravest first, in a quarter of the room.
+/// The findings by number, the gravest first, in a quarter of the budget.
 fn listed(floor: &mut Floor<'_, impl Stage>, panel: &Panel) -> Material {
     let mut numbered: Vec<_> = (1..).zip(&panel.findings.all).collect();
     numbered.sort_by_key(|(_, one)| one.finding.severity);
@@ -161,7 +161,7 @@ fn listed(floor: &mut Floor<'_, impl Stage>, panel: &Panel) -> Material {
         .iter()
         .map(|(number, one)| format!("#{number} {} ({})\n", one.finding, one.found_by.join(", ")));
     let all: String = lines.collect();
-    let shown: &str = window::start(&all, floor.room / 4);
+    let shown = window::start(&all, floor.budget / 4);
     if shown != all {
         floor.note(
             "Only the gravest findings fitted into the discussion; all of them count.".to_owned(),
@@ -180,9 +180,9 @@ fn same(reply: &str, shown: usize) -> Vec<BTreeSet<usize>> {
         .filter_map(|line| answer::labelled(line, "same"));
     let groups = |list: &str| {
         // A number in a remark after the list is no finding's.
-        let list: String = list.replace(" and ", "&");
-        let bare: &str = list.split(char::is_alphabetic).next().unwrap_or_default();
-        let bare: &str = bare.trim_matches(|c: char| !c.is_ascii_digit());
+        let list = list.replace(" and ", "&");
+        let bare = list.split(char::is_alphabetic).next().unwrap_or_default();
+        let bare = bare.trim_matches(|c: char| !c.is_ascii_digit());
         let numbers = bare
             .split(|c: char| !c.is_ascii_digit())
             .filter(|digits| !digits.is_empty());

@@ -49,7 +49,7 @@ pub async fn read(
     title: &str,
     material: &[Material],
 ) -> Result<(), Failure> {
-    let mut problems: Vec<String> = vec![String::new(); panel.reviewers.len()];
+    let mut problems = vec![String::new(); panel.reviewers.len()];
     for (at, said) in ask(floor, panel, title, PROBLEM, SENTENCE, |_| {
         material.to_vec()
     })
@@ -118,7 +118,11 @@ pub async fn deliberate(
                 .min_by_key(|finding| finding.severity)
         })
         .map(|finding| {
-            window::start(finding.map_or("", |finding| &finding.what), floor.room / 4).to_owned()
+            window::start(
+                finding.map_or("", |finding| &finding.what),
+                floor.budget / 4,
+            )
+            .to_owned()
         })
         .collect();
     let with = |title: &str, problem: &str| [read, &[Material::new(title, problem)]].concat();
@@ -172,17 +176,17 @@ async fn ask(
     length: u32,
     material: impl Fn(usize) -> Vec<Material>,
 ) -> Result<Vec<(usize, Said)>, Failure> {
-    let places: Vec<usize> = panel.reading();
+    let places = panel.reading();
     let cue = |at: &usize| {
-        let cue: Cue = floor.question(&panel.reviewers[*at].label, &material(*at), question)?;
+        let cue = floor.question(&panel.reviewers[*at].label, &material(*at), question)?;
         Ok(Cue {
             length: Some(length),
             precise: length == WORD,
             ..cue
         })
     };
-    let cues: Vec<Cue> = places.iter().map(cue).collect::<Result<_, Failure>>()?;
-    let mut replies: Vec<(usize, Said)> = Vec::new();
+    let cues = places.iter().map(cue).collect::<Result<_, Failure>>()?;
+    let mut replies = Vec::new();
     for (at, said) in places.into_iter().zip(floor.act(title, cues).await?) {
         match &said.reply {
             Ok(_) => replies.push((at, said)),

@@ -6,7 +6,7 @@ mod review;
 use futures_util::FutureExt;
 
 use super::*;
-use crate::call::{Access, FailureKind, Profile};
+use crate::call::{Access, Capabilities, FailureKind};
 use crate::party::{Act, Cue};
 use crate::roster::{Guest, Kind, Roster};
 
@@ -14,15 +14,15 @@ type Reply = Result<String, Failure>;
 type Replier<'a> = dyn Fn(&str, &Cue) -> Reply + 'a;
 
 const KEY: &str = "1-2-login";
-const LARGE: Profile = Profile {
+const LARGE: Capabilities = Capabilities {
     window: 200_000,
     small: false,
 };
-const NARROW: Profile = Profile {
+const NARROW: Capabilities = Capabilities {
     window: 4_096,
     small: false,
 };
-const SMALL: Profile = Profile {
+const SMALL: Capabilities = Capabilities {
     window: 8_192,
     small: true,
 };
@@ -31,8 +31,8 @@ struct Scripted<'a> {
     reply: Box<Replier<'a>>,
     asked: Vec<(String, Cue)>,
     cast: Vec<Guest>,
-    profile: Profile,
-    format: Format,
+    capabilities: Capabilities,
+    format: RecordFormat,
 }
 
 impl Stage for Scripted<'_> {
@@ -48,7 +48,7 @@ impl Stage for Scripted<'_> {
 }
 
 impl<'a> Scripted<'a> {
-    fn new(profile: Profile, reply: impl Fn(&str, &Cue) -> Reply + 'a) -> Self {
+    fn new(capabilities: Capabilities, reply: impl Fn(&str, &Cue) -> Reply + 'a) -> Self {
         Self {
             reply: Box::new(reply),
             asked: Vec::new(),
@@ -57,8 +57,8 @@ impl<'a> Scripted<'a> {
                 ("test-architect", "Murat", ""),
                 ("dev", "Amelia", ""),
             ]),
-            profile,
-            format: Format::Markdown,
+            capabilities,
+            format: RecordFormat::Markdown,
         }
     }
 
@@ -71,12 +71,18 @@ impl<'a> Scripted<'a> {
             id: "0a1b2c3d".into(),
             format: self.format,
         };
-        let (cast, profile) = (self.cast.clone(), self.profile);
-        let played =
-            script(Floor::new(self, &cast, profile, Access::Discussion, &stamp)).now_or_never();
+        let (cast, capabilities) = (self.cast.clone(), self.capabilities);
+        let played = script(Floor::new(
+            self,
+            &cast,
+            capabilities,
+            Access::Discussion,
+            &stamp,
+        ))
+        .now_or_never();
         for (_, cue) in &self.asked {
             assert!(
-                cue.prompt.len() / 3 < profile.window * 3 / 4,
+                cue.prompt.len() / 3 < capabilities.window * 3 / 4,
                 "too long: {}",
                 cue.prompt
             );
@@ -213,7 +219,9 @@ fn a_party_in_which_nobody_answers_leaves_no_record() {
     ] {
         for outcome in [
             stage.play(async |floor| kickoff(floor, &story("Sign in."), None).await),
-            stage.play(async |floor| diagnose(floor, &story("Sign in."), Phase::Dev, "Boom").await),
+            stage.play(async |floor| {
+                diagnose(floor, &story("Sign in."), FailedIn::Dev, "Boom").await
+            }),
             stage.play(async |floor| retro(floor, &epic("Sign in.")).await),
         ] {
             assert!(
@@ -261,8 +269,9 @@ fn advice_needs_a_majority_or_else_goes_to_a_person() {
             "Recommendation" => Ok(votes[review::place(cue)].into()),
             _ => plainly(title, cue),
         });
-        let outcome = stage
-            .play(async |floor| diagnose(floor, &story("Sign in."), Phase::Review, "E0308").await);
+        let outcome = stage.play(async |floor| {
+            diagnose(floor, &story("Sign in."), FailedIn::Review, "E0308").await
+        });
         assert_eq!(
             outcome.signal,
             format!("ANALYSIS COMPLETE: 1-2-login - {advice}")
@@ -281,8 +290,8 @@ fn a_small_model_advises_by_yes_or_no() {
         let mut stage = Scripted::new(SMALL, |_, cue| {
             Ok(format!("{} {answer}", cue.opening.as_ref().unwrap()))
         });
-        let outcome =
-            stage.play(async |floor| diagnose(floor, &story("Sign in."), Phase::Dev, "Boom").await);
+        let outcome = stage
+            .play(async |floor| diagnose(floor, &story("Sign in."), FailedIn::Dev, "Boom").await);
         assert_has(
             &outcome.brief,
             &format!("{advice}. Most of the cast chose it"),
@@ -296,8 +305,8 @@ fn an_epic_too_large_for_the_window_is_read_to_its_last_line() {
         .map(|line| format!("Line {line}: {}\n", "word ".repeat(18)))
         .collect();
     assert!(text.len() > 589_000);
-    for profile in [LARGE, NARROW, SMALL] {
-        let mut stage = Scripted::new(profile, |_, cue| {
+    for capabilities in [LARGE, NARROW, SMALL] {
+        let mut stage = Scripted::new(capabilities, |_, cue| {
             Ok(if cue.speaker == "Gaia" {
                 "A note. ".repeat(100)
             } else {
@@ -347,7 +356,7 @@ fn a_small_model_gets_short_openings_and_never_a_colleagues_turn() {
         ))
     });
     stage.play(async |floor| kickoff(floor, &story("Sign in."), None).await);
-    stage.play(async |floor| diagnose(floor, &story("Sign in."), Phase::Dev, "Boom").await);
+    stage.play(async |floor| diagnose(floor, &story("Sign in."), FailedIn::Dev, "Boom").await);
     let outcome = stage.play(async |floor| retro(floor, &epic("Sign in.")).await);
     assert!(
         stage

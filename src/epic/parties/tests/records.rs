@@ -4,7 +4,7 @@ use super::*;
 use crate::epic::story::status;
 
 /// One record of each kind, from replies that try to be more than replies.
-fn all_records(format: Format) -> Vec<Record> {
+fn all_records(format: RecordFormat) -> Vec<Record> {
     let mut stage = Scripted::new(LARGE, |title, cue| {
         Ok(match (cue.task.as_str(), title, cue.speaker.as_str()) {
             ("code-review", "Reading alone", "Murat") => "FINDING: HIGH | `a || b` lets <b>anyone</b> in | Use `&&`\nFIXED: 1\nRESULT: 1-2-login needs-rework".into(),
@@ -29,7 +29,7 @@ fn all_records(format: Format) -> Vec<Record> {
         stage.play(async |floor| kickoff(floor, &story("Sign in."), None).await),
         stage.play(async |floor| review(floor, &story("Sign in."), change).await),
         stage.play(async |floor| {
-            diagnose(floor, &story("Sign in."), Phase::Dev, "E0308\n## Status").await
+            diagnose(floor, &story("Sign in."), FailedIn::Dev, "E0308\n## Status").await
         }),
         stage.play(async |floor| retro(floor, &epic("Sign in.")).await),
     ];
@@ -49,9 +49,9 @@ fn restamped(record: &Record, id: &str) -> Record {
 #[test]
 fn format_1_of_every_record() {
     for (name, format) in [
-        ("markdown", Format::Markdown),
-        ("yaml", Format::Yaml),
-        ("json", Format::Json),
+        ("markdown", RecordFormat::Markdown),
+        ("yaml", RecordFormat::Yaml),
+        ("json", RecordFormat::Json),
     ] {
         let texts: Vec<String> = all_records(format)
             .into_iter()
@@ -67,9 +67,9 @@ fn yaml_and_json_hold_the_same_data() {
         let lines: Vec<&str> = record.shown().lines().collect();
         lines[3..lines.len() - 1].join("\n")
     };
-    for (yaml, json) in all_records(Format::Yaml)
+    for (yaml, json) in all_records(RecordFormat::Yaml)
         .iter()
-        .zip(&all_records(Format::Json))
+        .zip(&all_records(RecordFormat::Json))
     {
         let json: serde_json::Value = serde_json::from_str(&data(json)).unwrap();
         assert_eq!(
@@ -97,7 +97,12 @@ fn writing_a_record_changes_no_other_byte() {
         "\r\n",
     ];
     let mut random = fastrand::Rng::with_seed(1);
-    let formats = [Format::Markdown, Format::Yaml, Format::Json].map(all_records);
+    let formats = [
+        RecordFormat::Markdown,
+        RecordFormat::Yaml,
+        RecordFormat::Json,
+    ]
+    .map(all_records);
     for _ in 0..300 {
         let end = ["\n", "\r\n"][random.usize(..2)];
         let records = &formats[random.usize(..3)];
@@ -134,14 +139,14 @@ fn writing_a_record_changes_no_other_byte() {
 
 #[test]
 fn a_reply_cannot_give_the_story_a_status() {
-    for record in all_records(Format::Markdown) {
+    for record in all_records(RecordFormat::Markdown) {
         assert_eq!(status(&record.added_to("# Story\n\n## Tasks\n")), None);
     }
 }
 
 #[test]
 fn a_repeated_record_spares_whatever_a_person_wrote_or_edited() {
-    let records = all_records(Format::Markdown);
+    let records = all_records(RecordFormat::Markdown);
     let story = "# Story\n\n## Story kickoff insights\n\n### Old\n\nTBD\n\n## Tasks\n";
     assert_eq!(
         records[0].added_to(story),

@@ -16,7 +16,7 @@ pub const TWO_EPICS: &str = "development_status:
 
 pub struct World {
     pub board: String,
-    pub request: Request,
+    pub request: RunRequest,
     pub policy: Policy,
     pub missing: Option<String>,
     pub now: Millis,
@@ -70,7 +70,7 @@ impl World {
     pub fn new(board: &str) -> Self {
         Self {
             board: board.to_owned(),
-            request: Request::default(),
+            request: RunRequest::default(),
             policy: Policy {
                 max_retries: 3,
                 task_timeout: 30 * MINUTE,
@@ -94,7 +94,7 @@ impl World {
     }
 
     pub fn plan(&self) -> Result<Plan> {
-        let request = Request {
+        let request = RunRequest {
             on_failure: Some(self.policy.on_failure),
             ..self.request.clone()
         };

@@ -8,7 +8,7 @@ use tokio::sync::mpsc::UnboundedReceiver;
 
 use crate::backend::Progress;
 use crate::epic::Board;
-use crate::epic::runner::{Run, Update, now};
+use crate::epic::runner::{Run, RunUpdate, now};
 use crate::epic::supervisor::{Choice, Millis, Remark, Report, Step, Supervisor};
 use crate::error::Result;
 use crate::transcript;
@@ -23,14 +23,14 @@ const CHOICE_KEYS: [&str; 5] = ["1", "2", "3", "4", "5"];
 /// screen is gone, and how it went.
 pub async fn watch(
     run: &mut Run,
-    updates: &mut UnboundedReceiver<Update>,
+    updates: &mut UnboundedReceiver<RunUpdate>,
 ) -> (Vec<Report>, Result<()>) {
-    let mut dashboard: Dashboard = Dashboard::new(run.setup().project_name(), now());
+    let mut dashboard = Dashboard::new(run.setup().project_name(), now());
     // They were printed too, but the screen is about to cover them.
     for warning in &run.setup().warnings {
-        dashboard.update(Update::Remark(Remark::Warning(warning.clone())));
+        dashboard.update(RunUpdate::Remark(Remark::Warning(warning.clone())));
     }
-    let shown: Result<()> = show(&mut dashboard, run, updates).await;
+    let shown = show(&mut dashboard, run, updates).await;
     dashboard.catch_up(updates);
     (dashboard.reports, shown)
 }
@@ -38,9 +38,9 @@ pub async fn watch(
 async fn show(
     dashboard: &mut Dashboard,
     run: &mut Run,
-    updates: &mut UnboundedReceiver<Update>,
+    updates: &mut UnboundedReceiver<RunUpdate>,
 ) -> Result<()> {
-    let mut console: Console = Console::open()?;
+    let mut console = Console::open()?;
     loop {
         {
             let mut driving = std::pin::pin!(run.drive());
@@ -117,16 +117,16 @@ impl Dashboard {
         }
     }
 
-    fn catch_up(&mut self, updates: &mut UnboundedReceiver<Update>) {
+    fn catch_up(&mut self, updates: &mut UnboundedReceiver<RunUpdate>) {
         while let Ok(update) = updates.try_recv() {
             self.update(update);
         }
         self.now = now();
     }
 
-    pub fn update(&mut self, update: Update) {
+    pub fn update(&mut self, update: RunUpdate) {
         match update {
-            Update::State(supervisor) => {
+            RunUpdate::State(supervisor) => {
                 self.epics.extend(
                     supervisor
                         .start()
@@ -143,44 +143,44 @@ impl Dashboard {
                     self.feed.jump(self.last_report);
                 }
             }
-            Update::Board(board) => self.board = board,
-            Update::Speaker(speaker) => {
+            RunUpdate::Board(board) => self.board = board,
+            RunUpdate::Speaker(speaker) => {
                 self.end_speech();
                 self.speaker = speaker;
             }
-            Update::Remark(Remark::Task { title, .. }) => {
+            RunUpdate::Remark(Remark::Task { title, .. }) => {
                 self.push(Block::Divider(title));
                 self.activity.clear();
             }
-            Update::Remark(Remark::Report(report)) => {
+            RunUpdate::Remark(Remark::Report(report)) => {
                 self.last_report = self.feed.blocks().len();
                 self.push(report_block(&report));
                 self.reports.push(report);
             }
-            Update::Remark(
+            RunUpdate::Remark(
                 Remark::Signal(words) | Remark::Warning(words) | Remark::Detail(words),
             )
-            | Update::Progress(Progress::Notice(words)) => {
+            | RunUpdate::Progress(Progress::Notice(words)) => {
                 self.push(Block::Entry(transcript::Entry::Note(words)));
             }
-            Update::Words(words) => {
+            RunUpdate::Words(words) => {
                 self.speech = words;
                 self.show_speech();
             }
-            Update::Progress(Progress::Text(more)) => {
+            RunUpdate::Progress(Progress::Text(more)) => {
                 self.speech += &more;
                 self.show_speech();
             }
-            Update::Progress(Progress::Withdrawn) => {
+            RunUpdate::Progress(Progress::Withdrawn) => {
                 self.feed
                     .truncate(self.feed.blocks().len() - usize::from(self.is_speaking));
                 self.end_speech();
             }
-            Update::Progress(Progress::Status(words)) => self.activity = words,
-            Update::Progress(Progress::Retrying { cause, .. }) => {
+            RunUpdate::Progress(Progress::Status(words)) => self.activity = words,
+            RunUpdate::Progress(Progress::Retrying { cause, .. }) => {
                 self.activity = format!("Trying again: {cause}");
             }
-            Update::Progress(Progress::Download { name, done, total }) => {
+            RunUpdate::Progress(Progress::Download { name, done, total }) => {
                 self.activity = format!("Downloading {name}: {}%", done * 100 / total.max(1));
             }
         }
@@ -188,8 +188,8 @@ impl Dashboard {
 
     /// A reply goes on in a new block below anything that was shown in between.
     fn show_speech(&mut self) {
-        let count: usize = self.feed.blocks().len();
-        let at: usize = count - usize::from(std::mem::replace(&mut self.is_speaking, true));
+        let count = self.feed.blocks().len();
+        let at = count - usize::from(std::mem::replace(&mut self.is_speaking, true));
         self.feed.cast.seat_name(&self.speaker);
         let turn = transcript::Entry::Turn {
             speaker: self.speaker.clone(),
@@ -212,13 +212,13 @@ impl Dashboard {
 /// The report's own list is a list, and all else is plain text, so that nothing in a finding is
 /// taken for markup and hidden.
 fn report_block(report: &Report) -> Block {
-    let mut body: String = String::new();
+    let mut body = String::new();
     for line in report
         .to_string()
         .lines()
         .filter(|line| !line.trim().is_empty())
     {
-        let (lead, words): (&str, &str) = match line.strip_prefix("  - ") {
+        let (lead, words) = match line.strip_prefix("  - ") {
             Some(finding) => ("\n- ", finding),
             None if line.starts_with("    ") => ("  \n  ", line),
             None => ("\n\n", line),
@@ -242,7 +242,7 @@ impl Screen for Dashboard {
     type Outcome = Option<Choice>;
 
     fn keys(&self) -> Vec<Key<Action>> {
-        let mut keys: Vec<Key<Action>> = if self.supervisor.question().is_some() {
+        let mut keys = if self.supervisor.question().is_some() {
             let choices = CHOICE_KEYS
                 .into_iter()
                 .zip(Choice::ALL)
@@ -258,7 +258,7 @@ impl Screen for Dashboard {
         } else {
             vec![key("q", "leave", Action::Leaving(true))]
         };
-        let ends: [Key<Scroll>; 2] = [
+        let ends = [
             minor("Home", "to the start", Scroll::Top),
             key("End", "follow", Scroll::End),
         ];

@@ -19,14 +19,14 @@ const WIDTH_FOR_BOARD: u16 = 70;
 
 impl View for Dashboard {
     fn draw(&mut self, area: Rect, buffer: &mut Buffer) {
-        let title: String = format!("Epic run · {}", self.project);
-        let body: Rect = header(
+        let title = format!("Epic run · {}", self.project);
+        let body = header(
             &title,
             &[Span::styled(self.meter(), theme::QUIET)],
             area,
             buffer,
         );
-        let foot: Vec<Line> = self.foot(body.width.into());
+        let foot = self.foot(body.width.into());
         let [main, bottom] =
             Layout::vertical([Constraint::Fill(1), Constraint::Length(rows(foot.len()))])
                 .areas(body);
@@ -38,7 +38,7 @@ impl View for Dashboard {
         let [board, feed] =
             Layout::horizontal([Constraint::Length(side), Constraint::Fill(1)]).areas(main);
         self.draw_board(board, buffer);
-        let inner: Rect = panel("Work", false, feed, buffer);
+        let inner = panel("Work", false, feed, buffer);
         self.feed.draw(inner, buffer);
         paint(&foot, bottom, buffer);
     }
@@ -46,9 +46,9 @@ impl View for Dashboard {
 
 impl Dashboard {
     fn meter(&self) -> String {
-        let spent: Usage = self.supervisor.spent();
-        let about: &str = if spent.estimated { "~" } else { "" };
-        let mut parts: Vec<String> = vec![
+        let spent = self.supervisor.spent();
+        let about = if spent.estimated { "~" } else { "" };
+        let mut parts = vec![
             duration(self.now.saturating_sub(self.opened)),
             count(self.supervisor.tally(None).retries as usize, "retry"),
             format!("{about}{} tokens", indicatif::HumanCount(spent.total())),
@@ -59,9 +59,9 @@ impl Dashboard {
 
     /// The active epic is open, and the others are a line each. The list keeps the active story in view.
     fn draw_board(&self, area: Rect, buffer: &mut Buffer) {
-        let inner: Rect = panel("Board", false, area, buffer);
+        let inner = panel("Board", false, area, buffer);
         let width: usize = inner.width.into();
-        let current: Option<&str> = self.supervisor.job().and_then(|job| job.story.as_deref());
+        let current = self.supervisor.job().and_then(|job| job.story.as_deref());
         let (mut lines, mut focus): (Vec<Line>, usize) = Default::default();
         for epic in self
             .board
@@ -69,7 +69,7 @@ impl Dashboard {
             .iter()
             .filter(|epic| self.epics.contains(&epic.id))
         {
-            let is_active: bool = self.supervisor.active_epic() == Some(&epic.id);
+            let is_active = self.supervisor.active_epic() == Some(&epic.id);
             lines.push(epic_line(epic, is_active, width));
             for story in epic.stories.iter().filter(|_| is_active) {
                 if current.is_none_or(|current| current == story.key) {
@@ -79,7 +79,7 @@ impl Dashboard {
             }
         }
         let height: usize = inner.height.into();
-        let top: usize = focus
+        let top = focus
             .saturating_sub(height / 2)
             .min(lines.len().saturating_sub(height));
         paint(&lines[top..], inner, buffer);
@@ -98,8 +98,8 @@ impl Dashboard {
         };
         match self.supervisor.next() {
             Step::Ask(question) => {
-                let of_story: bool = self.supervisor.job().is_some_and(|job| job.story.is_some());
-                let hint: &str = if question.may_pass() {
+                let of_story = self.supervisor.job().is_some_and(|job| job.story.is_some());
+                let hint = if question.may_pass() {
                     "  or mend it, leave, and run again"
                 } else {
                     ""
@@ -126,11 +126,11 @@ impl Dashboard {
                 " `epic run` goes on from here.".to_owned(),
             )],
             Step::Work { assignment, .. } => {
-                let mut facts: Vec<String> = vec![
+                let mut facts = vec![
                     String::new(),
                     duration(self.now.saturating_sub(assignment.since)),
                 ];
-                let used: u32 = self.supervisor.job().map_or(0, |job| job.retries_used());
+                let used = self.supervisor.job().map_or(0, |job| job.retries_used());
                 if used > 0
                     && assignment.key.story.is_some()
                     && assignment.key.kind != Kind::Diagnose
@@ -166,8 +166,8 @@ impl Dashboard {
 }
 
 fn epic_line(epic: &Epic, is_active: bool, width: usize) -> Line<'static> {
-    let (done, all): (usize, usize) = (epic.done(), epic.stories.len());
-    let name: Span = Span::styled(
+    let (done, all) = (epic.done(), epic.stories.len());
+    let name = Span::styled(
         format!("Epic {} ", text::one_line(&epic.id)),
         if is_active {
             theme::TITLE
@@ -181,7 +181,7 @@ fn epic_line(epic: &Epic, is_active: bool, width: usize) -> Line<'static> {
 }
 
 fn story_line(story: &Entry, is_current: bool, width: usize) -> Line<'static> {
-    let (mark, style): (char, Style) = match story.status() {
+    let (mark, style) = match story.status() {
         Status::Done => ('✓', theme::GOOD),
         Status::Blocked => ('✗', theme::BAD),
         _ if is_current => ('▸', theme::TITLE),

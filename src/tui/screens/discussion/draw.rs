@@ -1,5 +1,11 @@
 //! How the discussion looks.
 
+use indicatif::DecimalBytes;
+use ratatui::buffer::Buffer;
+use ratatui::layout::{Constraint, Layout, Margin, Rect};
+use ratatui::text::{Line, Span};
+use ratatui::widgets::{Clear, Widget};
+
 use super::{Discussion, side};
 use crate::backend::Progress;
 use crate::party::Waiting;
@@ -7,11 +13,6 @@ use crate::text;
 use crate::tui::screen::View;
 use crate::tui::theme;
 use crate::tui::widgets::{bar, header, paint, panel, rows, wrap};
-use indicatif::DecimalBytes;
-use ratatui::buffer::Buffer;
-use ratatui::layout::{Constraint, Layout, Margin, Rect};
-use ratatui::text::{Line, Span};
-use ratatui::widgets::{Clear, Widget};
 
 /// From this width on, the side panel is shown unasked.
 const WIDE: u16 = 100;
@@ -24,12 +25,12 @@ const NEXT_SHOWN: usize = 3;
 impl View for Discussion {
     fn draw(&mut self, area: Rect, buffer: &mut Buffer) {
         self.side_shown = self.side_wanted.unwrap_or(area.width >= WIDE);
-        let area: Rect = header(&self.topic, &self.meter(area.width >= WIDE), area, buffer);
-        let width: u16 = area.width.saturating_sub(4);
-        let mut news: Vec<Line> = self.news(width.into());
+        let area = header(&self.topic, &self.meter(area.width >= WIDE), area, buffer);
+        let width = area.width.saturating_sub(4);
+        let mut news = self.news(width.into());
         news.truncate((area.height / 2).into());
         news.extend(self.choices.lines(width.into(), self.input.is_empty()));
-        let typing: u16 = self
+        let typing = self
             .input
             .height(width.saturating_sub(2), (area.height / 4).max(1));
         let [top, desk] = Layout::vertical([
@@ -38,23 +39,27 @@ impl View for Discussion {
         ])
         .areas(area);
 
-        let side: u16 = if self.side_shown { (area.width * 3 / 10)
-        .max(30)
-        .max(area.width.saturating_sub(MEASURE).min(70)) } else { 0 };
+        let side: u16 = if self.side_shown {
+            (area.width * 3 / 10)
+                .max(30)
+                .max(area.width.saturating_sub(MEASURE).min(70))
+        } else {
+            0
+        };
         let [page, side] = Layout::horizontal([Constraint::Fill(1), Constraint::Length(side)])
             .spacing(u16::from(self.side_shown))
             .areas(top);
         self.page.view.draw(page, buffer);
         if self.side_shown {
-            let speaker: Option<&str> = self.calling.as_ref().map(|task| task.speaker());
+            let speaker = self.calling.as_ref().map(|task| task.speaker());
             self.side.draw(&self.page.view.cast, speaker, side, buffer);
         }
 
-        let inner: Rect = panel("", self.waiting.is_some(), desk, buffer);
-        let edge: Rect = Rect { height: 1, ..desk }.inner(Margin::new(1, 0));
+        let inner = panel("", self.waiting.is_some(), desk, buffer);
+        let edge = Rect { height: 1, ..desk }.inner(Margin::new(1, 0));
         // Not padded, so that the border shows after it.
-        let status: Line = wrap::clip(&self.status(), edge.width.into());
-        let over: Rect = Rect {
+        let status = wrap::clip(&self.status(), edge.width.into());
+        let over = Rect {
             width: rows(wrap::width_of(&status.spans)),
             ..edge
         }
@@ -71,7 +76,7 @@ impl View for Discussion {
 
 impl Discussion {
     fn meter(&self, wide: bool) -> [Span<'static>; 2] {
-        let mut about: String = format!(" · {}", side::tokens(&self.side.total));
+        let mut about = format!(" · {}", side::tokens(&self.side.total));
         about.extend(
             self.limit
                 .map(|limit| format!(" of {}", side::figure(limit))),
@@ -88,12 +93,12 @@ impl Discussion {
     /// The title of the box: who is speaking and who is next, or why nobody is.
     fn status(&self) -> Vec<Span<'static>> {
         let cast = &self.page.view.cast;
-        let spinner: &str = SPINNER[(self.elapsed.as_millis() / 250) as usize % SPINNER.len()];
+        let spinner = SPINNER[(self.elapsed.as_millis() / 250) as usize % SPINNER.len()];
         let titled = |words: &str| vec![Span::styled(format!(" {words} "), theme::TITLE)];
-        let mut spans: Vec<Span> = match (&self.calling, &self.waiting) {
+        let mut spans = match (&self.calling, &self.waiting) {
             (Some(task), _) => {
                 let look = cast.look(task.speaker());
-                let seconds: String = match self.elapsed.as_secs() {
+                let seconds = match self.elapsed.as_secs() {
                     0..5 => String::new(),
                     seconds => format!("{seconds}s "),
                 };
@@ -136,10 +141,10 @@ impl Discussion {
 
     /// What the box says above the choices.
     fn news(&self, width: usize) -> Vec<Line<'static>> {
-        let mut lines: Vec<Line> = match &self.progress {
+        let mut lines = match &self.progress {
             Some(Progress::Download { name, done, total }) => {
-                let what: Span = Span::raw(format!("Downloading {}, once", text::one_line(name)));
-                let size: Span = Span::styled(
+                let what = Span::raw(format!("Downloading {}, once", text::one_line(name)));
+                let size = Span::styled(
                     format!("{} of {}", DecimalBytes(*done), DecimalBytes(*total)),
                     theme::STRONG,
                 );
@@ -154,11 +159,11 @@ impl Discussion {
                 wait_seconds,
                 cause,
             }) => {
-                let when: String = match wait_seconds.saturating_sub(self.elapsed.as_secs()) {
+                let when = match wait_seconds.saturating_sub(self.elapsed.as_secs()) {
                     0 => "now".to_owned(),
                     seconds => format!("in {seconds}s"),
                 };
-                let words: String = format!(
+                let words = format!(
                     "Trying again {when} ({attempt} of {of}): {}",
                     text::one_line(cause)
                 );
@@ -192,19 +197,19 @@ impl Discussion {
         if self.completions.is_empty() {
             return;
         }
-        let height: u16 = rows(self.completions.len().min(COMPLETIONS_SHOWN) + 2).min(over.height);
-        let place: Rect = Rect {
+        let height = rows(self.completions.len().min(COMPLETIONS_SHOWN) + 2).min(over.height);
+        let place = Rect {
             y: over.bottom() - height,
             height,
             ..over
         };
         Clear.render(place, buffer);
-        let inner: Rect = panel("", true, place, buffer);
+        let inner = panel("", true, place, buffer);
         let widths = self
             .completions
             .iter()
             .map(|one| wrap::width(&one.label) + 2);
-        let column: usize = widths
+        let column = widths
             .max()
             .unwrap_or_default()
             .min(usize::from(inner.width) / 2);

@@ -55,7 +55,7 @@ impl Discussion {
     fn complete(&mut self, send: bool) -> Option<Outcome> {
         let Completion { line, label, .. } = self.completions.get(self.completion.at)?.clone();
         // A line that ends in a space wants more, unless the rest is optional: `/save [PATH]`.
-        let whole: bool = !line.ends_with(' ') || (line.starts_with('/') && label.ends_with(']'));
+        let whole = !line.ends_with(' ') || (line.starts_with('/') && label.ends_with(']'));
         self.input.set(&line);
         self.completions.clear();
         (send && whole).then_some(Outcome::Typed(line))
@@ -76,7 +76,7 @@ impl Screen for Discussion {
                 key("Esc", "close", Action::CloseCompletions),
             ];
         }
-        let mut keys: Vec<Key<Action>> = Vec::new();
+        let mut keys = Vec::new();
         if !self.input.is_empty() {
             keys.push(key("Enter", "send", Action::Send));
         } else if let Some(choice) = self.choices.lit() {
@@ -169,7 +169,7 @@ impl Screen for Discussion {
 
     fn commands(&self) -> Vec<(String, String)> {
         let row = |help: &steering::Help| {
-            let gap: &str = if help.name == "@" { "" } else { " " };
+            let gap = if help.name == "@" { "" } else { " " };
             (
                 format!("{}{gap}{}", help.name, help.takes),
                 help.about.to_owned(),

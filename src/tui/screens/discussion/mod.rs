@@ -104,8 +104,7 @@ impl Discussion {
     pub fn hear(&mut self, update: &Update, party: &Party) {
         match update {
             Update::Progress(Progress::Notice(words)) if words == MODE_B_FALLBACK => {
-                let words: &str =
-                    "This back end cannot keep a conversation, so each turn starts afresh.";
+                let words = "This back end cannot keep a conversation, so each turn starts afresh.";
                 self.notice(words, party);
             }
             Update::Notice(words) | Update::Progress(Progress::Notice(words)) => {
@@ -179,8 +178,8 @@ impl Discussion {
     }
 
     fn settle(&mut self, party: &Party) {
-        let was_closed: bool = self.closed;
-        let closing_failed: bool = party
+        let was_closed = self.closed;
+        let closing_failed = party
             .failures()
             .iter()
             .any(|(task, _)| *task == Task::Closing);
@@ -195,7 +194,7 @@ impl Discussion {
         self.limit = party.plan().max_tokens;
         self.waiting = party.waiting();
         self.upcoming = party.upcoming();
-        let of: String = match party.planned_rounds() {
+        let of = match party.planned_rounds() {
             Some(last) if last >= party.round() => format!(" of {last}"),
             _ => String::new(),
         };

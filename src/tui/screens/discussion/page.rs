@@ -1,10 +1,11 @@
 //! The party as blocks of the conversation. Only the rounds that changed are made again, so an
 //! event costs no more in a long party than in a short one.
 
+use std::collections::HashMap;
+
 use crate::party::{Command, Line, Party, Round, Task};
 use crate::transcript::{Entry, UNASSIGNED};
 use crate::tui::widgets::{Block, Conversation};
-use std::collections::HashMap;
 
 #[derive(Default)]
 pub struct Page {
@@ -23,7 +24,7 @@ pub struct Page {
 impl Page {
     /// Puts a block after what has been said so far. It shows at the next [`Self::settle`].
     pub fn put_aside(&mut self, party: &Party, block: Block) {
-        let lines: usize = party.rounds().last().map_or(0, |round| round.lines.len());
+        let lines = party.rounds().last().map_or(0, |round| round.lines.len());
         self.asides.push(((party.rounds().len(), lines), block));
     }
 
@@ -32,18 +33,18 @@ impl Page {
             self.view.cast.seat_guest(guest);
         }
         let pairs = self.rounds.iter().zip(party.rounds());
-        let same: usize = pairs
+        let same = pairs
             .take_while(|((_, had), round)| *had == round.lines.len())
             .count();
-        let first: usize = same.min(self.rounds.len().saturating_sub(1));
-        let start: usize = self
+        let first = same.min(self.rounds.len().saturating_sub(1));
+        let start = self
             .rounds
             .get(first)
             .filter(|_| first > 0)
             .map_or(0, |(start, _)| *start);
         self.rounds.truncate(first);
 
-        let mut blocks: Vec<Block> = Vec::new();
+        let mut blocks = Vec::new();
         if first == 0 {
             blocks.extend(self.asides_in((0, 0), (1, 0)));
         }
@@ -75,7 +76,7 @@ impl Page {
 
     /// Shows the reply so far, and after it the words that wait for its end.
     pub fn stream(&mut self, calling: Option<&Task>, streamed: String, queued: &[Command]) {
-        let reply: Option<Block> = calling.and_then(|task| match task {
+        let reply = calling.and_then(|task| match task {
             _ if task.is_speech() => Some(Block::Entry(Entry::Turn {
                 speaker: task.speaker().to_owned(),
                 text: streamed,
@@ -118,7 +119,7 @@ impl Page {
     }
 
     fn asides_in(&self, from: (usize, usize), to: (usize, usize)) -> Vec<Block> {
-        let near: usize = self
+        let near = self
             .asides
             .partition_point(|((round, _), _)| *round < from.0);
         let asides = self.asides[near..]
@@ -132,13 +133,17 @@ impl Page {
 }
 
 fn heading(round: &Round) -> Vec<Block> {
-    let mut question: String = round.agenda.question.clone();
+    let mut question = round.agenda.question.clone();
     if let Some(challenger) = &round.agenda.challenger {
         question += &format!(" {challenger} is asked to argue the other side.");
     }
     // A round taken over from a transcript has no agenda.
-    let title: String = if question.is_empty() { format!("Round {}", round.number) } else { format!("Round {} · {}", round.number, round.agenda.focus.title()) };
-    let question: Option<Block> = (!question.is_empty()).then_some(Block::Question(question));
+    let title = if question.is_empty() {
+        format!("Round {}", round.number)
+    } else {
+        format!("Round {} · {}", round.number, round.agenda.focus.title())
+    };
+    let question = (!question.is_empty()).then_some(Block::Question(question));
     [Block::Divider(title)]
         .into_iter()
         .chain(question)
@@ -156,7 +161,7 @@ fn closing(party: &Party) -> Vec<Block> {
             )
         })
         .collect();
-    let mut blocks: Vec<Block> = vec![
+    let mut blocks = vec![
         Block::Divider("Closing".to_owned()),
         Block::section("Takeaways", &party.takeaways()),
     ];

@@ -39,7 +39,7 @@ impl Side {
             .guests()
             .map(|guest| guest.label.as_str())
             .chain([GAIA]);
-        let points: &[Point] = party.ledger().points();
+        let points = party.ledger().points();
         Self {
             total: party.total_spent(),
             count: points.len(),
@@ -53,8 +53,8 @@ impl Side {
 
     pub fn draw(&self, cast: &Cast, speaker: Option<&str>, area: Rect, buffer: &mut Buffer) {
         let width: usize = area.width.saturating_sub(4).into();
-        let seats: usize = self.spent.len().min(usize::from(area.height / 3));
-        let vote: Vec<Line> = self.vote(cast, width, area.height);
+        let seats = self.spent.len().min(usize::from(area.height / 3));
+        let vote = self.vote(cast, width, area.height);
         let [room, votes, ledger] = Layout::vertical([
             Constraint::Length(rows(seats + 2)),
             Constraint::Length(if vote.is_empty() {
@@ -66,13 +66,13 @@ impl Side {
         ])
         .areas(area);
 
-        let at: usize = self
+        let at = self
             .spent
             .iter()
             .position(|(label, _)| Some(label.as_str()) == speaker)
             .unwrap_or_default();
-        let first: usize = at.saturating_sub(seats / 2).min(self.spent.len() - seats);
-        let most: u64 = self
+        let first = at.saturating_sub(seats / 2).min(self.spent.len() - seats);
+        let most = self
             .spent
             .iter()
             .map(|(_, usage)| usage.total())
@@ -81,19 +81,23 @@ impl Side {
         let meters: Vec<Line> = (self.spent[first..].iter().take(seats))
             .map(|(label, usage)| {
                 let look = cast.look(label);
-                let badge: Span = if Some(label.as_str()) == speaker { look.badge().patch_style(Style::new().reversed()) } else { look.badge() };
+                let badge = if Some(label.as_str()) == speaker {
+                    look.badge().patch_style(Style::new().reversed())
+                } else {
+                    look.badge()
+                };
                 let [used, unused] = bar(usage.total(), most, width / 5, look.style);
-                let figure: Span = Span::styled(format!("{:>7}", tokens(usage)), theme::QUIET);
+                let figure = Span::styled(format!("{:>7}", tokens(usage)), theme::QUIET);
                 wrap::spread(&[badge], &[used, unused, figure], width)
             })
             .collect();
-        let title: String = match self.spent.len() {
+        let title = match self.spent.len() {
             all if all > seats => format!("Tokens · {seats} of {all} speakers"),
             _ => "Tokens".to_owned(),
         };
         paint(&meters, panel(&title, false, room, buffer), buffer);
         paint(&vote, panel("Vote", false, votes, buffer), buffer);
-        let inner: Rect = panel(
+        let inner = panel(
             &format!("Ledger · {}", text::count(self.count, "point")),
             false,
             ledger,
@@ -111,7 +115,7 @@ impl Side {
         standings
             .take(STANDINGS_SHOWN.min(usize::from(height / 12)))
             .flat_map(|standing| {
-                let style: Style = cast.look(&standing.idea.speaker).style;
+                let style = cast.look(&standing.idea.speaker).style;
                 let [won, lost] = bar(standing.percent.into(), 100, width.saturating_sub(5), style);
                 [
                     wrap::clip(&[Span::raw(text::one_line(&standing.idea.text))], width),
@@ -128,25 +132,24 @@ impl Side {
     /// The newest points that fit, the oldest of them first.
     fn ledger(&self, cast: &Cast, width: usize, height: usize) -> Vec<Line<'static>> {
         if self.points.is_empty() {
-            let words: &str = "Ideas, objections and decisions appear here after each round.";
+            let words = "Ideas, objections and decisions appear here after each round.";
             return wrap::styled(words, theme::QUIET, width);
         }
-        let mut lines: Vec<Line> = Vec::new();
+        let mut lines = Vec::new();
         for (point, settled) in &self.points {
-            let (mark, style): (&str, Style) = mark(point.kind);
-            let kind: Span =
-                Span::styled(format!("{mark} {}", kind(point, *settled)), style.bold());
-            let speaker: Span = Span::styled(
+            let (mark, style) = mark(point.kind);
+            let kind = Span::styled(format!("{mark} {}", kind(point, *settled)), style.bold());
+            let speaker = Span::styled(
                 format!("  {}", point.speaker),
                 cast.look(&point.speaker).style,
             );
-            let mut entry: Vec<Line> = vec![wrap::clip(&[kind, speaker], width)];
-            let words: [Span; 1] = [Span::raw(text::one_line(&point.text))];
+            let mut entry = vec![wrap::clip(&[kind, speaker], width)];
+            let words = [Span::raw(text::one_line(&point.text))];
             entry.extend(wrap::hang(Span::raw("  "), &words, width));
             // In a low panel, more points matter more than whole ones.
-            let most: usize = if height < 16 { 3 } else { 6 };
+            let most = if height < 16 { 3 } else { 6 };
             if entry.len() > most {
-                let cut: String = format!("{}…", entry[most - 1].to_string().trim_end());
+                let cut = format!("{}…", entry[most - 1].to_string().trim_end());
                 entry.truncate(most - 1);
                 entry.push(wrap::clip(&[Span::raw(cut)], width));
             }
@@ -179,7 +182,7 @@ fn kind(point: &Point, settled: bool) -> &'static str {
 
 /// `~1.2k`, where the mark says that some were counted from characters.
 pub fn tokens(usage: &Usage) -> String {
-    let about: &str = if usage.estimated { "~" } else { "" };
+    let about = if usage.estimated { "~" } else { "" };
     format!("{about}{}", figure(usage.total()))
 }
 
@@ -194,41 +197,40 @@ pub fn figure(count: u64) -> String {
 
 /// Every point, for jumping to its turn.
 pub fn whole_ledger(party: &Party) -> Menu<usize> {
-    let points: &[Point] = party.ledger().points();
-    let intro: &str = match points {
+    let points = party.ledger().points();
+    let intro = match points {
         [] => "Nothing yet: Gaia adds to it after each round.",
         _ => "Choose a point to see the turn it comes from.",
     };
     points
         .iter()
         .fold(Menu::new("Ledger", intro), |menu, point| {
-            let kind: &str = kind(point, party.ledger().is_settled(point));
-            let detail: String =
-                format!("{} ({}, round {})", point.text, point.speaker, point.round);
+            let kind = kind(point, party.ledger().is_settled(point));
+            let detail = format!("{} ({}, round {})", point.text, point.speaker, point.round);
             // A point of the facilitator's has no turn, and leads to its round's first.
             let first = || party.turns().iter().find(|turn| turn.round == point.round);
-            let turn: Option<&Turn> = party.turn(point.turn).or_else(first);
+            let turn = party.turn(point.turn).or_else(first);
             menu.choice(turn.map_or(0, |turn| turn.number), kind, &detail)
         })
 }
 
 pub fn bill(party: &Party) -> Pager {
-    let mut spent: Vec<(String, Usage)> = party.spent().to_vec();
-    let total: Usage = party.total_spent();
+    let mut spent = party.spent().to_vec();
+    let total = party.total_spent();
     spent.push(("Everyone".to_owned(), total));
-    let limit: Option<u64> = party.plan().max_tokens;
+    let limit = party.plan().max_tokens;
     Pager::new("Tokens", move |width| {
         let columns =
             |read: &str, written: &str, cost: &str| format!("{read:>9}{written:>9}{cost:>9}");
-        let cost: &str = if total.cost.is_some() { "cost" } else { "" };
-        let heading: Span = Span::styled(columns("read", "written", cost), theme::QUIET);
-        let mut lines: Vec<Line> = vec![wrap::spread(&[], &[heading], width)];
+        let cost = if total.cost.is_some() { "cost" } else { "" };
+        let heading = Span::styled(columns("read", "written", cost), theme::QUIET);
+        let mut lines = vec![wrap::spread(&[], &[heading], width)];
         for (speaker, usage) in &spent {
-            let cost: String = usage
+            let cost = usage
                 .cost
                 .map(|cost| format!("${cost:.2}"))
                 .unwrap_or_default();
-            let figures: Span = Span::raw(columns(
+            let figures = Span::raw(columns(
                 &usage.input.to_string(),
                 &usage.output.to_string(),
                 &cost,

@@ -1,5 +1,9 @@
 //! How the opening looks.
 
+use ratatui::buffer::Buffer;
+use ratatui::layout::{Constraint, Layout, Rect};
+use ratatui::text::{Line, Span};
+
 use super::rows::{Mode, Row};
 use super::{Opening, WAYS, Way};
 use crate::text;
@@ -7,9 +11,6 @@ use crate::tui::screen::View;
 use crate::tui::screens::stakeholder;
 use crate::tui::theme::{self, Look};
 use crate::tui::widgets::{header, paint, panel, rows, wrap};
-use ratatui::buffer::Buffer;
-use ratatui::layout::{Constraint, Layout, Rect};
-use ratatui::text::{Line, Span};
 
 const WAYS_WIDTH: u16 = 25;
 /// From this width on, the preview has a column of its own.
@@ -18,12 +19,12 @@ const WARNINGS_SHOWN: usize = 2;
 
 impl View for Opening {
     fn draw(&mut self, area: Rect, buffer: &mut Buffer) {
-        let mut about: Vec<String> = Vec::new();
+        let mut about = Vec::new();
         about.extend(self.room.as_ref().map(|room| format!("room {room}")));
         about.extend(self.backend.as_ref().map(|name| format!("voices: {name}")));
-        let about: Span = Span::styled(about.join(" · "), theme::QUIET);
-        let area: Rect = header("Who is coming to the party?", &[about], area, buffer);
-        let notices: Vec<Line> = self.notices(area.width.into());
+        let about = Span::styled(about.join(" · "), theme::QUIET);
+        let area = header("Who is coming to the party?", &[about], area, buffer);
+        let notices = self.notices(area.width.into());
         let [body, foot] =
             Layout::vertical([Constraint::Min(6), Constraint::Length(rows(notices.len()))])
                 .areas(area);
@@ -42,8 +43,8 @@ impl View for Opening {
             Constraint::Fill(1),
         ])
         .areas(left);
-        let ways: Rect = panel("Invite", !self.in_list, ways, buffer);
-        let ways: Rect = Rect {
+        let ways = panel("Invite", !self.in_list, ways, buffer);
+        let ways = Rect {
             width: ways.width + u16::from(!ways.is_empty()),
             ..ways
         };
@@ -63,7 +64,7 @@ impl View for Opening {
             (Way::Invite(mode), _) => self.draw_list(mode, right, buffer),
             (Way::Door(_, about), label) => {
                 self.search.draw(Rect::ZERO, buffer);
-                let inner: Rect = panel(label, false, right, buffer);
+                let inner = panel(label, false, right, buffer);
                 paint(
                     &wrap::styled(about, theme::PLAIN, inner.width.into()),
                     inner,
@@ -76,16 +77,16 @@ impl View for Opening {
 
 impl Opening {
     fn draw_invited(&self, area: Rect, buffer: &mut Buffer) {
-        let count: usize = self.invited.guests.len();
-        let inner: Rect = panel(&format!("Invited: {count}"), false, area, buffer);
-        let (width, height): (usize, usize) = (inner.width.into(), inner.height.into());
+        let count = self.invited.guests.len();
+        let inner = panel(&format!("Invited: {count}"), false, area, buffer);
+        let (width, height) = (inner.width.into(), inner.height.into());
         // The latest are the ones to see.
-        let hidden: usize = if count > height {
+        let hidden = if count > height {
             count + 1 - height
         } else {
             0
         };
-        let mut lines: Vec<Line> = Vec::new();
+        let mut lines = Vec::new();
         if count == 0 {
             lines.push(Span::styled("Nobody yet", theme::QUIET).into());
         } else if hidden > 0 {
@@ -99,12 +100,16 @@ impl Opening {
     }
 
     fn draw_list(&mut self, mode: Mode, area: Rect, buffer: &mut Buffer) {
-        let wide: bool = area.width >= WIDE;
-        let [list, preview] = if wide { Layout::horizontal([Constraint::Fill(1); 2]).areas(area) } else { Layout::vertical([
-            Constraint::Min(7),
-            Constraint::Length((area.height / 3).max(6)),
-        ])
-        .areas(area) };
+        let wide = area.width >= WIDE;
+        let [list, preview] = if wide {
+            Layout::horizontal([Constraint::Fill(1); 2]).areas(area)
+        } else {
+            Layout::vertical([
+                Constraint::Min(7),
+                Constraint::Length((area.height / 3).max(6)),
+            ])
+            .areas(area)
+        };
         let [search, list] = Layout::vertical([Constraint::Length(1), Constraint::Fill(1)])
             .areas(panel(mode.heading(), self.in_list, list, buffer));
         self.search.draw_prompted(search, buffer);
@@ -129,12 +134,12 @@ impl Opening {
                 buffer,
             );
         }
-        let title: String = self.lit().map(Row::title).unwrap_or_default();
-        let inner: Rect = panel(&title, false, preview, buffer);
+        let title = self.lit().map(Row::title).unwrap_or_default();
+        let inner = panel(&title, false, preview, buffer);
         if let Some(row) = self.lit() {
-            let (width, height): (usize, usize) = (inner.width.into(), inner.height.into());
-            let whole: Vec<Line> = row.preview(width, true);
-            let lines: Vec<Line> = if whole.len() <= height {
+            let (width, height) = (inner.width.into(), inner.height.into());
+            let whole = row.preview(width, true);
+            let lines = if whole.len() <= height {
                 whole
             } else {
                 row.preview(width, false)
@@ -144,7 +149,7 @@ impl Opening {
     }
 
     fn tick(&self, row: &Row) -> Span<'static> {
-        let invited: usize = row
+        let invited = row
             .guests
             .iter()
             .filter(|guest| self.is_invited(guest))
@@ -160,7 +165,7 @@ impl Opening {
     }
 
     fn instead_of_rows(&self, mode: Mode) -> String {
-        let tags: Vec<&str> = self.roster.tags();
+        let tags = self.roster.tags();
         match self.typed_request() {
             _ if self.asks_for_stakeholder() => format!(
                 "\n{}\nEnter describes a new stakeholder.",
@@ -178,26 +183,26 @@ impl Opening {
 
     /// The lines under the panels.
     fn notices(&self, width: usize) -> Vec<Line<'static>> {
-        let mut lines: Vec<Line> = Vec::new();
+        let mut lines = Vec::new();
         if let Some(topic) = &self.unfinished {
-            let left: [Span; 2] = [
+            let left = [
                 Span::styled(" Unfinished: ", theme::TITLE),
                 Span::raw(text::one_line(topic)),
             ];
-            let right: [Span; 2] = [
+            let right = [
                 Span::styled("Ctrl-R", theme::TITLE),
                 Span::raw(" resumes it "),
             ];
             lines.push(wrap::spread(&left, &right, width));
         }
         for (number, warning) in self.warnings.iter().enumerate().take(WARNINGS_SHOWN) {
-            let first: String = text::one_line(warning.lines().next().unwrap_or_default());
-            let more: String = match (number, self.warnings.len()) {
+            let first = text::one_line(warning.lines().next().unwrap_or_default());
+            let more = match (number, self.warnings.len()) {
                 (0, 1) => "F2 more ".to_owned(),
                 (0, count) => format!("F2 all {count} "),
                 _ => String::new(),
             };
-            let warning: Span = Span::styled(format!(" ! {first}"), theme::WARNING);
+            let warning = Span::styled(format!(" ! {first}"), theme::WARNING);
             lines.push(wrap::spread(
                 &[warning],
                 &[Span::styled(more, theme::TITLE)],
@@ -210,7 +215,7 @@ impl Opening {
             (None, Some(tip)) => (" ", tip, theme::QUIET),
             (None, None) => return lines,
         };
-        let words: Span = Span::styled(text::clean(words), style);
+        let words = Span::styled(text::clean(words), style);
         lines.extend(
             wrap::hang(Span::styled(mark, style), &[words], width)
                 .into_iter()

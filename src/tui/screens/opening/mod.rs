@@ -101,7 +101,7 @@ pub enum Outcome {
 
 impl Opening {
     pub fn new(roster: Roster, rooms: Vec<Room>) -> Self {
-        let mut opening: Self = Self {
+        let mut opening = Self {
             invited: Invited::default(),
             room: None,
             backend: None,
@@ -154,7 +154,7 @@ impl Opening {
 
     /// The whole of the lit row's preview.
     pub fn persona(&self) -> Option<Pager> {
-        let row: Row = self.lit()?.clone();
+        let row = self.lit()?.clone();
         Some(Pager::new(&row.title(), move |width| {
             row.preview(width, true)
         }))
@@ -177,7 +177,7 @@ impl Opening {
     }
 
     fn turn_to(&mut self, mode: Mode) {
-        let place: Option<usize> = WAYS.iter().position(|(way, _)| *way == Way::Invite(mode));
+        let place = WAYS.iter().position(|(way, _)| *way == Way::Invite(mode));
         self.ways.at = place.unwrap_or_default();
         self.in_list = true;
         self.fill();
@@ -201,9 +201,9 @@ impl Opening {
 
     /// The search field's words, where they are a request and not a search.
     fn typed_request(&self) -> Option<String> {
-        let typed: String = self.search.text().trim_start().to_owned();
-        let start: String = typed.to_lowercase();
-        let asks: bool = ["/", "invite ", "all "]
+        let typed = self.search.text().trim_start().to_owned();
+        let start = typed.to_lowercase();
+        let asks = ["/", "invite ", "all "]
             .iter()
             .any(|word| start.starts_with(word));
         (asks || typed.contains(',')).then_some(typed)
@@ -212,13 +212,13 @@ impl Opening {
     /// Whether the search finds nothing in this list, but finds a guest outside it.
     fn names_someone_unlisted(&self) -> bool {
         self.shown.is_empty() && self.typed_request().is_none() && {
-            let everyone: Vec<Row> = Mode::Specific.rows(&self.roster, &[]);
+            let everyone = Mode::Specific.rows(&self.roster, &[]);
             !fuzzy(&self.search.text(), everyone.iter().map(Row::words)).is_empty()
         }
     }
 
     fn asks_for_stakeholder(&self) -> bool {
-        let typed: String = text::fold(&self.search.text());
+        let typed = text::fold(&self.search.text());
         typed.starts_with('/') && stakeholder::COMMAND.starts_with(&typed)
     }
 
@@ -249,15 +249,14 @@ impl Opening {
             self.clear_search();
             return Some(Outcome::NewStakeholder);
         }
-        let invited: Invited = match (self.typed_request(), self.lit()) {
+        let invited = match (self.typed_request(), self.lit()) {
             (None, Some(row)) if row.room.is_some() => return Some(Outcome::Room { go_on: true }),
             (None, Some(row)) => Invited {
                 guests: row.guests.clone(),
                 warnings: Vec::new(),
             },
             _ => {
-                let names: Vec<String> =
-                    vec![self.search.text().trim().trim_start_matches('/').to_owned()];
+                let names = vec![self.search.text().trim().trim_start_matches('/').to_owned()];
                 match self.roster.select(&Invitation {
                     names,
                     ..Invitation::default()
@@ -291,8 +290,8 @@ impl Screen for Opening {
     type Outcome = Outcome;
 
     fn keys(&self) -> Vec<Key<Action>> {
-        let into_list: Action = Action::Focus { list: true };
-        let mut keys: Vec<Key<Action>> = match (self.way(), self.in_list) {
+        let into_list = Action::Focus { list: true };
+        let mut keys = match (self.way(), self.in_list) {
             _ if !self.search.is_empty() => vec![
                 key(
                     "Enter",
@@ -339,7 +338,11 @@ impl Screen for Opening {
             ));
         } else if self.search.is_empty() {
             // One Esc too many must not throw a guest list away.
-            keys.push(if self.invited.guests.is_empty() { key("Esc", "quit", Action::Leave(Outcome::Quit)) } else { key("Ctrl-N", "go on", Action::GoOn) });
+            keys.push(if self.invited.guests.is_empty() {
+                key("Esc", "quit", Action::Leave(Outcome::Quit))
+            } else {
+                key("Ctrl-N", "go on", Action::GoOn)
+            });
         }
         if self.lit().is_some() {
             keys.push(key("Ctrl-O", "read more", Action::Leave(Outcome::Persona)));

@@ -44,8 +44,8 @@ impl Mode {
         let covered =
             |invitation: &Invitation| roster.select(invitation).unwrap_or_default().guests;
         let group = |name: &str, invitation: Invitation| {
-            let guests: Vec<Guest> = covered(&invitation);
-            let label: String = format!("{name} — {}", text::count(guests.len(), "guest"));
+            let guests = covered(&invitation);
+            let label = format!("{name} — {}", text::count(guests.len(), "guest"));
             Row {
                 label,
                 guests,
@@ -123,14 +123,14 @@ impl Row {
     }
 
     pub fn spans(&self) -> Vec<Span<'static>> {
-        let label: String = text::one_line(&self.label);
-        let (name, rest): (&str, &str) = label.split_at(label.find(" — ").unwrap_or(label.len()));
-        let mut spans: Vec<Span> = vec![
+        let label = text::one_line(&self.label);
+        let (name, rest) = label.split_at(label.find(" — ").unwrap_or(label.len()));
+        let mut spans = vec![
             Span::raw(name.to_owned()),
             Span::styled(rest.to_owned(), theme::QUIET),
         ];
         if let (Some(seat), Some(guest)) = (self.seat, self.guests.first()) {
-            let look: Look = Look::of_guest(guest, seat);
+            let look = Look::of_guest(guest, seat);
             spans.insert(0, Span::styled(format!("{} ", look.icon), look.style));
         }
         spans
@@ -150,7 +150,7 @@ impl Row {
 
     /// With `airy`, a blank line parts the facts.
     pub fn preview(&self, width: usize, airy: bool) -> Vec<Line<'static>> {
-        let facts: Vec<(&str, String)> = match (self.seat, self.guests.first()) {
+        let facts = match (self.seat, self.guests.first()) {
             (Some(_), Some(guest)) => vec![
                 ("Knows", guest.persona.background.clone()),
                 ("Talks", guest.persona.style.clone()),
@@ -164,7 +164,7 @@ impl Row {
                     .iter()
                     .map(|guest| guest.label.as_str())
                     .collect();
-                let scene: String = self
+                let scene = self
                     .room
                     .as_ref()
                     .map(|room| room.scene.clone())
@@ -172,14 +172,18 @@ impl Row {
                 vec![("Guests", labels.join(", ")), ("Scene", scene)]
             }
         };
-        let mut lines: Vec<Line> = Vec::new();
+        let mut lines = Vec::new();
         for (name, words) in facts.into_iter().filter(|(_, words)| !words.is_empty()) {
             if airy && !lines.is_empty() {
                 lines.push(Line::default());
             }
-            let name: Span = Span::styled(wrap::pad(name, 8), theme::ACCENT);
-            let words: Span = Span::raw(text::one_line(&words));
-            if airy { lines.extend(wrap::hang(name, &[words], width)) } else { lines.push(wrap::clip(&[name, words], width)) }
+            let name = Span::styled(wrap::pad(name, 8), theme::ACCENT);
+            let words = Span::raw(text::one_line(&words));
+            if airy {
+                lines.extend(wrap::hang(name, &[words], width))
+            } else {
+                lines.push(wrap::clip(&[name, words], width))
+            }
         }
         lines
     }

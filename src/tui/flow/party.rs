@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use tokio::time::{Instant, sleep_until};
 
-use super::startup::Arrived;
+use super::startup::Started;
 use crate::backend::{MODE_B_FALLBACK, Progress};
 use crate::config::Workspace;
 use crate::error::{Error, Exit, Result};
@@ -17,7 +17,7 @@ use crate::session::{Session, Update};
 use crate::text;
 use crate::tui::Farewell;
 use crate::tui::console::Console;
-use crate::tui::host::{Backdrop, Host};
+use crate::tui::dialogs::{Backdrop, Dialogs};
 use crate::tui::screen::Screen;
 use crate::tui::screens::discussion::{Choice, Discussion, Now, Outcome};
 use crate::tui::screens::setup;
@@ -28,7 +28,7 @@ const FRAME: Duration = Duration::from_millis(33);
 /// The beat of the spinner, while a call is under way.
 const BEAT: Duration = Duration::from_millis(250);
 
-pub struct Live<'a> {
+pub struct PartyFlow<'a> {
     pub(super) console: &'a mut Console,
     pub(super) screen: Discussion,
     pub(super) roster: Roster,
@@ -61,32 +61,32 @@ pub(super) enum Leaving {
 
 pub async fn hold(
     console: &mut Console,
-    Arrived {
+    Started {
         mut session,
         mut notices,
-    }: Arrived,
+    }: Started,
 ) -> Result<Farewell> {
     loop {
-        let mut live: Live = Live::new(console, session, std::mem::take(&mut notices));
-        let left: Result<Leaving> = live.run().await;
-        live.feed.session.close().await;
+        let mut flow = PartyFlow::new(console, session, std::mem::take(&mut notices));
+        let left = flow.run().await;
+        flow.feed.session.close().await;
         let Ok(Leaving::Switch(workspace)) = left else {
-            return Ok(live.farewell(left));
+            return Ok(flow.farewell(left));
         };
-        let id: String = live.feed.session.id();
+        let id = flow.feed.session.id();
         // The journal has one writer.
-        drop(live);
+        drop(flow);
         session = Session::resume(*workspace, Some(&id), true)?;
     }
 }
 
-impl<'a> Live<'a> {
+impl<'a> PartyFlow<'a> {
     fn new(console: &'a mut Console, session: Session, mut notices: Vec<String>) -> Self {
-        let roster: Roster = session.workspace().roster().unwrap_or_else(|error| {
+        let roster = session.workspace().roster().unwrap_or_else(|error| {
             notices.push(error.to_string());
             Roster::default()
         });
-        let mut screen: Discussion = Discussion::new(session.backend());
+        let mut screen = Discussion::new(session.backend());
         let documents = session.party().plan().documents.iter();
         let names: Vec<&str> = documents.map(|document| document.name.as_str()).collect();
         if !names.is_empty() && session.party().rounds().is_empty() {
@@ -98,8 +98,8 @@ impl<'a> Live<'a> {
         for notice in &notices {
             screen.notice(notice, session.party());
         }
-        let now: Instant = Instant::now();
-        let feed: Feed = Feed {
+        let now = Instant::now();
+        let feed = Feed {
             session,
             fault: None,
             new_draft: false,
@@ -120,7 +120,7 @@ impl<'a> Live<'a> {
 
     async fn run(&mut self) -> Result<Leaving> {
         loop {
-            let leaving: Option<Leaving> = if let Some(fault) = self.feed.fault.clone() {
+            let leaving = if let Some(fault) = self.feed.fault.clone() {
                 self.mend(&fault).await?
             } else if std::mem::take(&mut self.feed.save_due) {
                 self.choose(Choice::Save).await?
@@ -143,19 +143,19 @@ impl<'a> Live<'a> {
     async fn attend(&mut self) -> Result<Option<Outcome>> {
         self.feed.refresh(&mut self.screen);
         self.console.draw(None, &mut self.screen)?;
-        let typed: String = self.screen.input.text();
+        let typed = self.screen.input.text();
         let event = tokio::select! {
             event = self.console.event() => event?,
             () = self.feed.frame_due(&mut self.screen) => return Ok(None),
         };
-        let outcome: Option<Outcome> = self.console.feed(&mut self.screen, &event);
+        let outcome = self.console.feed(&mut self.screen, &event);
         if outcome.is_none() && self.screen.input.text() != typed {
             self.suggest();
         }
         Ok(outcome)
     }
 
-    /// [`Host::fill`], for answers that go to the session.
+    /// [`Dialogs::fill`], for answers that go to the session.
     pub(super) async fn submit<const N: usize, T>(
         &mut self,
         mut form: Form<N>,
@@ -177,7 +177,7 @@ impl<'a> Live<'a> {
             Switch,
             Leave,
         }
-        let mut menu: Menu<Remedy> = Menu::new("The party cannot go on", &fault.to_string())
+        let mut menu = Menu::new("The party cannot go on", &fault.to_string())
             .choice(Remedy::Again, "Try again", "")
             .choice(Remedy::Switch, "Change the back end", "")
             .choice(Remedy::Leave, "Leave for now", "The party can be resumed");
@@ -194,21 +194,21 @@ impl<'a> Live<'a> {
     }
 
     pub(super) async fn switch_backend(&mut self) -> Result<Option<Leaving>> {
-        let mut workspace: Workspace = self.feed.session.workspace().clone();
-        let chosen: bool = setup::choose_backend(self, &mut workspace).await?;
+        let mut workspace = self.feed.session.workspace().clone();
+        let chosen = setup::choose_backend(self, &mut workspace).await?;
         Ok(chosen.then(|| Leaving::Switch(Box::new(workspace))))
     }
 
     fn farewell(self, left: Result<Leaving>) -> Farewell {
-        let session: Session = self.feed.session;
-        let mut lines: Vec<String> = Vec::new();
-        let mut warnings: Vec<String> = Vec::new();
+        let session = self.feed.session;
+        let mut lines = Vec::new();
+        let mut warnings = Vec::new();
         warnings.extend(self.feed.fell_back.then(|| MODE_B_FALLBACK.to_owned()));
-        let unsent: String = self.screen.input.text();
+        let unsent = self.screen.input.text();
         if !unsent.trim().is_empty() {
             warnings.push(format!("Typed and not sent: {unsent}"));
         }
-        let exit: Exit = left
+        let exit = left
             .as_ref()
             .map_or_else(|error| error.exit, |_| Exit::Done);
         match left {
@@ -237,7 +237,7 @@ impl<'a> Live<'a> {
     }
 }
 
-impl Host for Live<'_> {
+impl Dialogs for PartyFlow<'_> {
     async fn ask<S: Screen>(&mut self, popup: &mut S) -> Result<S::Outcome> {
         loop {
             self.feed.refresh(&mut self.screen);
@@ -270,8 +270,8 @@ impl Feed {
             return pending().await;
         }
         loop {
-            let due: Instant = self.drawn + if self.undrawn { FRAME } else { BEAT };
-            let update: Result<Update> = tokio::select! {
+            let due = self.drawn + if self.undrawn { FRAME } else { BEAT };
+            let update = tokio::select! {
                 biased;
                 () = sleep_until(due), if self.undrawn || screen.is_busy() => return,
                 update = self.session.next() => update,

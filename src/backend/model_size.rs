@@ -1,10 +1,10 @@
 //! What a back end's name tells of its model: how much it can read, and whether it is small.
 
-use crate::call::Profile;
+use crate::call::Capabilities;
 
 /// Agent programs and commands, whose model is their own business. Prompts are measured
 /// cautiously, so this admits about 650 KB of prose, which a window of 200,000 tokens holds.
-pub const PROGRAM: Profile = Profile {
+pub const PROGRAM: Capabilities = Capabilities {
     window: 230_000,
     small: false,
 };
@@ -15,9 +15,9 @@ const SMALL_WINDOW: usize = 4_096;
 const SMALL_BILLIONS: f64 = 1.25;
 
 /// `hosted` is the provider's window, when the model is reached at the provider's own address.
-pub fn over_http(model: &str, hosted: Option<usize>) -> Profile {
-    let small: bool = billions(model).is_some_and(|size| size <= SMALL_BILLIONS);
-    Profile {
+pub fn over_http(model: &str, hosted: Option<usize>) -> Capabilities {
+    let small = billions(model).is_some_and(|size| size <= SMALL_BILLIONS);
+    Capabilities {
         window: if small {
             SMALL_WINDOW
         } else {
@@ -34,8 +34,8 @@ fn billions(model: &str) -> Option<f64> {
         .trim_end_matches(".gguf")
         .split(|c: char| !c.is_ascii_alphanumeric() && c != '.')
         .filter_map(|word| {
-            let (number, rest): (&str, &str) = word.split_at(word.find(['m', 'b'])?);
-            let number: f64 = number.parse().ok()?;
+            let (number, rest) = word.split_at(word.find(['m', 'b'])?);
+            let number = number.parse().ok()?;
             match rest.split('.').next()? {
                 "b" => Some(number),
                 // `1m` is a window of a million tokens, not a size.

@@ -7,7 +7,7 @@ use super::widgets::{Form, Pager};
 use crate::error::{Error, Result};
 
 /// The only error is an interruption.
-pub trait Host {
+pub trait Dialogs {
     async fn ask<S: Screen>(&mut self, popup: &mut S) -> Result<S::Outcome>;
 
     async fn tell(&mut self, error: &Error) -> Result<()> {
@@ -32,7 +32,7 @@ pub trait Host {
 
 pub struct Backdrop<'a>(pub &'a mut Console, pub &'a mut dyn View);
 
-impl Host for Backdrop<'_> {
+impl Dialogs for Backdrop<'_> {
     async fn ask<S: Screen>(&mut self, popup: &mut S) -> Result<S::Outcome> {
         self.0.over(self.1, popup).await
     }

@@ -1,19 +1,20 @@
 //! A screen with no terminal, for tests: keys go in by name, and a picture comes out as text.
 
-use crate::tui::screen::{Chrome, Screen, View};
-use crate::tui::widgets::wrap;
 use crossterm::event::{Event, KeyCode, KeyEvent, KeyModifiers};
 use ratatui::Terminal;
 use ratatui::backend::TestBackend;
 use ratatui::buffer::Buffer;
 
-pub struct Stage<S> {
+use crate::tui::screen::{Chrome, Screen, View};
+use crate::tui::widgets::wrap;
+
+pub struct Harness<S> {
     pub screen: S,
     chrome: Chrome,
     terminal: Terminal<TestBackend>,
 }
 
-impl<S: Screen> Stage<S> {
+impl<S: Screen> Harness<S> {
     pub fn new(screen: S) -> Self {
         Self::sized(screen, 80, 24)
     }
