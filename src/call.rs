@@ -5,6 +5,8 @@ use std::ops::AddAssign;
 
 use serde::{Deserialize, Serialize};
 
+use crate::error::{Error, ErrorKind};
+
 /// One request for one reply.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -28,6 +30,8 @@ pub struct Call {
     pub length: Option<u32>,
     /// Whether faithfulness matters more than variety, as in a summary.
     pub precise: bool,
+    /// The JSON schema that the reply must follow, where the back end can enforce one.
+    pub schema: Option<serde_json::Value>,
     pub access: Access,
     /// Whether to continue this speaker's conversation instead of starting a fresh context.
     pub teammate: bool,
@@ -119,11 +123,7 @@ impl AddAssign for Usage {
     fn add_assign(&mut self, other: Self) {
         self.input = self.input.saturating_add(other.input);
         self.output = self.output.saturating_add(other.output);
-        self.cost = self
-            .cost
-            .into_iter()
-            .chain(other.cost)
-            .reduce(|sum, cost| sum + cost);
+        self.cost = self.cost.into_iter().chain(other.cost).reduce(|sum, cost| sum + cost);
         self.estimated = self.estimated || other.estimated;
     }
 }
@@ -163,29 +163,54 @@ pub enum FailureKind {
 
 impl Failure {
     pub fn new(kind: FailureKind, cause: impl Into<String>) -> Self {
-        Self {
-            kind,
-            cause: cause.into(),
-            remedy: None,
-            usage: Usage::default(),
-        }
+        Self { kind, cause: cause.into(), remedy: None, usage: Usage::default() }
+    }
+
+    /// An error after which no call can succeed until the user acts.
+    pub fn setup(error: Error) -> Self {
+        Self { kind: FailureKind::Setup, ..error.into() }
     }
 
     #[must_use]
     pub fn remedy(self, remedy: impl Into<String>) -> Self {
-        Self {
-            remedy: Some(remedy.into()),
-            ..self
-        }
+        Self { remedy: Some(remedy.into()), ..self }
     }
 }
 
-/// What prompts must allow for in a back end.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+/// What a back end can do, and what prompts must allow for.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Capabilities {
     /// Tokens of prompt and reply together.
     pub window: usize,
-    /// A model that copies what it is shown and cannot follow a format, so it gets short
-    /// prompts and one question a call.
+    /// Whether the model is too small to follow a format, so that it needs short prompts and one
+    /// question a call.
     pub small: bool,
+    /// Whether it can hold a reply to a JSON schema.
+    pub schema: bool,
+    /// Whether it can read and edit the project's files.
+    pub tools: bool,
+    /// Whether it can keep a speaker's conversation from call to call.
+    pub conversation: bool,
+}
+
+impl From<Error> for Failure {
+    fn from(error: Error) -> Self {
+        Self { remedy: error.hint.clone(), ..Self::new(FailureKind::Crashed, error.message()) }
+    }
+}
+
+impl From<Failure> for Error {
+    fn from(failure: Failure) -> Self {
+        let mut error = Self::of(ErrorKind::Backend, failure.cause);
+        error.hint = failure.remedy;
+        error
+    }
+}
+
+/// The cause, with the remedy on the line below.
+impl fmt::Display for Failure {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.cause)?;
+        self.remedy.iter().try_for_each(|remedy| write!(f, "\n{remedy}"))
+    }
 }

@@ -34,9 +34,7 @@ impl Fuzzer<'_> {
         let mut random = Rng::with_seed(variable("FUZZ_SEED").unwrap_or(1));
         let attempt = |input: &str| panic::catch_unwind(AssertUnwindSafe(|| check(input)));
         let (started, mut tried, mut taken) = (Instant::now(), 0, 0);
-        while seconds.map_or(tried < self.cases, |most| {
-            started.elapsed().as_secs() < most
-        }) {
+        while seconds.map_or(tried < self.cases, |most| started.elapsed().as_secs() < most) {
             let mut input = pick(&mut random, self.samples).to_owned();
             let most = 1 << random.u32(1..5);
             for _ in 0..random.u32(1..most) {
@@ -62,14 +60,10 @@ impl Fuzzer<'_> {
             0 | 1 => (few, pick(random, AWKWARD)),
             2 | 3 => (few, pick(random, self.words)),
             4 => (run(input, at, char::is_alphanumeric), pick(random, AWKWARD)),
-            5 | 6 => (
-                run(input, at, |c| c.is_ascii_digit()),
-                pick(random, NUMBERS),
-            ),
-            7 => (
-                run(input, at, char::is_alphanumeric),
-                part(random, sample, char::is_alphanumeric),
-            ),
+            5 | 6 => (run(input, at, |c| c.is_ascii_digit()), pick(random, NUMBERS)),
+            7 => {
+                (run(input, at, char::is_alphanumeric), part(random, sample, char::is_alphanumeric))
+            }
             8 => (run(input, at, line), ""),
             9 | 10 => (run(input, at, line), part(random, sample, line)),
             _ => (at..input.floor_char_boundary(at + random.usize(..400)), ""),
@@ -83,11 +77,7 @@ fn pick<'a>(random: &mut Rng, choices: &[&'a str]) -> &'a str {
 }
 
 fn part<'a>(random: &mut Rng, text: &'a str, within: fn(char) -> bool) -> &'a str {
-    &text[run(
-        text,
-        text.floor_char_boundary(random.usize(..=text.len())),
-        within,
-    )]
+    &text[run(text, text.floor_char_boundary(random.usize(..=text.len())), within)]
 }
 
 /// The run of such characters that `at` is in, or else the next.
@@ -100,7 +90,7 @@ fn run(text: &str, at: usize, within: fn(char) -> bool) -> Range<usize> {
 /// Drops lines, and then characters, for as long as the input still fails.
 fn shrink(mut input: String, fails: impl Fn(&str) -> bool) -> String {
     for by_line in [true, false] {
-        let mut pieces: Vec<&str> = input.split_inclusive(|c| !by_line || c == '\n').collect();
+        let mut pieces: Vec<_> = input.split_inclusive(|c| !by_line || c == '\n').collect();
         for at in (0..pieces.len()).rev().take(2_000) {
             let piece = std::mem::take(&mut pieces[at]);
             if !fails(&pieces.concat()) {
@@ -115,10 +105,6 @@ fn shrink(mut input: String, fails: impl Fn(&str) -> bool) -> String {
 #[test]
 #[should_panic(expected = "cut down to \"é\"")]
 fn a_fault_is_found_and_cut_down() {
-    let fuzzer = Fuzzer {
-        samples: &["one\ntwo"],
-        words: &["three"],
-        cases: 1_000,
-    };
+    let fuzzer = Fuzzer { samples: &["one\ntwo"], words: &["three"], cases: 1_000 };
     fuzzer.run(|input| !input.contains('é') || panic!());
 }

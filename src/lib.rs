@@ -21,6 +21,9 @@ mod store;
 
 mod backend;
 
+#[cfg(feature = "local")]
+mod inference;
+
 mod party;
 
 mod roster;

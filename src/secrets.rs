@@ -20,23 +20,15 @@ const SECRET_WORDS: [&str; 10] = [
     "CREDENTIALS",
 ];
 /// Before `KEY`, these words make a secret. Any other key may be a name, as in `STORY_KEY`.
-const SECRET_KEYS: [&str; 7] = [
-    "API",
-    "ACCESS",
-    "PRIVATE",
-    "AUTH",
-    "SIGNING",
-    "ENCRYPTION",
-    "MASTER",
-];
+const SECRET_KEYS: [&str; 7] =
+    ["API", "ACCESS", "PRIVATE", "AUTH", "SIGNING", "ENCRYPTION", "MASTER"];
 /// A variable whose name ends in one of these is about a secret, and does not hold it.
 const ABOUT: [&str; 13] = [
     "FILE", "PATH", "DIR", "URL", "URI", "NAME", "ID", "LIMIT", "TTL", "TYPE", "HEADER",
     "ENDPOINT", "LENGTH",
 ];
-const EXAMPLES: [&str; 7] = [
-    "example", "examples", "sample", "template", "dist", "defaults", "tpl",
-];
+const EXAMPLES: [&str; 7] =
+    ["example", "examples", "sample", "template", "dist", "defaults", "tpl"];
 const KEY_END: &str = "PRIVATE KEY-----";
 
 /// The values of secret variables. A clone is cheap.
@@ -79,15 +71,13 @@ impl Secrets {
             self.add(name, &value[password], words_are_ordinary);
         }
         let upper = name.to_uppercase();
-        let words: Vec<&str> = upper.split(['_', '-', '.']).collect();
+        let words: Vec<_> = upper.split(['_', '-', '.']).collect();
         let has = |any: &[&str]| words.iter().any(|word| any.contains(word));
         if words.last().is_some_and(|last| ABOUT.contains(last)) || has(&["PUBLIC", "PUBLISHABLE"])
         {
             return;
         }
-        let ends_secretly = ["TOKEN", "SECRET", "PASSWORD"]
-            .iter()
-            .any(|end| upper.ends_with(end));
+        let ends_secretly = ["TOKEN", "SECRET", "PASSWORD"].iter().any(|end| upper.ends_with(end));
         if ends_secretly || has(&SECRET_WORDS) || (has(&["KEY"]) && has(&SECRET_KEYS)) {
             self.add(name, value, words_are_ordinary || value.starts_with('/'));
         } else if (has(&["KEY"]) || upper.ends_with("KEY")) && !is_made_of_words(value) {
@@ -136,36 +126,22 @@ impl Secrets {
 
     /// [`Self::mask`] for a back end's error, which may well repeat a key that reads like a phrase.
     pub fn mask_error(&self, text: &str) -> String {
-        let phrases = self
-            .0
-            .iter()
-            .filter(|secret| !secret.value.chars().all(char::is_alphabetic));
-        phrases.fold(self.mask(text), |text, secret| {
-            text.replace(&secret.value, MASK)
-        })
+        let phrases = self.0.iter().filter(|secret| !secret.value.chars().all(char::is_alphabetic));
+        phrases.fold(self.mask(text), |text, secret| text.replace(&secret.value, MASK))
     }
 
     /// `text` without the values of secret variables. This is for a model's own words, in which a
     /// URL with a password is an example.
     pub fn mask_values(&self, text: &str) -> String {
         self.distinctive().fold(text.to_owned(), |text, secret| {
-            if text.contains(&secret.value) {
-                text.replace(&secret.value, MASK)
-            } else {
-                text
-            }
+            if text.contains(&secret.value) { text.replace(&secret.value, MASK) } else { text }
         })
     }
 
     /// How many of the last bytes of a reply so far are the start of a secret.
     pub fn started_at_end(&self, text: &str) -> usize {
         self.distinctive()
-            .flat_map(|secret| {
-                secret
-                    .value
-                    .char_indices()
-                    .map(|(at, _)| &secret.value[..at])
-            })
+            .flat_map(|secret| secret.value.char_indices().map(|(at, _)| &secret.value[..at]))
             .filter(|start| text.ends_with(start))
             .map(str::len)
             .max()
@@ -174,10 +150,7 @@ impl Secrets {
 
     /// Names the secret that `text` holds, if it holds one: `the value of STRIPE_KEY`.
     pub fn found_in(&self, text: &str) -> Option<String> {
-        match self
-            .distinctive()
-            .find(|secret| text.contains(&secret.value))
-        {
+        match self.distinctive().find(|secret| text.contains(&secret.value)) {
             Some(secret) => Some(format!("the value of {}", secret.variable)),
             None => private_key(text).map(|_| "a private key".to_owned()),
         }
@@ -201,9 +174,8 @@ fn is_made_of_words(value: &str) -> bool {
 fn url_passwords(text: &str) -> impl Iterator<Item = std::ops::Range<usize>> {
     text.match_indices("://").filter_map(|(at, mark)| {
         let start = at + mark.len();
-        let authority = text[start..]
-            .split(|c: char| c.is_whitespace() || "/\"'`".contains(c))
-            .next()?;
+        let authority =
+            text[start..].split(|c: char| c.is_whitespace() || "/\"'`".contains(c)).next()?;
         let (user, password) = authority.rsplit_once('@')?.0.split_once(':')?;
         let is_placeholder = password.is_empty() || password.starts_with(['$', '{', '%', '<', '[']);
         let start = start + user.len() + 1;
@@ -237,16 +209,10 @@ fn without_private_keys(mut text: &str) -> String {
 /// Whether the file at `path` holds variables for one machine: `.env`, `.env.local`, `prod.env`.
 pub fn is_dotenv(path: &str) -> bool {
     let name = path.rsplit('/').next().unwrap_or(path).to_lowercase();
-    let is_example = name
-        .split(['.', '-', '_'])
-        .any(|word| EXAMPLES.contains(&word));
-    let is_code = [".js", ".ts", ".py", ".md"]
-        .iter()
-        .any(|end| name.ends_with(end));
+    let is_example = name.split(['.', '-', '_']).any(|word| EXAMPLES.contains(&word));
+    let is_code = [".js", ".ts", ".py", ".md"].iter().any(|end| name.ends_with(end));
     let is_named_so = name.ends_with(".env")
-        || [".env.", ".env-", ".env_"]
-            .iter()
-            .any(|start| name.starts_with(start));
+        || [".env.", ".env-", ".env_"].iter().any(|start| name.starts_with(start));
     is_named_so && !is_example && !is_code
 }
 
@@ -308,15 +274,8 @@ mod tests {
             ("ADMIN_PASSWORD", "correct-horse-battery-staple"),
         ] {
             let secrets = secrets(&[(name, value)]);
-            assert_eq!(
-                secrets.mask(&format!("got {}.", value.trim())),
-                "got [key].",
-                "{name}"
-            );
-            assert_eq!(
-                secrets.found_in(value),
-                Some(format!("the value of {name}"))
-            );
+            assert_eq!(secrets.mask(&format!("got {}.", value.trim())), "got [key].", "{name}");
+            assert_eq!(secrets.found_in(value), Some(format!("the value of {name}")));
         }
     }
 
@@ -362,10 +321,7 @@ mod tests {
             none.mask(PEM),
             "-----BEGIN RSA PRIVATE KEY-----[key]-----END RSA PRIVATE KEY-----"
         );
-        assert_eq!(
-            none.found_in("if pem.startswith('-----BEGIN PRIVATE KEY-----'):"),
-            None
-        );
+        assert_eq!(none.found_in("if pem.startswith('-----BEGIN PRIVATE KEY-----'):"), None);
     }
 
     #[test]
@@ -380,33 +336,17 @@ mod tests {
 
     #[test]
     fn secret_files_are_told_from_examples_and_source() {
-        for path in [
-            ".env",
-            "api/.env.local",
-            "prod.env",
-            ".ENV.production",
-            "deploy/id_rsa",
-            "a.p12",
-        ] {
+        for path in
+            [".env", "api/.env.local", "prod.env", ".ENV.production", "deploy/id_rsa", "a.p12"]
+        {
             assert!(is_secret_file(path, b""), "{path}");
         }
-        for path in [
-            ".env.example",
-            ".env.local.sample",
-            "env.js",
-            ".env.d.ts",
-            "id_rsa.pub",
-            "ca.pem",
-        ] {
-            assert!(
-                !is_secret_file(path, b"-----BEGIN CERTIFICATE-----"),
-                "{path}"
-            );
+        for path in
+            [".env.example", ".env.local.sample", "env.js", ".env.d.ts", "id_rsa.pub", "ca.pem"]
+        {
+            assert!(!is_secret_file(path, b"-----BEGIN CERTIFICATE-----"), "{path}");
         }
         assert!(is_secret_file("deploy_key", PEM.as_bytes()));
-        assert!(!is_secret_file(
-            "tls.py",
-            format!("KEY = '''{PEM}'''").as_bytes()
-        ));
+        assert!(!is_secret_file("tls.py", format!("KEY = '''{PEM}'''").as_bytes()));
     }
 }

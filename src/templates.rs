@@ -17,11 +17,7 @@ struct Assets;
 static ENVIRONMENT: LazyLock<Environment<'static>> = LazyLock::new(|| {
     let mut environment = Environment::new();
     environment.set_undefined_behavior(UndefinedBehavior::Strict);
-    if let Ok(syntax) = SyntaxConfig::builder()
-        .trim_blocks(true)
-        .lstrip_blocks(true)
-        .build()
-    {
+    if let Ok(syntax) = SyntaxConfig::builder().trim_blocks(true).lstrip_blocks(true).build() {
         environment.set_syntax(syntax);
     }
     environment.set_loader(|name| Ok(source(name)));
@@ -51,9 +47,5 @@ pub fn render_text(source: &str, values: impl Serialize) -> Result<String, Strin
 
 /// Marks every line as a quotation, so that no line of it can pose as a part of the prompt.
 fn quoted(text: &str) -> String {
-    text.trim()
-        .lines()
-        .map(|line| format!("> {line}"))
-        .collect::<Vec<String>>()
-        .join("\n")
+    text.trim().lines().map(|line| format!("> {line}")).collect::<Vec<_>>().join("\n")
 }

@@ -32,10 +32,7 @@ pub enum Retry {
 
 impl From<Failure> for Setback {
     fn from(failure: Failure) -> Self {
-        Self {
-            failure,
-            retry: Retry::Never,
-        }
+        Self { failure, retry: Retry::Never }
     }
 }
 
@@ -60,11 +57,7 @@ pub struct Limit<'a> {
 
 impl<'a> Limit<'a> {
     pub fn new(cancel: &'a CancellationToken, allowed: Option<Duration>) -> Self {
-        Self {
-            cancel,
-            started: clock::now(),
-            allowed,
-        }
+        Self { cancel, started: clock::now(), allowed }
     }
 
     pub fn left(&self) -> Duration {
@@ -93,10 +86,7 @@ pub fn cancelled() -> Failure {
 pub fn too_long() -> Failure {
     Failure::new(
         FailureKind::Truncated,
-        format!(
-            "The reply passed the limit of {} MiB",
-            MAX_REPLY_BYTES >> 20
-        ),
+        format!("The reply passed the limit of {} MiB", MAX_REPLY_BYTES >> 20),
     )
 }
 
@@ -111,12 +101,7 @@ pub struct Reporter<'a> {
 
 impl<'a> Reporter<'a> {
     pub fn new(report: &'a mut dyn FnMut(Progress), secrets: Secrets) -> Self {
-        Self {
-            report,
-            secrets,
-            streamed: 0,
-            held: String::new(),
-        }
+        Self { report, secrets, streamed: 0, held: String::new() }
     }
 
     pub fn send(&mut self, mut progress: Progress) {
@@ -143,7 +128,7 @@ impl<'a> Reporter<'a> {
                     MAX_STATUS_CHARS,
                 );
             }
-            Progress::Download { .. } | Progress::Notice(_) => {}
+            Progress::Download { .. } | Progress::Notice(_) | Progress::Fallback => {}
         }
         (self.report)(progress);
     }

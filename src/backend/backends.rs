@@ -8,21 +8,18 @@ use std::time::Duration;
 
 use tokio_util::sync::CancellationToken;
 
+use super::Backend;
 use super::agent::Agent;
-use super::attempt::{self, ATTEMPTS, Limit, MAX_REPLY_BYTES, Outcome, Reporter, Retry};
+use super::attempt::{self, ATTEMPTS, Limit, MAX_REPLY_BYTES, Reporter, Retry};
 use super::command::UserCommand;
+use super::embedded_client::EmbeddedModel;
 use super::health::Health;
 use super::http::Server;
-use super::model_size;
 use super::spec::{Kind, Spec};
 use super::wire::Progress;
-use super::worker::EmbeddedModel;
 use crate::call::{Access, Call, Capabilities, Dispatch, Failure, FailureKind, Reply, Usage};
 use crate::secrets::Secrets;
 use crate::text;
-
-/// The notice that a back end cannot keep a conversation. Scripts look for it on stderr.
-pub const MODE_B_FALLBACK: &str = "MODE_B_FALLBACK";
 
 const TURN_TIMEOUT: Duration = Duration::from_secs(300);
 /// A provider that asks for a longer wait will not be back in time for this turn.
@@ -46,76 +43,53 @@ pub struct Options {
 }
 
 impl Options {
-    pub(super) fn adjust(&self, capabilities: Capabilities) -> Capabilities {
+    pub(super) fn adjust(&self, own: Capabilities) -> Capabilities {
         Capabilities {
-            window: self.window.unwrap_or(capabilities.window),
-            small: self.small_model.unwrap_or(capabilities.small),
+            window: self.window.unwrap_or(own.window),
+            small: self.small_model.unwrap_or(own.small),
+            ..own
         }
     }
 }
 
 /// The back ends of one party, each set up when it is first needed.
 pub struct Backends {
+    /// Cancelling it ends the call under way, and every later one until it is replaced.
+    pub cancel: CancellationToken,
     options: Options,
-    secrets: Secrets,
-    ready: HashMap<Spec, Backend>,
+    ready: HashMap<Spec, Box<dyn Backend>>,
     told_of_fallback: bool,
-}
-
-enum Backend {
-    Local(Box<EmbeddedModel>),
-    Http(Server),
-    Agent(Agent),
-    Command(UserCommand),
 }
 
 impl Backends {
     pub fn new(options: Options) -> Self {
         Self {
-            secrets: options.secrets.clone(),
+            cancel: CancellationToken::new(),
             options,
             ready: HashMap::new(),
             told_of_fallback: false,
         }
     }
 
-    /// Finds the program or the key, or loads the embedded model. Spends nothing.
+    /// Finds the program or the key, or loads the embedded model. It spends nothing.
     pub async fn prepare(
         &mut self,
         spec: &Spec,
         report: &mut dyn FnMut(Progress),
-        cancel: &CancellationToken,
     ) -> Result<Capabilities, Failure> {
-        let mut reporter = Reporter::new(report, self.secrets.clone());
-        let capabilities = match self.backend(spec) {
-            // A download takes as long as it takes.
-            Ok(Backend::Local(worker)) => {
-                let loaded = worker.load(&mut reporter, Limit::new(cancel, None)).await;
-                // A setting made for a server cannot give the embedded model a larger window.
-                loaded.map(|own| Capabilities {
-                    window: own.window.min(self.options.adjust(own).window),
-                    ..self.options.adjust(own)
-                })
-            }
-            Ok(Backend::Http(server)) => Ok(server.capabilities),
-            Ok(_) => Ok(self.options.adjust(model_size::PROGRAM)),
-            Err(failure) => Err(failure),
-        };
-        capabilities.map_err(|failure| presentable(failure, &self.secrets))
+        let (mut reporter, cancel) =
+            (Reporter::new(report, self.options.secrets.clone()), self.cancel.clone());
+        // A download takes as long as it takes, so there is no deadline.
+        let prepared =
+            async { self.backend(spec)?.prepare(&mut reporter, Limit::new(&cancel, None)).await }
+                .await;
+        prepared.map_err(|failure| self.presentable(failure))
     }
 
     /// Goes further than [`Self::prepare`] with a server or a program, and still spends nothing.
     pub async fn examine(&mut self, spec: &Spec) -> Result<Health, Failure> {
-        let health = match self.backend(spec) {
-            Ok(Backend::Local(_)) => Ok(Health::new(
-                "built in; its model is fetched when it is first needed",
-            )),
-            Ok(Backend::Http(server)) => server.examine().await,
-            Ok(Backend::Agent(agent)) => agent.examine().await,
-            Ok(Backend::Command(command)) => Ok(Health::new(command.program.display().to_string())),
-            Err(failure) => Err(failure),
-        };
-        health.map_err(|failure| presentable(failure, &self.secrets))
+        let health = async { self.backend(spec)?.examine().await }.await;
+        health.map_err(|failure| self.presentable(failure))
     }
 
     /// Text that was streamed by a call that fails is withdrawn before it returns.
@@ -124,156 +98,144 @@ impl Backends {
         spec: &Spec,
         call: &Call,
         report: &mut dyn FnMut(Progress),
-        cancel: &CancellationToken,
     ) -> Result<Reply, Failure> {
-        if cancel.is_cancelled() {
+        if self.cancel.is_cancelled() {
             return Err(attempt::cancelled());
         }
-        self.prepare(spec, report, cancel).await?;
-        let dispatch = dispatch(spec, call);
+        let capabilities = self.prepare(spec, report).await?;
+        let dispatch = dispatch(capabilities, call);
         if dispatch == Dispatch::Fallback && !std::mem::replace(&mut self.told_of_fallback, true) {
-            report(Progress::Notice(MODE_B_FALLBACK.to_owned()));
+            report(Progress::Fallback);
         }
+        let (secrets, cancel) = (self.options.secrets.clone(), self.cancel.clone());
         let call = Call {
             teammate: dispatch == Dispatch::Teammate,
-            system: self.secrets.mask(&call.system),
-            prompt: self.secrets.mask(&call.prompt),
+            system: secrets.mask(&call.system),
+            prompt: secrets.mask(&call.prompt),
             ..call.clone()
         };
-        let allowed = call.timeout.map(Duration::from_secs);
-        let allowed = allowed.or(self.options.timeout).unwrap_or(TURN_TIMEOUT);
-        let limit = Limit::new(cancel, Some(allowed));
-        let secrets = self.secrets.clone();
+        let allowed =
+            call.timeout.map(Duration::from_secs).or(self.options.timeout).unwrap_or(TURN_TIMEOUT);
         let mut reporter = Reporter::new(report, secrets.clone());
-        match self
-            .backend(spec)?
-            .persist(call, &mut reporter, limit)
-            .await
-        {
-            Ok(reply) => Ok(Reply {
-                text: secrets.mask_values(&reply.text),
-                usage: reply.usage,
-                dispatch,
-                backend: spec.name(),
-            }),
-            Err(failure) => Err(presentable(failure, &secrets)),
-        }
+        let reply = ask_with_retries(
+            self.backend(spec)?,
+            call,
+            &mut reporter,
+            Limit::new(&cancel, Some(allowed)),
+        )
+        .await;
+        let reply = reply.map_err(|failure| self.presentable(failure))?;
+        Ok(Reply {
+            text: secrets.mask_values(&reply.text),
+            usage: reply.usage,
+            dispatch,
+            backend: spec.name(),
+        })
     }
 
     /// Ends the embedded model, and deletes the conversations that agent programs stored for us.
-    pub async fn close(self) {
-        for backend in self.ready.into_values() {
-            match backend {
-                Backend::Local(worker) => worker.close().await,
-                Backend::Agent(agent) => agent.close().await,
-                Backend::Http(_) | Backend::Command(_) => {}
-            }
+    pub async fn close(&mut self) {
+        for (_, mut backend) in self.ready.drain() {
+            backend.close().await;
         }
     }
 
-    fn backend(&mut self, spec: &Spec) -> Result<&mut Backend, Failure> {
+    fn backend(&mut self, spec: &Spec) -> Result<&mut dyn Backend, Failure> {
         let place = match self.ready.entry(spec.clone()) {
-            Entry::Occupied(known) => return Ok(known.into_mut()),
+            Entry::Occupied(known) => return Ok(known.into_mut().as_mut()),
             Entry::Vacant(place) => place,
         };
-        let options = &self.options;
-        Ok(place.insert(match &spec.0 {
-            Kind::Local(model) => {
-                Backend::Local(Box::new(EmbeddedModel::new(model.clone(), &options.cache)?))
-            }
-            Kind::Http {
-                provider,
-                model,
-                address,
-            } => {
+        let options = &mut self.options;
+        let backend: Box<dyn Backend> = match &spec.0 {
+            Kind::Local(model) => Box::new(EmbeddedModel::new(model.clone(), options)?),
+            Kind::Http { provider, model, address } => {
                 let server = Server::find(*provider, model, address.as_ref(), options)?;
                 if let Some((variable, key)) = server.key() {
-                    self.secrets.add_key(variable, &key);
+                    options.secrets.add_key(variable, &key);
                 }
-                Backend::Http(server)
+                Box::new(server)
             }
-            Kind::Agent(program, model) => {
-                Backend::Agent(Agent::find(*program, model.clone(), options)?)
-            }
-            Kind::Command(words) => Backend::Command(UserCommand::find(words, &options.project)?),
-        }))
+            Kind::Agent(program, model) => Box::new(Agent::find(*program, model.clone(), options)?),
+            Kind::Command(words) => Box::new(UserCommand::find(words, options)?),
+        };
+        Ok(place.insert(backend).as_mut())
+    }
+
+    /// The failure with a cause of one short line, and no key in it.
+    fn presentable(&self, failure: Failure) -> Failure {
+        let cause = self.options.secrets.mask_error(&text::one_line(&failure.cause));
+        Failure { cause: text::shorten(&cause, MAX_CAUSE_CHARS), ..failure }
     }
 }
 
-impl Backend {
-    /// Tries until there is a reply, or no reason or time to try again.
-    async fn persist(
-        &mut self,
-        mut call: Call,
-        reporter: &mut Reporter<'_>,
-        limit: Limit<'_>,
-    ) -> Result<Reply, Failure> {
-        let mut usage = Usage::default();
-        let mut attempt: u32 = 1;
-        let mut may_ask_again = call.teammate;
-        let failure = loop {
-            let setback = match self.ask(&call, reporter, limit).await {
-                Ok(reply) => {
-                    usage += reply.usage;
-                    return Ok(Reply { usage, ..reply });
-                }
-                Err(setback) => setback,
-            };
-            let mut failure = setback.failure;
-            usage += failure.usage;
-            reporter.send(Progress::Withdrawn);
-            if failure.kind == FailureKind::Empty && std::mem::take(&mut may_ask_again) {
-                call.prompt = format!("{}\n\n{ASK_AGAIN}", call.prompt);
-                continue;
+/// Tries until there is a reply, or no reason or time to try again.
+async fn ask_with_retries(
+    backend: &mut dyn Backend,
+    mut call: Call,
+    reporter: &mut Reporter<'_>,
+    limit: Limit<'_>,
+) -> Result<Reply, Failure> {
+    let mut usage = Usage::default();
+    let mut attempt: u32 = 1;
+    let mut may_ask_again = call.teammate;
+    let failure = loop {
+        let setback = match backend
+            .ask(&call, reporter, limit)
+            .await
+            .and_then(|reply| Ok(whole(reply, &call)?))
+        {
+            Ok(reply) => {
+                usage += reply.usage;
+                return Ok(Reply { usage, ..reply });
             }
-            let wait_seconds: u64 = match setback.retry {
-                Retry::Soon if attempt < ATTEMPTS => 1 << (attempt - 1),
-                Retry::AfterSeconds(seconds) if attempt < ATTEMPTS => seconds,
-                _ => break failure,
-            };
-            let wait = Duration::from_secs(wait_seconds);
-            if wait >= limit.left().min(LONGEST_WAIT) {
-                if setback.retry != Retry::Soon {
-                    failure.remedy = Some(format!("The provider asks to wait {wait_seconds} s."));
-                }
-                break failure;
-            }
-            attempt += 1;
-            reporter.send(Progress::Retrying {
-                attempt,
-                of: ATTEMPTS,
-                wait_seconds,
-                cause: failure.cause,
-            });
-            if let Ok(stopped) = tokio::time::timeout(wait, limit.reached()).await {
-                break stopped;
-            }
+            Err(setback) => setback,
         };
-        Err(Failure { usage, ..failure })
-    }
-
-    async fn ask(&mut self, call: &Call, reporter: &mut Reporter<'_>, limit: Limit<'_>) -> Outcome {
-        let reply = match self {
-            Self::Local(worker) => worker.ask(call, reporter, limit).await,
-            Self::Http(server) => server.ask(call, reporter, limit).await,
-            Self::Agent(agent) => agent.ask(call, reporter, limit).await,
-            Self::Command(command) => command.ask(call, reporter, limit).await,
-        }?;
-        Ok(whole(reply, call)?)
-    }
+        let mut failure = setback.failure;
+        usage += failure.usage;
+        reporter.send(Progress::Withdrawn);
+        if failure.kind == FailureKind::Empty && std::mem::take(&mut may_ask_again) {
+            call.prompt = format!("{}\n\n{ASK_AGAIN}", call.prompt);
+            continue;
+        }
+        let wait_seconds: u64 = match setback.retry {
+            Retry::Soon if attempt < ATTEMPTS => 1 << (attempt - 1),
+            Retry::AfterSeconds(seconds) if attempt < ATTEMPTS => seconds,
+            _ => break failure,
+        };
+        let wait = Duration::from_secs(wait_seconds);
+        if wait >= limit.left().min(LONGEST_WAIT) {
+            if setback.retry != Retry::Soon {
+                failure.remedy = Some(format!("The provider asks to wait {wait_seconds} s."));
+            }
+            break failure;
+        }
+        attempt += 1;
+        reporter.send(Progress::Retrying {
+            attempt,
+            of: ATTEMPTS,
+            wait_seconds,
+            cause: failure.cause,
+        });
+        if let Ok(stopped) = tokio::time::timeout(wait, limit.reached()).await {
+            break stopped;
+        }
+    };
+    Err(Failure { usage, ..failure })
 }
 
 /// Whoever reviews or changes a story starts afresh, whatever was asked.
-fn dispatch(spec: &Spec, call: &Call) -> Dispatch {
+fn dispatch(capabilities: Capabilities, call: &Call) -> Dispatch {
     let guest = match call.access {
         Access::Discussion => true,
         Access::ReadOnly => call.story.is_none(),
         Access::Coding { .. } => false,
     };
-    match spec.0 {
-        _ if !(call.teammate && guest) => Dispatch::Fresh,
-        Kind::Http { .. } | Kind::Agent(..) => Dispatch::Teammate,
-        Kind::Local(_) | Kind::Command(_) => Dispatch::Fallback,
+    if !(call.teammate && guest) {
+        Dispatch::Fresh
+    } else if capabilities.conversation {
+        Dispatch::Teammate
+    } else {
+        Dispatch::Fallback
     }
 }
 
@@ -289,22 +251,9 @@ fn whole(reply: Reply, call: &Call) -> Result<Reply, Failure> {
     let failure = match text.len() {
         0 => Failure::new(FailureKind::Empty, "The reply was empty"),
         1..=MAX_REPLY_BYTES => {
-            return Ok(Reply {
-                text,
-                usage,
-                ..reply
-            });
+            return Ok(Reply { text, usage, ..reply });
         }
         _ => attempt::too_long(),
     };
     Err(Failure { usage, ..failure })
-}
-
-/// One short line with no key in it.
-fn presentable(failure: Failure, secrets: &Secrets) -> Failure {
-    let cause = secrets.mask_error(&text::one_line(&failure.cause));
-    Failure {
-        cause: text::shorten(&cause, MAX_CAUSE_CHARS),
-        ..failure
-    }
 }

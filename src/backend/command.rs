@@ -1,41 +1,43 @@
 //! `cmd:`: any program, with the prompt on its stdin and the reply on its stdout.
 
 use std::ops::ControlFlow;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
+use async_trait::async_trait;
 use tokio::process::Command;
 
 use super::attempt::{self, Limit, Outcome, Reporter};
-use super::process::{self, Ended, Pipe};
+use super::process::{self, Pipe};
 use super::wire::Progress;
-use crate::call::{Call, Failure, FailureKind, Reply};
+use crate::backend::{Backend, Health, Options, model_size};
+use crate::call::{Call, Capabilities, Failure, FailureKind, Reply};
 
 #[derive(Debug)]
 pub struct UserCommand {
     pub program: PathBuf,
     arguments: Vec<String>,
     project: PathBuf,
+    capabilities: Capabilities,
 }
 
 impl UserCommand {
-    pub fn find(words: &[String], project: &Path) -> Result<Self, Failure> {
+    pub fn find(words: &[String], options: &Options) -> Result<Self, Failure> {
+        let project = &options.project;
         let name = words.first().map_or("", String::as_str);
         let program = which::which_in(name, std::env::var_os("PATH"), project).map_err(|_| {
             // Only the name of a variable that was meant for a shell is safe to repeat.
             let shown = name.split_inclusive('=').next().unwrap_or(name);
-            Failure::new(
-                FailureKind::Setup,
-                format!("Cannot find a program '{shown}' to run"),
-            )
-            .remedy(
-                "cmd: runs without a shell. Name an executable on PATH, or give its path \
+            Failure::new(FailureKind::Setup, format!("Cannot find a program '{shown}' to run"))
+                .remedy(
+                    "cmd: runs without a shell. Name an executable on PATH, or give its path \
                      from the project's folder, as in cmd:./speak.sh.",
-            )
+                )
         })?;
         Ok(Self {
             program,
             arguments: words[1..].to_vec(),
             project: project.to_owned(),
+            capabilities: options.adjust(model_size::PROGRAM),
         })
     }
 
@@ -44,8 +46,23 @@ impl UserCommand {
         command.args(&self.arguments);
         command
     }
+}
 
-    pub async fn ask(&self, call: &Call, reporter: &mut Reporter<'_>, limit: Limit<'_>) -> Outcome {
+#[async_trait(?Send)]
+impl Backend for UserCommand {
+    async fn prepare(
+        &mut self,
+        _: &mut Reporter<'_>,
+        _: Limit<'_>,
+    ) -> Result<Capabilities, Failure> {
+        Ok(self.capabilities)
+    }
+
+    async fn examine(&self) -> Result<Health, Failure> {
+        Ok(Health::new(self.program.display().to_string()))
+    }
+
+    async fn ask(&mut self, call: &Call, reporter: &mut Reporter<'_>, limit: Limit<'_>) -> Outcome {
         let mut command = self.start();
         command
             .env("GAIA_PARTY_SPEAKER", &call.speaker)
@@ -55,9 +72,7 @@ impl UserCommand {
             Some(story) => command
                 .env("GAIA_PARTY_STORY", &story.key)
                 .env("GAIA_PARTY_STORY_FILE", &story.file),
-            None => command
-                .env_remove("GAIA_PARTY_STORY")
-                .env_remove("GAIA_PARTY_STORY_FILE"),
+            None => command.env_remove("GAIA_PARTY_STORY").env_remove("GAIA_PARTY_STORY_FILE"),
         };
         let prompt = format!("{}\n\n{}", call.system, call.prompt);
         let mut decoder = encoding_rs::UTF_8.new_decoder();
@@ -69,22 +84,14 @@ impl UserCommand {
                 let _ = decoder.decode_to_string(bytes, &mut text, bytes.is_empty());
                 reporter.send(Progress::Text(text[known..].to_owned()));
             }
-            if reporter.overflowed() {
-                ControlFlow::Break(())
-            } else {
-                ControlFlow::Continue(())
-            }
+            if reporter.overflowed() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
         };
         let input = prompt.trim_start_matches('\n').as_bytes();
-        let ended = process::run(command, input, limit, &mut sink)
-            .await?
-            .ok_or_else(attempt::too_long)?;
+        let ended =
+            process::run(command, input, limit, &mut sink).await?.ok_or_else(attempt::too_long)?;
         if !ended.status.success() {
             return Err(ended.crash("The command").into());
         }
-        Ok(Reply {
-            text,
-            ..Reply::default()
-        })
+        Ok(Reply { text, ..Reply::default() })
     }
 }

@@ -9,6 +9,7 @@ use tokio_util::sync::CancellationToken;
 use super::attempt::Limit;
 use super::command::UserCommand;
 use super::process::{self, Ended};
+use crate::backend::Options;
 use crate::call::Failure;
 use crate::secrets::Secrets;
 use crate::text;
@@ -33,7 +34,7 @@ pub async fn run_command(
     timeout: Duration,
     secrets: &Secrets,
 ) -> Result<TestRun, Failure> {
-    let command = UserCommand::find(words, project).map_err(|failure| {
+    let command = UserCommand::find(words, &Options { project: project.to_owned(), ..Options::default() }).map_err(|failure| {
         failure.remedy("The command runs without a shell. Name an executable on PATH, or a script of the project.")
     })?;
     let mut tail: Vec<u8> = Vec::new();

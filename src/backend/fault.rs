@@ -29,13 +29,8 @@ const NO_MODEL: [&str; 7] = [
     "invalid model",
     "unknown model",
 ];
-const TOO_MUCH: [&str; 5] = [
-    "context length",
-    "context size",
-    "context window",
-    "context_length",
-    "prompt is too long",
-];
+const TOO_MUCH: [&str; 5] =
+    ["context length", "context size", "context window", "context_length", "prompt is too long"];
 const CUT_SHORT: [&str; 2] = ["max_output_tokens", "output token maximum"];
 const PASSING: [&str; 14] = [
     "rate limit",
@@ -92,33 +87,21 @@ pub fn judge(status: Option<u16>, said: &str, login: &str) -> Failure {
 /// The sentence inside a JSON error body, or the text as it is.
 fn message(said: &str) -> String {
     let body: Value = serde_json::from_str(said).unwrap_or_default();
-    [
-        "/error/message",
-        "/0/error/message",
-        "/message",
-        "/error",
-        "/detail",
-    ]
-    .into_iter()
-    .find_map(|path| body.pointer(path)?.as_str())
-    .unwrap_or(said)
-    .trim()
-    .to_owned()
+    ["/error/message", "/0/error/message", "/message", "/error", "/detail"]
+        .into_iter()
+        .find_map(|path| body.pointer(path)?.as_str())
+        .unwrap_or(said)
+        .trim()
+        .to_owned()
 }
 
 pub fn token_limit() -> Failure {
-    Failure::new(
-        FailureKind::Truncated,
-        "The reply was cut off at the model's token limit",
-    )
+    Failure::new(FailureKind::Truncated, "The reply was cut off at the model's token limit")
 }
 
 /// A filter, a refusal or anything else, by the provider's name for it.
 pub fn stopped(reason: &str) -> Failure {
-    Failure::new(
-        FailureKind::Truncated,
-        format!("The provider stopped the reply: {reason}"),
-    )
+    Failure::new(FailureKind::Truncated, format!("The provider stopped the reply: {reason}"))
 }
 
 pub fn unfinished_stream() -> Failure {

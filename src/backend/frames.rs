@@ -18,11 +18,7 @@ pub struct Listener<'a, 'b> {
 
 impl<'a, 'b> Listener<'a, 'b> {
     pub fn new(reporter: &'a mut Reporter<'b>) -> Self {
-        Self {
-            reporter,
-            lines: Lines::default(),
-            last: None,
-        }
+        Self { reporter, lines: Lines::default(), last: None }
     }
 
     pub fn hear(&mut self, pipe: Pipe, bytes: &[u8]) -> ControlFlow<()> {
@@ -46,18 +42,16 @@ impl<'a, 'b> Listener<'a, 'b> {
 
     /// The last frame, or why the child called `who` never sent one.
     pub fn last(self, ended: Option<Ended>, who: &str) -> Result<Frame, Failure> {
-        self.last
-            .ok_or_else(|| ended.map_or_else(attempt::too_long, |ended| ended.crash(who)))
+        self.last.ok_or_else(|| ended.map_or_else(attempt::too_long, |ended| ended.crash(who)))
     }
 }
 
 pub fn outcome(last: Frame) -> Outcome {
     match last {
         Frame::Done(reply) => Ok(reply),
-        Frame::Failed {
-            failure,
-            retry_after_seconds,
-        } => Err(Setback::passing(failure, retry_after_seconds)),
+        Frame::Failed { failure, retry_after_seconds } => {
+            Err(Setback::passing(failure, retry_after_seconds))
+        }
         Frame::Ready { .. } | Frame::Progress(_) => Err(out_of_step().into()),
     }
 }

@@ -12,14 +12,10 @@ pub struct Health {
 
 impl Health {
     pub(super) fn new(found: impl Into<String>) -> Self {
-        Self {
-            found: found.into(),
-            doubts: Vec::new(),
-        }
+        Self { found: found.into(), doubts: Vec::new() }
     }
 
     pub(super) fn doubt(&mut self, cause: impl Into<String>, remedy: impl Into<String>) {
-        self.doubts
-            .push(Failure::new(crate::call::FailureKind::Setup, cause).remedy(remedy));
+        self.doubts.push(Failure::new(crate::call::FailureKind::Setup, cause).remedy(remedy));
     }
 }

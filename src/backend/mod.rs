@@ -16,10 +16,16 @@ mod offers;
 mod process;
 mod spec;
 
+mod embedded_client;
 mod wire;
-mod worker;
 
-pub use backends::{Backends, MODE_B_FALLBACK, Options};
+use async_trait::async_trait;
+
+use crate::call::{Call, Capabilities, Failure};
+use attempt::{Limit, Outcome, Reporter};
+use health::Health;
+
+pub use backends::{Backends, Options};
 pub use configured_command::run_command;
 pub use http::address_variables;
 pub use http::child::serve as serve_http;
@@ -29,4 +35,24 @@ pub use offers::{Offer, offers};
 pub use process::reaper::reap;
 pub use process::this_program;
 pub use spec::Spec;
-pub use wire::Progress;
+pub use wire::{MODE_B_FALLBACK, Progress};
+
+/// One way of getting replies. [`Backends`] adds what is true of all of them.
+#[async_trait(?Send)]
+trait Backend {
+    /// Gets ready for calls, and spends nothing.
+    async fn prepare(
+        &mut self,
+        reporter: &mut Reporter<'_>,
+        limit: Limit<'_>,
+    ) -> Result<Capabilities, Failure>;
+
+    /// Looks for faults without asking a model.
+    async fn examine(&self) -> Result<Health, Failure>;
+
+    /// Makes one attempt at a call.
+    async fn ask(&mut self, call: &Call, reporter: &mut Reporter<'_>, limit: Limit<'_>) -> Outcome;
+
+    /// Ends what is still running, and deletes what was stored for us.
+    async fn close(&mut self) {}
+}

@@ -4,10 +4,8 @@ use crate::call::Capabilities;
 
 /// Agent programs and commands, whose model is their own business. Prompts are measured
 /// cautiously, so this admits about 650 KB of prose, which a window of 200,000 tokens holds.
-pub const PROGRAM: Capabilities = Capabilities {
-    window: 230_000,
-    small: false,
-};
+pub const PROGRAM: Capabilities =
+    Capabilities { window: 230_000, small: false, schema: false, tools: true, conversation: false };
 
 /// Servers that people run themselves are seldom started with more.
 const OWN_SERVER_WINDOW: usize = 8_192;
@@ -18,12 +16,11 @@ const SMALL_BILLIONS: f64 = 1.25;
 pub fn over_http(model: &str, hosted: Option<usize>) -> Capabilities {
     let small = billions(model).is_some_and(|size| size <= SMALL_BILLIONS);
     Capabilities {
-        window: if small {
-            SMALL_WINDOW
-        } else {
-            hosted.unwrap_or(OWN_SERVER_WINDOW)
-        },
+        window: if small { SMALL_WINDOW } else { hosted.unwrap_or(OWN_SERVER_WINDOW) },
         small,
+        schema: true,
+        tools: false,
+        conversation: true,
     }
 }
 

@@ -27,11 +27,7 @@ pub fn offers() -> Vec<Offer> {
             costs_money: true,
         });
     let servers = Provider::ALL.into_iter().filter_map(server);
-    embedded
-        .into_iter()
-        .chain(programs)
-        .chain(servers)
-        .collect()
+    embedded.into_iter().chain(programs).chain(servers).collect()
 }
 
 fn server(provider: Provider) -> Option<Offer> {

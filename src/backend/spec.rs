@@ -21,11 +21,7 @@ pub struct Spec(pub(super) Kind);
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub(super) enum Kind {
     Local(Option<String>),
-    Http {
-        provider: Provider,
-        model: String,
-        address: Option<Address>,
-    },
+    Http { provider: Provider, model: String, address: Option<Address> },
     Agent(Program, Option<String>),
     Command(Vec<String>),
 }
@@ -41,9 +37,7 @@ impl Spec {
     pub fn name(&self) -> String {
         let (kind, model) = match &self.0 {
             Kind::Local(model) => ("local", model.as_ref()),
-            Kind::Http {
-                provider, model, ..
-            } => (provider.name(), Some(model)),
+            Kind::Http { provider, model, .. } => (provider.name(), Some(model)),
             Kind::Agent(program, model) => (program.name(), model.as_ref()),
             Kind::Command(_) => ("cmd", None),
         };
@@ -61,11 +55,7 @@ impl Spec {
     /// The environment variable that can move this back end to another address.
     pub fn address_variable(&self) -> Option<&'static str> {
         match &self.0 {
-            Kind::Http {
-                provider,
-                address: None,
-                ..
-            } => Some(provider.address_variable()),
+            Kind::Http { provider, address: None, .. } => Some(provider.address_variable()),
             _ => None,
         }
     }
@@ -128,27 +118,19 @@ fn model(name: &str) -> Result<Option<String>> {
 
 fn http(provider: Provider, rest: &str) -> Result<Kind> {
     // A model's own name may hold an `@`, so only one that a URL follows starts an address.
-    let at = rest
-        .find("://")
-        .and_then(|scheme| rest[..scheme].rfind('@'));
+    let at = rest.find("://").and_then(|scheme| rest[..scheme].rfind('@'));
     let (name, address) = match at {
         Some(at) => (rest[..at].trim(), Some(rest[at + 1..].parse()?)),
         None => (rest, None),
     };
     let kind = provider.name();
     let example = provider.example_model();
-    let model = model(name)?
-        .filter(|name| !name.contains("://"))
-        .ok_or_else(|| {
-            Error::usage(format!("The {kind} back end needs a model")).hint(format!(
-                "For example {kind}:{example}, or {kind}:MODEL@URL for a server of your own."
-            ))
-        })?;
-    Ok(Kind::Http {
-        provider,
-        model,
-        address,
-    })
+    let model = model(name)?.filter(|name| !name.contains("://")).ok_or_else(|| {
+        Error::usage(format!("The {kind} back end needs a model")).hint(format!(
+            "For example {kind}:{example}, or {kind}:MODEL@URL for a server of your own."
+        ))
+    })?;
+    Ok(Kind::Http { provider, model, address })
 }
 
 #[cfg(test)]
@@ -191,7 +173,7 @@ mod tests {
             (&long, "longer than"),
         ] {
             let error = given.parse::<Spec>().unwrap_err();
-            assert_eq!(error.exit, Exit::Usage);
+            assert_eq!(error.exit(), Exit::Usage);
             assert!(error.hint.is_some());
             assert!(error.to_string().contains(message), "{given}: {error}");
             assert!(!error.to_string().contains("hunter2"));

@@ -5,6 +5,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::call::{Capabilities, Failure, Reply};
 
+/// How [`Progress::Fallback`] is printed. Scripts look for it on stderr.
+pub const MODE_B_FALLBACK: &str = "MODE_B_FALLBACK";
+
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Progress {
@@ -26,6 +29,8 @@ pub enum Progress {
     Download { name: String, done: u64, total: u64 },
     /// Something for the user to read, once.
     Notice(String),
+    /// A conversation was asked for, and the back end cannot keep one.
+    Fallback,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]

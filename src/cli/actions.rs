@@ -7,8 +7,7 @@ use serde::Serialize;
 use super::{Global, output};
 use crate::error::{Exit, Result};
 use crate::store::actions::{self, Action};
-use crate::store::transcripts::Saved;
-use crate::store::{Project, library};
+use crate::store::library;
 use crate::transcript::{ActionItem, UNASSIGNED};
 
 #[derive(Debug, clap::Args)]
@@ -45,10 +44,7 @@ pub fn run(global: &Global, args: &Args) -> Result<Exit> {
     let ticking = !args.done.is_empty();
     if ticking {
         let shown = |number: &usize| {
-            Ok(Action {
-                number: *number,
-                ..actions::shown_as(&project, &chosen, *number)?
-            })
+            Ok(Action { number: *number, ..actions::shown_as(&project, &chosen, *number)? })
         };
         chosen = args
             .done
@@ -65,14 +61,11 @@ pub fn run(global: &Global, args: &Args) -> Result<Exit> {
         chosen.retain(|action| args.all || !action.item.done);
         actions::note_shown(&project, &chosen);
     }
-    let rows: Vec<Row> = chosen
+    let rows: Vec<_> = chosen
         .iter()
         .map(|action| Row {
             number: action.number,
-            item: ActionItem {
-                done: action.item.done || ticking,
-                ..action.item.clone()
-            },
+            item: ActionItem { done: action.item.done || ticking, ..action.item.clone() },
             topic: &action.party.topic,
             date: &action.party.date,
             file: project.relative(action.path),
@@ -92,9 +85,7 @@ pub fn run(global: &Global, args: &Args) -> Result<Exit> {
         output::write(list(&rows))?;
         if let Some(open) = rows.iter().find(|row| !row.item.done) {
             let number = open.number;
-            output::warn(format_args!(
-                "\nTick one with: gaia-party actions --done {number}"
-            ));
+            output::warn(format_args!("\nTick one with: gaia-party actions --done {number}"));
         }
     }
     Ok(Exit::Done)
@@ -102,12 +93,10 @@ pub fn run(global: &Global, args: &Args) -> Result<Exit> {
 
 fn list(rows: &[Row]) -> String {
     let width = rows.last().map_or(0, |row| row.number.to_string().len());
-    let parties: Vec<String> = rows
+    let parties: Vec<_> = rows
         .chunk_by(|a, b| a.file == b.file)
         .map(|party| {
-            let Row {
-                topic, date, file, ..
-            } = &party[0];
+            let Row { topic, date, file, .. } = &party[0];
             let mut text = format!("{date}  {topic}\n{file}\n");
             for Row { number, item, .. } in party {
                 let mark = if item.done { 'x' } else { ' ' };

@@ -4,12 +4,10 @@
 use std::io;
 
 use serde_json::json;
-use tokio_util::sync::CancellationToken;
 
 use super::{Global, block_on, output};
 use crate::backend::{Backends, Spec};
-use crate::call::{Access, Call, Failure, Reply};
-use crate::config::Workspace;
+use crate::call::{Access, Call};
 use crate::error::{Context, Exit, Result};
 
 /// Reads one `Call` a line, and prints `{"reply": …}` or `{"failure": …}` for each.
@@ -32,9 +30,7 @@ async fn answer(backends: &mut Backends, spec: &Spec) -> Result<Exit> {
             teammate: false,
             ..serde_json::from_str(&line).context("Cannot read the call")?
         };
-        let outcome = backends
-            .call(spec, &call, &mut drop, &CancellationToken::new())
-            .await;
+        let outcome = backends.call(spec, &call, &mut drop).await;
         output::line(match outcome {
             Ok(reply) => json!({ "reply": reply }),
             Err(failure) => json!({ "failure": failure }),

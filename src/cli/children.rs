@@ -15,15 +15,9 @@ pub enum Child {
     Http,
     #[cfg(feature = "local")]
     #[command(name = "__local")]
-    Local {
-        cache: std::path::PathBuf,
-        model: Option<String>,
-    },
+    Local { cache: std::path::PathBuf, model: Option<String> },
     #[command(name = "__reap")]
-    Reap {
-        program: OsString,
-        arguments: Vec<OsString>,
-    },
+    Reap { program: OsString, arguments: Vec<OsString> },
     #[command(name = "__template")]
     Template,
     #[command(name = "__call")]

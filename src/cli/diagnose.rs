@@ -3,9 +3,7 @@
 use std::path::PathBuf;
 
 use super::{Global, story};
-use crate::config::Workspace;
-use crate::epic::parties::{FailedIn, Outcome, StoryKind};
-use crate::epic::story_session;
+use crate::epic::parties::{FailedIn, StoryKind};
 use crate::error::{Exit, Result};
 use crate::store::files::{self, MIB};
 use crate::text;
@@ -36,10 +34,8 @@ pub fn run(global: &Global, args: &Args) -> Result<Exit> {
         Some(file) => files::read_text(&workspace.project.locate(file), "message", LOG_LIMIT)?,
         None => args.message.clone().unwrap_or_default(),
     });
-    args.party
-        .hold(global, workspace, StoryKind::Diagnose, async |venue| {
-            let outcome =
-                story_session::diagnose(venue.host(), &path, args.phase, &message).await?;
-            venue.finish(outcome)
-        })
+    args.party.hold(global, workspace, StoryKind::Diagnose, async |team| {
+        args.party
+            .finish(&team.workspace.project, team.diagnose(&path, args.phase, &message).await?)
+    })
 }

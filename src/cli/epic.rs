@@ -1,6 +1,6 @@
 //! `gaia-party epic`
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use super::{Global, epic_run, epic_status, output};
 use crate::epic::runner as epic;

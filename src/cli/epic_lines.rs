@@ -7,7 +7,7 @@ use tokio::sync::mpsc::UnboundedReceiver;
 use super::output;
 use crate::backend::Progress;
 use crate::epic::runner::{Run, RunUpdate, Setup};
-use crate::epic::supervisor::{Kind, Plan, Policy, Remark, Report, Role, Supervisor, duration};
+use crate::epic::supervisor::{Kind, Plan, Remark, Report, Role, Supervisor, duration};
 use crate::error::Result;
 use crate::session::Signals;
 use crate::text::count;
@@ -20,10 +20,7 @@ pub struct Lines {
 
 impl Lines {
     pub fn new(verbose: bool) -> Self {
-        Self {
-            verbose,
-            speech: String::new(),
-        }
+        Self { verbose, speech: String::new() }
     }
 
     /// Until the run ends or asks, or a signal comes.
@@ -85,7 +82,7 @@ impl Lines {
             RunUpdate::Words(words) => self.speech = words,
             RunUpdate::Progress(Progress::Text(more)) => self.speech += &more,
             RunUpdate::Progress(Progress::Withdrawn) => self.speech.clear(),
-            RunUpdate::Progress(Progress::Download { .. })
+            RunUpdate::Progress(Progress::Download { .. } | Progress::Fallback)
             | RunUpdate::State(_)
             | RunUpdate::Board(_) => {}
         }
@@ -93,35 +90,27 @@ impl Lines {
 }
 
 fn note(words: impl Display) {
-    output::warn(format_args!(
-        "{} {words}",
-        chrono::Local::now().format("%H:%M:%S")
-    ));
+    output::warn(format_args!("{} {words}", chrono::Local::now().format("%H:%M:%S")));
 }
 
 pub fn nothing_to_do(plan: &Plan) -> String {
     ["Nothing to do: no open work is left.".to_owned()]
         .into_iter()
         .chain(left_out(plan))
-        .collect::<Vec<String>>()
+        .collect::<Vec<_>>()
         .join("\n")
 }
 
 /// What `--dry-run` prints.
 pub fn plan(setup: &Setup, unfinished: Option<&Supervisor>) -> String {
     let (plan, policy) = (&setup.start.plan, &setup.start.policy);
-    let steps = |agenda: Vec<Kind>| -> String {
+    let listed = |steps: Vec<Kind>| -> String {
         let name = |kind: Kind| match kind.role(policy) {
             Role::Party => format!("{} party", kind.name()),
             _ => kind.name().to_owned(),
         };
         let commit = policy.commit.then(|| "commit".to_owned());
-        agenda
-            .into_iter()
-            .map(name)
-            .chain(commit)
-            .collect::<Vec<String>>()
-            .join(", ")
+        steps.into_iter().map(name).chain(commit).collect::<Vec<_>>().join(", ")
     };
     let mut lines = vec![format!(
         "Dry run: {} and {}, from {}. Roughly {}.",
@@ -133,9 +122,7 @@ pub fn plan(setup: &Setup, unfinished: Option<&Supervisor>) -> String {
     if let Some(earlier) = unfinished {
         lines.push("This goes on with an unfinished run, and keeps that run's flags.".to_owned());
         lines.extend(
-            earlier
-                .question()
-                .map(|question| format!("It waits for a decision: {question}")),
+            earlier.question().map(|question| format!("It waits for a decision: {question}")),
         );
     }
     for epic in &plan.epics {
@@ -143,15 +130,11 @@ pub fn plan(setup: &Setup, unfinished: Option<&Supervisor>) -> String {
         lines.extend(
             epic.stories
                 .iter()
-                .map(|story| format!("  {}: {}", story.key, steps(story.agenda(policy)))),
+                .map(|story| format!("  {}: {}", story.key, listed(story.steps(policy)))),
         );
-        lines.push(format!("  to close it: {}", steps(epic.agenda(policy))));
+        lines.push(format!("  to close it: {}", listed(epic.steps(policy))));
     }
-    lines.push(format!(
-        "\nDev worker: {}\nQA engineer: {}",
-        setup.dev.name(),
-        setup.qa.name()
-    ));
+    lines.push(format!("\nDev worker: {}\nQA engineer: {}", setup.dev.name(), setup.qa.name()));
     lines.push(format!(
         "Tests: {}",
         setup
@@ -163,11 +146,11 @@ pub fn plan(setup: &Setup, unfinished: Option<&Supervisor>) -> String {
             .unwrap_or("none; give --test-command")
     ));
     for (kind, cast) in &setup.casts {
-        let names: Vec<&str> = cast.iter().map(|guest| guest.label.as_str()).collect();
+        let names: Vec<_> = cast.iter().map(|guest| guest.label.as_str()).collect();
         lines.push(format!(
             "{} party, on {}: {}",
             kind.title(),
-            setup.host.name(),
+            setup.party_backend.name(),
             names.join(", ")
         ));
     }
@@ -176,11 +159,8 @@ pub fn plan(setup: &Setup, unfinished: Option<&Supervisor>) -> String {
 }
 
 fn left_out(plan: &Plan) -> impl Iterator<Item = String> {
-    [
-        ("Done by their files", &plan.done_already),
-        ("Left alone", &plan.left),
-    ]
-    .into_iter()
-    .filter(|(_, keys)| !keys.is_empty())
-    .map(|(why, keys)| format!("{why}: {}", keys.join(", ")))
+    [("Done by their files", &plan.done_already), ("Left alone", &plan.left)]
+        .into_iter()
+        .filter(|(_, keys)| !keys.is_empty())
+        .map(|(why, keys)| format!("{why}: {}", keys.join(", ")))
 }

@@ -4,13 +4,11 @@ use std::io::{self, IsTerminal};
 use std::path::Path;
 
 use super::{Global, block_on, epic_lines, output, trust};
-use crate::config::Workspace;
 use crate::epic::runner as epic;
 use crate::epic::runner::{Lock, Run, Setup};
-use crate::epic::supervisor::{Choice, OnFailure, Parties, RunRequest, Step, Supervisor};
+use crate::epic::supervisor::{Choice, OnFailure, Parties, RunRequest, Step};
 use crate::error::{Error, Exit, Result};
 use crate::party::messages;
-use crate::roster::Guest;
 use crate::tui;
 
 #[derive(Debug, clap::Args)]
@@ -108,15 +106,9 @@ pub fn run(global: &Global, args: &Args, status_file: Option<&Path>) -> Result<E
         ..args.request(global)
     };
     // Locked first, so that a second run is told of the first and not of its unfinished work.
-    let lock = if args.dry_run {
-        None
-    } else {
-        Lock::take(&workspace.project)?
-    };
+    let lock = if args.dry_run { None } else { Lock::take(&workspace.project)? };
     if lock.is_some() {
-        epic::recover(&workspace.project)?
-            .iter()
-            .for_each(output::warn);
+        epic::recover(&workspace.project)?.iter().for_each(output::warn);
     }
     let unfinished = epic::unfinished(&workspace.project)?;
     let mut warnings = Vec::new();
@@ -137,11 +129,7 @@ pub fn run(global: &Global, args: &Args, status_file: Option<&Path>) -> Result<E
         output::line(epic_lines::plan(&setup, unfinished.as_ref()))?;
         return Ok(Exit::Done);
     };
-    let guests: Vec<Guest> = setup
-        .casts
-        .iter()
-        .flat_map(|(_, cast)| cast.clone())
-        .collect();
+    let guests: Vec<_> = setup.casts.iter().flat_map(|(_, cast)| cast.clone()).collect();
     trust::confirm(&mut setup.workspace, &guests)?;
     block_on(follow(setup, lock, args))
 }
@@ -165,7 +153,7 @@ async fn follow(setup: Setup, lock: Lock, args: &Args) -> Result<Exit> {
     let supervisor = run.close().await;
     lines.catch_up(&mut updates);
     match (supervisor.next(), followed) {
-        (_, Err(error)) if error.exit != Exit::Interrupted => Err(error),
+        (_, Err(error)) if error.exit() != Exit::Interrupted => Err(error),
         (Step::Over, _) if supervisor.tally(None).failed > 0 => Ok(Exit::Failed),
         (Step::Over, _) => Ok(Exit::Done),
         (Step::Ask(question), _) => {
@@ -186,17 +174,11 @@ async fn follow(setup: Setup, lock: Lock, args: &Args) -> Result<Exit> {
             } else {
                 "Answer"
             };
-            output::line(format_args!(
-                "{lead} with `gaia-party epic resolve CHOICE`:{choices}"
-            ))?;
+            output::line(format_args!("{lead} with `gaia-party epic resolve CHOICE`:{choices}"))?;
             Ok(Exit::Waiting)
         }
-        _ => Err(Error {
-            exit: Exit::Interrupted,
-            ..Error::new(
-                "Interrupted. Nothing is lost, and `gaia-party epic run` goes on from here.",
-            )
-        }),
+        _ => Err(Error::interrupted()
+            .hint("Nothing is lost, and `gaia-party epic run` goes on from here.")),
     }
 }
 
@@ -210,10 +192,7 @@ impl Args {
             ("epic.dev_backend", self.dev_backend.clone()),
             ("epic.qa_backend", self.qa_backend.clone()),
             ("epic.test_command", self.test_command.clone()),
-            (
-                "epic.max_retries",
-                self.max_retries.map(|retries| retries.to_string()),
-            ),
+            ("epic.max_retries", self.max_retries.map(|retries| retries.to_string())),
             ("epic.task_timeout", self.task_timeout.clone()),
             ("epic.patrol_interval", self.patrol_interval.clone()),
         ];

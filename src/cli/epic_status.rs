@@ -76,35 +76,20 @@ fn json(board: &Board) -> BoardJson<'_> {
         id: &epic.id,
         status: epic.written(),
         stories: (epic.stories.iter())
-            .map(|story| StoryJson {
-                key: &story.key,
-                status: &story.written,
-            })
+            .map(|story| StoryJson { key: &story.key, status: &story.written })
             .collect(),
-        retrospective: epic
-            .retrospective
-            .as_ref()
-            .map(|entry| entry.written.as_str()),
+        retrospective: epic.retrospective.as_ref().map(|entry| entry.written.as_str()),
     });
     BoardJson {
         epics: epics.collect(),
-        unclassified: board
-            .unclassified
-            .iter()
-            .map(|entry| entry.key.as_str())
-            .collect(),
+        unclassified: board.unclassified.iter().map(|entry| entry.key.as_str()).collect(),
         next: board.next().map(|story| story.key.as_str()),
     }
 }
 
 /// A bar an epic, and under it the stories that are not done.
 fn overview(board: &Board) -> Vec<String> {
-    let width = board
-        .epics
-        .iter()
-        .map(|epic| epic.id.chars().count())
-        .max()
-        .unwrap_or(0);
+    let width = board.epics.iter().map(|epic| epic.id.chars().count()).max().unwrap_or(0);
     let next = board.next();
     let shown = (board.stories().map(|(_, story)| story))
         .chain(&board.unclassified)
@@ -112,32 +97,19 @@ fn overview(board: &Board) -> Vec<String> {
     let column = shown.max().unwrap_or(0).clamp(14, 24);
     let row = |entry: &Entry| -> String {
         let mark = if next == Some(entry) { '>' } else { ' ' };
-        format!(
-            "  {mark} {:<column$} {}",
-            one_line(&entry.written),
-            one_line(&entry.key)
-        )
+        format!("  {mark} {:<column$} {}", one_line(&entry.written), one_line(&entry.key))
     };
     let mut lines = Vec::new();
     for epic in &board.epics {
         let tally = format!("{}/{}", epic.done(), epic.stories.len());
-        let aside = if epic.is_set_aside() {
-            " (never run)"
-        } else {
-            ""
-        };
+        let aside = if epic.is_set_aside() { " (never run)" } else { "" };
         lines.push(format!(
             "Epic {:<width$}  {} {tally:>5}  {}{aside}",
             one_line(&epic.id),
             bar(epic),
             one_line(&epic.written())
         ));
-        lines.extend(
-            epic.stories
-                .iter()
-                .filter(|story| story.status() != Status::Done)
-                .map(row),
-        );
+        lines.extend(epic.stories.iter().filter(|story| story.status() != Status::Done).map(row));
     }
     if !board.unclassified.is_empty() {
         lines.push("Unclassified (in no epic, so never run)".to_owned());
@@ -145,10 +117,7 @@ fn overview(board: &Board) -> Vec<String> {
     }
     let total = board.stories().count();
     let done: usize = board.epics.iter().map(Epic::done).sum();
-    let open = board
-        .stories()
-        .filter(|(_, story)| story.status().is_open())
-        .count();
+    let open = board.stories().filter(|(_, story)| story.status().is_open()).count();
     let other = match total - done - open {
         0 => String::new(),
         other => format!(", {other} neither"),
@@ -158,15 +127,15 @@ fn overview(board: &Board) -> Vec<String> {
         count(board.epics.len(), "epic"),
         count(total, "story")
     ));
-    lines.push(next.map_or("Nothing is next.".to_owned(), |story| {
-        format!("Next: {}", one_line(&story.key))
-    }));
+    lines.push(
+        next.map_or("Nothing is next.".to_owned(), |story| {
+            format!("Next: {}", one_line(&story.key))
+        }),
+    );
     lines
 }
 
 fn bar(epic: &Epic) -> String {
-    let filled = (epic.done() * BAR)
-        .checked_div(epic.stories.len())
-        .unwrap_or(0);
+    let filled = (epic.done() * BAR).checked_div(epic.stories.len()).unwrap_or(0);
     format!("{}{}", "█".repeat(filled), "░".repeat(BAR - filled))
 }

@@ -48,25 +48,16 @@ const EXAMPLES: &[(&str, &str)] = &[
         export party-mode-2026-03-14.md --format json --minutes",
     ),
     ("actions", "actions --owner Winston\nactions --done 2,5"),
-    (
-        "kickoff",
-        "kickoff 1-2\nkickoff docs/1-2-login.md --party-agents Winston,Amelia",
-    ),
+    ("kickoff", "kickoff 1-2\nkickoff docs/1-2-login.md --party-agents Winston,Amelia"),
     (
         "review",
         "review 1-2  # what is staged
         review 1-2 --base main --fix --dev-backend claude",
     ),
-    (
-        "diagnose",
-        "diagnose 1-2 --phase dev --message-file test.log",
-    ),
+    ("diagnose", "diagnose 1-2 --phase dev --message-file test.log"),
     ("retro", "retro 3"),
     ("epic", "epic status"),
-    (
-        "epic status",
-        "epic status\nepic status --status-file docs/sprint-status.yaml --json",
-    ),
+    ("epic status", "epic status\nepic status --status-file docs/sprint-status.yaml --json"),
     (
         "epic run",
         r#"epic run --dry-run --dev-backend claude
@@ -78,10 +69,7 @@ const EXAMPLES: &[(&str, &str)] = &[
         epic resolve rewrite --note "Leave the migration out""#,
     ),
     ("doctor", "doctor\ndoctor --backend ollama:qwen3 --call"),
-    (
-        "completions",
-        "completions fish > ~/.config/fish/completions/gaia-party.fish",
-    ),
+    ("completions", "completions fish > ~/.config/fish/completions/gaia-party.fish"),
     ("man", "man ~/.local/share/man/man1"),
 ];
 
@@ -93,9 +81,7 @@ pub fn attach(command: Command, words: &str) -> Command {
     });
     match EXAMPLES.iter().find(|(name, _)| *name == words) {
         Some((_, examples)) => {
-            let lines = examples
-                .lines()
-                .map(|line| format!("\n  gaia-party {}", line.trim()));
+            let lines = examples.lines().map(|line| format!("\n  gaia-party {}", line.trim()));
             command.after_help(format!("Examples:{}", lines.collect::<String>()))
         }
         None => command,

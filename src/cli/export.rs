@@ -6,7 +6,6 @@ use super::{Global, output};
 use crate::error::{Error, Exit, Result};
 use crate::store::export::{self, ExportFormat};
 use crate::store::{library, transcripts};
-use crate::transcript::Transcript;
 
 #[derive(Debug, clap::Args)]
 pub struct Args {

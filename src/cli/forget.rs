@@ -13,15 +13,9 @@ pub struct Args {
 pub fn run(global: &Global, args: &Args) -> Result<Exit> {
     let project = global.project()?;
     let party = library::forget(&project, &args.id)?;
-    output::line(format_args!(
-        "Forgot the party {}.",
-        party.id.unwrap_or_default()
-    ))?;
+    output::line(format_args!("Forgot the party {}.", party.id.unwrap_or_default()))?;
     if let Some(file) = party.file {
-        output::line(format_args!(
-            "Its transcript stays, at {}.",
-            project.relative(&file)
-        ))?;
+        output::line(format_args!("Its transcript stays, at {}.", project.relative(&file)))?;
     }
     Ok(Exit::Done)
 }

@@ -86,11 +86,6 @@ impl Args {
             rounds: self.rounds,
             ..Plan::default()
         };
-        Ok(Gathering {
-            workspace,
-            roster,
-            plan,
-            notices,
-        })
+        Ok(Gathering { workspace, roster, plan, notices })
     }
 }

@@ -3,9 +3,7 @@
 use std::path::PathBuf;
 
 use super::{Global, story};
-use crate::config::Workspace;
-use crate::epic::parties::{Outcome, StoryKind};
-use crate::epic::story_session;
+use crate::epic::parties::StoryKind;
 use crate::error::{Exit, Result};
 
 #[derive(Debug, clap::Args)]
@@ -19,9 +17,7 @@ pub struct Args {
 pub fn run(global: &Global, args: &Args) -> Result<Exit> {
     let workspace = global.workspace()?;
     let path = story::locate(&workspace, &args.story_file)?;
-    args.party
-        .hold(global, workspace, StoryKind::Kickoff, async |venue| {
-            let outcome = story_session::kickoff(venue.host(), &path).await?;
-            venue.finish(outcome)
-        })
+    args.party.hold(global, workspace, StoryKind::Kickoff, async |team| {
+        args.party.finish(&team.workspace.project, team.kickoff(&path).await?)
+    })
 }

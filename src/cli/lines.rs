@@ -3,44 +3,44 @@
 use indicatif::{HumanBytes, ProgressBar, ProgressStyle};
 
 use super::output;
-use crate::backend::Progress;
-use crate::error::{Error, Exit, Result};
-use crate::party::{Event, Party, Tally, Turn};
+use crate::backend::{MODE_B_FALLBACK, Progress};
+use crate::error::{Error, Result};
+use crate::party::{Party, Turn};
 use crate::session::{Session, Update};
 use crate::text;
-use crate::transcript::UNASSIGNED;
+use crate::transcript::Section;
 
 const WITHDRAWN: &str = "[The words above are withdrawn.]";
 
-#[derive(Default)]
 pub struct Lines {
+    detail: Detail,
     spoken: Spoken,
     download: Option<(String, ProgressBar)>,
+}
+
+/// How much of a party is printed. Warnings always are.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Detail {
+    Warnings,
+    /// The title of each round, on stderr.
+    Rounds,
+    Discussion,
+    /// One JSON event a line.
+    Events,
 }
 
 /// One reply, printed a sentence at a time. A line cannot be taken back, so where the reply turns
 /// out to be another, that is said.
 #[derive(Debug, Default)]
-pub struct Spoken {
+struct Spoken {
     printed: String,
 }
 
 impl Spoken {
     /// `so_far` is all that there is of the reply.
     pub fn update(&mut self, speaker: &str, so_far: &str) -> Result<()> {
-        let ends = so_far.char_indices().rev().filter(|(at, c)| {
-            matches!(c, '\n' | '。' | '！' | '？')
-                || (*c == ' ' && so_far[..*at].ends_with(['.', '!', '?']))
-        });
-        let whole = ends
-            .map(|(at, c)| so_far[..at + c.len_utf8()].trim_end())
-            .next()
-            .unwrap_or_default();
-        if self.printed.starts_with(whole) {
-            Ok(())
-        } else {
-            self.print(speaker, whole)
-        }
+        let whole = text::whole_sentences(so_far).unwrap_or_default();
+        if self.printed.starts_with(whole) { Ok(()) } else { self.print(speaker, whole) }
     }
 
     pub fn finish(&mut self, speaker: &str, whole: &str) -> Result<()> {
@@ -76,50 +76,42 @@ fn indented(text: &str) -> String {
 }
 
 impl Lines {
-    pub fn show(&mut self, session: &Session, update: &Update) -> Result<()> {
-        match (update, session.calling()) {
-            (Update::Progress(Progress::Text(more)), Some(task)) if task.is_speech() => {
-                // What may be shown is trimmed, and so has lost the sign that a sentence is over.
-                let tail = &more[more.trim_end().len()..];
-                self.spoken
-                    .update(task.speaker(), &(session.streamed() + tail))?;
-            }
-            (Update::Progress(Progress::Retrying { .. }) | Update::Calling, _) => {
-                self.spoken.withdraw()?
-            }
-            (Update::Event(event), _) => self.event(session.party(), event)?,
+    pub fn new(detail: Detail) -> Self {
+        Self { detail, spoken: Spoken::default(), download: None }
+    }
+
+    pub fn show(&mut self, update: &Update) -> Result<()> {
+        if matches!(
+            update,
+            Update::Calling { .. }
+                | Update::Failed(_)
+                | Update::Progress(Progress::Retrying { .. })
+        ) {
+            self.spoken.withdraw()?;
+        }
+        match (update, self.detail) {
+            (Update::Notice(words) | Update::Failed(words), _) => output::warn(words),
+            (Update::Progress(Progress::Status(_)), Detail::Warnings) => {}
+            (Update::Progress(progress), _) => self.progress(progress),
+            (Update::Event(event), Detail::Events) => output::line(event)?,
+            (Update::Round { title, .. }, Detail::Rounds) => output::warn(title),
+            (_, Detail::Discussion) => self.discussion(update)?,
             _ => {}
         }
-        self.aside(update);
         Ok(())
     }
 
-    /// The part of an update that goes to stderr.
-    pub fn aside(&mut self, update: &Update) {
-        match update {
-            Update::Notice(notice) => output::warn(notice),
-            Update::Progress(progress) => self.progress(progress),
-            _ => {}
-        }
-    }
-
-    pub fn progress(&mut self, progress: &Progress) {
+    fn progress(&mut self, progress: &Progress) {
         if let Progress::Download { name, done, total } = progress {
             return self.download(name, *done, *total);
         }
-        self.download
-            .take()
-            .inspect(|(_, bar)| bar.finish_and_clear());
+        self.download.take().inspect(|(_, bar)| bar.finish_and_clear());
         match progress {
             Progress::Notice(words) | Progress::Status(words) if !words.is_empty() => {
                 output::warn(words)
             }
-            Progress::Retrying {
-                attempt,
-                of,
-                wait_seconds,
-                cause,
-            } => {
+            Progress::Fallback => output::warn(MODE_B_FALLBACK),
+            Progress::Retrying { attempt, of, wait_seconds, cause } => {
                 output::warn(format_args!(
                     "{cause}\nTrying again in {wait_seconds} s (attempt {attempt} of {of})"
                 ));
@@ -130,9 +122,7 @@ impl Lines {
 
     /// For when the party stops in the middle of a reply.
     pub fn break_off(&mut self) -> Result<()> {
-        self.download
-            .take()
-            .inspect(|(_, bar)| bar.finish_and_clear());
+        self.download.take().inspect(|(_, bar)| bar.finish_and_clear());
         self.spoken.withdraw()
     }
 
@@ -153,119 +143,42 @@ impl Lines {
         bar.set_position(done);
     }
 
-    fn event(&mut self, party: &Party, event: &Event) -> Result<()> {
-        match event {
-            Event::Started(plan) => {
-                let labels: Vec<&str> = plan
-                    .guests
-                    .iter()
-                    .map(|guest| guest.label.as_str())
-                    .collect();
-                output::line(format_args!(
-                    "Topic: {}\nGuests: {}",
-                    indented(&plan.topic),
-                    labels.join(", ")
-                ))?;
+    fn discussion(&mut self, update: &Update) -> Result<()> {
+        match update {
+            Update::Began { topic, guests } => output::line(format_args!(
+                "Topic: {}\nGuests: {}",
+                indented(topic),
+                guests.join(", ")
+            )),
+            Update::Round { title, question } => {
+                output::line(format!("\n== {title} ==\n{question}").trim_end())
             }
-            Event::RoundStarted { round, agenda } => {
-                output::line(format_args!(
-                    "\n== Round {round}: {} ==\n{}",
-                    agenda.focus.title(),
-                    agenda.question
-                ))?;
-                if let Some(challenger) = &agenda.challenger {
-                    output::line(format_args!(
-                        "The room agrees too easily, so {challenger} will argue the other side."
-                    ))?;
-                }
+            Update::Words { speaker, text } => self.spoken.update(speaker, text),
+            Update::Said { speaker, text } => self.spoken.finish(speaker, text),
+            Update::Note(note) => output::line(format_args!("\n> {note}")),
+            Update::Voted(one) | Update::ActionsChanged(one) => section(one),
+            Update::Closed(sections) => {
+                output::line("\n== Closing ==").and_then(|()| sections.iter().try_for_each(section))
             }
-            Event::Turn { speaker, text, .. } => self.spoken.finish(speaker, text)?,
-            Event::Summary { text, .. } => self.spoken.finish("Gaia", text)?,
-            Event::Failed { .. } | Event::SetAside { .. } => self.spoken.withdraw()?,
-            Event::VoteClosed => output::line(
-                party
-                    .tally()
-                    .as_ref()
-                    .map_or("\nNobody voted.".to_owned(), tally),
-            )?,
-            Event::Closed { .. } => output::line(closing(party))?,
-            Event::Drafted { draft, .. } => {
-                output::line(format_args!("\n  {}", indented(&draft.text).trim_end()))?
+            Update::Drafted(draft) => {
+                output::line(format_args!("\n  {}", indented(draft).trim_end()))
             }
-            _ => {}
+            _ => Ok(()),
         }
-        match (event, event.note()) {
-            (Event::Failed { .. }, Some(message)) => output::warn(message),
-            (_, Some(note)) => output::line(format_args!("\n> {note}"))?,
-            _ => {}
-        }
-        Ok(())
     }
 }
 
-fn tally(tally: &Tally) -> String {
-    let bars = tally
-        .standings
-        .iter()
-        .map(|one| format!("\n  {} {:>3}%  {}", one.bar(), one.percent, one.idea.text));
-    format!(
-        "\nThe vote, from {}:{}",
-        text::count(tally.voters, "ballot"),
-        bars.collect::<String>()
-    )
-}
-
-pub fn closing(party: &Party) -> String {
-    let mut lines = format!(
-        "\n== Closing ==\n\nTakeaways\n  {}\n",
-        indented(&party.takeaways())
-    );
-    for section in party.sections() {
-        lines.push_str(&format!(
-            "\n{}\n  {}\n",
-            section.title,
-            indented(&section.body)
-        ));
-    }
-    lines + &actions(party)
-}
-
-pub fn actions(party: &Party) -> String {
-    let items = party
-        .actions()
-        .iter()
-        .zip(1_usize..)
-        .map(|(action, number)| {
-            format!(
-                "\n  {number}. {}: {}",
-                action.owner.as_deref().unwrap_or(UNASSIGNED),
-                action.text
-            )
-        });
-    match party.actions() {
-        [] => "\nAction items: none".to_owned(),
-        _ => format!("\nAction items{}", items.collect::<String>()),
-    }
+pub fn section(section: &Section) -> Result<()> {
+    output::line(format_args!("\n{}\n  {}", section.title, indented(&section.body)))
 }
 
 pub fn turn(party: &Party, number: usize) -> String {
     let said = |turn: &Turn| {
-        format!(
-            "\n{}, in round {}: {}",
-            turn.speaker,
-            turn.round,
-            indented(&turn.text)
-        )
+        format!("\n{}, in round {}: {}", turn.speaker, turn.round, indented(&turn.text))
     };
     party.turn(number).map(said).unwrap_or_default()
 }
 
 pub fn interrupted(session: &Session) -> Error {
-    Error {
-        exit: Exit::Interrupted,
-        ..Error::new("Interrupted.").hint(format!(
-            "`gaia-party resume {}` goes on from here.",
-            session.id()
-        ))
-    }
+    Error::interrupted().hint(format!("`gaia-party resume {}` goes on from here.", session.id()))
 }

@@ -20,14 +20,11 @@ pub struct Args {
 
 pub fn run(global: &Global, args: &Args) -> Result<Exit> {
     let project = global.project()?;
-    let Library {
-        mut parties,
-        warnings,
-    } = library::list(&project);
+    let Library { mut parties, warnings } = library::list(&project);
     warnings.iter().for_each(output::warn);
     parties.retain(|party| party.transcript.mentions(&args.search.join(" ")));
     if args.json {
-        output::json(&parties.iter().map(as_json).collect::<Vec<Value>>())?;
+        output::json(&parties.iter().map(as_json).collect::<Vec<_>>())?;
     } else if parties.is_empty() {
         output::warn(if args.search.is_empty() {
             "This project has no parties yet. `gaia-party` starts one."
@@ -35,10 +32,7 @@ pub fn run(global: &Global, args: &Args) -> Result<Exit> {
             "No party has all those words."
         });
     } else {
-        let blocks: Vec<String> = parties
-            .iter()
-            .map(|party| as_text(&project, party))
-            .collect();
+        let blocks: Vec<_> = parties.iter().map(|party| as_text(&project, party)).collect();
         output::line(blocks.join("\n\n"))?;
     }
     Ok(Exit::Done)
@@ -59,11 +53,7 @@ fn as_json(party: &Listing) -> Value {
 
 fn as_text(project: &Project, party: &Listing) -> String {
     let mut lines = vec![
-        format!(
-            "{}  {}",
-            party.transcript.date,
-            text::shorten(&party.transcript.topic, 100)
-        ),
+        format!("{}  {}", party.transcript.date, text::shorten(&party.transcript.topic, 100)),
         format!(
             "  {}, {}, with {}",
             party.state.name(),
@@ -71,19 +61,10 @@ fn as_text(project: &Project, party: &Listing) -> String {
             text::shorten(&party.transcript.participants.join(", "), 100)
         ),
     ];
-    lines.extend(
-        party
-            .file
-            .iter()
-            .map(|file| format!("  {}", project.relative(file))),
-    );
-    let resumable = party
-        .id
-        .iter()
-        .filter(|_| party.state == State::Unfinished || party.file.is_none());
-    let command = resumable
-        .map(|id| format!("  gaia-party resume {id}"))
-        .next();
+    lines.extend(party.file.iter().map(|file| format!("  {}", project.relative(file))));
+    let resumable =
+        party.id.iter().filter(|_| party.state == State::Unfinished || party.file.is_none());
+    let command = resumable.map(|id| format!("  gaia-party resume {id}")).next();
     lines.extend(command.or_else(|| party.id.as_ref().map(|id| format!("  id {id}"))));
     lines.join("\n")
 }

@@ -158,19 +158,14 @@ fn command() -> clap::Command {
 }
 
 fn parse() -> Cli {
-    let parsed = command()
-        .try_get_matches()
-        .and_then(|matches| Cli::from_arg_matches(&matches));
+    let parsed = command().try_get_matches().and_then(|matches| Cli::from_arg_matches(&matches));
     parsed.unwrap_or_else(|mut error| {
         let stray = error.get(ContextKind::InvalidArg).map(ToString::to_string);
         if error.kind() == ErrorKind::UnknownArgument
             && stray.is_some_and(|word| !word.starts_with('-'))
         {
             let tip = "put a topic, a name or a path of several words in quotation marks";
-            error.insert(
-                ContextKind::Suggested,
-                ContextValue::StyledStrs(vec![tip.into()]),
-            );
+            error.insert(ContextKind::Suggested, ContextValue::StyledStrs(vec![tip.into()]));
         }
         error.exit()
     })
@@ -180,7 +175,7 @@ pub fn main() -> ExitCode {
     let done = children::asked().map_or_else(|| dispatch(parse()), children::run);
     let exit = done.unwrap_or_else(|error| {
         output::warn(&error);
-        error.exit
+        error.exit()
     });
     ExitCode::from(exit as u8)
 }
@@ -221,7 +216,7 @@ fn block_on<T>(work: impl Future<Output = Result<T>>) -> Result<T> {
         .enable_all()
         .build()
         .context("Cannot start")?;
-    let result = runtime.block_on(work);
+    let result = tokio::task::LocalSet::new().block_on(&runtime, work);
     // A read of the terminal may still be waiting, and would keep us from exiting.
     runtime.shutdown_background();
     result

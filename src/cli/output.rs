@@ -1,18 +1,18 @@
 //! Results on stdout, warnings on stderr. Whatever the text holds, it arrives as text,
 //! and a reader that has gone (`| head`) is no reason to panic.
 
-use crate::error::{Context, Result};
-use crate::text;
-use serde::Serialize;
 use std::fmt::Display;
 use std::io::{self, Write};
+
+use serde::Serialize;
+
+use crate::error::{Context, Result};
+use crate::text;
 
 /// Writes to stdout, with no line end added.
 pub fn write(text: impl Display) -> Result<()> {
     let mut stdout = io::stdout().lock();
-    match stdout
-        .write_all(text::clean(&text.to_string()).as_bytes())
-        .and_then(|()| stdout.flush())
+    match stdout.write_all(text::clean(&text.to_string()).as_bytes()).and_then(|()| stdout.flush())
     {
         Err(cause) if cause.kind() == io::ErrorKind::BrokenPipe => Ok(()),
         written => written.context("Cannot write the output"),

@@ -44,37 +44,20 @@ impl Args {
         let command = super::command();
         let names = command.get_subcommands().map(clap::Command::get_name);
         roster::suggest(word, names).map_or(Ok(()), |near| {
-            Err(
-                Error::usage(format!("There is no command {word}")).hint(format!(
-                    "{near} If it is your topic, give it a capital letter."
-                )),
-            )
+            Err(Error::usage(format!("There is no command {word}"))
+                .hint(format!("{near} If it is your topic, give it a capital letter.")))
         })
     }
 }
 
 pub fn run(global: &Global, args: &Args) -> Result<Exit> {
     args.refuse_a_mistyped_command()?;
-    let gathering = args
-        .gathering
-        .gather(global, args.topic.as_deref().unwrap_or_default())?;
+    let gathering = args.gathering.gather(global, args.topic.as_deref().unwrap_or_default())?;
     if is_plain(args.plain) {
-        return attend(plain::open(gathering)?, true);
+        return block_on(async { plain::attend(plain::open(gathering)?).await });
     }
-    let Gathering {
-        workspace,
-        roster,
-        plan,
-        notices,
-    } = gathering;
-    full_screen(
-        workspace,
-        Opening::New(Box::new(NewParty {
-            roster,
-            plan,
-            notices,
-        })),
-    )
+    let Gathering { workspace, roster, plan, notices } = gathering;
+    block_on(full_screen(workspace, Opening::New(Box::new(NewParty { roster, plan, notices }))))
 }
 
 /// Whether the facilitator gets lines, by their wish or for want of a terminal that can do more.
@@ -86,23 +69,16 @@ pub fn is_plain(asked: bool) -> bool {
 }
 
 /// Goes on with a party that is under way.
-pub fn attend(session: Session, plain: bool) -> Result<Exit> {
+pub async fn attend(session: Session, plain: bool) -> Result<Exit> {
     if is_plain(plain) {
-        block_on(plain::attend(session))
+        plain::attend(session).await
     } else {
-        full_screen(
-            session.workspace().clone(),
-            Opening::Ready(Box::new(session)),
-        )
+        full_screen(session.workspace(), Opening::Ready(session)).await
     }
 }
 
-pub fn full_screen(workspace: Workspace, opening: Opening) -> Result<Exit> {
-    let Farewell {
-        exit,
-        lines,
-        warnings,
-    } = block_on(tui::run(workspace, opening))?;
+pub async fn full_screen(workspace: Workspace, opening: Opening) -> Result<Exit> {
+    let Farewell { exit, lines, warnings } = tui::run(workspace, opening).await?;
     warnings.iter().for_each(output::warn);
     match lines.iter().try_for_each(output::line) {
         // An interruption may be the terminal's closing, and then nothing can be written.

@@ -5,7 +5,6 @@ use std::path::PathBuf;
 use super::{Global, output, party};
 use crate::error::{Exit, Result};
 use crate::store::{library, transcripts};
-use crate::transcript::Transcript;
 use crate::tui::Opening;
 
 #[derive(Debug, clap::Args)]
@@ -21,7 +20,10 @@ pub fn run(global: &Global, args: &Args) -> Result<Exit> {
     let path = library::locate(&global.project()?, args.file.as_deref())?;
     let transcript = transcripts::read(&path)?;
     if !party::is_plain(args.plain) {
-        return party::full_screen(global.workspace()?, Opening::Replay(Box::new(transcript)));
+        return super::block_on(party::full_screen(
+            global.workspace()?,
+            Opening::Replay(Box::new(transcript)),
+        ));
     }
     output::write(transcript.to_markdown())?;
     Ok(Exit::Done)

@@ -4,9 +4,8 @@ use std::io::{self, IsTerminal};
 
 use super::run::{self, OutputArgs};
 use super::{Global, block_on, output, party, trust};
-use crate::config::Workspace;
 use crate::error::{Exit, Result};
-use crate::session::{Session, Signals};
+use crate::session::{Mode, Session, Signals};
 use crate::text;
 
 #[derive(Debug, clap::Args)]
@@ -28,15 +27,17 @@ pub fn run(global: &Global, args: &Args) -> Result<Exit> {
         args.plain || (on_terminal && !report.json && !report.no_save && report.output.is_none());
     let mut workspace = global.workspace()?;
     trust::confirm(&mut workspace, &[])?;
-    let session = Session::resume(workspace, args.id.as_deref(), attended)?;
-    if attended {
-        return party::attend(session, args.plain);
-    }
-    let topic = text::shorten(&text::one_line(session.party().topic()), 80);
-    output::warn(format_args!(
-        "Resuming {} on {}: {topic}",
-        session.id(),
-        session.backend()
-    ));
-    block_on(async { run::unattended(session, Signals::new()?, report).await })
+    block_on(async {
+        let session = Session::resume(
+            workspace,
+            args.id.as_deref(),
+            if attended { Mode::Attended } else { report.mode()? },
+        )?;
+        if attended {
+            return party::attend(session, args.plain).await;
+        }
+        let topic = text::shorten(&text::one_line(session.party().topic()), 80);
+        output::warn(format_args!("Resuming {} on {}: {topic}", session.id(), session.backend()));
+        run::unattended(Signals::new()?, session, report.json).await
+    })
 }

@@ -3,10 +3,9 @@
 use std::path::PathBuf;
 
 use super::{Global, story};
-use crate::config::Workspace;
+use crate::epic::Status;
 use crate::epic::layout::Layout;
-use crate::epic::parties::{Counts, Outcome, StoryKind};
-use crate::epic::{Board, Epic, Status, story_session};
+use crate::epic::parties::{Counts, StoryKind};
 use crate::error::{Exit, Result};
 
 #[derive(Debug, clap::Args)]
@@ -27,15 +26,9 @@ pub fn run(global: &Global, args: &Args) -> Result<Exit> {
     let epic = board.epic(&args.epic)?;
     let counts = Counts {
         completed: epic.done(),
-        failed: epic
-            .stories
-            .iter()
-            .filter(|story| story.status() == Status::Blocked)
-            .count(),
+        failed: epic.stories.iter().filter(|story| story.status() == Status::Blocked).count(),
     };
-    args.party
-        .hold(global, workspace, StoryKind::Retro, async |venue| {
-            let outcome = story_session::retro(venue.host(), &layout, &epic.id, counts).await?;
-            venue.finish(outcome)
-        })
+    args.party.hold(global, workspace, StoryKind::Retro, async |team| {
+        args.party.finish(&team.workspace.project, team.retro(&layout, &epic.id, counts).await?)
+    })
 }

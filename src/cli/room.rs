@@ -2,14 +2,13 @@
 
 use std::path::PathBuf;
 
-use serde_json::{Value, json};
+use serde_json::json;
 use unicode_width::UnicodeWidthStr;
 
 use super::{Global, invitation, output};
 use crate::config::Workspace;
-use crate::config::rooms::{self, NewRoom, Room};
+use crate::config::rooms::{self, NewRoom};
 use crate::error::{Exit, Result};
-use crate::roster::{Invited, Roster};
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
@@ -91,16 +90,12 @@ fn list(workspace: &Workspace, json: bool) -> Result<()> {
     let (rooms, warnings) = rooms::list(&workspace.project);
     warnings.iter().for_each(output::warn);
     if json {
-        let rooms: Vec<Value> = (rooms.iter())
+        let rooms: Vec<_> = (rooms.iter())
             .map(|room| json!({"name": room.name, "source": room.source, "description": room.description}))
             .collect();
         return output::json(&json!({"rooms": rooms, "warnings": warnings}));
     }
-    let widest = rooms
-        .iter()
-        .map(|room| room.name.width())
-        .max()
-        .unwrap_or(0);
+    let widest = rooms.iter().map(|room| room.name.width()).max().unwrap_or(0);
     rooms.iter().try_for_each(|room| {
         let gap = " ".repeat(widest - room.name.width());
         let about = format!("{} ({})", room.description, room.source);
@@ -114,17 +109,14 @@ fn show(workspace: &mut Workspace, name: &str, json: bool) -> Result<()> {
     let invited = workspace.enter_room(&room, &roster)?;
     invited.warnings.iter().for_each(output::warn);
     if json {
-        let guests: Vec<&String> = invited.guests.iter().map(|guest| &guest.label).collect();
+        let guests: Vec<_> = invited.guests.iter().map(|guest| &guest.label).collect();
         return output::json(&json!({
             "name": room.name, "source": room.source, "description": room.description,
             "scene": room.scene, "guests": guests, "settings": room.settings(),
             "warnings": invited.warnings,
         }));
     }
-    let guests = invited
-        .guests
-        .iter()
-        .map(|guest| format!("\n  {}", guest.listing()));
+    let guests = invited.guests.iter().map(|guest| format!("\n  {}", guest.listing()));
     let settings =
         (room.settings().into_iter()).map(|(name, value)| format!("\n  {name}: {value}"));
     output::line(format!("{} ({})\n{}", room.name, room.source, room.description).trim_end())?;

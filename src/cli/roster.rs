@@ -3,9 +3,8 @@
 use serde::Serialize;
 
 use super::{Global, invitation, output};
-use crate::config::Workspace;
 use crate::error::{Exit, Result};
-use crate::roster::{Guest, Invited, Roster};
+use crate::roster::{Guest, Invited};
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
@@ -42,15 +41,8 @@ struct Line<'a> {
 #[derive(Serialize)]
 #[serde(untagged)]
 enum Details<'a> {
-    Agent {
-        title: &'a str,
-        module: &'a str,
-    },
-    Stakeholder {
-        role: &'a str,
-        tags: &'a [String],
-        file: &'a str,
-    },
+    Agent { title: &'a str, module: &'a str },
+    Stakeholder { role: &'a str, tags: &'a [String], file: &'a str },
 }
 
 pub fn run(global: &Global, args: &Args) -> Result<Exit> {
@@ -58,10 +50,7 @@ pub fn run(global: &Global, args: &Args) -> Result<Exit> {
     let roster = workspace.roster()?;
     roster.warnings.iter().for_each(output::warn);
     let shown = if args.invitation.is_empty() {
-        Invited {
-            guests: roster.guests().cloned().collect(),
-            warnings: Vec::new(),
-        }
+        Invited { guests: roster.guests().cloned().collect(), warnings: Vec::new() }
     } else {
         args.invitation.invite(&mut workspace, &roster)?
     };
@@ -78,17 +67,9 @@ pub fn run(global: &Global, args: &Args) -> Result<Exit> {
             source: &roster.source,
             agents: lines(false),
             stakeholders: lines(true),
-            warnings: (workspace
-                .warnings
-                .iter()
-                .chain(&roster.warnings)
-                .chain(&shown.warnings))
-            .collect(),
-            language: workspace
-                .settings
-                .language
-                .as_ref()
-                .or(roster.language.as_ref()),
+            warnings: (workspace.warnings.iter().chain(&roster.warnings).chain(&shown.warnings))
+                .collect(),
+            language: workspace.settings.language.as_ref().or(roster.language.as_ref()),
         })?;
         return Ok(Exit::Done);
     }
@@ -116,15 +97,10 @@ fn line(guest: &Guest, with_persona: bool) -> Line<'_> {
         label: &guest.label,
         name: &guest.name,
         details: match guest.file() {
-            Some(file) => Details::Stakeholder {
-                role: &guest.title,
-                tags: guest.tags(),
-                file,
-            },
-            None => Details::Agent {
-                title: &guest.title,
-                module: guest.module().unwrap_or_default(),
-            },
+            Some(file) => Details::Stakeholder { role: &guest.title, tags: guest.tags(), file },
+            None => {
+                Details::Agent { title: &guest.title, module: guest.module().unwrap_or_default() }
+            }
         },
         persona: with_persona.then_some(&guest.persona),
     }
@@ -132,19 +108,11 @@ fn line(guest: &Guest, with_persona: bool) -> Line<'_> {
 
 fn persona(guest: &Guest) -> String {
     let persona = &guest.persona;
-    [
-        ("Background", &persona.background),
-        ("Style", &persona.style),
-    ]
-    .into_iter()
-    .chain(
-        persona
-            .convictions
-            .iter()
-            .map(|conviction| ("Believes", conviction)),
-    )
-    .chain([("Blind spot", &persona.blind_spot)])
-    .filter(|(_, words)| !words.is_empty())
-    .map(|(part, words)| format!("  {part}: {words}\n"))
-    .collect()
+    [("Background", &persona.background), ("Style", &persona.style)]
+        .into_iter()
+        .chain(persona.convictions.iter().map(|conviction| ("Believes", conviction)))
+        .chain([("Blind spot", &persona.blind_spot)])
+        .filter(|(_, words)| !words.is_empty())
+        .map(|(part, words)| format!("  {part}: {words}\n"))
+        .collect()
 }

@@ -17,9 +17,7 @@ pub struct Args {
 pub fn run(global: &Global, args: &Args) -> Result<Exit> {
     let workspace = global.workspace()?;
     for request in workspace.pending_consent(&[]) {
-        output::warn(format_args!(
-            "Not in force until you run `gaia-party trust`: {request}"
-        ));
+        output::warn(format_args!("Not in force until you run `gaia-party trust`: {request}"));
     }
     if args.json {
         output::json(&workspace.settings)?;

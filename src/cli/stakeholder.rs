@@ -64,22 +64,14 @@ fn gather(workspace: &Workspace, args: Args) -> Result<NewStakeholder> {
     Ok(NewStakeholder {
         name: required(args.name, "name", "Name:", free)?,
         role: required(args.role, "role", "Role (their job or stake):", any)?,
-        expertise: required(
-            args.expertise,
-            "expertise",
-            "Expertise (what they know best):",
-            any,
-        )?,
+        expertise: required(args.expertise, "expertise", "Expertise (what they know best):", any)?,
         personality: required(
             args.personality,
             "personality",
             "Personality (how they talk):",
             any,
         )?,
-        perspective: optional(
-            args.perspective,
-            "Perspective (what they believe; optional):",
-        )?,
+        perspective: optional(args.perspective, "Perspective (what they believe; optional):")?,
         tags: optional(args.tags, "Tags (between commas; optional):")?,
     })
 }
@@ -100,11 +92,7 @@ fn required(
     };
     loop {
         let answer = ask::line(question)?.ok_or_else(missing)?;
-        match if answer.is_empty() {
-            Err(missing())
-        } else {
-            check(&answer)
-        } {
+        match if answer.is_empty() { Err(missing()) } else { check(&answer) } {
             Ok(()) => return Ok(answer),
             Err(fault) if ask::attended() => output::warn(fault),
             Err(fault) => return Err(fault),

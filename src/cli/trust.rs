@@ -3,7 +3,7 @@
 use super::{Global, ask, output};
 use crate::config::{ConsentRequest, Workspace, rooms};
 use crate::error::{Error, Exit, Result};
-use crate::roster::{Guest, Roster};
+use crate::roster::Guest;
 use crate::text;
 
 #[derive(Debug, clap::Args)]
@@ -41,21 +41,30 @@ pub fn run(global: &Global, args: &Args) -> Result<Exit> {
 /// Asks for any consent that a party with these guests needs. With nobody to ask, it refuses.
 pub fn confirm(workspace: &mut Workspace, guests: &[Guest]) -> Result<()> {
     let pending = workspace.pending_consent(guests);
-    if !pending.is_empty() && ask::attended() {
-        output::warn(listing(&pending));
-        if !agreed()? {
-            return Err(Error::new("Nothing was allowed, so nothing was run")
-                .hint("Remove those settings, or override them with flags such as --backend."));
-        }
+    if is_allowed(&pending)? {
         workspace.grant(&pending)?;
     }
     workspace.require_consent(guests)
 }
 
+/// Asks about these requests, if there are any and someone is there. A refusal is an error.
+pub fn is_allowed(pending: &[ConsentRequest]) -> Result<bool> {
+    if pending.is_empty() || !ask::attended() {
+        return Ok(false);
+    }
+    output::warn(listing(pending));
+    if agreed()? {
+        Ok(true)
+    } else {
+        Err(Error::new("Nothing was allowed, so nothing was run")
+            .hint("Remove those settings, or override them with flags such as --backend."))
+    }
+}
+
 /// What the settings, any guest or any room would ask for.
 fn everything_pending(workspace: &Workspace) -> Result<Vec<ConsentRequest>> {
     let roster = workspace.roster()?;
-    let guests: Vec<Guest> = roster.guests().cloned().collect();
+    let guests: Vec<_> = roster.guests().cloned().collect();
     let mut pending = workspace.pending_consent(&guests);
     let (rooms, warnings) = rooms::list(&workspace.project);
     warnings.iter().for_each(output::warn);
@@ -72,10 +81,7 @@ fn everything_pending(workspace: &Workspace) -> Result<Vec<ConsentRequest>> {
 }
 
 fn listing(pending: &[ConsentRequest]) -> String {
-    let list: String = pending
-        .iter()
-        .map(|request| format!("\n  {request}"))
-        .collect();
+    let list: String = pending.iter().map(|request| format!("\n  {request}")).collect();
     format!("This project's files ask for:{list}")
 }
 

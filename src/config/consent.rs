@@ -70,10 +70,7 @@ impl ConsentRequest {
 
     /// What the record keeps, and what must stay the same for the consent to hold.
     fn terms(&self) -> String {
-        let scripts = self
-            .scripts
-            .iter()
-            .map(|(name, digest)| format!("\n{name} {digest}"));
+        let scripts = self.scripts.iter().map(|(name, digest)| format!("\n{name} {digest}"));
         format!("{}{}", self.value, scripts.collect::<String>())
     }
 }
@@ -90,9 +87,7 @@ impl fmt::Display for ConsentRequest {
 }
 
 fn scripts_of(value: &str, root: &Path) -> Vec<(String, String)> {
-    let command = value
-        .split_once(':')
-        .filter(|_| keys::provider(value) == "cmd");
+    let command = value.split_once(':').filter(|(provider, _)| keys::provider(provider) == "cmd");
     scripts::named_in(command.map_or(value, |(_, command)| command), root)
 }
 
@@ -168,9 +163,7 @@ impl Workspace {
     /// Records the user's consent to exactly what they were shown, and puts it into force.
     pub fn grant(&mut self, requests: &[ConsentRequest]) -> Result<()> {
         let mut consents = Consents::load(&self.project);
-        let granted = requests
-            .iter()
-            .map(|request| (request.subject(), request.terms()));
+        let granted = requests.iter().map(|request| (request.subject(), request.terms()));
         consents.allowed.extend(granted);
         consents.save(&self.project)?;
         self.consents = consents;
@@ -196,11 +189,7 @@ impl Workspace {
             return Ok(Some(assigned.clone()));
         }
         let request = ConsentRequest::for_guest(guest, &self.project.root);
-        refuse(
-            request
-                .filter(|request| !self.consents.covers(request))
-                .as_slice(),
-        )?;
+        refuse(request.filter(|request| !self.consents.covers(request)).as_slice())?;
         Ok(guest.backend.clone())
     }
 
@@ -214,12 +203,7 @@ fn refuse(pending: &[ConsentRequest]) -> Result<()> {
     if pending.is_empty() {
         return Ok(());
     }
-    let list: String = pending
-        .iter()
-        .map(|request| format!("\n  {request}"))
-        .collect();
-    Err(Error::new(format!(
-        "This project's files need your consent first:{list}"
-    ))
-    .hint("Nothing was run. If you trust them, allow them with `gaia-party trust`."))
+    let list: String = pending.iter().map(|request| format!("\n  {request}")).collect();
+    Err(Error::new(format!("This project's files need your consent first:{list}"))
+        .hint("Nothing was run. If you trust them, allow them with `gaia-party trust`."))
 }

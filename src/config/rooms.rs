@@ -16,16 +16,8 @@ use crate::yaml::{self, Node};
 
 const FOLDER: &str = "custom/rooms";
 const LIST_LIMIT: usize = 1_000;
-const FIELDS: [&str; 8] = [
-    "description",
-    "scene",
-    "guests",
-    "all",
-    "modules",
-    "stakeholders",
-    "tags",
-    "settings",
-];
+const FIELDS: [&str; 8] =
+    ["description", "scene", "guests", "all", "modules", "stakeholders", "tags", "settings"];
 /// What shapes a discussion. Back ends belong to a person's machine, so they are not saved unasked.
 const SAVED_SETTINGS: [&str; 5] = ["language", "rounds", "teammates", "vote", "max_tokens"];
 
@@ -62,17 +54,8 @@ pub fn list(project: &Project) -> (Vec<Room>, Vec<String>) {
         BTreeMap::new()
     });
     for folder in folders(project) {
-        for path in fs::read_dir(folder)
-            .into_iter()
-            .flatten()
-            .flatten()
-            .map(|entry| entry.path())
-        {
-            let name = path
-                .file_name()
-                .unwrap_or_default()
-                .to_string_lossy()
-                .to_lowercase();
+        for path in fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path()) {
+            let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
             if room_name(&path).is_none() && !name.starts_with('.') && !name.starts_with("readme") {
                 warnings.push(format!(
                     "Skipping {}: a room is a file whose name ends in .yaml",
@@ -94,7 +77,7 @@ pub fn find(project: &Project, name: &str) -> Result<Room> {
     let places = places(project)?;
     let slug = text::slug(name);
     let path = places.get(&slug).ok_or_else(|| {
-        let names: Vec<&str> = places.keys().map(String::as_str).collect();
+        let names: Vec<_> = places.keys().map(String::as_str).collect();
         let all = format!("The rooms are: {}", names.join(", "));
         Error::new(format!("There is no room called '{name}'"))
             .hint(suggest(name, names).unwrap_or(all))
@@ -126,13 +109,7 @@ pub fn save(workspace: &Workspace, new: &NewRoom) -> Result<PathBuf> {
             file.insert(field.into(), text::clean(value).into());
         }
     }
-    file.insert(
-        "guests".into(),
-        new.guests
-            .iter()
-            .map(|guest| guest.label.as_str())
-            .collect(),
-    );
+    file.insert("guests".into(), new.guests.iter().map(|guest| guest.label.as_str()).collect());
     let settings: serde_yaml::Mapping = (SAVED_SETTINGS.iter())
         .filter_map(|name| workspace.in_force.get(*name))
         .filter(|entry| matches!(entry.origin.layer, Layer::Flag | Layer::Room))
@@ -146,19 +123,14 @@ pub fn save(workspace: &Workspace, new: &NewRoom) -> Result<PathBuf> {
 
     let folder = workspace.project.root.join(FOLDER);
     let existing = rooms_in(&folder)?.remove(&slug);
-    if let Some(path) = existing.as_ref().filter(|_| !new.replace) {
-        return Err(Error::new(format!(
-            "{} already exists",
-            workspace.project.relative(path)
-        ))
-        .hint("Choose another name, or overwrite it with `gaia-party room save --replace`."));
+    if let Some(path) = &existing
+        && !new.replace
+    {
+        return Err(Error::new(format!("{} already exists", workspace.project.relative(path)))
+            .hint("Choose another name, or overwrite it with `gaia-party room save --replace`."));
     }
     let path = existing.unwrap_or_else(|| folder.join(format!("{slug}.yaml")));
-    let write = if new.replace {
-        files::replace
-    } else {
-        files::create
-    };
+    let write = if new.replace { files::replace } else { files::create };
     write(&path, source.as_bytes())?;
     Ok(path)
 }
@@ -184,21 +156,11 @@ impl Workspace {
     /// Takes on the room's scene and settings, and gives its guests. One who has left the roster
     /// costs a warning, not the party.
     pub fn enter_room(&mut self, room: &Room, roster: &Roster) -> Result<Invited> {
-        let mut invited = Invited {
-            guests: Vec::new(),
-            warnings: room.warnings.clone(),
-        };
+        let mut invited = Invited { guests: Vec::new(), warnings: room.warnings.clone() };
         // A built-in room works on any roster: it brings along whoever the project lacks.
-        let cast = if room.source == BUILT_IN {
-            roster::built_in()?
-        } else {
-            Vec::new()
-        };
+        let cast = if room.source == BUILT_IN { roster::built_in()? } else { Vec::new() };
         for name in &room.invitation.names {
-            let one = Invitation {
-                names: vec![name.clone()],
-                ..Invitation::default()
-            };
+            let one = Invitation { names: vec![name.clone()], ..Invitation::default() };
             let spare = cast.iter().find(|guest| guest.name == *name);
             let here = |guest: &Guest| text::fold(&guest.name) == text::fold(name);
             match roster.select(&one) {
@@ -208,10 +170,7 @@ impl Workspace {
                     .push(format!("The room {} is a guest short: {fault}", room.name)),
             }
         }
-        invited.join(roster.select(&Invitation {
-            names: Vec::new(),
-            ..room.invitation.clone()
-        })?);
+        invited.join(roster.select(&Invitation { names: Vec::new(), ..room.invitation.clone() })?);
         self.set_room(room.entries.clone())?;
         Ok(invited)
     }
@@ -226,20 +185,11 @@ impl Workspace {
 fn places(project: &Project) -> Result<BTreeMap<String, Option<PathBuf>>> {
     let mut places: BTreeMap<String, Option<PathBuf>> = Knowledge::iter()
         .filter_map(|file| {
-            Some((
-                file.strip_prefix("rooms/")?
-                    .strip_suffix(".yaml")?
-                    .to_owned(),
-                None,
-            ))
+            Some((file.strip_prefix("rooms/")?.strip_suffix(".yaml")?.to_owned(), None))
         })
         .collect();
     for folder in folders(project) {
-        places.extend(
-            rooms_in(&folder)?
-                .into_iter()
-                .map(|(name, path)| (name, Some(path))),
-        );
+        places.extend(rooms_in(&folder)?.into_iter().map(|(name, path)| (name, Some(path))));
     }
     Ok(places)
 }
@@ -256,10 +206,7 @@ fn rooms_in(folder: &Path) -> Result<BTreeMap<String, PathBuf>> {
     let entries = fs::read_dir(folder).context(format_args!("Cannot read {}", folder.display()))?;
     let mut paths: Vec<_> = entries.flatten().map(|entry| entry.path()).collect();
     paths.sort();
-    Ok(paths
-        .into_iter()
-        .filter_map(|path| Some((room_name(&path)?, path)))
-        .collect())
+    Ok(paths.into_iter().filter_map(|path| Some((room_name(&path)?, path))).collect())
 }
 
 fn room_name(path: &Path) -> Option<String> {
@@ -275,20 +222,11 @@ fn load(project: &Project, name: &str, path: Option<&Path>) -> Result<Room> {
         return parse(name, BUILT_IN, &source.unwrap_or_default(), false);
     };
     let foreign = path.starts_with(project.root.join(FOLDER));
-    parse(
-        name,
-        &project.relative(path),
-        &entries::read(path)?,
-        foreign,
-    )
+    parse(name, &project.relative(path), &entries::read(path)?, foreign)
 }
 
 fn parse(name: &str, place: &str, source: &str, foreign: bool) -> Result<Room> {
-    let origin = Origin {
-        layer: Layer::Room,
-        place: place.to_owned(),
-        foreign,
-    };
+    let origin = Origin { layer: Layer::Room, place: place.to_owned(), foreign };
     let mut room = Room {
         name: name.to_owned(),
         source: place.to_owned(),

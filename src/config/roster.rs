@@ -7,7 +7,6 @@ use rust_embed::Embed;
 use super::stakeholders;
 use crate::error::{Error, Result};
 use crate::roster::manifest::{self, Listed, Manifest};
-use crate::roster::stakeholders::Discovery;
 use crate::roster::{Guest, Roster, bmad, persona};
 use crate::store::Project;
 use crate::store::files::{self, MIB};
@@ -39,11 +38,7 @@ impl Knowledge {
 }
 
 pub(super) fn load(project: &Project, manifest: Option<&Path>) -> Result<Roster> {
-    let mut search = Search {
-        project,
-        warnings: Vec::new(),
-        language: None,
-    };
+    let mut search = Search { project, warnings: Vec::new(), language: None };
     let (source, agents) = search.agents(manifest)?;
     let discovery = stakeholders::discover(project);
     Ok(Roster {
@@ -91,10 +86,8 @@ impl Search<'_> {
         }
         match self.first_manifest(&present(BMAD_MANIFESTS))? {
             Some(found) => {
-                self.language = self
-                    .language
-                    .take()
-                    .or_else(|| older_language(&root.join(&found.0)));
+                self.language =
+                    self.language.take().or_else(|| older_language(&root.join(&found.0)));
                 Ok(found)
             }
             None => Ok((BUILT_IN.to_owned(), built_in()?)),
@@ -121,10 +114,7 @@ impl Search<'_> {
         names.retain(|name| files::is_present(&self.project.root.join(name)));
         for name in &names {
             let path = self.project.root.join(name);
-            config.merge(
-                name,
-                &files::read_text(&path, "BMAD configuration", MANIFEST_LIMIT)?,
-            )?;
+            config.merge(name, &files::read_text(&path, "BMAD configuration", MANIFEST_LIMIT)?)?;
         }
         let path = self.project.root.join(bmad::FILES[0]);
         let agents = self.complete(config.manifest()?, &path);
@@ -148,8 +138,7 @@ impl Search<'_> {
                             .hint(fault)
                         })
                     });
-                self.warnings
-                    .extend(read.err().map(|fault| fault.to_string()));
+                self.warnings.extend(read.err().map(|fault| fault.to_string()));
             }
             agents.push(listed.guest);
         }
@@ -158,7 +147,7 @@ impl Search<'_> {
 
     fn agent_file(&self, listed: &Listed, manifest: &Path) -> Option<PathBuf> {
         let root: &Path = &self.project.root;
-        let folders: Vec<&Path> = manifest.ancestors().skip(1).take(2).collect();
+        let folders: Vec<_> = manifest.ancestors().skip(1).take(2).collect();
         let named = listed.path.replace('\\', "/");
         let named = named.trim_start_matches("{project-root}/");
         // A manifest comes with a clone, so it gets no say over files elsewhere on the machine.
@@ -176,14 +165,8 @@ impl Search<'_> {
 
 /// The language of a BMAD install that has a CSV manifest, from the `core/config.yaml` beside it.
 fn older_language(manifest: &Path) -> Option<String> {
-    let path = manifest
-        .parent()?
-        .with_file_name("core")
-        .join("config.yaml");
+    let path = manifest.parent()?.with_file_name("core").join("config.yaml");
     let source = files::read_text(&path, "BMAD configuration", AGENT_FILE_LIMIT).ok()?;
-    let language = yaml::parse(&source)
-        .ok()?
-        .get("communication_language")?
-        .prose();
+    let language = yaml::parse(&source).ok()?.get("communication_language")?.prose();
     (!language.is_empty()).then(|| text::shorten(&language, 100))
 }

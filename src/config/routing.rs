@@ -21,28 +21,20 @@ impl Workspace {
     pub fn routing(&self) -> Routing {
         let secrets = self.project.secrets();
         let mut routing = Routing::default();
-        routing
-            .settings
-            .insert("backend".to_owned(), Spec::default().name());
+        routing.settings.insert("backend".to_owned(), Spec::default().name());
         for (name, entry) in &self.in_force {
             let is_kept = DESTINATIONS.contains(&entry.key.name)
                 || (TUNING.contains(&entry.key.name) && entry.origin.layer >= Layer::Room);
             if let (true, Node::Text(value)) = (is_kept, &entry.value) {
-                routing
-                    .settings
-                    .insert(name.clone(), secrets::storable(value, &secrets));
+                routing.settings.insert(name.clone(), secrets::storable(value, &secrets));
                 if entry.origin.foreign {
-                    routing
-                        .from_project
-                        .insert(name.clone(), entry.origin.place.clone());
+                    routing.from_project.insert(name.clone(), entry.origin.place.clone());
                 }
             }
         }
         for name in backend::address_variables() {
             if let Ok(value) = std::env::var(name) {
-                routing
-                    .variables
-                    .insert(name.to_owned(), secrets::storable(&value, &secrets));
+                routing.variables.insert(name.to_owned(), secrets::storable(&value, &secrets));
             }
         }
         routing
@@ -57,11 +49,7 @@ impl Workspace {
             .collect();
         let is_named = flagged.contains_key("backend");
         let Some(routing) = &party.plan().routing else {
-            return if is_named {
-                Ok(())
-            } else {
-                self.route_like_version_1(party)
-            };
+            return if is_named { Ok(()) } else { self.route_like_version_1(party) };
         };
         let is_replaced = is_named && flagged.get("backend") != routing.settings.get("backend");
         let is_open = |name: &str| {
@@ -77,9 +65,7 @@ impl Workspace {
             let file = routing.from_project.get(name);
             let origin = Origin {
                 layer: Layer::Variable,
-                place: file
-                    .map_or("the party's journal", String::as_str)
-                    .to_owned(),
+                place: file.map_or("the party's journal", String::as_str).to_owned(),
                 foreign: file.is_some(),
             };
             stored.push(if value.contains(MASK) {
@@ -101,9 +87,7 @@ impl Workspace {
             if own.is_none() && (is_named || self.settings.base_url.is_some()) {
                 continue;
             }
-            let variable = own
-                .map_or_else(|| self.default_backend(), Ok)?
-                .address_variable();
+            let variable = own.map_or_else(|| self.default_backend(), Ok)?.address_variable();
             if let Some(name) =
                 variable.filter(|name| now.get(*name) != routing.variables.get(*name))
             {
@@ -123,10 +107,7 @@ impl Workspace {
     /// The entry of a settings file, a variable or a room of which `stored` is the storable part.
     fn whole(&self, name: &str, stored: &str) -> Result<Entry> {
         let (secrets, rooms) = (self.project.secrets(), rooms::list(&self.project).0);
-        let mut entries = self
-            .entries
-            .iter()
-            .chain(rooms.iter().flat_map(|room| &room.entries));
+        let mut entries = self.entries.iter().chain(rooms.iter().flat_map(|room| &room.entries));
         let is_it = |entry: &&Entry| {
             entry.name() == name
                 && matches!(&entry.value, Node::Text(value) if secrets::storable(value, &secrets) == stored)
@@ -150,19 +131,12 @@ impl Workspace {
     /// nothing but the name of the back end that each reply came from.
     fn route_like_version_1(&mut self, party: &Party) -> Result<()> {
         for (name, value) in &party.plan().flags {
-            if self
-                .in_force
-                .get(name)
-                .is_none_or(|entry| entry.origin.layer != Layer::Flag)
-            {
+            if self.in_force.get(name).is_none_or(|entry| entry.origin.layer != Layer::Flag) {
                 self.set(name, value)?;
             }
         }
         for speaker in party.guests().map(Some).chain([None]) {
-            let now = self
-                .own_backend(speaker)?
-                .map_or_else(|| self.default_backend(), Ok)?
-                .name();
+            let now = self.own_backend(speaker)?.map_or_else(|| self.default_backend(), Ok)?.name();
             if let Some(before) = party
                 .backend_of(speaker.map_or(GAIA, |guest| &guest.label))
                 .filter(|before| *before != now)

@@ -6,12 +6,10 @@ use sha2::{Digest, Sha256};
 
 use crate::store::files::{self, MIB};
 
-const EXTENSIONS: [&str; 14] = [
-    "sh", "bash", "zsh", "fish", "py", "js", "mjs", "cjs", "ts", "rb", "pl", "php", "lua", "awk",
-];
-const INTERPRETERS: [&str; 11] = [
-    "sh", "bash", "dash", "zsh", "source", ".", "python", "python3", "node", "ruby", "perl",
-];
+const EXTENSIONS: [&str; 14] =
+    ["sh", "bash", "zsh", "fish", "py", "js", "mjs", "cjs", "ts", "rb", "pl", "php", "lua", "awk"];
+const INTERPRETERS: [&str; 11] =
+    ["sh", "bash", "dash", "zsh", "source", ".", "python", "python3", "node", "ruby", "perl"];
 /// Programs that run what a file of a fixed name says.
 const RUNNERS: [(&str, &str); 9] = [
     ("make", "Makefile"),
@@ -30,30 +28,27 @@ const RUNNERS: [(&str, &str); 9] = [
 pub fn named_in(command: &str, root: &Path) -> Vec<(String, String)> {
     // The command may be for a shell, or hand a part of itself to one in quotation marks.
     let quoted = shell_words::split(command).unwrap_or_default();
-    let bare: Vec<&str> = command
+    let bare: Vec<_> = command
         .split(|c: char| c.is_whitespace() || ";&|()<>\"'`=".contains(c))
         .filter(|word| !word.is_empty() && !word.starts_with('-'))
         .collect();
     let mut folders = vec![root.to_owned()];
     let mut scripts = Vec::new();
     let before = [""].into_iter().chain(bare.iter().copied());
-    for (before, word) in before
-        .zip(bare.iter().copied())
-        .chain(quoted.iter().map(|word| ("", word.as_str())))
+    for (before, word) in
+        before.zip(bare.iter().copied()).chain(quoted.iter().map(|word| ("", word.as_str())))
     {
         if before == "cd" {
             folders.push(root.join(word));
         }
         let program = before.rsplit('/').next().unwrap_or(before);
-        let run_by_it = RUNNERS
-            .iter()
-            .filter(|(runner, _)| *runner == word)
-            .map(|(_, file)| (*file, true));
+        let run_by_it =
+            RUNNERS.iter().filter(|(runner, _)| *runner == word).map(|(_, file)| (*file, true));
         for (name, is_run) in run_by_it.chain([(word, INTERPRETERS.contains(&program))]) {
             for folder in &folders {
                 let path = folder.join(name);
-                if let Some(script) =
-                    fingerprint(&path, root).filter(|_| is_run || is_script(&path))
+                if let Some(script) = fingerprint(&path, root)
+                    && (is_run || is_script(&path))
                 {
                     scripts.push(script);
                 }
@@ -80,9 +75,6 @@ fn fingerprint(path: &Path, root: &Path) -> Option<(String, String)> {
         let package: serde_json::Value = serde_json::from_slice(&bytes).unwrap_or_default();
         bytes = package["scripts"].to_string().into_bytes();
     }
-    let digest = Sha256::digest(bytes)
-        .iter()
-        .map(|byte| format!("{byte:02x}"))
-        .collect();
+    let digest = Sha256::digest(bytes).iter().map(|byte| format!("{byte:02x}")).collect();
     Some((name, digest))
 }

@@ -5,7 +5,7 @@ use std::fs::{self, File};
 use std::io::Read;
 use std::path::PathBuf;
 
-use globset::{GlobBuilder, GlobMatcher};
+use globset::GlobBuilder;
 
 use super::Workspace;
 use crate::error::{Error, Result};
@@ -116,28 +116,20 @@ pub fn check_stakeholder_name(project: &Project, name: &str) -> Result<PathBuf> 
     // Every file is asked, since one that discovery leaves out still owns its name.
     for file in &files {
         let fields = head(project, file).and_then(|head| frontmatter::split(&head).fields());
-        let taken = fields
-            .ok()
-            .and_then(|fields| Some(fields.get("name")?.prose()));
+        let taken = fields.ok().and_then(|fields| Some(fields.get("name")?.prose()));
         if let Some(taken) = taken.filter(|taken| text::fold(taken) == text::fold(name)) {
-            return Err(
-                Error::new(format!("The name {taken} is already taken by {file}"))
-                    .hint("Choose another name, or edit that file."),
-            );
+            return Err(Error::new(format!("The name {taken} is already taken by {file}"))
+                .hint("Choose another name, or edit that file."));
         }
     }
     let paths = FOLDERS.map(|folder| project.root.join(format!("{folder}/{slug}.md")));
     if let Some(path) = paths.iter().find(|path| path.exists()) {
-        return Err(
-            Error::new(format!("{} already exists", project.relative(path)))
-                .hint("Choose another name, or edit that file."),
-        );
+        return Err(Error::new(format!("{} already exists", project.relative(path)))
+            .hint("Choose another name, or edit that file."));
     }
     if slug == "readme" {
-        return Err(
-            Error::new("A file called readme.md is never read as a stakeholder")
-                .hint("Choose another name."),
-        );
+        return Err(Error::new("A file called readme.md is never read as a stakeholder")
+            .hint("Choose another name."));
     }
     let [path, _] = paths;
     Ok(path)

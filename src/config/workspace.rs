@@ -55,10 +55,8 @@ impl Workspace {
             in_force: BTreeMap::new(),
             withheld: Vec::new(),
         };
-        let (user, own) = (
-            workspace.user_file(),
-            as_spelt(workspace.project.root.join(PROJECT_FILE)),
-        );
+        let (user, own) =
+            (workspace.user_file(), as_spelt(workspace.project.root.join(PROJECT_FILE)));
         let mut given = workspace.read(&user, Layer::User)?;
         given.extend(workspace.read(&own, Layer::Project)?);
         given.extend(entries::from_variables(variable)?);
@@ -76,11 +74,7 @@ impl Workspace {
     pub fn roster(&self) -> Result<Roster> {
         let mut roster = super::roster::load(&self.project, self.manifest.as_deref())?;
         // The user's own table serves many projects, so its strangers are no mistake.
-        for entry in self
-            .entries
-            .iter()
-            .filter(|entry| entry.origin.layer != Layer::User)
-        {
+        for entry in self.entries.iter().filter(|entry| entry.origin.layer != Layer::User) {
             let named = |guest| super::consent::is_named(guest, &entry.guest);
             if !entry.guest.is_empty() && !roster.guests().any(named) {
                 let advice = match roster::find(roster.guests(), &entry.guest) {
@@ -132,11 +126,8 @@ impl Workspace {
                     write::with_setting(&source, name, *value)
                 })
                 .ok_or_else(|| {
-                    Error::new(format!(
-                        "Cannot add to {} without harming it",
-                        path.display()
-                    ))
-                    .hint(format!("Set `backend: {backend}` there yourself."))
+                    Error::new(format!("Cannot add to {} without harming it", path.display()))
+                        .hint(format!("Set `backend: {backend}` there yourself."))
                 })
         };
         if path.exists() {
@@ -152,9 +143,7 @@ impl Workspace {
 
     /// The file, variable or flag that set `name`; `None` for a default.
     pub fn origin_of(&self, name: &str) -> Option<&str> {
-        self.in_force
-            .get(name)
-            .map(|entry| entry.origin.place.as_str())
+        self.in_force.get(name).map(|entry| entry.origin.place.as_str())
     }
 
     fn read(&mut self, path: &Path, layer: Layer) -> Result<Vec<Entry>> {
@@ -168,19 +157,15 @@ impl Workspace {
                 "Skipping {twin}: {used} is used instead\nMove its settings into that file."
             ));
         }
-        let origin = Origin {
-            layer,
-            place: self.project.relative(path),
-            foreign: layer == Layer::Project,
-        };
+        let origin =
+            Origin { layer, place: self.project.relative(path), foreign: layer == Layer::Project };
         let table = entries::table(&origin.place, &entries::read(path)?)?;
         entries::collect(table, "", &origin, &mut self.warnings)
     }
 
     /// Replaces the settings of any earlier room.
     pub(super) fn set_room(&mut self, entries: Vec<Entry>) -> Result<()> {
-        self.entries
-            .retain(|entry| entry.origin.layer != Layer::Room);
+        self.entries.retain(|entry| entry.origin.layer != Layer::Room);
         self.add(entries)
     }
 
@@ -216,19 +201,13 @@ impl Workspace {
             return false;
         }
         let layer = entry.origin.layer;
-        let backends = || {
-            self.entries
-                .iter()
-                .filter(|other| other.key.name == "backend")
-        };
+        let backends = || self.entries.iter().filter(|other| other.key.name == "backend");
         let beside = backends().rfind(|other| other.origin.layer == layer);
         let stronger = backends().rfind(|other| {
             other.origin.layer > layer && self.unanswered(other, &self.settings).is_none()
         });
         let provider = |backend: &Entry| keys::provider(&backend.value.prose());
-        beside
-            .zip(stronger)
-            .is_some_and(|(old, new)| provider(old) != provider(new))
+        beside.zip(stronger).is_some_and(|(old, new)| provider(old) != provider(new))
     }
 
     /// The consent that `entry` still lacks, given the user's `own` settings.
@@ -241,22 +220,14 @@ impl Workspace {
 /// A value that the user gave just now, in `place`.
 fn insisted(name: &str, value: String, place: &str) -> Result<Entry> {
     let key = keys::find(name).ok_or_else(|| Error::usage(format!("Unknown setting `{name}`")))?;
-    let origin = Origin {
-        layer: Layer::Flag,
-        place: place.to_owned(),
-        foreign: false,
-    };
+    let origin = Origin { layer: Layer::Flag, place: place.to_owned(), foreign: false };
     Entry::new(key, "", Node::Text(value), &origin)
 }
 
 /// A `.yaml` file, or its `.yml` twin where only that exists.
 fn as_spelt(path: PathBuf) -> PathBuf {
     let twin = path.with_extension("yml");
-    if files::is_present(&twin) && !files::is_present(path.as_path()) {
-        twin
-    } else {
-        path
-    }
+    if files::is_present(&twin) && !files::is_present(path.as_path()) { twin } else { path }
 }
 
 #[cfg(test)]

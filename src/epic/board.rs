@@ -78,10 +78,7 @@ impl Board {
         let mut rest = Vec::new();
         let mut declare = |id: &str, epics: &mut Vec<Epic>| -> usize {
             *places.entry(id::epic(id)).or_insert_with(|| {
-                epics.push(Epic {
-                    id: id.to_owned(),
-                    ..Epic::default()
-                });
+                epics.push(Epic { id: id.to_owned(), ..Epic::default() });
                 epics.len() - 1
             })
         };
@@ -124,22 +121,13 @@ impl Board {
     }
 
     pub fn stories(&self) -> impl Iterator<Item = (&Epic, &Entry)> {
-        self.epics
-            .iter()
-            .flat_map(|epic| epic.stories.iter().map(move |story| (epic, story)))
+        self.epics.iter().flat_map(|epic| epic.stories.iter().map(move |story| (epic, story)))
     }
 
     pub fn into_entries(self) -> impl Iterator<Item = Entry> {
-        let of_epic = |epic: Epic| {
-            epic.entry
-                .into_iter()
-                .chain(epic.stories)
-                .chain(epic.retrospective)
-        };
-        self.epics
-            .into_iter()
-            .flat_map(of_epic)
-            .chain(self.unclassified)
+        let of_epic =
+            |epic: Epic| epic.entry.into_iter().chain(epic.stories).chain(epic.retrospective);
+        self.epics.into_iter().flat_map(of_epic).chain(self.unclassified)
     }
 
     /// The story that a run would take first.
@@ -151,25 +139,19 @@ impl Board {
 
     pub fn epic(&self, asked: &str) -> Result<&Epic> {
         let wanted = id::epic(asked);
-        self.epics
-            .iter()
-            .find(|epic| id::epic(&epic.id) == wanted)
-            .ok_or_else(|| {
-                Error::usage(format!("The board has no epic {asked}"))
-                    .hint("`gaia-party epic status` lists the epics.")
-            })
+        self.epics.iter().find(|epic| id::epic(&epic.id) == wanted).ok_or_else(|| {
+            Error::usage(format!("The board has no epic {asked}"))
+                .hint("`gaia-party epic status` lists the epics.")
+        })
     }
 
     /// The story with this key, or this id (`1-1`, `1.1`), or whose file has this name.
     pub fn story(&self, asked: &str) -> Result<(&Epic, &Entry)> {
         let wanted = id::story(asked);
-        if let Some(exact) = self
-            .stories()
-            .find(|(_, story)| id::story(&story.key) == wanted)
-        {
+        if let Some(exact) = self.stories().find(|(_, story)| id::story(&story.key) == wanted) {
             return Ok(exact);
         }
-        let matching: Vec<(&Epic, &Entry)> = id::cuts(&wanted)
+        let matching: Vec<_> = id::cuts(&wanted)
             .find_map(|(epic, _)| self.epic(epic).ok())
             .into_iter()
             .flat_map(|epic| epic.stories.iter().map(move |story| (epic, story)))
@@ -184,11 +166,10 @@ impl Board {
             [only] => Ok(only),
             [] => Err(Error::usage(format!("The board has no story {asked}"))
                 .hint("`gaia-party epic status` lists the stories.")),
-            [(_, first), (_, second), ..] => Err(Error::usage(format!(
-                "{asked} could be {} or {}",
-                first.key, second.key
-            ))
-            .hint("Give the whole key.")),
+            [(_, first), (_, second), ..] => {
+                Err(Error::usage(format!("{asked} could be {} or {}", first.key, second.key))
+                    .hint("Give the whole key."))
+            }
         }
     }
 
@@ -198,24 +179,16 @@ impl Board {
         let status = status.to_string();
         let (Scanned::Map(entries) | Scanned::List(entries)) = scan(text)?;
         refuse_repeats(&entries)?;
-        let entry = entries
-            .iter()
-            .find(|entry| entry.key == key)
-            .ok_or_else(|| {
-                Error::new(format!("it has no entry {key}"))
-                    .hint("Put the entry back on the board.")
-            })?;
+        let entry = entries.iter().find(|entry| entry.key == key).ok_or_else(|| {
+            Error::new(format!("it has no entry {key}")).hint("Put the entry back on the board.")
+        })?;
         if entry.status() == Status::of(&status) && entry.status() != Status::Other {
             return Ok(text.to_owned());
         }
         let (before, after) = (&text[..entry.span.start], &text[entry.span.end..]);
         // An empty value has no space around it yet.
         let gap = |needed: bool| {
-            if needed && entry.span.is_empty() {
-                " "
-            } else {
-                ""
-            }
+            if needed && entry.span.is_empty() { " " } else { "" }
         };
         Ok(format!(
             "{before}{}{status}{}{after}",
@@ -251,19 +224,15 @@ fn declared(key: &str) -> Option<&str> {
 
 fn retrospective_of(key: &str) -> Option<&str> {
     let rest = key.strip_prefix("epic-")?;
-    rest.strip_suffix("-retrospective")
-        .or(rest.strip_suffix("-retro"))
+    rest.strip_suffix("-retrospective").or(rest.strip_suffix("-retro"))
 }
 
 /// The epic of a listed story: `8` for `E8-S1` and `8-1`, `DEMO` for `DEMO-S1`.
 fn implied(key: &str) -> Option<&str> {
     let (epic, rest) = key.split_once('-').or(key.split_once('.'))?;
     let numbered = |text: &str| text.starts_with(|c: char| c.is_ascii_digit());
-    numbered(rest.trim_start_matches(['S', 's'])).then(|| {
-        epic.strip_prefix(['E', 'e'])
-            .filter(|id| numbered(id))
-            .unwrap_or(epic)
-    })
+    numbered(rest.trim_start_matches(['S', 's']))
+        .then(|| epic.strip_prefix(['E', 'e']).filter(|id| numbered(id)).unwrap_or(epic))
 }
 
 #[cfg(test)]

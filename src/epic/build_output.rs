@@ -31,20 +31,13 @@ pub fn among(files: &[NewFile]) -> (Vec<String>, HashSet<&str>) {
     let mut places: BTreeMap<&str, (u64, Vec<&str>)> = BTreeMap::new();
     for file in files {
         let lower = file.name.to_lowercase();
-        let ends_in = |endings: &str| {
-            endings
-                .split_whitespace()
-                .any(|ending| lower.ends_with(ending))
-        };
+        let ends_in =
+            |endings: &str| endings.split_whitespace().any(|ending| lower.ends_with(ending));
         let belongs = ends_in(ASSETS) || ends_in(LOCKS);
-        let folder = file
-            .name
-            .match_indices('/')
-            .map(|(at, _)| &file.name[..=at])
-            .find(|folder| {
-                let last = folder.rsplit('/').nth(1).unwrap_or_default();
-                FOLDERS.split_whitespace().any(|known| known == last)
-            });
+        let folder = file.name.match_indices('/').map(|(at, _)| &file.name[..=at]).find(|folder| {
+            let last = folder.rsplit('/').nth(1).unwrap_or_default();
+            FOLDERS.split_whitespace().any(|known| known == last)
+        });
         let is_output = if belongs {
             file.size >= LARGEST_ASSET
         } else {
@@ -81,11 +74,7 @@ mod tests {
             ("tests/rates.csv", 2_000_000),
             ("src/main.o", 9_000),
         ]
-        .map(|(name, size)| NewFile {
-            name: name.to_owned(),
-            size,
-            is_program: false,
-        });
+        .map(|(name, size)| NewFile { name: name.to_owned(), size, is_program: false });
         let (places, names) = among(&files);
         assert_eq!(places, ["dump.sql", "public/app.min.js", "web/dist/"]);
         assert_eq!(names.len(), 4);

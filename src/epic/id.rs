@@ -2,10 +2,9 @@
 
 /// The form in which keys and ids are compared.
 pub fn normal(key: &str) -> String {
-    key.trim().to_lowercase().replace(
-        |c: char| c.is_whitespace() || matches!(c, '_' | '‐'..='—'),
-        "-",
-    )
+    key.trim()
+        .to_lowercase()
+        .replace(|c: char| c.is_whitespace() || matches!(c, '_' | '‐'..='—'), "-")
 }
 
 /// `8` for `8`, `08`, `E8`, `epic-8` and `Epic 8`.
@@ -16,10 +15,7 @@ pub fn epic(id: &str) -> String {
 
 /// Drops the letter that marks a number as an epic's or a story's, and leading zeros.
 fn number(id: &str, letter: char) -> &str {
-    let mut id = id
-        .strip_prefix(letter)
-        .filter(|rest| starts_with_digit(rest))
-        .unwrap_or(id);
+    let mut id = id.strip_prefix(letter).filter(|rest| starts_with_digit(rest)).unwrap_or(id);
     while let Some(rest) = id.strip_prefix('0').filter(|rest| starts_with_digit(rest)) {
         id = rest;
     }
@@ -44,10 +40,7 @@ pub fn cuts(key: &str) -> impl Iterator<Item = (&str, &str)> {
         // `2.5-1` is a story of epic 2.5, declared or not, and not story 5 of epic 2.
         .filter(|(epic, rest)| {
             key.as_bytes()[epic.len()] == b'-'
-                || rest
-                    .split('-')
-                    .nth(1)
-                    .is_none_or(|word| word.parse::<u32>().is_err())
+                || rest.split('-').nth(1).is_none_or(|word| word.parse::<u32>().is_err())
         })
 }
 

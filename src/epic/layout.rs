@@ -14,12 +14,8 @@ pub const STORY_LIMIT: u64 = 8 * MIB;
 const BOARD_LIMIT: u64 = 32 * MIB;
 const PLAN_LIMIT: u64 = 16 * MIB;
 
-const CONFIGS: [&str; 4] = [
-    "_bmad/bmm/config.yaml",
-    ".bmad/bmm/config.yaml",
-    "bmad/bmm/config.yaml",
-    "_bmad/config.yaml",
-];
+const CONFIGS: [&str; 4] =
+    ["_bmad/bmm/config.yaml", ".bmad/bmm/config.yaml", "bmad/bmm/config.yaml", "_bmad/config.yaml"];
 const PLANNING: [&str; 6] = [
     "_bmad-output/planning-artifacts",
     "_bmad-output",
@@ -69,11 +65,7 @@ impl Layout {
         };
         let planning = folders(&["planning_artifacts", "output_folder"], &PLANNING);
         let story_folders = folders(
-            &[
-                "implementation_artifacts",
-                "sprint_artifacts",
-                "dev_story_location",
-            ],
+            &["implementation_artifacts", "sprint_artifacts", "dev_story_location"],
             &IMPLEMENTATION,
         );
         let board_file = match status_file {
@@ -110,14 +102,8 @@ impl Layout {
     }
 
     fn about_board(&self, path: &Path, error: Error) -> Error {
-        let name = path
-            .strip_prefix(&self.project.root)
-            .unwrap_or(path)
-            .display();
-        Error {
-            message: format!("Cannot use the board {name}: {}", error.message),
-            ..error
-        }
+        let name = path.strip_prefix(&self.project.root).unwrap_or(path).display();
+        error.prefixed(format_args!("Cannot use the board {name}: "))
     }
 
     /// Changes the entry with exactly this key.
@@ -161,10 +147,8 @@ impl Layout {
         let named =
             epic::header(&text, "story_location").and_then(|name| locate(&self.project.root, name));
         let beside = self.board_file.as_deref().and_then(Path::parent);
-        let mut folders: Vec<PathBuf> = named
-            .into_iter()
-            .chain(self.story_folders.iter().cloned())
-            .collect();
+        let mut folders: Vec<_> =
+            named.into_iter().chain(self.story_folders.iter().cloned()).collect();
         folders.extend(beside.map(Path::to_owned));
         // GAIA's state folder holds its board, and its stories go elsewhere.
         let home = match folders.first() {
@@ -176,18 +160,13 @@ impl Layout {
         };
         // It may not have been there when the layout was found.
         folders.push(home.clone());
-        let mut found: Vec<PathBuf> = folders
-            .iter()
-            .flat_map(|folder| story_candidates(folder))
-            .collect();
+        let mut found: Vec<_> =
+            folders.iter().flat_map(|folder| story_candidates(folder)).collect();
         let mut seen = std::collections::HashSet::new();
         found.retain(|path| seen.insert(path.clone()));
         StoryFiles {
             board: Board::parse(&text).unwrap_or_default(),
-            files: found
-                .into_iter()
-                .map(|path| (id::story(&story_name(&path)), path))
-                .collect(),
+            files: found.into_iter().map(|path| (id::story(&story_name(&path)), path)).collect(),
             home,
         }
     }
@@ -214,11 +193,7 @@ impl StoryFiles {
             let epic = id::epic(&epic.id);
             (self.files.iter())
                 .filter(|(name, _)| name.starts_with(&epic) && !is_report(name, &wanted))
-                .filter(|(name, _)| {
-                    self.board
-                        .story(name)
-                        .is_ok_and(|(_, story)| story.key == key)
-                })
+                .filter(|(name, _)| self.board.story(name).is_ok_and(|(_, story)| story.key == key))
                 .min_by_key(|(name, _)| name.len())
         };
         exact.or_else(by_id).map(|(_, path)| path.clone())
@@ -226,26 +201,14 @@ impl StoryFiles {
 
     /// Where the story is, or is to be written.
     pub fn place(&self, key: &str) -> PathBuf {
-        self.find(key).unwrap_or_else(|| {
-            self.home
-                .join(format!("{}.md", key.replace(['/', '\\'], "-")))
-        })
+        self.find(key)
+            .unwrap_or_else(|| self.home.join(format!("{}.md", key.replace(['/', '\\'], "-"))))
     }
 }
 
 fn is_report(name: &str, key: &str) -> bool {
-    [
-        "review",
-        "review-summary",
-        "report",
-        "context",
-        "kickoff",
-        "checklist",
-    ]
-    .iter()
-    .any(|kind| {
-        name.strip_suffix(kind)
-            .is_some_and(|rest| rest.ends_with(['-', '.']))
+    ["review", "review-summary", "report", "context", "kickoff", "checklist"].iter().any(|kind| {
+        name.strip_suffix(kind).is_some_and(|rest| rest.ends_with(['-', '.']))
             && !key.ends_with(kind)
     })
 }
@@ -280,27 +243,20 @@ pub fn story_name(path: &Path) -> String {
 
 /// A new status ends an earlier skip, so that a story which is blocked again is asked about again.
 pub fn set_story_status(project: &Project, file: &Path, status: Status) -> Result<()> {
-    edit_story(project, file, |text| {
-        story::set_status(&story::without_skip(text), status)
-    })
+    edit_story(project, file, |text| story::set_status(&story::without_skip(text), status))
 }
 
 fn stem(path: &Path) -> String {
-    path.file_stem()
-        .unwrap_or_default()
-        .to_string_lossy()
-        .into_owned()
+    path.file_stem().unwrap_or_default().to_string_lossy().into_owned()
 }
 
 fn is_markdown(path: &Path) -> bool {
-    path.extension()
-        .is_some_and(|extension| extension.eq_ignore_ascii_case("md"))
-        && path.is_file()
+    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("md")) && path.is_file()
 }
 
 fn children(folder: &Path) -> Vec<PathBuf> {
     let entries = fs::read_dir(folder).into_iter().flatten().flatten();
-    let mut paths: Vec<PathBuf> = entries.map(|entry| entry.path()).collect();
+    let mut paths: Vec<_> = entries.map(|entry| entry.path()).collect();
     paths.sort();
     paths
 }
@@ -316,9 +272,7 @@ fn locate(folder: &Path, name: &str) -> Option<PathBuf> {
         Component::Normal(part) => {
             let mut alike = children(&path);
             alike.retain(|child| {
-                child
-                    .file_name()
-                    .is_some_and(|name| name.eq_ignore_ascii_case(part))
+                child.file_name().is_some_and(|name| name.eq_ignore_ascii_case(part))
             });
             alike.into_iter().max_by_key(|child| child.ends_with(part))
         }
@@ -329,11 +283,8 @@ fn locate(folder: &Path, name: &str) -> Option<PathBuf> {
 /// `prd.md`, else a `prd/` folder of shards, else a file with the word in its name.
 fn document(folders: &[PathBuf], word: &str) -> Option<PathBuf> {
     folders.iter().find_map(|folder| {
-        let has_word = |path: &PathBuf| {
-            id::normal(&stem(path))
-                .split(['-', '.'])
-                .any(|part| part == word)
-        };
+        let has_word =
+            |path: &PathBuf| id::normal(&stem(path)).split(['-', '.']).any(|part| part == word);
         let has_shards = |path: &PathBuf| {
             WalkDir::new(path)
                 .max_depth(2)
@@ -344,25 +295,19 @@ fn document(folders: &[PathBuf], word: &str) -> Option<PathBuf> {
         locate(folder, &format!("{word}.md"))
             .or_else(|| locate(folder, word).filter(has_shards))
             .or_else(|| {
-                children(folder)
-                    .into_iter()
-                    .find(|path| is_markdown(path) && has_word(path))
+                children(folder).into_iter().find(|path| is_markdown(path) && has_word(path))
             })
     })
 }
 
 fn epic_files(folder: &Path) -> Vec<PathBuf> {
-    let whole = ["epics-and-stories.md", "epics.md"]
-        .into_iter()
-        .filter_map(|name| locate(folder, name));
+    let whole =
+        ["epics-and-stories.md", "epics.md"].into_iter().filter_map(|name| locate(folder, name));
     let shards = locate(folder, "epics").into_iter().flat_map(|shards| {
         let walk = WalkDir::new(shards).max_depth(2).sort_by_file_name();
         walk.into_iter().flatten().map(|entry| entry.into_path())
     });
-    whole
-        .chain(shards)
-        .filter(|path| is_markdown(path))
-        .collect()
+    whole.chain(shards).filter(|path| is_markdown(path)).collect()
 }
 
 /// The Markdown files in a folder, and in the folders of stories and epics within it.

@@ -11,10 +11,11 @@ pub mod plan;
 pub mod restore;
 pub mod runner;
 mod scan;
+pub mod standalone_review;
 mod status;
 pub mod story;
-pub mod story_session;
 pub mod supervisor;
+pub mod worker;
 
 pub use board::{Board, Entry, Epic};
 pub use scan::header;

@@ -13,11 +13,8 @@ use crate::store::files::MIB;
 use crate::{backend, templates};
 
 const OUTPUT_LIMIT: u64 = MIB;
-const LIMITS: [(libc::c_int, u64); 3] = [
-    (libc::RLIMIT_DATA as _, 192 * MIB),
-    (libc::RLIMIT_CPU as _, 1),
-    (libc::RLIMIT_CORE as _, 0),
-];
+const LIMITS: [(libc::c_int, u64); 3] =
+    [(libc::RLIMIT_DATA as _, 192 * MIB), (libc::RLIMIT_CPU as _, 1), (libc::RLIMIT_CORE as _, 0)];
 
 pub fn render(name: &str, source: &str, values: impl Serialize) -> Result<String> {
     let job = serde_json::to_vec(&(source, values)).context("Cannot fill in a template")?;
@@ -26,27 +23,15 @@ pub fn render(name: &str, source: &str, values: impl Serialize) -> Result<String
     unsafe {
         command.pre_exec(|| {
             for (resource, most) in LIMITS {
-                libc::setrlimit(
-                    resource as _,
-                    &libc::rlimit {
-                        rlim_cur: most,
-                        rlim_max: most,
-                    },
-                );
+                libc::setrlimit(resource as _, &libc::rlimit { rlim_cur: most, rlim_max: most });
             }
             Ok(())
         });
     }
     let run = || {
-        let mut child = command
-            .stdin(Stdio::piped())
-            .stdout(Stdio::piped())
-            .stderr(Stdio::null())
-            .spawn()?;
-        child
-            .stdin
-            .take()
-            .map_or(Ok(()), |mut stdin| stdin.write_all(&job))?;
+        let mut child =
+            command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn()?;
+        child.stdin.take().map_or(Ok(()), |mut stdin| stdin.write_all(&job))?;
         child.wait_with_output()
     };
     let printed = { run }().context("Cannot start a process")?.stdout;
@@ -61,9 +46,7 @@ pub fn render(name: &str, source: &str, values: impl Serialize) -> Result<String
 /// The child's side: a template and its values in, the text or the fault out.
 pub fn serve() -> Result<Exit> {
     let mut job = Vec::new();
-    io::stdin()
-        .read_to_end(&mut job)
-        .context("Cannot read the template")?;
+    io::stdin().read_to_end(&mut job).context("Cannot read the template")?;
     let (source, values): (String, Value) =
         serde_json::from_slice(&job).context("Cannot read the template")?;
     let filled = templates::render_text(&source, values).and_then(|text| {
@@ -74,8 +57,5 @@ pub fn serve() -> Result<Exit> {
         }
     });
     serde_json::to_writer(io::stdout(), &filled).context("Cannot write the text")?;
-    io::stdout()
-        .flush()
-        .context("Cannot write the text")
-        .map(|()| Exit::Done)
+    io::stdout().flush().context("Cannot write the text").map(|()| Exit::Done)
 }

@@ -73,9 +73,7 @@ fn is_about(heading: &str, epic: &str) -> Option<bool> {
         _ => return None,
     };
     let ours = if is_story {
-        id::cuts(&id::story(name))
-            .next()
-            .is_some_and(|(of, _)| of == id::epic(epic))
+        id::cuts(&id::story(name)).next().is_some_and(|(of, _)| of == id::epic(epic))
     } else {
         id::epic(name) == id::epic(epic)
     };

@@ -38,9 +38,7 @@ pub enum Restoration {
 
 pub fn is_set_aside(written: &str) -> bool {
     Status::of(written) == Status::Other
-        && SET_ASIDE
-            .iter()
-            .any(|word| id::normal(written).contains(word))
+        && SET_ASIDE.iter().any(|word| id::normal(written).contains(word))
 }
 
 /// `story` is the key of the story that the task was about.
@@ -53,10 +51,8 @@ pub fn restoration(before: Board, now: Option<Board>, story: Option<&str>) -> Re
         .map(|(_, entry)| entry.key.clone())
         .filter(|key| Some(key.as_str()) != story)
         .collect();
-    let mut now: HashMap<_, _> = now
-        .into_entries()
-        .map(|entry| (entry.key.clone(), entry))
-        .collect();
+    let mut now: HashMap<_, _> =
+        now.into_entries().map(|entry| (entry.key.clone(), entry)).collect();
     let (mut entries, mut lost, mut statuses) = (0, 0, Vec::new());
     for was in before.into_entries() {
         entries += 1;
@@ -74,11 +70,7 @@ pub fn restoration(before: Board, now: Option<Board>, story: Option<&str>) -> Re
             Some(entry) => statuses.push((entry, was.written)),
         }
     }
-    if lost * 2 >= entries {
-        Restoration::Whole
-    } else {
-        Restoration::Statuses(statuses)
-    }
+    if lost * 2 >= entries { Restoration::Whole } else { Restoration::Statuses(statuses) }
 }
 
 #[cfg(test)]
@@ -88,17 +80,10 @@ mod tests {
     const BOARD: &str = "development_status:\n  epic-1: in-progress\n  1-1-a: done\n  1-2-b: in-progress\n  1-3-c: backlog\n  1-4-d: backlog\n";
 
     fn put_back(now: &str) -> Option<Vec<String>> {
-        match restoration(
-            Board::parse(BOARD).unwrap(),
-            Board::parse(now).ok(),
-            Some("1-2-b"),
-        ) {
+        match restoration(Board::parse(BOARD).unwrap(), Board::parse(now).ok(), Some("1-2-b")) {
             Restoration::Whole => None,
             Restoration::Statuses(statuses) => Some(
-                statuses
-                    .into_iter()
-                    .map(|(entry, was)| format!("{} {was}", entry.key))
-                    .collect(),
+                statuses.into_iter().map(|(entry, was)| format!("{} {was}", entry.key)).collect(),
             ),
         }
     }
@@ -114,20 +99,13 @@ mod tests {
             ("c: backlog", "c: ask-legal", &[]),
             ("  1-4-d: backlog\n", "", &[]),
         ] {
-            assert_eq!(
-                put_back(&BOARD.replace(from, to)).unwrap(),
-                restored,
-                "{to}"
-            );
+            assert_eq!(put_back(&BOARD.replace(from, to)).unwrap(), restored, "{to}");
         }
     }
 
     #[test]
     fn a_board_that_was_written_over_is_put_back_whole() {
         assert_eq!(put_back("# Story 1-2\n\nStatus: done\n"), None);
-        assert_eq!(
-            put_back("development_status:\n  epic-1: in-progress\n  1-2-b: done\n"),
-            None
-        );
+        assert_eq!(put_back("development_status:\n  epic-1: in-progress\n  1-2-b: done\n"), None);
     }
 }

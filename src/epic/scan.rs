@@ -31,22 +31,18 @@ pub enum Scanned {
 }
 
 pub fn scan(text: &str) -> Result<Scanned> {
-    let lines: Vec<Line> = lines(text).collect();
+    let lines: Vec<_> = lines(text).collect();
     if let Some(marker) = lines.iter().find(|line| is_merge_marker(line)) {
-        return Err(
-            Error::new(format!("line {} is a merge conflict marker", marker.number))
-                .hint("Resolve the conflict, and run the command again."),
-        );
+        return Err(Error::new(format!("line {} is a merge conflict marker", marker.number))
+            .hint("Resolve the conflict, and run the command again."));
     }
     if let Some(block) = block(&lines, "development_status")? {
         return map(block).map(Scanned::Map);
     }
     match block(&lines, "stories")? {
         Some(block) => list(block).map(Scanned::List),
-        None => Err(
-            Error::new("it has neither a `development_status:` map nor a `stories:` list")
-                .hint("Name your sprint-status.yaml with --status-file."),
-        ),
+        None => Err(Error::new("it has neither a `development_status:` map nor a `stories:` list")
+            .hint("Name your sprint-status.yaml with --status-file.")),
     }
 }
 
@@ -63,22 +59,18 @@ pub fn header<'a>(text: &'a str, name: &str) -> Option<&'a str> {
 fn lines(text: &str) -> impl Iterator<Item = Line<'_>> {
     let end = if text.contains('\n') { '\n' } else { '\r' };
     let mut next = 0;
-    text.split_inclusive(end)
-        .enumerate()
-        .filter_map(move |(index, whole)| {
-            let body = whole.trim_start();
-            let margin = &whole[..whole.len() - body.len()];
-            next += whole.len();
-            (!body.is_empty() && !body.starts_with('#') && !whole.starts_with("```")).then(|| {
-                Line {
-                    number: index + 1,
-                    indent: margin.chars().count(),
-                    has_tab: margin.contains('\t'),
-                    start: next - body.len(),
-                    body: body.trim_end(),
-                }
-            })
+    text.split_inclusive(end).enumerate().filter_map(move |(index, whole)| {
+        let body = whole.trim_start();
+        let margin = &whole[..whole.len() - body.len()];
+        next += whole.len();
+        (!body.is_empty() && !body.starts_with('#') && !whole.starts_with("```")).then(|| Line {
+            number: index + 1,
+            indent: margin.chars().count(),
+            has_tab: margin.contains('\t'),
+            start: next - body.len(),
+            body: body.trim_end(),
         })
+    })
 }
 
 fn is_merge_marker(line: &Line) -> bool {
@@ -103,8 +95,8 @@ fn refuse(line: usize, fault: impl std::fmt::Display, hint: &str) -> Error {
 fn block<'a, 'b>(lines: &'b [Line<'a>], name: &str) -> Result<Option<&'b [Line<'a>]>> {
     let margin = lines.iter().map(|line| line.indent).min().unwrap_or(0);
     let mut heads = lines.iter().enumerate().filter_map(|(at, line)| {
-        let (key, value) = pair(*line).filter(|_| line.indent == margin)?;
-        is_named(key, name).then_some((at, value))
+        let (key, value) = pair(*line)?;
+        (line.indent == margin && is_named(key, name)).then_some((at, value))
     });
     let Some((at, value)) = heads.next() else {
         return Ok(None);
@@ -124,17 +116,12 @@ fn block<'a, 'b>(lines: &'b [Line<'a>], name: &str) -> Result<Option<&'b [Line<'
         ));
     }
     let rest = &lines[at + 1..];
-    let length = rest
-        .iter()
-        .take_while(|line| line.indent > margin || is_item(line))
-        .count();
+    let length = rest.iter().take_while(|line| line.indent > margin || is_item(line)).count();
     // An entry that lost its indent ends the block, and would hide all that follow it.
     let stray = rest.get(length).filter(|line| {
         pair(**line).map_or(!matches!(line.body, "---" | "..."), |(key, value)| {
             let status = value.text(&[]);
-            let has_children = rest
-                .get(length + 1)
-                .is_some_and(|next| next.indent > margin);
+            let has_children = rest.get(length + 1).is_some_and(|next| next.indent > margin);
             (has_children
                 && !status.is_empty()
                 && !status.starts_with(['|', '>', '[', '{'])
@@ -157,12 +144,7 @@ impl<'a> Line<'a> {
     fn after(self, bytes: usize) -> Self {
         let body = self.body[bytes..].trim_start();
         let skipped = self.body.len() - body.len();
-        Self {
-            indent: self.indent + skipped,
-            start: self.start + skipped,
-            body,
-            ..self
-        }
+        Self { indent: self.indent + skipped, start: self.start + skipped, body, ..self }
     }
 
     /// Where the value that starts this line stands, without its quotes or its comment.
@@ -236,10 +218,7 @@ fn map(block: &[Line]) -> Result<Vec<Entry>> {
             })?;
         } else if value.text(&[]).is_empty() {
             // The status may stand on the next line, or be one field among others.
-            let depth = below
-                .iter()
-                .take_while(|child| child.indent > line.indent)
-                .count();
+            let depth = below.iter().take_while(|child| child.indent > line.indent).count();
             let children = &below[..depth];
             let status = match children {
                 [only] if pair(*only).is_none() => Some(*only),
@@ -277,10 +256,7 @@ fn list(block: &[Line]) -> Result<Vec<Entry>> {
             let fields = std::iter::once(first).filter(|line| !line.text(&[]).is_empty());
             (fields.chain(item[1..].iter().copied()).collect(), &[])
         };
-        if let Some(again) = named(&fields, "key")
-            .nth(1)
-            .or(named(&fields, "status").nth(1))
-        {
+        if let Some(again) = named(&fields, "key").nth(1).or(named(&fields, "status").nth(1)) {
             return Err(refuse(again.number, "repeats a field of its story", hint));
         }
         let key = field(&fields, "key")
@@ -302,7 +278,7 @@ fn flow(line: Line<'_>) -> Vec<Line<'_>> {
     while let Some((_, value)) = pair(rest) {
         fields.push(Line { indent: 0, ..rest });
         let from = quoted(value.body)
-            .or_else(|| value.body.find(']').filter(|_| value.body.starts_with('[')))
+            .or_else(|| value.body.strip_prefix('[').and(value.body.find(']')))
             .unwrap_or(0);
         match value.body[from..].find(',') {
             Some(comma) => rest = value.after(from + comma + 1),
@@ -349,9 +325,7 @@ fn push(
         ));
     }
     if quoted(value.body).is_none()
-        && value
-            .body
-            .starts_with(['|', '>', '&', '*', '!', '"', '\'', '“', '‘'])
+        && value.body.starts_with(['|', '>', '&', '*', '!', '"', '\'', '“', '‘'])
     {
         return Err(refuse(
             value.number,

@@ -71,9 +71,7 @@ pub fn without_skip(text: &str) -> String {
 /// Whether the file was made only to note a skip, so that the story has yet to be written.
 pub fn is_only_a_skip(text: &str) -> bool {
     is_skipped(text)
-        && without_skip(text)
-            .lines()
-            .all(|line| line.trim().is_empty() || labelled(line).is_some())
+        && without_skip(text).lines().all(|line| line.trim().is_empty() || labelled(line).is_some())
 }
 
 /// The story as people and workers wrote it, without its status, our records and blank lines.
@@ -82,13 +80,9 @@ pub fn own_words(text: &str) -> String {
     let lines: Vec<_> = lines(&bare).collect();
     let spans = spans(&bare);
     let is_status = |(start, line): &(usize, &str)| {
-        spans
-            .iter()
-            .any(|span| (*start..=start + line.len()).contains(&span.start))
+        spans.iter().any(|span| (*start..=start + line.len()).contains(&span.start))
     };
-    let kept = lines
-        .iter()
-        .filter(|line| !is_status(line) && !line.1.trim().is_empty());
+    let kept = lines.iter().filter(|line| !is_status(line) && !line.1.trim().is_empty());
     kept.map(|(_, line)| format!("{line}\n")).collect()
 }
 
@@ -96,9 +90,8 @@ pub fn own_words(text: &str) -> String {
 pub fn unticked_tasks(text: &str) -> usize {
     let (story, mut criteria_level, mut open) = (parties::without_records(text), None, 0);
     for line in transcript::lines(&story).iter().filter(|line| !line.fenced) {
-        if let Some((level, title)) = line
-            .heading()
-            .filter(|(level, _)| criteria_level.is_none_or(|above| *level <= above))
+        if let Some((level, title)) =
+            line.heading().filter(|(level, _)| criteria_level.is_none_or(|above| *level <= above))
         {
             let title = title.to_lowercase();
             criteria_level = (level > 1
@@ -138,7 +131,7 @@ fn spans(text: &str) -> Vec<Range<usize>> {
     let front = lines(&text[..body])
         .filter(|(_, line)| !line.starts_with(char::is_whitespace))
         .find_map(|(start, line)| labelled(line).map(|at| value(start + at, &line[at..])));
-    let mut found: Vec<Range<usize>> = front.into_iter().collect();
+    let mut found: Vec<_> = front.into_iter().collect();
     let (mut fenced, mut headed, mut in_section) = (false, false, false);
     for (start, line) in
         lines(text).filter(|(start, line)| *start >= body && !line.trim().is_empty())
@@ -148,7 +141,8 @@ fn spans(text: &str) -> Vec<Range<usize>> {
             continue;
         }
         // Below the first section a `Status:` line is a task's or a review's, not the story's.
-        let label = labelled(line).filter(|_| !in_section || headed || line.starts_with("## "));
+        let label =
+            if !in_section || headed || line.starts_with("## ") { labelled(line) } else { None };
         if let Some(at) =
             label.filter(|at| !line.starts_with('#') || !value(0, &line[*at..]).is_empty())
         {
@@ -171,13 +165,11 @@ fn spans(text: &str) -> Vec<Range<usize>> {
 /// Where the value starts in `Status: x`, `**Status:** x`, `> **Status**: x` or `| Status | x |`.
 fn labelled(line: &str) -> Option<usize> {
     let label = line.trim_start_matches([' ', '\t', '>', '-', '*', '_', '#', '|']);
-    let rest = label
-        .get(6..)
-        .filter(|_| label[..6].eq_ignore_ascii_case("status"))?;
+    let (_, rest) =
+        label.split_at_checked(6).filter(|(word, _)| word.eq_ignore_ascii_case("status"))?;
     let rest = rest.trim_start_matches(['*', '_', ' ']);
-    let rest = rest
-        .strip_prefix([':', '：'])
-        .or(rest.strip_prefix('|').filter(|_| line.starts_with('|')))?;
+    let rest =
+        rest.strip_prefix([':', '：']).or(line.strip_prefix('|').and(rest.strip_prefix('|')))?;
     Some(line.len() - rest.len())
 }
 
@@ -219,12 +211,8 @@ mod tests {
         for _ in 0..500 {
             let mut pick = |choices: &[&'static str]| choices[random.usize(..choices.len())];
             let old = pick(&["review", "Ready for Dev", "in_progress", "下書き"]);
-            let tail = pick(&[
-                "",
-                "\n## Tasks\nStatus: open",
-                "\n\n### Status\nlate  \n",
-                "Status: x\n",
-            ]);
+            let tail =
+                pick(&["", "\n## Tasks\nStatus: open", "\n\n### Status\nlate  \n", "Status: x\n"]);
             let form = format!("{}{tail}", pick(&FORMS)).replace('\n', pick(&["\n", "\r\n"]));
             let before = form.replace('@', old);
             assert_eq!(status(&before), Some(old), "{before}");
@@ -239,10 +227,7 @@ mod tests {
                 "# A\r\n\r\n## Tasks\r\nStatus: x",
                 "# A\r\n\r\nStatus: done\r\n\r\n## Tasks\r\nStatus: x",
             ),
-            (
-                "---\na: b\n---\nText",
-                "---\na: b\n---\nStatus: done\n\nText",
-            ),
+            ("---\na: b\n---\nText", "---\na: b\n---\nStatus: done\n\nText"),
             ("Status:\n", "Status: done\n"),
             ("Status: Completed\n", "Status: Completed\n"),
         ] {

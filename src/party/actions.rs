@@ -1,7 +1,5 @@
 //! Action items, and the rule that each rests on a turn of its owner.
 
-use std::collections::HashSet;
-
 use serde::{Deserialize, Serialize};
 
 use super::ledger::POINT_LENGTH;
@@ -30,7 +28,7 @@ impl Party {
         let mut actions = Vec::new();
         for claim in claims.iter().take(MOST_ITEMS) {
             let text = text::shorten(&text::one_line(&claim.text), POINT_LENGTH);
-            let mut turns: Vec<Option<&Turn>> = (self.owners(claim).into_iter())
+            let mut turns: Vec<_> = (self.owners(claim).into_iter())
                 .filter_map(|owner| self.ground(owner, &text, &claim.turns).map(Some))
                 .collect();
             if turns.is_empty() {
@@ -58,9 +56,7 @@ impl Party {
             cited.any(|turn| turn.speaker == guest.label)
         };
         let has_namesake = |guest: &Guest| {
-            let mut others = self
-                .participants()
-                .filter(|other| other.label != guest.label);
+            let mut others = self.participants().filter(|other| other.label != guest.label);
             others.any(|other| words::names(&other.name, &guest.name))
         };
         // In another script a name is spelt by ear, and the cited turn says whose it is.
@@ -73,9 +69,7 @@ impl Party {
             &|guest| respelt && is_cited(guest),
         ];
         let found = rules.map(|fits| self.participants().filter(|guest| fits(guest)).collect());
-        (found.into_iter())
-            .find(|guests: &Vec<&Guest>| !guests.is_empty())
-            .unwrap_or_default()
+        (found.into_iter()).find(|guests: &Vec<&Guest>| !guests.is_empty()).unwrap_or_default()
     }
 
     /// The turn that the moderator cites needs a word in common with the item. Any other of the
@@ -84,13 +78,7 @@ impl Party {
         let stems = &words::stems(action) - &words::stems(&owner.label);
         self.counted()
             .filter(|turn| turn.speaker == owner.label)
-            .map(|turn| {
-                (
-                    cited.contains(&turn.number),
-                    words::shared(&stems, &turn.text),
-                    turn,
-                )
-            })
+            .map(|turn| (cited.contains(&turn.number), words::shared(&stems, &turn.text), turn))
             .filter(|(cited, shared, _)| *shared >= if *cited || stems.len() < 3 { 1 } else { 2 })
             .max_by_key(|(cited, shared, _)| (*cited, *shared))
             .map(|(.., turn)| turn)

@@ -6,59 +6,42 @@ use super::rotation::Seat;
 use super::state::Status;
 use super::vote::Vote;
 use super::{
-    Act, Agenda, Conditions, Event, GAIA, Line, Party, Plan, Point, Round, Task, Turn, Waiting,
-    messages,
+    Conditions, Event, GAIA, Line, Party, Plan, Point, Round, RoundPlan, Task, Turn, Waiting,
 };
 use crate::call::{Failure, FailureKind, Usage};
+use crate::party::Question;
 use crate::roster::Guest;
 
 impl Party {
     pub fn apply(&mut self, event: &Event) {
         self.count_tokens(event);
         if let Event::Turn { task, reply, .. } | Event::Part { task, reply, .. } = event {
-            self.backends
-                .insert(task.speaker().to_owned(), reply.backend.clone());
-        } else if let Event::Summary {
-            reply: Some(reply), ..
-        } = event
-        {
+            self.backends.insert(task.speaker().to_owned(), reply.backend.clone());
+        } else if let Event::Summary { reply: Some(reply), .. } = event {
             self.backends.insert(GAIA.to_owned(), reply.backend.clone());
         }
         match event {
             Event::Started(plan) => self.start(plan),
             Event::TakenUp(conditions) => self.take_up(*conditions),
             Event::Rerouted(routing) => self.plan.routing = Some(routing.clone()),
-            Event::RoundStarted { round, agenda } => self.start_round(*round, agenda),
-            Event::ActStarted { round, act } => self.start_act(*round, act),
+            Event::RoundStarted { round, plan } => self.start_round(*round, plan),
+            Event::QuestionsPut { round, title, questions } => {
+                self.put_questions(*round, title, questions)
+            }
             Event::BodyRead { speaker, body } => {
                 self.with_seat(speaker, |seat| seat.body = Some(body.clone()))
             }
-            Event::Turn {
-                task,
-                text,
-                note,
-                copy,
-                ..
-            } => self.hear(task, text, note.as_ref(), *copy),
+            Event::Turn { task, text, note, copy, .. } => {
+                self.hear(task, text, note.as_ref(), *copy)
+            }
             Event::SetAside { task, reason, .. } => {
                 self.set_aside = Some((task.clone(), reason.clone()))
             }
-            Event::Failed {
-                task,
-                failure,
-                halts,
-            } => self.fail(task, failure, *halts, event.note()),
+            Event::Failed { task, failure, halts } => {
+                self.fail(task, failure, *halts, event.note())
+            }
             Event::Part { task, text, .. } => self.parts.push((task.clone(), Ok(text.clone()))),
-            Event::Summary {
-                round,
-                text,
-                points,
-                settled,
-                question,
-                stale,
-                agreed,
-                ..
-            } => {
+            Event::Summary { round, text, points, settled, question, stale, agreed, .. } => {
                 self.sum_up(*round, points.as_deref().unwrap_or_default(), settled);
                 self.finish(&Task::Summary { round: *round });
                 if let Some(round) = self.rounds.iter_mut().rfind(|one| one.number == *round) {
@@ -75,10 +58,8 @@ impl Party {
             Event::Said { text } => self.lines().push(Line::Said(text.clone())),
             Event::Asked { speaker, question } => {
                 let (speaker, question) = (speaker.clone(), question.clone());
-                self.lines().push(Line::Asked {
-                    speaker: speaker.clone(),
-                    question: question.clone(),
-                });
+                self.lines()
+                    .push(Line::Asked { speaker: speaker.clone(), question: question.clone() });
                 self.hold = Some(Waiting::Answered(speaker.clone()));
                 self.asides.push_back(Task::Answer { speaker, question });
             }
@@ -107,23 +88,14 @@ impl Party {
                 self.lines().extend(event.note().map(Line::Note));
             }
             Event::Attached { document } => {
-                self.plan
-                    .documents
-                    .retain(|earlier| earlier.name != document.name);
+                self.plan.documents.retain(|earlier| earlier.name != document.name);
                 self.plan.documents.push(document.clone());
                 self.lines().extend(event.note().map(Line::Note));
             }
             Event::VoteOpened { ideas } => self.open_vote(ideas),
-            Event::Ballot {
-                speaker, ranking, ..
-            } => {
-                self.finish(&Task::Vote {
-                    speaker: speaker.clone(),
-                });
-                self.vote
-                    .get_or_insert_default()
-                    .ballots
-                    .push((speaker.clone(), ranking.clone()));
+            Event::Ballot { speaker, ranking, .. } => {
+                self.finish(&Task::Vote { speaker: speaker.clone() });
+                self.vote.get_or_insert_default().ballots.push((speaker.clone(), ranking.clone()));
             }
             Event::VoteClosed => self.vote.get_or_insert_default().open = false,
             Event::WrappingUp { out_of_tokens } => {
@@ -134,31 +106,24 @@ impl Party {
                 }
                 self.lines().extend(event.note().map(Line::Note));
                 self.course.push_back(Task::Closing);
-                (self.wrapping_up, self.hold) = (true, None);
+                (self.wrapping_up, self.hold, self.halted) = (true, None, None);
             }
-            Event::Closed {
-                closing, points, ..
-            } => {
+            Event::Closed { closing, points, .. } => {
                 self.sum_up(self.round(), points, &[]);
                 self.finish(&Task::Closing);
                 self.failures.clear();
                 self.closing = Some(closing.clone());
             }
-            Event::ActionsChanged { actions } => self
-                .closing
-                .get_or_insert_default()
-                .actions
-                .clone_from(actions),
+            Event::ActionsChanged { actions } => {
+                self.closing.get_or_insert_default().actions.clone_from(actions)
+            }
             Event::DraftAsked { task } => {
                 self.asides.push_back(task.clone());
                 // The facilitator will want to read it.
                 self.hold = self.hold.take().or(Some(Waiting::Paused));
             }
             Event::Drafted { draft, .. } => {
-                self.finish(&Task::Draft {
-                    workflow: draft.workflow,
-                    idea: draft.idea.clone(),
-                });
+                self.finish(&Task::Draft { workflow: draft.workflow, idea: draft.idea.clone() });
                 self.draft = Some(draft.clone());
             }
             Event::Saved { path, digest } => self.saved = Some((path.clone(), *digest)),
@@ -182,15 +147,9 @@ impl Party {
             | Event::Part { task, reply, .. } => (task.speaker(), reply.usage),
             Event::Failed { task, failure, .. } => (task.speaker(), failure.usage),
             Event::Ballot { speaker, reply, .. } => (speaker, reply.usage),
-            Event::Summary {
-                reply: Some(reply), ..
-            }
-            | Event::Closed {
-                reply: Some(reply), ..
-            }
-            | Event::Drafted {
-                reply: Some(reply), ..
-            } => (GAIA, reply.usage),
+            Event::Summary { reply: Some(reply), .. }
+            | Event::Closed { reply: Some(reply), .. }
+            | Event::Drafted { reply: Some(reply), .. } => (GAIA, reply.usage),
             _ => return,
         };
         match self.spent.iter_mut().find(|(label, _)| label == speaker) {
@@ -200,19 +159,15 @@ impl Party {
     }
 
     fn start(&mut self, plan: &Plan) {
-        *self = Self {
-            plan: plan.clone(),
-            topic: plan.topic.clone(),
-            ..Self::default()
-        };
+        *self = Self { plan: plan.clone(), topic: plan.topic.clone(), ..Self::default() };
         for guest in &plan.guests {
             self.seat_guest(guest);
         }
-        self.go_on_from_earlier();
+        plan.earlier.iter().for_each(|earlier| self.go_on_from(earlier));
     }
 
     fn take_up(&mut self, conditions: Conditions) {
-        self.conditions = conditions;
+        (self.conditions, self.halted) = (conditions, None);
         self.forgiven = match self.hold {
             Some(Waiting::Stopped(_)) => self.round(),
             _ => self.forgiven,
@@ -228,18 +183,8 @@ impl Party {
 
     fn seat_guest(&mut self, guest: &Guest) {
         let turns = self.present().map(|seat| seat.turns).min().unwrap_or(0);
-        let seat = Seat {
-            guest: guest.clone(),
-            present: true,
-            turns,
-            body: None,
-            copies: false,
-        };
-        match self
-            .seats
-            .iter_mut()
-            .find(|seat| seat.guest.label == guest.label)
-        {
+        let seat = Seat { guest: guest.clone(), present: true, turns, body: None, copies: false };
+        match self.seats.iter_mut().find(|seat| seat.guest.label == guest.label) {
             Some(old) => *old = seat,
             None => self.seats.push(seat),
         }
@@ -251,43 +196,35 @@ impl Party {
         }
     }
 
-    fn start_round(&mut self, number: u32, agenda: &Agenda) {
-        for speaker in &agenda.speakers {
+    fn start_round(&mut self, number: u32, plan: &RoundPlan) {
+        for speaker in &plan.speakers {
             self.with_seat(speaker, |seat| seat.turns += 1);
-            self.course.push_back(Task::Turn {
-                speaker: speaker.clone(),
-            });
+            self.course.push_back(Task::Turn { speaker: speaker.clone() });
         }
         self.course.push_back(Task::Summary { round: number });
-        self.failures
-            .retain(|(task, _)| matches!(task, Task::Summary { .. }));
-        self.push_round(number, agenda.clone());
+        self.failures.retain(|(task, _)| matches!(task, Task::Summary { .. }));
+        self.push_round(number, plan.clone());
     }
 
-    fn start_act(&mut self, number: u32, act: &Act) {
-        let speakers: Vec<String> = act.cues.iter().map(|cue| cue.speaker.clone()).collect();
-        let cues = speakers.iter().cloned().enumerate();
-        self.course = cues
-            .map(|(index, speaker)| Task::Cue { speaker, index })
+    fn put_questions(&mut self, number: u32, title: &str, questions: &[Question]) {
+        let speakers: Vec<_> = questions.iter().map(|question| question.speaker.clone()).collect();
+        self.course = speakers
+            .iter()
+            .cloned()
+            .enumerate()
+            .map(|(index, speaker)| Task::Question { speaker, index })
             .collect();
-        self.act = act.clone();
         self.failures.clear();
-        self.push_round(
-            number,
-            Agenda {
-                speakers,
-                question: act.title.clone(),
-                ..Agenda::default()
-            },
-        );
+        let plan = RoundPlan { speakers, question: title.to_owned(), ..RoundPlan::default() };
+        self.rounds.push(Round { number, plan, questions: questions.to_vec(), ..Round::default() });
     }
 
-    fn push_round(&mut self, number: u32, agenda: Agenda) {
+    fn push_round(&mut self, number: u32, plan: RoundPlan) {
         let lines = mem::take(&mut self.early);
         self.rounds.push(Round {
             number,
             topic: self.topic.clone(),
-            agenda,
+            plan,
             lines,
             ..Round::default()
         });
@@ -323,35 +260,25 @@ impl Party {
         let failed =
             |line: &Line| matches!(line, Line::Failed { task: failed, .. } if failed == task);
         let retried = matches!(task, Task::Turn { .. });
-        let place = lines
-            .iter()
-            .rposition(failed)
-            .filter(|_| retried)
-            .map_or(lines.len(), |at| at + 1);
+        let place = match lines.iter().rposition(failed) {
+            Some(at) if retried => at + 1,
+            _ => lines.len(),
+        };
         lines.splice(
             place..place,
-            [Line::Turn(number)]
-                .into_iter()
-                .chain(note.cloned().map(Line::Note)),
+            [Line::Turn(number)].into_iter().chain(note.cloned().map(Line::Note)),
         );
         self.finish(task);
     }
 
     fn fail(&mut self, task: &Task, failure: &Failure, halts: bool, note: Option<String>) {
         if let Some(message) = note {
-            let line = Line::Failed {
-                task: task.clone(),
-                message,
-                skipped: failure.kind == FailureKind::Cancelled,
-            };
+            let line = Line::Failed { task: task.clone(), message, failure: failure.clone() };
             match (
                 task,
-                self.rounds.iter_mut().rfind(|round| {
-                    *task
-                        == Task::Summary {
-                            round: round.number,
-                        }
-                }),
+                self.rounds
+                    .iter_mut()
+                    .rfind(|round| *task == Task::Summary { round: round.number }),
             ) {
                 (Task::Summary { .. }, Some(round)) => round.lines.push(line),
                 _ => self.lines().push(line),
@@ -359,10 +286,8 @@ impl Party {
         }
         // The party's own course keeps its place, so that it goes on from here once the cause is mended.
         if halts && self.asides.is_empty() {
-            let message = format!(
-                "The back end cannot be used.\n{}",
-                messages::explained(failure)
-            );
+            self.halted = Some(failure.clone());
+            let message = format!("The back end cannot be used.\n{failure}");
             self.hold = Some(if self.conditions.attended {
                 Waiting::CheckIn(message)
             } else {
@@ -398,11 +323,7 @@ impl Party {
     }
 
     fn sum_up(&mut self, round: u32, points: &[Point], settled: &[usize]) {
-        let covered: Vec<usize> = self
-            .to_sum_up(round)
-            .iter()
-            .map(|turn| turn.number)
-            .collect();
+        let covered: Vec<_> = self.to_sum_up(round).iter().map(|turn| turn.number).collect();
         for turn in self
             .turns
             .iter_mut()
@@ -423,7 +344,7 @@ impl Party {
             self.checked_in = self.round();
             (self.closing, self.wrapping_up, self.ended) = (None, false, false);
         }
-        self.hold = None;
+        (self.hold, self.halted) = (None, None);
     }
 
     fn take_again(&mut self, tasks: &[Task]) {
@@ -434,13 +355,8 @@ impl Party {
                 _ => self.asides.push_back(task.clone()),
             }
         }
-        let summary = Task::Summary {
-            round: self.round(),
-        };
-        let lost = self
-            .rounds
-            .last()
-            .is_some_and(|round| round.lost().is_some());
+        let summary = Task::Summary { round: self.round() };
+        let lost = self.rounds.last().is_some_and(|round| round.lost().is_some());
         if lost && self.course.is_empty() {
             // Its turns go back on the course, so that Gaia checks in again if they fail again.
             self.course = mem::take(&mut self.asides);
@@ -477,25 +393,15 @@ impl Party {
                 other => self.course.push_back(other),
             }
         }
-        self.failures
-            .retain(|(task, _)| !matches!(task, Task::Turn { .. }));
+        self.failures.retain(|(task, _)| !matches!(task, Task::Turn { .. }));
     }
 
     fn open_vote(&mut self, ideas: &[usize]) {
         let open = ideas.len() > 1;
-        self.vote = Some(Vote {
-            ideas: ideas.to_vec(),
-            ballots: Vec::new(),
-            open,
-        });
-        let voters = self
-            .guests()
-            .filter(|guest| open && !self.ballot(&guest.label).is_empty());
-        let votes: Vec<Task> = voters
-            .map(|guest| Task::Vote {
-                speaker: guest.label.clone(),
-            })
-            .collect();
+        self.vote = Some(Vote { ideas: ideas.to_vec(), ballots: Vec::new(), open });
+        let voters = self.guests().filter(|guest| open && !self.ballot(&guest.label).is_empty());
+        let votes: Vec<_> =
+            voters.map(|guest| Task::Vote { speaker: guest.label.clone() }).collect();
         self.asides.extend(votes);
     }
 }

@@ -12,123 +12,6 @@ use crate::transcript::FACILITATOR;
 const SHORTEST_COPY: usize = 12;
 const COPIED_SHARE: f64 = 0.85;
 const LONGEST_TITLE: usize = 80;
-const THINKING: [&str; 3] = ["think", "thinking", "reasoning"];
-const END_MARKS: [&str; 6] = [
-    "<|im_end|>",
-    "<|im_start|>",
-    "<|eot_id|>",
-    "<|endoftext|>",
-    "<|end|>",
-    "<end_of_turn>",
-];
-
-/// A reply without the model's thinking, its chat marks, or a label or preamble at its head.
-pub fn unwrapped<'a>(reply: &'a str, names: &[&str]) -> &'a str {
-    let mut rest = reply.trim();
-    for tag in THINKING {
-        let (open, close) = (format!("<{tag}>"), format!("</{tag}>"));
-        rest = match rest.split_once(&close) {
-            // Some servers drop the opening tag; a closing one in mid-sentence is only talk of tags.
-            Some((thought, said))
-                if rest.starts_with(&open)
-                    || (thought.ends_with('\n')
-                        && !thought.contains(&open)
-                        && !is_in_code(thought)) =>
-            {
-                said.trim_start()
-            }
-            None if rest.starts_with(&open) => "",
-            _ => rest,
-        };
-    }
-    rest = rest.strip_prefix("<|im_start|>assistant").unwrap_or(rest);
-    for mark in END_MARKS {
-        let ends_turn = |at: &usize| {
-            let (said, after) = (&rest[..*at], &rest[at + mark.len()..]);
-            let line = after.lines().next().unwrap_or_default().trim();
-            let is_mentioned = (said.is_empty() || said.ends_with([' ', '"', '\'', '“', '(']))
-                && !line.is_empty()
-                && !line.starts_with("<|");
-            !is_mentioned && !said.ends_with('`') && !is_in_code(said)
-        };
-        rest = &rest[..rest
-            .match_indices(mark)
-            .map(|(at, _)| at)
-            .find(ends_turn)
-            .unwrap_or(rest.len())];
-    }
-    rest = rest.trim();
-    if let Some((first, after)) = rest.split_once('\n')
-        && is_preamble(first)
-    {
-        rest = after.trim_start();
-    }
-    if let Some(inside) = rest
-        .strip_prefix("```markdown\n")
-        .and_then(|rest| rest.strip_suffix("```"))
-    {
-        rest = inside.trim();
-    }
-    match labelled(rest) {
-        Some((label, said))
-            if label == "assistant" || names.iter().any(|name| text::fold(name) == label) =>
-        {
-            said.trim_start()
-        }
-        _ => rest,
-    }
-}
-
-/// Whether what follows these words is inside a code block.
-fn is_in_code(before: &str) -> bool {
-    before
-        .lines()
-        .filter(|line| line.trim_start().starts_with("```"))
-        .count()
-        % 2
-        == 1
-}
-
-/// Whether a line only announces the reply: "Sure, here is my response as Mary:".
-fn is_preamble(line: &str) -> bool {
-    let line = text::fold(line)
-        .replace('’', "'")
-        .replace("here's", "here is");
-    let Some((before, after)) = line
-        .strip_suffix(':')
-        .and_then(|line| line.split_once("here is "))
-    else {
-        return false;
-    };
-    let announces = |noun: &str| {
-        after.split_once(noun).is_some_and(|(whose, rest)| {
-            let how = rest.trim_start_matches([',', ' ']);
-            let is_owned = ["my ", "a ", "the "]
-                .iter()
-                .any(|word| whose.starts_with(word))
-                || whose.ends_with("'s ");
-            is_owned
-                && whose.split(' ').count() <= 3
-                && (how.is_empty()
-                    || ["as ", "in character"]
-                        .iter()
-                        .any(|word| how.starts_with(word)))
-        })
-    };
-    before.len() < 20 && (announces("response") || announces("reply"))
-}
-
-/// The folded name at the head of `**Name:** words`, `Name (title): words` and the like, and the words.
-fn labelled(line: &str) -> Option<(String, &str)> {
-    let (head, said) = line.split_once([':', '：'])?;
-    if head.len() > 120 || head.contains('\n') {
-        return None;
-    }
-    let bold = head.matches("**").count() == 1;
-    let said = if bold { said.strip_prefix("**")? } else { said };
-    let head = head.trim_start_matches(|c: char| !c.is_alphanumeric() && c != '[');
-    Some((text::fold(&head.replace("**", "")), said))
-}
 
 /// The reply up to where it starts to speak another's part, and whose part that is.
 pub fn own_part<'a>(reply: &'a str, others: &[&Guest]) -> (&'a str, Option<String>) {
@@ -139,7 +22,8 @@ pub fn own_part<'a>(reply: &'a str, others: &[&Guest]) -> (&'a str, Option<Strin
         // A list or a quotation that names people reports them, and does not play them.
         let reported =
             fenced || line.trim_start().starts_with(['-', '>', '|', '@']) || line.starts_with("* ");
-        if let Some((label, said)) = labelled(line).filter(|_| !reported)
+        if let Some((label, said)) = text::reply::labelled(line)
+            && !reported
             && let Some(other) = whose(&label, others)
             && !addresses(said)
         {
@@ -158,9 +42,7 @@ fn whose(label: &str, others: &[&Guest]) -> Option<String> {
     let host = [GAIA, FACILITATOR, "Moderator", "Moderator summary"]
         .into_iter()
         .find(|name| text::fold(name) == bare);
-    guest
-        .map(|guest| guest.label.clone())
-        .or(host.map(str::to_owned))
+    guest.map(|guest| guest.label.clone()).or(host.map(str::to_owned))
 }
 
 /// "Amelia: Your test would miss this" and "Amelia: fair point" speak to Amelia, not for her.

@@ -1,10 +1,15 @@
 //! What a facilitator can do, and the events that it comes to.
 
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
 use super::ledger::POINT_LENGTH;
 use super::state::Status;
-use super::{Act, Action, Document, Event, Party, Task, Turn, Waiting, Workflow};
+use super::{Action, Document, Event, Party, Task, Waiting, Workflow};
 use crate::call::{Failure, FailureKind};
 use crate::error::{Error, Result};
+use crate::party::Question;
 use crate::roster::Guest;
 use crate::text;
 
@@ -14,7 +19,8 @@ const LONGEST_NAME: usize = 140;
 
 /// Guests are named by their labels, and action items by their place from 0. An item can be given
 /// to someone who is no guest.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Command {
     /// To the room. At a check-in, or after an answer, the party then goes on.
     Say(String),
@@ -54,8 +60,16 @@ pub enum Command {
         workflow: Workflow,
         idea: String,
     },
-    /// The next round of a scripted party.
-    Perform(Act),
+    /// The next round of a story party.
+    PutQuestions {
+        title: String,
+        questions: Vec<Question>,
+    },
+    /// Saves the transcript in the usual place, or in this folder or new file.
+    Save(Option<PathBuf>),
+    SaveDraft(PathBuf),
+    /// The facilitator has gone, so the party is to be wrapped up, saved and ended.
+    WindUp,
     /// Gaia thanks the guests, and the party is finished.
     End,
 }
@@ -63,10 +77,13 @@ pub enum Command {
 impl Party {
     pub fn decide(&self, command: &Command) -> Result<Vec<Event>> {
         Ok(match command {
-            Command::Perform(act) => vec![Event::ActStarted {
+            Command::PutQuestions { title, questions } => vec![Event::QuestionsPut {
                 round: self.round().saturating_add(1),
-                act: act.clone(),
+                title: title.clone(),
+                questions: questions.clone(),
             }],
+            // The session carries these out, since they need the disk.
+            Command::Save(_) | Command::SaveDraft(_) | Command::WindUp => Vec::new(),
             Command::End => vec![Event::Ended],
             Command::Pause => vec![Event::Paused],
             Command::Continue if self.is_closed() && self.is_out_of_tokens() => {
@@ -75,7 +92,7 @@ impl Party {
             }
             Command::Continue => vec![Event::Continued],
             Command::Skip => vec![self.skip()?],
-            _ if self.plan.script.is_some() => {
+            _ if self.plan.story.is_some() => {
                 return Err(Error::new("A story party follows its own course")
                     .hint("You can pause it, or skip a turn."));
             }
@@ -89,28 +106,15 @@ impl Party {
             }],
             Command::Draft { workflow, idea } => {
                 self.needs_a_turn("draft from")?;
-                let idea = checked(
-                    if idea.trim().is_empty() {
-                        &self.topic
-                    } else {
-                        idea
-                    },
-                    "idea",
-                )?;
-                vec![Event::DraftAsked {
-                    task: Task::Draft {
-                        workflow: *workflow,
-                        idea,
-                    },
-                }]
+                let idea =
+                    checked(if idea.trim().is_empty() { &self.topic } else { idea }, "idea")?;
+                vec![Event::DraftAsked { task: Task::Draft { workflow: *workflow, idea } }]
             }
             Command::EditAction { .. }
             | Command::Reassign { .. }
             | Command::DropAction(_)
             | Command::AddAction { .. } => {
-                vec![Event::ActionsChanged {
-                    actions: self.changed_actions(command)?,
-                }]
+                vec![Event::ActionsChanged { actions: self.changed_actions(command)? }]
             }
             _ if self.is_closed() => {
                 return Err(Error::new("The discussion has closed")
@@ -118,48 +122,35 @@ impl Party {
             }
             Command::Say(words) => {
                 let goes_on = matches!(self.hold, Some(Waiting::CheckIn(_) | Waiting::Answered(_)));
-                let said = Event::Said {
-                    text: checked(words, "remark")?,
-                };
-                [said]
-                    .into_iter()
-                    .chain(goes_on.then_some(Event::Continued))
-                    .collect()
+                let said = Event::Said { text: checked(words, "remark")? };
+                [said].into_iter().chain(goes_on.then_some(Event::Continued)).collect()
             }
-            Command::ChangeTopic(topic) => vec![Event::TopicChanged {
-                topic: checked(topic, "topic")?,
-            }],
+            Command::ChangeTopic(topic) => {
+                vec![Event::TopicChanged { topic: checked(topic, "topic")? }]
+            }
             Command::Invite(guests) => self.invite(guests)?,
             Command::Dismiss(_) if self.guests().count() == 1 => {
                 return Err(Error::new("A party needs at least one guest")
                     .hint("Invite another first, or /wrap up."));
             }
-            Command::Dismiss(label) => vec![Event::Dismissed {
-                label: self.in_the_room(label)?,
-            }],
+            Command::Dismiss(label) => vec![Event::Dismissed { label: self.in_the_room(label)? }],
             Command::Attach(documents) => documents
                 .iter()
-                .map(|document| Event::Attached {
-                    document: document.clone(),
-                })
+                .map(|document| Event::Attached { document: document.clone() })
                 .collect(),
             Command::Vote => match self.candidates() {
                 ideas if ideas.len() > 1 && self.guests().count() > 1 => {
                     vec![Event::VoteOpened { ideas }]
                 }
                 _ => {
-                    return Err(
-                        Error::new("A vote needs two guests, and two ideas in the ledger")
-                            .hint("Let the party go on for a round."),
-                    );
+                    return Err(Error::new("A vote needs two guests, and two ideas in the ledger")
+                        .hint("Let the party go on for a round."));
                 }
             },
             Command::WrapUp if self.wrapping_up => vec![Event::Continued],
             Command::WrapUp => {
                 self.needs_a_turn("wrap up")?;
-                vec![Event::WrappingUp {
-                    out_of_tokens: false,
-                }]
+                vec![Event::WrappingUp { out_of_tokens: false }]
             }
         })
     }
@@ -168,10 +159,8 @@ impl Party {
         if self.has_spoken() {
             Ok(())
         } else {
-            Err(Error::new(format!(
-                "Nobody has spoken yet, so there is nothing to {to}"
-            ))
-            .hint("Let a guest speak first, or /quit."))
+            Err(Error::new(format!("Nobody has spoken yet, so there is nothing to {to}"))
+                .hint("Let a guest speak first, or /quit."))
         }
     }
 
@@ -185,14 +174,9 @@ impl Party {
     }
 
     fn invite(&self, guests: &[Guest]) -> Result<Vec<Event>> {
-        let new = guests
-            .iter()
-            .filter(|guest| self.guests().all(|here| here.label != guest.label));
-        let events: Vec<Event> = new
-            .map(|guest| Event::Joined {
-                guest: Box::new(guest.clone()),
-            })
-            .collect();
+        let new = guests.iter().filter(|guest| self.guests().all(|here| here.label != guest.label));
+        let events: Vec<_> =
+            new.map(|guest| Event::Joined { guest: Box::new(guest.clone()) }).collect();
         if events.is_empty() {
             Err(Error::new("Everyone you named is already in the room"))
         } else {
@@ -201,9 +185,7 @@ impl Party {
     }
 
     fn skip(&self) -> Result<Event> {
-        let task = self
-            .in_hand()
-            .ok_or_else(|| Error::new("There is no turn to skip"))?;
+        let task = self.in_hand().ok_or_else(|| Error::new("There is no turn to skip"))?;
         Ok(Event::Failed {
             task: task.clone(),
             failure: Failure::new(FailureKind::Cancelled, "The facilitator skipped it"),
@@ -222,11 +204,10 @@ impl Party {
                 && turn.status == Status::Fresh
                 && self.in_the_room(&turn.speaker).is_ok()
         });
-        last.map(|turn| Event::TakenBack { turn: turn.number })
-            .ok_or_else(|| {
-                Error::new("There is nothing to retry")
-                    .hint("To hear more from a guest, type @name and a question.")
-            })
+        last.map(|turn| Event::TakenBack { turn: turn.number }).ok_or_else(|| {
+            Error::new("There is nothing to retry")
+                .hint("To hear more from a guest, type @name and a question.")
+        })
     }
 
     fn changed_actions(&self, command: &Command) -> Result<Vec<Action>> {
@@ -254,11 +235,9 @@ impl Party {
             Command::EditAction { index, text } => actions[place(*index)?].text = line(text)?,
             Command::Reassign { index, owner } => actions[place(*index)?].owner = named(owner),
             Command::DropAction(index) => drop(actions.remove(place(*index)?)),
-            Command::AddAction { owner, text } => actions.push(Action {
-                owner: named(owner),
-                text: line(text)?,
-                turn: None,
-            }),
+            Command::AddAction { owner, text } => {
+                actions.push(Action { owner: named(owner), text: line(text)?, turn: None })
+            }
             _ => {}
         }
         Ok(actions)

@@ -3,9 +3,7 @@
 use super::openers::{self, PROMISE};
 use super::state::Status;
 use super::summary_parser::{self, Claim, ParsedSummary};
-use super::{
-    Closing, Draft, Event, GAIA, Party, Point, Task, Turn, Workflow, agenda, cleanup, words,
-};
+use super::{Closing, Draft, Event, GAIA, Party, Point, Task, Turn, Workflow, cleanup, moderation};
 use crate::call::{Failure, FailureKind, Reply};
 use crate::roster::Guest;
 use crate::text;
@@ -28,25 +26,16 @@ pub struct Finished {
 
 impl Party {
     pub fn conclude(&self, finished: Finished) -> Event {
-        let Finished {
-            task,
-            outcome,
-            own_backend,
-        } = finished;
+        let Finished { task, outcome, own_backend } = finished;
         let read = |reply: Reply| {
             let usage = reply.usage;
-            self.read(&task, reply)
-                .map_err(|failure| Failure { usage, ..failure })
+            self.read(&task, reply).map_err(|failure| Failure { usage, ..failure })
         };
-        outcome
-            .and_then(read)
-            .unwrap_or_else(|failure| Event::Failed {
-                halts: failure.kind == FailureKind::Setup
-                    && !own_backend
-                    && self.plan.script.is_none(),
-                task,
-                failure,
-            })
+        outcome.and_then(read).unwrap_or_else(|failure| Event::Failed {
+            halts: failure.kind == FailureKind::Setup && !own_backend,
+            task,
+            failure,
+        })
     }
 
     /// What can be shown of a reply that is still coming in.
@@ -66,8 +55,8 @@ impl Party {
 
     fn unwrapped<'a>(&self, task: &Task, reply: &'a str) -> &'a str {
         match self.guest(task.speaker()) {
-            Some(guest) => cleanup::unwrapped(reply, &[&guest.label, &guest.name]),
-            None => cleanup::unwrapped(reply, &[GAIA, "Moderator summary"]),
+            Some(guest) => text::reply::unwrapped(reply, &[&guest.label, &guest.name]),
+            None => text::reply::unwrapped(reply, &[GAIA, "Moderator summary"]),
         }
     }
 
@@ -81,28 +70,21 @@ impl Party {
         }
         Ok(match task {
             Task::Turn { .. } | Task::Answer { .. } => self.speech(task, &said, reply)?,
-            Task::Cue { .. } => self.turn_event(task, said, None, false, reply),
+            Task::Question { .. } => self.turn_event(task, said, None, false, reply),
             Task::Summary { round } => {
                 self.summary(*round, self.minutes(&said, *round), Some(reply))?
             }
             Task::Vote { speaker } => match self.ranking(speaker, &said) {
                 ranking if ranking.is_empty() => {
-                    return Err(Failure::new(
-                        FailureKind::Rejected,
-                        "The reply held no ranking",
-                    ));
+                    return Err(Failure::new(FailureKind::Rejected, "The reply held no ranking"));
                 }
-                ranking => Event::Ballot {
-                    speaker: speaker.clone(),
-                    ranking,
-                    reply,
-                },
+                ranking => Event::Ballot { speaker: speaker.clone(), ranking, reply },
             },
             Task::Closing => self.closed(self.minutes(&said, self.round()), Some(reply)),
             Task::Draft { workflow, idea } => drafted(*workflow, idea, said, Some(reply)),
             Task::Gist { .. } | Task::Action { .. } => Event::Part {
                 task: task.clone(),
-                text: words::sentences(&said).next().unwrap_or(&said).to_owned(),
+                text: text::sentences(&said).next().unwrap_or(&said).to_owned(),
                 reply,
             },
             Task::Takeaway | Task::Section { .. } => Event::Part {
@@ -133,16 +115,12 @@ impl Party {
         let others = self.others(speaker);
         let (own, played) = cleanup::own_part(said, &others);
         let kept = cleanup::paragraphs(own, TURN_PARAGRAPHS);
-        let asked_again = self
-            .set_aside
-            .as_ref()
-            .is_some_and(|(earlier, _)| earlier == task);
-        let set_aside = |reason: String, reply: Reply| Event::SetAside {
-            task: task.clone(),
-            reason,
-            reply,
-        };
-        if let Some(other) = played.as_ref().filter(|_| own.is_empty()) {
+        let asked_again = self.set_aside.as_ref().is_some_and(|(earlier, _)| earlier == task);
+        let set_aside =
+            |reason: String, reply: Reply| Event::SetAside { task: task.clone(), reason, reply };
+        if let Some(other) = &played
+            && own.is_empty()
+        {
             return if !asked_again {
                 Ok(set_aside(format!("spoke as {other}"), reply))
             } else {
@@ -155,16 +133,12 @@ impl Party {
         let original = cleanup::original(kept, self.counted().rev().take(RECENT_TURNS));
         let note = match original {
             Some(original) => {
-                let reason = format!(
-                    "repeats what {} said in round {}",
-                    original.speaker, original.round
-                );
+                let reason =
+                    format!("repeats what {} said in round {}", original.speaker, original.round);
                 if !asked_again && !self.seat(speaker).is_some_and(|seat| seat.copies) {
                     return Ok(set_aside(reason, reply));
                 }
-                Some(format!(
-                    "{speaker}'s reply {reason}, and is not counted as a view of its own"
-                ))
+                Some(format!("{speaker}'s reply {reason}, and is not counted as a view of its own"))
             }
             None if kept.len() < own.len() => {
                 Some(format!("{speaker}'s reply is cut after three paragraphs"))
@@ -177,9 +151,7 @@ impl Party {
     }
 
     pub(super) fn others(&self, speaker: &str) -> Vec<&Guest> {
-        self.guests()
-            .filter(|guest| guest.label != speaker)
-            .collect()
+        self.guests().filter(|guest| guest.label != speaker).collect()
     }
 
     fn turn_event(
@@ -209,10 +181,7 @@ impl Party {
         reply: Option<Reply>,
     ) -> Result<Event, Failure> {
         if minutes.prose.is_empty() && minutes.points.is_none() {
-            return Err(Failure::new(
-                FailureKind::Empty,
-                "The reply held no summary",
-            ));
+            return Err(Failure::new(FailureKind::Empty, "The reply held no summary"));
         }
         let turns = self.to_sum_up(round);
         // With a list and no prose, the list is the summary.
@@ -223,27 +192,24 @@ impl Party {
                     .iter()
                     .flatten()
                     .map(|point| format!("- {}: {}", point.speaker, point.text));
-                Some(lines.collect::<Vec<String>>().join("\n"))
+                Some(lines.collect::<Vec<_>>().join("\n"))
                     .filter(|list| !list.is_empty())
                     .unwrap_or("Nothing new.".to_owned())
             }
             prose => cleanup::paragraphs(prose, SUMMARY_PARAGRAPHS).to_owned(),
         };
         // Quoted points take their kind from the round's question, and so say nothing of agreement.
-        let judged = minutes.points.as_deref().filter(|_| reply.is_some());
-        let agreed = agenda::agreed(&turns, judged.unwrap_or_default());
+        let judged = reply.as_ref().and(minutes.points.as_deref());
+        let agreed = moderation::agreed(&turns, judged.unwrap_or_default());
         let points = minutes.points.map(|points| self.admitted(points));
         // Only its own speaker can give an objection up.
         let settled = minutes.settled.into_iter().filter(|(turn, objection)| {
-            let speaker = turns
-                .iter()
-                .find(|one| one.number == *turn)
-                .map(|turn| &turn.speaker);
+            let speaker = turns.iter().find(|one| one.number == *turn).map(|turn| &turn.speaker);
             self.ledger
                 .dissent()
                 .any(|point| point.number == *objection && Some(&point.speaker) == speaker)
         });
-        let settled: Vec<usize> = settled.map(|(_, objection)| objection).collect();
+        let settled: Vec<_> = settled.map(|(_, objection)| objection).collect();
         Ok(Event::Summary {
             stale: settled.is_empty()
                 && (points.as_ref().is_some_and(Vec::is_empty) || self.go_over_old_ground(&turns)),
@@ -258,19 +224,13 @@ impl Party {
     }
 
     fn admitted(&self, mut points: Vec<Point>) -> Vec<Point> {
-        points.retain(|point| {
-            self.turn(point.turn)
-                .is_none_or(|turn| turn.status != Status::Copy)
-        });
+        points.retain(|point| self.turn(point.turn).is_none_or(|turn| turn.status != Status::Copy));
         self.ledger.new_among(points)
     }
 
     fn closed(&self, minutes: ParsedSummary, reply: Option<Reply>) -> Event {
         Event::Closed {
-            closing: Closing {
-                takeaways: minutes.prose,
-                actions: self.grounded(&minutes.actions),
-            },
+            closing: Closing { takeaways: minutes.prose, actions: self.grounded(&minutes.actions) },
             points: self.admitted(minutes.points.unwrap_or_default()),
             reply,
         }
@@ -278,7 +238,7 @@ impl Party {
 
     /// The event for a task whose parts are all in.
     pub(super) fn assemble(&self, task: &Task) -> Event {
-        let parts: Vec<(&Task, &str)> = self
+        let parts: Vec<_> = self
             .parts
             .iter()
             .filter_map(|(part, text)| Some((part, text.as_deref().ok()?)))
@@ -292,20 +252,14 @@ impl Party {
             )
         };
         let prose = |gap: &str| {
-            let prose = parts
-                .iter()
-                .filter(|(part, _)| !matches!(part, Task::Action { .. }));
-            prose
-                .map(|(_, text)| *text)
-                .collect::<Vec<&str>>()
-                .join(gap)
+            let prose = parts.iter().filter(|(part, _)| !matches!(part, Task::Action { .. }));
+            prose.map(|(_, text)| *text).collect::<Vec<_>>().join(gap)
         };
         let assembled = match (self.parts.last(), task) {
             // Each part has been counted already.
-            (Some((_, Err(failure))), _) if parts.is_empty() => Err(Failure {
-                usage: Default::default(),
-                ..failure.clone()
-            }),
+            (Some((_, Err(failure))), _) if parts.is_empty() => {
+                Err(Failure { usage: Default::default(), ..failure.clone() })
+            }
             (_, Task::Summary { round }) => {
                 let minutes = ParsedSummary {
                     prose: prose(" "),
@@ -316,24 +270,16 @@ impl Party {
             }
             (_, Task::Draft { workflow, idea }) => {
                 let sections = parts.iter().filter_map(|(part, text)| match part {
-                    Task::Section { index } => Some(format!(
-                        "## {}\n\n{text}",
-                        workflow.sections().get(*index)?.0
-                    )),
+                    Task::Section { index } => {
+                        Some(format!("## {}\n\n{text}", workflow.sections().get(*index)?.0))
+                    }
                     _ => None,
                 });
-                Ok(drafted(
-                    *workflow,
-                    idea,
-                    sections.collect::<Vec<String>>().join("\n\n"),
-                    None,
-                ))
+                Ok(drafted(*workflow, idea, sections.collect::<Vec<_>>().join("\n\n"), None))
             }
             _ => {
-                let actions: Vec<Claim> = parts
-                    .iter()
-                    .filter_map(|(part, text)| self.promise(part, text))
-                    .collect();
+                let actions: Vec<_> =
+                    parts.iter().filter_map(|(part, text)| self.promise(part, text)).collect();
                 let minutes = ParsedSummary {
                     prose: prose("\n\n"),
                     points: quoted(self.round()),
@@ -358,7 +304,7 @@ impl Party {
         Some(Claim {
             turns: Vec::new(),
             owner: owner.clone(),
-            text: openers::capitalised(openers::after(PROMISE, sentence).unwrap_or(sentence)),
+            text: text::capitalised(openers::after(PROMISE, sentence).unwrap_or(sentence)),
         })
     }
 }
@@ -367,18 +313,7 @@ fn drafted(workflow: Workflow, idea: &str, body: String, reply: Option<Reply>) -
     let text = if body.starts_with("# ") {
         format!("{body}\n")
     } else {
-        format!(
-            "# {} — {}\n\n{body}\n",
-            workflow.title(),
-            text::one_line(idea)
-        )
+        format!("# {} — {}\n\n{body}\n", workflow.title(), text::one_line(idea))
     };
-    Event::Drafted {
-        draft: Draft {
-            workflow,
-            idea: idea.to_owned(),
-            text,
-        },
-        reply,
-    }
+    Event::Drafted { draft: Draft { workflow, idea: idea.to_owned(), text }, reply }
 }

@@ -6,9 +6,10 @@
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Act, Action, Agenda, Closing, Conditions, Document, Draft, Plan, Point, Routing, Task, messages,
+    Action, Closing, Conditions, Document, Draft, Plan, Point, RoundPlan, Routing, Task, messages,
 };
 use crate::call::{Failure, Reply};
+use crate::party::Question;
 use crate::roster::Guest;
 use crate::text;
 
@@ -23,11 +24,13 @@ pub enum Event {
     RoundStarted {
         round: u32,
         #[serde(flatten)]
-        agenda: Agenda,
+        plan: RoundPlan,
     },
-    ActStarted {
+    /// A round of a story party.
+    QuestionsPut {
         round: u32,
-        act: Act,
+        title: String,
+        questions: Vec<Question>,
     },
     /// The body of a stakeholder's file, read as they first speak.
     BodyRead {
@@ -175,17 +178,15 @@ impl Event {
             Self::Failed { task, failure, .. } => (task.is_speech()
                 || matches!(task, Task::Summary { .. }))
             .then(|| messages::failed(task, failure)),
-            Self::TopicChanged { topic } => Some(format!(
-                "{}{}",
-                messages::TOPIC_CHANGED,
-                text::one_line(topic)
-            )),
+            Self::TopicChanged { topic } => {
+                Some(format!("{}{}", messages::TOPIC_CHANGED, text::one_line(topic)))
+            }
             Self::Joined { guest } => Some(format!("{} joins the party", guest.label)),
             Self::Dismissed { label } => Some(format!("{label} leaves the party")),
             Self::Attached { document } => Some(format!("Attached: {}", document.name)),
-            Self::WrappingUp {
-                out_of_tokens: true,
-            } => Some("The limit on tokens is reached, so the party wraps up".to_owned()),
+            Self::WrappingUp { out_of_tokens: true } => {
+                Some("The limit on tokens is reached, so the party wraps up".to_owned())
+            }
             _ => None,
         }
     }
@@ -193,18 +194,10 @@ impl Event {
     /// What the facilitator should know of this event, beyond what the transcript keeps.
     pub fn remark(&self) -> Option<String> {
         match self {
-            Self::Failed { task, failure, .. } if self.note().is_none() => {
-                Some(messages::failed(task, failure))
+            Self::SetAside { task, reason, .. } => {
+                Some(format!("{}'s reply {reason}, so Gaia asks once more", task.speaker()))
             }
-            Self::SetAside { task, reason, .. } => Some(format!(
-                "{}'s reply {reason}, so Gaia asks once more",
-                task.speaker()
-            )),
-            Self::Summary {
-                round,
-                points: None,
-                ..
-            } => Some(format!(
+            Self::Summary { round, points: None, .. } => Some(format!(
                 "The summary listed no points, so the ledger has nothing from round {round}"
             )),
             Self::VoteOpened { ideas } if ideas.len() < 2 => {

@@ -1,11 +1,10 @@
 //! The ledger where the moderator cannot keep one: the speakers' own sentences, less the
 //! openings that they were given.
 
-use std::collections::HashSet;
-
 use super::openers::{self, POINT_OPENINGS};
 use super::summary_parser::point;
-use super::{Focus, Party, Point, PointKind, Task, Turn, words};
+use super::{Party, Point, PointKind, Task, Turn, words};
+use crate::text;
 
 /// Words of substance, beyond the topic's own, in a sentence that makes a point.
 const FEWEST_WORDS: usize = 3;
@@ -17,31 +16,25 @@ impl Party {
         let round = self.rounds.iter().rfind(|round| round.number == turn.round);
         matches!(turn.task, Task::Turn { .. })
             && round.is_some_and(|round| {
-                round.agenda.focus == Focus::Challenge
-                    || round.agenda.challenger.as_ref() == Some(&turn.speaker)
+                round.plan.focus == "challenge"
+                    || round.plan.challenger.as_ref() == Some(&turn.speaker)
             })
     }
 
     /// What the speaker knows, and their answer, whose kind follows from the round's question.
     pub(super) fn quoted_points(&self, turn: &Turn) -> Vec<Point> {
-        let kind = if self.objects(turn) {
-            PointKind::Objection
-        } else {
-            PointKind::Idea
-        };
+        let kind = if self.objects(turn) { PointKind::Objection } else { PointKind::Idea };
         let answer = self.answer(turn);
-        let fact = self
-            .restated(turn)
-            .filter(|fact| !is_creed(fact) && answer != Some(fact));
-        let further = words::sentences(&turn.text).filter_map(|sentence| {
-            let mut openings = openers::sequels(Focus::Challenge).into_iter();
+        let fact = self.restated(turn).filter(|fact| !is_creed(fact) && answer != Some(fact));
+        let further = text::sentences(&turn.text).filter_map(|sentence| {
+            let mut openings = openers::sequels("challenge").into_iter();
             openings.find_map(|opening| openers::after(opening, sentence))
         });
         let further = further.filter(|said| self.makes_a_point(said));
         [(PointKind::Fact, fact), (kind, answer)]
             .into_iter()
             .chain(further.map(|said| (PointKind::Objection, Some(said))))
-            .filter_map(|(kind, said)| Some(point(kind, turn, &openers::capitalised(said?))))
+            .filter_map(|(kind, said)| Some(point(kind, turn, &text::capitalised(said?))))
             .collect()
     }
 
@@ -55,13 +48,12 @@ impl Party {
 
     /// The first sentence that makes a point, from where the round's question is answered.
     pub(super) fn answer<'a>(&self, turn: &'a Turn) -> Option<&'a str> {
-        let sentences: Vec<&str> = unopened(&turn.text).collect();
-        let opened = words::sentences(&turn.text)
-            .position(|sentence| openers::answer_in(sentence).is_some());
+        let sentences: Vec<_> = unopened(&turn.text).collect();
+        let opened =
+            text::sentences(&turn.text).position(|sentence| openers::answer_in(sentence).is_some());
         let restated = self.restated(turn);
-        let mut points = sentences[opened.unwrap_or(0)..]
-            .iter()
-            .filter(|sentence| self.makes_a_point(sentence));
+        let mut points =
+            sentences[opened.unwrap_or(0)..].iter().filter(|sentence| self.makes_a_point(sentence));
         let first = points.next()?;
         // With no opening to mark it, the answer comes after what the speaker restates.
         if opened.is_none() && restated == Some(first) {
@@ -82,10 +74,8 @@ impl Party {
     fn restated<'a>(&self, turn: &'a Turn) -> Option<&'a str> {
         let convictions = &self.guest(&turn.speaker)?.persona.convictions;
         let topic = words::stems(&self.topic);
-        let own: Vec<HashSet<String>> = convictions
-            .iter()
-            .map(|conviction| &words::stems(conviction) - &topic)
-            .collect();
+        let own: Vec<_> =
+            convictions.iter().map(|conviction| &words::stems(conviction) - &topic).collect();
         unopened(&turn.text)
             .filter_map(|sentence| {
                 let shared = own.iter().map(|stems| words::shared(stems, sentence));
@@ -98,10 +88,8 @@ impl Party {
 }
 
 fn unopened(text: &str) -> impl Iterator<Item = &str> {
-    words::sentences(text).map(|sentence| {
-        let point = POINT_OPENINGS
-            .iter()
-            .find_map(|opening| openers::after(opening, sentence));
+    text::sentences(text).map(|sentence| {
+        let point = POINT_OPENINGS.iter().find_map(|opening| openers::after(opening, sentence));
         point.or(openers::answer_in(sentence)).unwrap_or(sentence)
     })
 }

@@ -21,13 +21,8 @@ pub enum PointKind {
 }
 
 impl PointKind {
-    pub const ALL: [Self; 5] = [
-        Self::Objection,
-        Self::Decision,
-        Self::Fact,
-        Self::Idea,
-        Self::Question,
-    ];
+    pub const ALL: [Self; 5] =
+        [Self::Objection, Self::Decision, Self::Fact, Self::Idea, Self::Question];
 
     pub fn name(self) -> &'static str {
         match self {
@@ -36,6 +31,17 @@ impl PointKind {
             Self::Objection => "objection",
             Self::Question => "question",
             Self::Decision => "decision",
+        }
+    }
+
+    /// The title under which a transcript lists the points of this kind.
+    pub fn section(self) -> &'static str {
+        match self {
+            Self::Idea => "Ideas",
+            Self::Fact => "Facts",
+            Self::Objection => "Dissent",
+            Self::Question => "Open questions",
+            Self::Decision => "Decisions",
         }
     }
 }
@@ -77,9 +83,7 @@ impl Ledger {
 
     /// The points of one kind that still stand, oldest first.
     pub fn standing(&self, kind: PointKind) -> impl DoubleEndedIterator<Item = &Point> {
-        self.points
-            .iter()
-            .filter(move |point| point.kind == kind && !self.is_settled(point))
+        self.points.iter().filter(move |point| point.kind == kind && !self.is_settled(point))
     }
 
     pub(super) fn dissent(&self) -> impl Iterator<Item = &Point> {
@@ -87,8 +91,7 @@ impl Ledger {
     }
 
     pub(super) fn record(&mut self, points: &[Point], settled: &[usize]) {
-        self.stems
-            .extend(points.iter().map(|point| words::stems(&point.text)));
+        self.stems.extend(points.iter().map(|point| words::stems(&point.text)));
         self.points.extend_from_slice(points);
         self.settled.extend(settled);
     }
@@ -98,11 +101,7 @@ impl Ledger {
         let mut new = Vec::new();
         for mut point in offered {
             let stems = words::stems(&point.text);
-            let held = self
-                .points
-                .iter()
-                .zip(&self.stems)
-                .filter(|(old, _)| !self.is_settled(old));
+            let held = self.points.iter().zip(&self.stems).filter(|(old, _)| !self.is_settled(old));
             let known = held
                 .chain(new.iter().map(|(old, stems)| (old, stems)))
                 .any(|(old, old_stems)| old.kind == point.kind && words::alike(old_stems, &stems));
@@ -121,10 +120,7 @@ impl Ledger {
     pub(super) fn digest(&self, after: u32, most: usize) -> Vec<&Point> {
         let mut ranked = Vec::new();
         for kind in PointKind::ALL {
-            let points: Vec<&Point> = self
-                .standing(kind)
-                .filter(|point| point.round > after)
-                .collect();
+            let points: Vec<_> = self.standing(kind).filter(|point| point.round > after).collect();
             let last = points.len().saturating_sub(1);
             let places = points.into_iter().enumerate();
             ranked.extend(

@@ -2,6 +2,7 @@
 
 use super::{Party, Task};
 use crate::call::{Failure, FailureKind};
+use crate::text;
 
 pub const PARALLEL_REFUSED: &str =
     "Parallel orchestration refused — /gaia-party is sequential-only.";
@@ -15,7 +16,7 @@ pub fn failed(task: &Task, failure: &Failure) -> String {
         return format!("The facilitator skipped {speaker}'s turn");
     }
     let headline = match task {
-        Task::Turn { .. } | Task::Answer { .. } | Task::Cue { .. } => {
+        Task::Turn { .. } | Task::Answer { .. } | Task::Question { .. } => {
             format!("Participant {speaker} failed this round — skipping")
         }
         Task::Summary { round } => format!("The summary of round {round} failed"),
@@ -27,14 +28,7 @@ pub fn failed(task: &Task, failure: &Failure) -> String {
         Task::Action { owner } => format!("No action item was found for {owner}"),
         Task::Section { .. } => "One section is missing from the draft".to_owned(),
     };
-    format!("{headline}\n{}", explained(failure))
-}
-
-pub fn explained(failure: &Failure) -> String {
-    match &failure.remedy {
-        Some(remedy) => format!("{}\n{remedy}", failure.cause),
-        None => failure.cause.clone(),
-    }
+    format!("{headline}\n{failure}")
 }
 
 /// Said once, at the start.
@@ -47,17 +41,6 @@ pub fn contexts(teammates: bool) -> &'static str {
 }
 
 pub fn thanks(party: &Party) -> String {
-    let labels: Vec<&str> = party
-        .participants()
-        .map(|guest| guest.label.as_str())
-        .collect();
-    format!("Thank you, {}. The party is closed.", listed(&labels))
-}
-
-/// `A`, `A and B`, `A, B and C`.
-pub fn listed(names: &[&str]) -> String {
-    match names {
-        [most @ .., last] if !most.is_empty() => format!("{} and {last}", most.join(", ")),
-        _ => names.concat(),
-    }
+    let labels: Vec<_> = party.participants().map(|guest| guest.label.as_str()).collect();
+    format!("Thank you, {}. The party is closed.", text::listed(&labels, "and"))
 }

@@ -4,16 +4,19 @@
 //! [`Party::apply`] folds an event into the state, and [`Party::next`] names the one step to take.
 
 mod actions;
-mod agenda;
+pub mod agenda;
 mod apply;
 mod cleanup;
 mod command;
 mod conclude;
 mod document;
+mod earlier;
 mod event;
 mod extractive;
 mod ledger;
 pub mod messages;
+mod moderation;
+mod moderator;
 mod next;
 mod openers;
 mod plan;
@@ -27,14 +30,15 @@ mod vote;
 mod words;
 
 pub use actions::Action;
-pub use agenda::{Agenda, Focus};
 pub use command::{Command, checked};
 pub use conclude::Finished;
 pub use document::Document;
+pub use earlier::Earlier;
 pub use event::Event;
 pub use ledger::{Ledger, Point, PointKind};
+pub use moderation::RoundPlan;
 pub use next::Step;
-pub use plan::{Act, Conditions, Cue, Plan, Routing, Script};
+pub use plan::{Conditions, Plan, Question, Routing};
 pub use prompts::Prompt;
 pub use state::{Closing, Draft, Line, Party, Round, Turn, Waiting};
 pub use task::{GAIA, Task, Workflow};

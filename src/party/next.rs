@@ -33,21 +33,19 @@ impl Party {
         if let Some(waiting) = &self.hold {
             return Step::Wait(waiting.clone());
         }
-        if self.plan.script.is_some() {
+        if self.plan.story.is_some() {
             return self
                 .course
                 .front()
-                .map_or(Step::Wait(Waiting::Act), |task| self.work_on(task));
+                .map_or(Step::Wait(Waiting::Questions), |task| self.work_on(task));
         }
         if self.is_out_of_tokens() && !self.wrapping_up && self.has_spoken() {
-            return record(Event::WrappingUp {
-                out_of_tokens: true,
-            });
+            return record(Event::WrappingUp { out_of_tokens: true });
         }
         match self.course.front() {
-            Some(Task::Closing) if self.wants_vote() => record(Event::VoteOpened {
-                ideas: self.candidates(),
-            }),
+            Some(Task::Closing) if self.wants_vote() => {
+                record(Event::VoteOpened { ideas: self.candidates() })
+            }
             Some(task) => self.work_on(task),
             None => record(self.after_round()),
         }
@@ -64,8 +62,8 @@ impl Party {
     /// Who is lined up to speak, starting with the one whose turn it is.
     pub fn upcoming(&self) -> Vec<String> {
         let tasks = self.asides.iter().chain(&self.course);
-        let mut speakers: Vec<String> = tasks.map(|task| task.speaker().to_owned()).collect();
-        let goes_on = !self.wrapping_up && self.plan.script.is_none();
+        let mut speakers: Vec<_> = tasks.map(|task| task.speaker().to_owned()).collect();
+        let goes_on = !self.wrapping_up && self.plan.story.is_none();
         if goes_on {
             speakers.extend(self.next_speakers());
         }
@@ -77,57 +75,37 @@ impl Party {
     }
 
     pub fn is_out_of_tokens(&self) -> bool {
-        self.plan
-            .max_tokens
-            .is_some_and(|most| self.total_spent().total() >= most)
+        self.plan.max_tokens.is_some_and(|most| self.total_spent().total() >= most)
     }
 
     fn wants_vote(&self) -> bool {
         self.plan.vote
             && !self.is_out_of_tokens()
-            && self
-                .vote
-                .as_ref()
-                .is_none_or(|vote| vote.ideas != self.candidates())
+            && self.vote.as_ref().is_none_or(|vote| vote.ideas != self.candidates())
     }
 
     fn after_round(&self) -> Event {
         if self.conditions.attended {
             if let Some(message) = self.check_in() {
-                return Event::CheckIn {
-                    round: self.round(),
-                    message,
-                };
+                return Event::CheckIn { round: self.round(), message };
             }
         } else {
-            let running = self
-                .rounds
-                .iter()
-                .rev()
-                .take_while(|round| round.number > self.forgiven);
-            let lost: Vec<&str> = running.map_while(Round::lost).collect();
-            let done = self
-                .planned_rounds()
-                .is_some_and(|last| self.round() >= last);
+            let running = self.rounds.iter().rev().take_while(|round| round.number > self.forgiven);
+            let lost: Vec<_> = running.map_while(Round::lost).collect();
+            let done = self.planned_rounds().is_some_and(|last| self.round() >= last);
             match lost.first() {
-                Some(message) if lost.len() >= LOST_ROUNDS || (done && !self.has_spoken()) => {
-                    let cause: &str = message.split_once('\n').map_or(message, |(_, cause)| cause);
+                Some(cause) if lost.len() >= LOST_ROUNDS || (done && !self.has_spoken()) => {
                     return Event::Stopped {
                         message: format!("The party stopped: nobody could speak.\n{cause}"),
                     };
                 }
                 _ if done && self.has_spoken() => {
-                    return Event::WrappingUp {
-                        out_of_tokens: false,
-                    };
+                    return Event::WrappingUp { out_of_tokens: false };
                 }
                 _ => {}
             }
         }
-        Event::RoundStarted {
-            round: self.round().saturating_add(1),
-            agenda: self.next_agenda(),
-        }
+        Event::RoundStarted { round: self.round().saturating_add(1), plan: self.plan_round() }
     }
 
     fn work_on(&self, task: &Task) -> Step {
@@ -137,44 +115,12 @@ impl Party {
         {
             return Step::ReadBody(seat.guest.label.clone());
         }
-        let Some(parts) = self
-            .parts_of(task)
-            .filter(|_| self.conditions.small_moderator)
-        else {
+        let Some(parts) = self.moderator().parts(self, task) else {
             return Step::Call(task.clone());
         };
-        match parts
-            .into_iter()
-            .find(|part| self.parts.iter().all(|(done, _)| done != part))
-        {
+        match parts.into_iter().find(|part| self.parts.iter().all(|(done, _)| done != part)) {
             Some(part) => Step::Call(part),
             None => record(self.assemble(task)),
-        }
-    }
-
-    fn parts_of(&self, task: &Task) -> Option<Vec<Task>> {
-        match task {
-            Task::Summary { round } => Some(
-                self.to_sum_up(*round)
-                    .iter()
-                    .map(|turn| Task::Gist { turn: turn.number })
-                    .collect(),
-            ),
-            Task::Closing => {
-                let owners = self
-                    .participants()
-                    .filter(|guest| self.latest_proposal(&guest.label).is_some());
-                let actions = owners.map(|guest| Task::Action {
-                    owner: guest.label.clone(),
-                });
-                Some([Task::Takeaway].into_iter().chain(actions).collect())
-            }
-            Task::Draft { workflow, .. } => Some(
-                (0..workflow.sections().len())
-                    .map(|index| Task::Section { index })
-                    .collect(),
-            ),
-            _ => None,
         }
     }
 

@@ -7,6 +7,8 @@ use serde::{Deserialize, Serialize};
 
 use super::Document;
 use crate::call::{Access, Capabilities, Story};
+use crate::party::Earlier;
+use crate::party::agenda::Agenda;
 use crate::roster::Guest;
 
 pub const DEFAULT_ROUNDS: u32 = 3;
@@ -39,10 +41,14 @@ pub struct Plan {
     /// All that a version 1 journal has in place of `routing`: the flags and variables given.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub flags: BTreeMap<String, String>,
-    /// The Markdown of a saved party that this one goes on from.
-    pub earlier: Option<String>,
-    /// Present for a story party.
-    pub script: Option<Script>,
+    /// The saved party that this one goes on from.
+    pub earlier: Option<Earlier>,
+    pub agenda: Agenda,
+    /// What a story party is about. Its client gives it each round's [`Question`]s, its replies are
+    /// kept whole, and it has no summaries, check-ins or closing.
+    pub story: Option<Story>,
+    /// Seconds allowed for each call of a story party.
+    pub timeout: Option<u64>,
 }
 
 /// Where a party's words go, kept so that a resumed party sends them to the same places.
@@ -57,29 +63,10 @@ pub struct Routing {
     pub variables: BTreeMap<String, String>,
 }
 
-/// A party whose rounds are [`Act`]s, given one by one, instead of Gaia's own. Its replies are
-/// kept whole, and it has no summaries, check-ins or closing.
+/// One call of a story party's round. The party adds the speaker's persona.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Script {
-    pub story: Option<Story>,
-    /// Seconds allowed for each call.
-    pub timeout: Option<u64>,
-}
-
-/// One round of a [`Script`].
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
-pub struct Act {
-    /// Shown as the round's question.
-    pub title: String,
-    pub cues: Vec<Cue>,
-}
-
-/// One call of an [`Act`]. The party adds the speaker's persona.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
-pub struct Cue {
+pub struct Question {
     /// A guest's label, or [`GAIA`](super::GAIA).
     pub speaker: String,
     pub task: String,
@@ -88,7 +75,7 @@ pub struct Cue {
     pub length: Option<u32>,
     pub precise: bool,
     pub access: Access,
-    /// Whether the earlier turns of this act are put before the prompt.
+    /// Whether the earlier turns of this round are put before the prompt.
     pub hears: bool,
 }
 
@@ -104,9 +91,6 @@ pub struct Conditions {
 
 impl Conditions {
     pub fn new(attended: bool, moderator: Capabilities) -> Self {
-        Self {
-            attended,
-            small_moderator: moderator.small,
-        }
+        Self { attended, small_moderator: moderator.small }
     }
 }

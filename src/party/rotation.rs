@@ -28,7 +28,7 @@ pub fn speakers(turns: &[u32]) -> Vec<usize> {
         1 | 4 => 2,
         _ => due.min(ROUND_SIZE),
     };
-    let mut places: Vec<usize> = (0..turns.len()).collect();
+    let mut places: Vec<_> = (0..turns.len()).collect();
     places.sort_by_key(|place| turns[*place]);
     places.truncate(size);
     places.sort_unstable();

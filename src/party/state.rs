@@ -6,8 +6,9 @@ use serde::{Deserialize, Serialize};
 
 use super::rotation::Seat;
 use super::vote::Vote;
-use super::{Act, Action, Agenda, Conditions, Ledger, Plan, Task, Workflow};
-use crate::call::{Failure, Usage};
+use super::{Action, Conditions, Ledger, Plan, RoundPlan, Task, Workflow};
+use crate::call::{Failure, FailureKind, Usage};
+use crate::party::Question;
 use crate::roster::Guest;
 
 #[derive(Debug, Clone, Default)]
@@ -24,7 +25,8 @@ pub struct Party {
     pub(super) follow_up: Vec<Line>,
     pub(super) turns: Vec<Turn>,
     pub(super) ledger: Ledger,
-    pub(super) act: Act,
+    /// Why the party's own back end cannot be used, until the party goes on.
+    pub(super) halted: Option<Failure>,
     pub(super) vote: Option<Vote>,
     pub(super) wrapping_up: bool,
     pub(super) closing: Option<Closing>,
@@ -55,7 +57,9 @@ pub struct Party {
 pub struct Round {
     pub number: u32,
     pub topic: String,
-    pub agenda: Agenda,
+    pub plan: RoundPlan,
+    /// Those of a story party's round.
+    pub questions: Vec<Question>,
     pub lines: Vec<Line>,
     /// Whether it added nothing new.
     pub stale: bool,
@@ -63,7 +67,7 @@ pub struct Round {
     pub(super) next_question: Option<String>,
 }
 
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq)]
 pub enum Line {
     /// A number for [`Party::turn`].
     Turn(usize),
@@ -76,7 +80,7 @@ pub enum Line {
     Failed {
         task: Task,
         message: String,
-        skipped: bool,
+        failure: Failure,
     },
     Summary(String),
 }
@@ -119,7 +123,8 @@ pub struct Draft {
 }
 
 /// Why a party is at rest.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Waiting {
     /// Gaia's words. The choices: continue, change topic, ask a guest, vote, wrap up.
     CheckIn(String),
@@ -130,8 +135,8 @@ pub enum Waiting {
     Stopped(String),
     /// The closing is given, or has failed.
     Closed,
-    /// A scripted party has played all its acts so far.
-    Act,
+    /// A story party has answered all the questions put so far.
+    Questions,
     Ended,
 }
 
@@ -194,9 +199,7 @@ impl Party {
     }
 
     pub fn actions(&self) -> &[Action] {
-        self.closing
-            .as_ref()
-            .map_or(&[], |closing| &closing.actions)
+        self.closing.as_ref().map_or(&[], |closing| &closing.actions)
     }
 
     /// The latest draft.
@@ -224,9 +227,7 @@ impl Party {
 
     /// Where the transcript was last saved, and the digest of what was written.
     pub fn saved(&self) -> Option<(&str, u64)> {
-        self.saved
-            .as_ref()
-            .map(|(path, digest)| (path.as_str(), *digest))
+        self.saved.as_ref().map(|(path, digest)| (path.as_str(), *digest))
     }
 
     pub fn is_finished(&self) -> bool {
@@ -238,14 +239,40 @@ impl Party {
         &self.failures
     }
 
-    pub(super) fn closing_failure(&self) -> Option<&Failure> {
-        let mut failures = self.failures.iter();
-        failures
-            .find(|(task, _)| *task == Task::Closing)
-            .map(|(_, failure)| failure)
+    pub fn halted(&self) -> Option<&Failure> {
+        self.halted.as_ref()
     }
 
-    pub(super) fn is_closed(&self) -> bool {
+    /// Whether this failure's message is among the latest lines.
+    pub fn has_noted(&self, failed: &str) -> bool {
+        let lines = self
+            .rounds
+            .iter()
+            .rev()
+            .take(2)
+            .flat_map(|round| &round.lines)
+            .chain(&self.early)
+            .chain(&self.follow_up);
+        lines
+            .into_iter()
+            .any(|line| matches!(line, Line::Failed { message, .. } if message == failed))
+    }
+
+    /// The guest with whom the facilitator is talking one to one, after the closing.
+    pub fn followed_up(&self) -> Option<&str> {
+        self.closing.as_ref()?;
+        self.follow_up.iter().rev().find_map(|line| match line {
+            Line::Asked { speaker, .. } => Some(speaker.as_str()),
+            _ => None,
+        })
+    }
+
+    pub(super) fn closing_failure(&self) -> Option<&Failure> {
+        let mut failures = self.failures.iter();
+        failures.find(|(task, _)| *task == Task::Closing).map(|(_, failure)| failure)
+    }
+
+    pub fn is_closed(&self) -> bool {
         self.closing.is_some() || self.closing_failure().is_some()
     }
 
@@ -276,13 +303,8 @@ impl Party {
     /// What the summary of `round` is to cover: its turns, and the last few that no summary has.
     pub(super) fn to_sum_up(&self, round: u32) -> Vec<&Turn> {
         const MOST: usize = 9;
-        let recent = self
-            .turns
-            .iter()
-            .rev()
-            .filter(|turn| turn.round <= round)
-            .take(MOST);
-        let mut turns: Vec<&Turn> = recent
+        let recent = self.turns.iter().rev().filter(|turn| turn.round <= round).take(MOST);
+        let mut turns: Vec<_> = recent
             .filter(|turn| match turn.status {
                 Status::Fresh => true,
                 Status::Copy => turn.round == round,
@@ -316,19 +338,14 @@ impl Round {
         self.lines.iter().any(|line| matches!(line, Line::Turn(_)))
     }
 
-    /// The last failure's message, where speakers failed and none spoke.
-    pub(super) fn lost(&self) -> Option<&str> {
-        self.lines
-            .iter()
-            .rev()
-            .filter(|_| !self.has_turn())
-            .find_map(|line| match line {
-                Line::Failed {
-                    message,
-                    skipped: false,
-                    ..
-                } => Some(message.as_str()),
-                _ => None,
-            })
+    /// The last failure, where speakers failed and none spoke.
+    pub(super) fn lost(&self) -> Option<&Failure> {
+        if self.has_turn() {
+            return None;
+        }
+        self.lines.iter().rev().find_map(|line| match line {
+            Line::Failed { failure, .. } if failure.kind != FailureKind::Cancelled => Some(failure),
+            _ => None,
+        })
     }
 }

@@ -1,8 +1,6 @@
 //! Reading what the moderator wrote: its prose, and the tagged lines after it. Nothing is taken
 //! on trust: a point counts only if it comes from something that the moderator was shown.
 
-use std::collections::HashSet;
-
 use super::cleanup::is_title;
 use super::ledger::POINT_LENGTH;
 use super::{Point, PointKind, Turn, words};
@@ -43,7 +41,7 @@ pub fn read(reply: &str, shown: &[&Turn]) -> ParsedSummary {
         let (tag, rest) = (text::fold(written), rest.trim());
         // "Decision: we wait" is prose, and "DECISION: we wait" is the format without its turn.
         let in_capitals = !written.contains(char::is_lowercase);
-        let fields: Vec<&str> = rest.splitn(3, ['|', '｜']).map(str::trim).collect();
+        let fields: Vec<_> = rest.splitn(3, ['|', '｜']).map(str::trim).collect();
         let kind = PointKind::ALL.into_iter().find(|kind| kind.name() == tag);
         match (tag.as_str(), kind, fields.as_slice()) {
             // The instructions, said back.
@@ -58,9 +56,9 @@ pub fn read(reply: &str, shown: &[&Turn]) -> ParsedSummary {
             ("nothing new" | "nothing new.", ..) if rest.is_empty() => {
                 minutes.points.get_or_insert_default();
             }
-            ("settled", _, [turn, objection, ..]) => minutes
-                .settled
-                .extend(numbers_in(turn).into_iter().zip(numbers_in(objection))),
+            ("settled", _, [turn, objection, ..]) => {
+                minutes.settled.extend(numbers_in(turn).into_iter().zip(numbers_in(objection)))
+            }
             ("next", ..) if in_capitals || rest.ends_with(['?', '？']) => {
                 let question = match rest {
                     "" => lines.next().map(unmarked).unwrap_or_default(),
@@ -93,12 +91,7 @@ pub fn read(reply: &str, shown: &[&Turn]) -> ParsedSummary {
         }
         // What only introduced a tagged line goes with it.
         let introduces = |line: &&str| unmarked(line).is_empty() || is_lead_in(line);
-        if prose
-            .iter()
-            .rev()
-            .take_while(|line| introduces(line))
-            .any(|line| is_lead_in(line))
-        {
+        if prose.iter().rev().take_while(|line| introduces(line)).any(|line| is_lead_in(line)) {
             while prose.pop_if(|line| introduces(line)).is_some() {}
         }
     }
@@ -110,7 +103,9 @@ pub fn read(reply: &str, shown: &[&Turn]) -> ParsedSummary {
 impl ParsedSummary {
     fn note(&mut self, kind: PointKind, turn: Option<&Turn>, said: &str) {
         let points = self.points.get_or_insert_default();
-        if let Some(turn) = turn.filter(|_| !is_none(said)) {
+        if let Some(turn) = turn
+            && !is_none(said)
+        {
             let earlier = points.iter().filter(|point| point.turn == turn.number);
             if earlier.count() < POINTS_A_TURN {
                 points.push(point(kind, turn, said));
@@ -130,7 +125,7 @@ fn source<'a>(cited: &str, said: &str, shown: &[&'a Turn]) -> Option<&'a Turn> {
             numbers.contains(&turn.number)
         }
     };
-    let named: Vec<&Turn> = shown.iter().copied().filter(is_cited).collect();
+    let named: Vec<_> = shown.iter().copied().filter(is_cited).collect();
     let (turns, fewest) = match named.as_slice() {
         [only] => return Some(only),
         [] if numbers.is_empty() => (shown, 2),
@@ -171,10 +166,7 @@ fn unmarked(line: &str) -> String {
         Some((number, rest)) if number.parse::<u32>().is_ok() => rest,
         _ => line,
     };
-    line.trim_start_matches("[ ]")
-        .replace("**", "")
-        .trim_matches(['`', ' '])
-        .to_owned()
+    line.trim_start_matches("[ ]").replace("**", "").trim_matches(['`', ' ']).to_owned()
 }
 
 fn is_item(line: &str) -> bool {
@@ -189,11 +181,7 @@ fn numbers_in(field: &str) -> Vec<usize> {
 }
 
 fn claim(cited: &str, owner: &str, action: &str) -> Claim {
-    Claim {
-        turns: numbers_in(cited),
-        owner: owner.to_owned(),
-        text: action.to_owned(),
-    }
+    Claim { turns: numbers_in(cited), owner: owner.to_owned(), text: action.to_owned() }
 }
 
 pub fn point(kind: PointKind, turn: &Turn, said: &str) -> Point {

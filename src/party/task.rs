@@ -16,8 +16,8 @@ pub enum Task {
         speaker: String,
         question: String,
     },
-    /// The cue at this index of the present act.
-    Cue {
+    /// The question at this index of a story party's round.
+    Question {
         speaker: String,
         index: usize,
     },
@@ -51,7 +51,7 @@ impl Task {
         match self {
             Self::Turn { speaker }
             | Self::Answer { speaker, .. }
-            | Self::Cue { speaker, .. }
+            | Self::Question { speaker, .. }
             | Self::Vote { speaker } => speaker,
             _ => GAIA,
         }
@@ -59,10 +59,7 @@ impl Task {
 
     /// Whether the reply is something said in the room.
     pub fn is_speech(&self) -> bool {
-        matches!(
-            self,
-            Self::Turn { .. } | Self::Answer { .. } | Self::Cue { .. }
-        )
+        matches!(self, Self::Turn { .. } | Self::Answer { .. } | Self::Question { .. })
     }
 
     pub fn is_part(&self) -> bool {
@@ -75,7 +72,7 @@ impl Task {
     /// What the speaker is doing: "Gaia is summing up".
     pub fn activity(&self) -> &'static str {
         match self {
-            Self::Turn { .. } | Self::Cue { .. } => "speaking",
+            Self::Turn { .. } | Self::Question { .. } => "speaking",
             Self::Answer { .. } => "answering",
             Self::Summary { .. } | Self::Gist { .. } => "summing up",
             Self::Vote { .. } => "voting",
@@ -104,26 +101,10 @@ impl Workflow {
     pub(super) fn sections(self) -> &'static [(&'static str, &'static str, &'static str)] {
         match self {
             Self::Prd => &[
-                (
-                    "Problem",
-                    "the problem, and who has it",
-                    "The problem is that",
-                ),
-                (
-                    "Goals",
-                    "the goals, and how success is measured",
-                    "The goal is to",
-                ),
-                (
-                    "Requirements",
-                    "what the product must do",
-                    "The product must",
-                ),
-                (
-                    "Out of scope",
-                    "what is left out for now",
-                    "For now, we will not",
-                ),
+                ("Problem", "the problem, and who has it", "The problem is that"),
+                ("Goals", "the goals, and how success is measured", "The goal is to"),
+                ("Requirements", "what the product must do", "The product must"),
+                ("Out of scope", "what is left out for now", "For now, we will not"),
                 (
                     "Risks and open questions",
                     "the objections and unknowns that remain",
@@ -133,11 +114,7 @@ impl Workflow {
             Self::QuickSpec => &[
                 ("Change", "what changes, and why", "The change is to"),
                 ("Steps", "the steps to make it", "The first step is to"),
-                (
-                    "Acceptance criteria",
-                    "how to check that it works",
-                    "It is done when",
-                ),
+                ("Acceptance criteria", "how to check that it works", "It is done when"),
                 (
                     "Risks and open questions",
                     "the objections and unknowns that remain",

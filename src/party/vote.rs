@@ -30,10 +30,15 @@ pub struct Standing {
     pub percent: u32,
 }
 
-impl Standing {
-    pub fn bar(&self) -> String {
-        let full = (self.percent as usize * BAR_CELLS + 50) / 100;
-        "█".repeat(full) + &"░".repeat(BAR_CELLS.saturating_sub(full))
+impl Tally {
+    /// A line of a list for each idea, with its bar.
+    pub fn bars(&self) -> Vec<String> {
+        let line = |Standing { idea, percent }: &Standing| {
+            let full = (*percent as usize * BAR_CELLS + 50) / 100;
+            let bar = "█".repeat(full) + &"░".repeat(BAR_CELLS.saturating_sub(full));
+            format!("- {bar} {percent}% {} ({})", idea.text, idea.speaker)
+        };
+        self.standings.iter().map(line).collect()
     }
 }
 
@@ -42,24 +47,16 @@ impl Party {
     /// that the most talkative does not fill the ballot.
     pub(super) fn candidates(&self) -> Vec<usize> {
         let mut ranked: Vec<(usize, &Point)> = Vec::new();
-        for idea in self
-            .ledger
-            .standing(PointKind::Idea)
-            .rev()
-            .filter(|idea| idea.round > self.topic_after)
+        for idea in
+            self.ledger.standing(PointKind::Idea).rev().filter(|idea| idea.round > self.topic_after)
         {
-            let before: usize = ranked
-                .iter()
-                .filter(|(_, other)| other.speaker == idea.speaker)
-                .count();
+            let before: usize =
+                ranked.iter().filter(|(_, other)| other.speaker == idea.speaker).count();
             ranked.push((before, idea));
         }
         ranked.sort_by_key(|(before, _)| *before);
-        let mut numbers: Vec<usize> = ranked
-            .iter()
-            .take(MOST_IDEAS)
-            .map(|(_, idea)| idea.number)
-            .collect();
+        let mut numbers: Vec<_> =
+            ranked.iter().take(MOST_IDEAS).map(|(_, idea)| idea.number).collect();
         numbers.sort_unstable();
         numbers
     }
@@ -68,7 +65,7 @@ impl Party {
     pub(super) fn ballot(&self, voter: &str) -> Vec<&Point> {
         let numbers = self.vote.iter().flat_map(|vote| &vote.ideas);
         let ideas = numbers.filter_map(|number| self.ledger.point(*number));
-        let mut ideas: Vec<&Point> = ideas.filter(|idea| idea.speaker != voter).collect();
+        let mut ideas: Vec<_> = ideas.filter(|idea| idea.speaker != voter).collect();
         Rng::with_seed(self.plan.seed ^ text::digest(voter.as_bytes())).shuffle(&mut ideas);
         ideas
     }
@@ -87,18 +84,14 @@ impl Party {
         let ballot = self.ballot(voter);
         let tagged = reply.lines().rev().find_map(|line| {
             let line = text::fold(line);
-            line.trim_start_matches(['*', '#', '`', ' '])
-                .strip_prefix("ranking")
-                .map(str::to_owned)
+            line.trim_start_matches(['*', '#', '`', ' ']).strip_prefix("ranking").map(str::to_owned)
         });
         // Without the tag, only a short reply is safely a ranking and not prose with figures in it.
         let line = tagged.unwrap_or_else(|| {
             let first = reply.lines().next().unwrap_or_default();
             let length = |words: &str| {
                 let words = words.split_whitespace();
-                words
-                    .filter(|word| word.contains(char::is_alphabetic))
-                    .count()
+                words.filter(|word| word.contains(char::is_alphabetic)).count()
             };
             // A small model names one idea and then recites it: "The best is 3: Open at 6."
             let (head, rest) = first.split_once([':', '.', ',']).unwrap_or((first, ""));
@@ -106,18 +99,12 @@ impl Party {
                 && length(rest) > 2
                 && !rest.trim_start().starts_with(|c: char| c.is_ascii_digit());
             let ranked = if names_one { head } else { first };
-            if length(ranked) <= 12 {
-                ranked.to_owned()
-            } else {
-                String::new()
-            }
+            if length(ranked) <= 12 { ranked.to_owned() } else { String::new() }
         });
         let mut ranking = Vec::new();
         for digits in line.split(|c: char| !c.is_ascii_digit()) {
-            let idea = digits
-                .parse::<usize>()
-                .ok()
-                .and_then(|place| ballot.get(place.checked_sub(1)?));
+            let idea =
+                digits.parse::<usize>().ok().and_then(|place| ballot.get(place.checked_sub(1)?));
             if let Some(idea) = idea.filter(|idea| !ranking.contains(&idea.number)) {
                 ranking.push(idea.number);
             }
@@ -131,17 +118,11 @@ impl Party {
     /// nothing. Nobody ranks their own, so an idea's score is the mean over the ballots that held it.
     pub fn tally(&self) -> Option<Tally> {
         let vote = self.vote.as_ref().filter(|vote| !vote.ballots.is_empty())?;
-        let ideas = vote
-            .ideas
-            .iter()
-            .filter_map(|number| self.ledger.point(*number));
-        let mut standings: Vec<Standing> = ideas
+        let ideas = vote.ideas.iter().filter_map(|number| self.ledger.point(*number));
+        let mut standings: Vec<_> = ideas
             .map(|idea| {
-                let ballots = vote
-                    .ballots
-                    .iter()
-                    .filter(|(voter, _)| *voter != idea.speaker);
-                let scores: Vec<f64> = ballots
+                let ballots = vote.ballots.iter().filter(|(voter, _)| *voter != idea.speaker);
+                let scores: Vec<_> = ballots
                     .map(|(voter, ranking)| {
                         let place = ranking.iter().position(|number| *number == idea.number);
                         place.map_or(0.0, |place| {
@@ -150,17 +131,11 @@ impl Party {
                     })
                     .collect();
                 let mean = scores.iter().sum::<f64>() / scores.len().max(1) as f64;
-                Standing {
-                    idea: idea.clone(),
-                    percent: (mean * 100.0).round() as u32,
-                }
+                Standing { idea: idea.clone(), percent: (mean * 100.0).round() as u32 }
             })
             .collect();
         standings.sort_by_key(|standing| std::cmp::Reverse(standing.percent));
-        Some(Tally {
-            voters: vote.ballots.len(),
-            standings,
-        })
+        Some(Tally { voters: vote.ballots.len(), standings })
     }
 }
 
@@ -168,7 +143,7 @@ impl Party {
 fn without(words: &str, name: &str) -> String {
     let mut kept = String::new();
     let mut from = 0;
-    for (at, _) in words.match_indices(name).filter(|_| !name.is_empty()) {
+    for (at, _) in words.match_indices(name).filter(|(_, found)| !found.is_empty()) {
         let joined = |c: char| c.is_lowercase() || c.is_uppercase();
         if !words[..at].ends_with(joined) && !words[at + name.len()..].starts_with(joined) {
             kept.push_str(&words[from..at]);

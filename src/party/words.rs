@@ -30,12 +30,7 @@ pub fn stems(text: &str) -> HashSet<String> {
     lowered(text)
         .unicode_words()
         .filter(|word| word.len() >= 3 && !COMMON.contains(word))
-        .map(|word| {
-            word.trim_end_matches('s')
-                .chars()
-                .take(STEM_CHARS)
-                .collect()
-        })
+        .map(|word| word.trim_end_matches('s').chars().take(STEM_CHARS).collect())
         .collect()
 }
 
@@ -60,43 +55,17 @@ pub fn alike(one: &HashSet<String>, other: &HashSet<String>) -> bool {
 /// Every run of three words, hashed, in ascending order and each once.
 pub fn trigrams(text: &str) -> Vec<u64> {
     let digest = |word: &str| text::digest(word.as_bytes());
-    let words: Vec<u64> = lowered(text).unicode_words().map(digest).collect();
-    let mut runs: Vec<u64> = words
-        .array_windows()
-        .map(|[a, b, c]| a ^ b.rotate_left(21) ^ c.rotate_left(42))
-        .collect();
+    let words: Vec<_> = lowered(text).unicode_words().map(digest).collect();
+    let mut runs: Vec<_> =
+        words.array_windows().map(|[a, b, c]| a ^ b.rotate_left(21) ^ c.rotate_left(42)).collect();
     runs.sort_unstable();
     runs.dedup();
     runs
 }
 
-/// A sentence goes on past a colon at a line's end, and past the stop of `Dr.` or `1.`.
-pub fn sentences(text: &str) -> impl Iterator<Item = &str> {
-    let mut start = 0;
-    text.split_sentence_bound_indices()
-        .filter_map(move |(at, piece)| {
-            let end = at + piece.len();
-            if end < text.len() && piece.trim().is_empty() {
-                return None;
-            }
-            let sentence = text[start..end].trim();
-            let last = sentence
-                .rsplit(char::is_whitespace)
-                .next()
-                .unwrap_or_default();
-            let abbreviated = ["Dr.", "Mr.", "Ms.", "Mrs.", "Prof.", "St."].contains(&last)
-                || (last.len() <= 3 && last == sentence.lines().last().unwrap_or_default().trim());
-            if end < text.len() && (abbreviated || sentence.ends_with(':')) {
-                return None;
-            }
-            start = end;
-            (!sentence.is_empty()).then_some(sentence)
-        })
-}
-
 /// Whether a reply opens by agreeing. It knows English only; the ledger serves other languages.
 pub fn agrees(text: &str) -> bool {
-    let opening = lowered(sentences(text).next().unwrap_or_default());
+    let opening = lowered(text::sentences(text).next().unwrap_or_default());
     let has = |any: &[&str]| opening.unicode_words().any(|word| any.contains(&word));
     has(&["agree", "agreed", "exactly", "absolutely", "concur"])
         && !has(&["but", "not", "don't", "cannot", "can't"])

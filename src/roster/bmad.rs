@@ -37,21 +37,17 @@ impl Config {
         let file: File = toml::from_str(source).map_err(|fault| {
             let at = fault.span().map_or(0, |span| span.start);
             let line = source.bytes().take(at).filter(|b| *b == b'\n').count() + 1;
-            Error::new(format!(
-                "Line {line} of {name} is not valid: {}",
-                fault.message()
-            ))
-            .hint("Mend that line, or name another roster with --manifest.")
+            Error::new(format!("Line {line} of {name} is not valid: {}", fault.message()))
+                .hint("Mend that line, or name another roster with --manifest.")
         })?;
         let language = file.core.get("communication_language");
         if let Some(language) = language.map(prose).filter(|words| !words.trim().is_empty()) {
             self.language = Some(text::shorten(&text::one_line(&language), 100));
         }
-        let mut tables: Vec<(Spanned<String>, Value)> = file.agents.into_iter().collect();
+        let mut tables: Vec<_> = file.agents.into_iter().collect();
         tables.sort_by_key(|(id, _)| id.span().start);
-        let earlier: BTreeMap<String, usize> = (self.agents.iter().enumerate())
-            .map(|(at, (id, _))| (id.clone(), at))
-            .collect();
+        let earlier: BTreeMap<String, usize> =
+            (self.agents.iter().enumerate()).map(|(at, (id, _))| (id.clone(), at)).collect();
         for (id, value) in tables {
             match (earlier.get(id.get_ref()), value) {
                 (Some(at), Value::Table(fields)) => self.agents[*at].1.extend(fields),
@@ -83,10 +79,7 @@ impl Config {
 fn prose(value: &Value) -> String {
     match value {
         Value::String(words) => words.clone(),
-        Value::Array(items) => items
-            .iter()
-            .map(|item| format!("- {}\n", prose(item)))
-            .collect(),
+        Value::Array(items) => items.iter().map(|item| format!("- {}\n", prose(item))).collect(),
         other => other.to_string(),
     }
 }

@@ -37,11 +37,7 @@ pub fn split(source: &str) -> Parts {
                 body: parsed.content,
             }
         }
-        None => Parts {
-            matter: None,
-            body: start.to_owned(),
-            margin: String::new(),
-        },
+        None => Parts { matter: None, body: start.to_owned(), margin: String::new() },
     }
 }
 

@@ -97,9 +97,8 @@ impl Roster {
 
     fn add_module(&self, module: &str, invited: &mut Invited) {
         let wanted = Some(fold(module));
-        let agents: Vec<&Guest> = (self.agents.iter())
-            .filter(|agent| agent.module().map(fold) == wanted)
-            .collect();
+        let agents: Vec<_> =
+            (self.agents.iter()).filter(|agent| agent.module().map(fold) == wanted).collect();
         if agents.is_empty() {
             let detail = detail(module, "modules", &self.modules());
             invited.warn(format!("Module '{module}' matches no agents{detail}"));
@@ -109,7 +108,7 @@ impl Roster {
 
     fn add_tag(&self, tag: &str, invited: &mut Invited) {
         let wanted = fold(tag.trim_start_matches('#'));
-        let tagged: Vec<&Guest> = (self.stakeholders.iter())
+        let tagged: Vec<_> = (self.stakeholders.iter())
             .filter(|guest| guest.tags().iter().any(|has| fold(has) == wanted))
             .collect();
         if tagged.is_empty() {
@@ -120,8 +119,8 @@ impl Roster {
     }
 
     fn add_names(&self, entry: &str, invited: &mut Invited) -> Result<()> {
-        let everyone: Vec<&Guest> = self.guests().collect();
-        let pieces: Vec<&str> = entry.split(text::COMMAS).collect();
+        let everyone: Vec<_> = self.guests().collect();
+        let pieces: Vec<_> = entry.split(text::COMMAS).collect();
         let mut at = 0;
         while at < pieces.len() {
             // A name can hold a comma itself: "Pat Lee, Jr.".

@@ -9,7 +9,7 @@ use crate::text::fold;
 const RESERVED: [&str; 3] = ["gaia", "facilitator", "moderator summary"];
 
 pub fn assign(agents: &mut [Guest], stakeholders: &mut [Guest]) {
-    let mut taken: HashSet<String> = RESERVED.map(str::to_owned).into();
+    let mut taken: HashSet<_> = RESERVED.map(str::to_owned).into();
     let mut agent_names = taken.clone();
     for agent in agents.iter_mut() {
         agent_names.insert(fold(&agent.name));

@@ -106,9 +106,8 @@ pub fn parse(file: &str, source: &str) -> Result<Manifest> {
     for row in rows(&source, header.delimiter).skip(header.row + 1) {
         let place = format!("line {} of {file}", line_of(&row, &source));
         let filled = row.iter().filter(|cell| !cell.trim().is_empty()).count();
-        let comment = row
-            .get(0)
-            .is_some_and(|cell| cell.starts_with('#') || cell.starts_with("```"));
+        let comment =
+            row.get(0).is_some_and(|cell| cell.starts_with('#') || cell.starts_with("```"));
         if filled == 0 || comment || keys(&row) == header.columns {
             continue;
         }
@@ -142,20 +141,11 @@ impl Header {
     /// Spreadsheets choose the separator by locale; the right one is that which yields our columns.
     fn find(source: &str) -> Option<Self> {
         b",;\t|".iter().find_map(|&delimiter| {
-            (rows(&close_up(source, delimiter), delimiter)
-                .take(HEADER_ROWS)
-                .enumerate())
-            .map(|(row, record)| Self {
-                delimiter,
-                row,
-                columns: keys(&record),
-            })
-            .find(|header| {
-                header
-                    .position("name")
-                    .and(header.position("displayName"))
-                    .is_some()
-            })
+            (rows(&close_up(source, delimiter), delimiter).take(HEADER_ROWS).enumerate())
+                .map(|(row, record)| Self { delimiter, row, columns: keys(&record) })
+                .find(|header| {
+                    header.position("name").and(header.position("displayName")).is_some()
+                })
         })
     }
 

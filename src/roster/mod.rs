@@ -35,12 +35,7 @@ impl Roster {
     /// A roster in which everyone has a label of their own.
     pub fn new(source: String, mut agents: Vec<Guest>, mut stakeholders: Vec<Guest>) -> Self {
         labels::assign(&mut agents, &mut stakeholders);
-        Self {
-            source,
-            agents,
-            stakeholders,
-            ..Self::default()
-        }
+        Self { source, agents, stakeholders, ..Self::default() }
     }
 
     /// The invite list: agents, then stakeholders.
@@ -70,7 +65,5 @@ impl Roster {
 /// Without blanks, and without repeats in another case.
 fn distinct<'a>(words: impl Iterator<Item = &'a str>) -> Vec<&'a str> {
     let mut seen = HashSet::new();
-    words
-        .filter(|word| !word.is_empty() && seen.insert(text::fold(word)))
-        .collect()
+    words.filter(|word| !word.is_empty() && seen.insert(text::fold(word))).collect()
 }

@@ -9,7 +9,7 @@ use crate::text::{self, fold};
 
 /// The guest whom `typed` names: by label, name or id, or else by one word of a name.
 pub fn find<'a>(guests: impl IntoIterator<Item = &'a Guest>, typed: &str) -> Result<&'a Guest> {
-    let guests: Vec<&Guest> = guests.into_iter().collect();
+    let guests: Vec<_> = guests.into_iter().collect();
     let shown = text::shorten(&text::one_line(typed), 80);
     match matching(&guests, typed).as_slice() {
         [guest] => Ok(guest),
@@ -21,16 +21,16 @@ pub fn find<'a>(guests: impl IntoIterator<Item = &'a Guest>, typed: &str) -> Res
                     .map(|spelling| (spelling, guest.label.as_str()))
             });
             let hint = question(&nearest(typed, spellings)).unwrap_or_else(|| {
-                let labels: Vec<&str> = guests.iter().map(|guest| guest.label.as_str()).collect();
+                let labels: Vec<_> = guests.iter().map(|guest| guest.label.as_str()).collect();
                 format!("Choose from: {}", text::shorten(&labels.join(", "), 400))
             });
             Err(Error::new(format!("Nobody is called '{shown}'")).hint(hint))
         }
         several => {
-            let labels: Vec<&str> = several.iter().map(|guest| guest.label.as_str()).collect();
+            let labels: Vec<_> = several.iter().map(|guest| guest.label.as_str()).collect();
             Err(Error::new(format!(
                 "'{shown}' fits more than one guest. Which do you mean: {}?",
-                alternatives(&labels)
+                text::listed(&labels, "or")
             ))
             .hint(format!("Give the whole label, as in \"{}\".", labels[0])))
         }
@@ -41,9 +41,8 @@ pub fn find<'a>(guests: impl IntoIterator<Item = &'a Guest>, typed: &str) -> Res
 pub(super) fn matching<'a>(guests: &[&'a Guest], typed: &str) -> Vec<&'a Guest> {
     let whole: String = fold(typed);
     let bare: &str = whole.trim_start_matches('@');
-    let marked = [fold(STAKEHOLDER_MARK).as_str(), "[s]"]
-        .iter()
-        .find_map(|mark| bare.strip_prefix(mark));
+    let marked =
+        [fold(STAKEHOLDER_MARK).as_str(), "[s]"].iter().find_map(|mark| bare.strip_prefix(mark));
     let name = marked.unwrap_or(bare).trim();
     let plain = loose(name);
     let eligible = |guest: &Guest| marked.is_none() || guest.is_stakeholder();
@@ -67,7 +66,7 @@ pub(super) fn matching<'a>(guests: &[&'a Guest], typed: &str) -> Vec<&'a Guest> 
         },
     ];
     for fits in rules {
-        let mut found: Vec<&Guest> = guests.iter().copied().filter(|guest| fits(guest)).collect();
+        let mut found: Vec<_> = guests.iter().copied().filter(|guest| fits(guest)).collect();
         // The bare name means the agent.
         if found.iter().any(|guest| !guest.is_stakeholder()) {
             found.retain(|guest| !guest.is_stakeholder());
@@ -98,11 +97,11 @@ fn nearest<'a>(typed: &str, known: impl Iterator<Item = (&'a str, &'a str)>) -> 
     let typed = loose(&text::shorten(typed, 200));
     let length = typed.chars().count();
     let allowed = length.div_ceil(4).min(3);
-    let scored: Vec<(usize, &str)> = known
+    let scored: Vec<_> = known
         .map(|(spelling, answer)| {
             let spelling = loose(spelling);
             let part = length >= 3 && spelling.contains(&typed);
-            let edits = distance(&typed, &spelling);
+            let edits = strsim::osa_distance(&typed, &spelling);
             (if part { edits.min(allowed) } else { edits }, answer)
         })
         .filter(|(edits, _)| *edits <= allowed)
@@ -114,32 +113,6 @@ fn nearest<'a>(typed: &str, known: impl Iterator<Item = (&'a str, &'a str)>) -> 
     answers
 }
 
-/// Letters to add, drop, change or swap.
-fn distance(from: &str, to: &str) -> usize {
-    let (from, to): (Vec<char>, Vec<char>) = (from.chars().collect(), to.chars().collect());
-    let mut rows: Vec<Vec<usize>> = vec![(0..=to.len()).collect()];
-    for (i, a) in from.iter().enumerate() {
-        let mut row = vec![i + 1];
-        for (j, b) in to.iter().enumerate() {
-            let changed = rows[i][j] + usize::from(a != b);
-            let mut edits = changed.min(rows[i][j + 1] + 1).min(row[j] + 1);
-            if i > 0 && j > 0 && *a == to[j - 1] && from[i - 1] == *b {
-                edits = edits.min(rows[i - 1][j - 1] + 1);
-            }
-            row.push(edits);
-        }
-        rows.push(row);
-    }
-    rows[from.len()][to.len()]
-}
-
 fn question(near: &[&str]) -> Option<String> {
-    (!near.is_empty()).then(|| format!("Did you mean {}?", alternatives(near)))
-}
-
-fn alternatives(words: &[&str]) -> String {
-    match words {
-        [first @ .., last] if !first.is_empty() => format!("{} or {last}", first.join(", ")),
-        _ => words.concat(),
-    }
+    (!near.is_empty()).then(|| format!("Did you mean {}?", text::listed(near, "or")))
 }

@@ -1,8 +1,6 @@
 //! An agent's persona summary, picked out of the agent's file or the manifest's prose.
 
-use unicode_segmentation::UnicodeSegmentation;
-
-use super::{Guest, Persona, frontmatter};
+use super::{Guest, frontmatter};
 use crate::text;
 use crate::yaml::{self, Node};
 
@@ -22,9 +20,8 @@ pub fn complete(agent: &mut Guest, file: &str) -> Result<(), String> {
     // The body alone carries a voice, so frontmatter written for another tool does no harm.
     let fields = parts.fields().unwrap_or(Node::Empty);
     let field = |name: &str| fields.get(name).map(Node::prose).unwrap_or_default();
-    let lines: Vec<&str> = (parts.body.lines())
-        .filter(|line| !line.trim_start().starts_with('!'))
-        .collect();
+    let lines: Vec<_> =
+        (parts.body.lines()).filter(|line| !line.trim_start().starts_with('!')).collect();
     let body = lines.join("\n");
     let part = |labels: &[&str], tag: &str| {
         let found = labels.iter().find_map(|label| labelled(&lines, label));
@@ -78,18 +75,7 @@ pub(super) fn convictions(prose: &str) -> Vec<String> {
 }
 
 pub(super) fn sentences(prose: &str) -> Vec<String> {
-    let mut found: Vec<String> = Vec::new();
-    for sentence in text::one_line(prose).split_sentence_bounds() {
-        let abbreviated = |so_far: &str| {
-            let last: Option<&str> = so_far.split_whitespace().next_back();
-            last.is_some_and(|word| ["Dr.", "Mr.", "Mrs.", "Ms.", "St.", "vs."].contains(&word))
-        };
-        match found.last_mut() {
-            Some(so_far) if abbreviated(so_far) => so_far.push_str(sentence),
-            _ => found.push(sentence.to_owned()),
-        }
-    }
-    found.iter().map(|sentence| part(sentence)).collect()
+    text::sentences(&text::one_line(prose)).map(str::to_owned).collect()
 }
 
 fn fill(blank: &mut String, prose: &str) {

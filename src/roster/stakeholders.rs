@@ -115,14 +115,13 @@ fn read(
     if (parts.matter.as_deref()).is_some_and(|matter| matter.contains(char::REPLACEMENT_CHARACTER))
     {
         return Err(
-            "it is not UTF-8 text\nSave it as plain text with the encoding UTF-8.".to_owned(),
+            "it is not UTF-8 text\nSave it as plain text with the encoding UTF-8.".to_owned()
         );
     }
     let fields = (parts.fields()).map_err(|fault| format!("invalid YAML frontmatter\n{fault}"))?;
     let field = |name: &str| fields.get(name).map(Node::prose).unwrap_or_default();
-    let missing: Vec<&str> = (["name", "role"].into_iter())
-        .filter(|name| field(name).is_empty())
-        .collect();
+    let missing: Vec<_> =
+        (["name", "role"].into_iter()).filter(|name| field(name).is_empty()).collect();
     if let Some(first) = missing.first() {
         return Err(format!(
             "its frontmatter has no `{}`\nAdd a line `{first}: …` between the `---` lines.",
@@ -167,9 +166,7 @@ fn misspelt(fields: &Node) -> impl Iterator<Item = String> {
     (entries.iter())
         .filter(|(name, _)| !FIELDS.map(yaml::key).contains(&yaml::key(name)))
         .filter_map(|(name, _)| {
-            let absent = FIELDS
-                .into_iter()
-                .filter(|field| fields.get(field).is_none());
+            let absent = FIELDS.into_iter().filter(|field| fields.get(field).is_none());
             let suggestion = names::suggest(name, absent)?;
             Some(format!("an unknown field `{name}`\n{suggestion}"))
         })
@@ -202,18 +199,13 @@ impl NewStakeholder {
         ] {
             let value = text::one_line(value);
             if value.chars().count() > limit {
-                return Err(
-                    Error::usage(format!("The {field} is over {limit} characters"))
-                        .hint("Keep it short, and write the rest in the file's body afterwards."),
-                );
+                return Err(Error::usage(format!("The {field} is over {limit} characters"))
+                    .hint("Keep it short, and write the rest in the file's body afterwards."));
             }
             match (value.is_empty(), required) {
                 (true, true) => {
-                    return Err(
-                        Error::usage(format!("The stakeholder's {field} is missing")).hint(
-                            "A stakeholder needs a name, a role, expertise and a personality.",
-                        ),
-                    );
+                    return Err(Error::usage(format!("The stakeholder's {field} is missing"))
+                        .hint("A stakeholder needs a name, a role, expertise and a personality."));
                 }
                 (true, false) => {}
                 (false, _) => file.push_str(&format!("{field}: {}\n", yaml::scalar(&value))),

@@ -1,44 +1,30 @@
-//! The three ways into a session: a new party, a journal, a saved transcript.
+//! The ways into a session: a new party, a journal, a saved transcript and a story party.
 
-use std::collections::{HashMap, VecDeque};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use chrono::Local;
 
-use super::Session;
-use crate::backend::{Backends, Spec};
-use crate::config::{Settings, Workspace};
-use crate::error::{Error, Result};
-use crate::party::{Event, Party, Plan, checked};
+use super::state::State;
+use super::{Mode, Session, Update};
+use crate::backend::Spec;
+use crate::config::Workspace;
+use crate::error::{Context, Error, Result};
+use crate::party::{Earlier, Event, Party, Plan, checked, messages};
 use crate::roster::{self, Guest, Invited, Roster};
-use crate::session::caller::Caller;
-use crate::store::driver::Driver;
+use crate::store::durable::Durable;
 use crate::store::{journal, library};
 use crate::transcript::Transcript;
 
 impl Session {
     /// Of the plan, the caller gives the topic, the guests, the documents and the rounds. The rest
-    /// comes from the settings. `attended` says whether a facilitator is there to answer.
-    pub fn start(
-        workspace: Workspace,
-        roster: &Roster,
-        plan: Plan,
-        attended: bool,
-    ) -> Result<Self> {
+    /// comes from the settings.
+    pub fn start(workspace: Workspace, roster: &Roster, plan: Plan, mode: Mode) -> Result<Self> {
         let settings = &workspace.settings;
         let plan = Plan {
             topic: checked(&plan.topic, "topic")?,
-            guests: Invited {
-                guests: plan.guests,
-                warnings: Vec::new(),
-            }
-            .or_halt()?
-            .guests,
+            guests: Invited { guests: plan.guests, warnings: Vec::new() }.or_halt()?.guests,
             scene: settings.scene.clone(),
-            language: settings
-                .language
-                .clone()
-                .or_else(|| roster.language.clone()),
+            language: settings.language.clone().or_else(|| roster.language.clone()),
             teammates: settings.teammates,
             vote: settings.vote,
             max_tokens: settings.max_tokens,
@@ -46,45 +32,36 @@ impl Session {
             date: Local::now().format("%Y-%m-%d").to_string(),
             seed: fastrand::u32(..).into(),
             routing: Some(workspace.routing()),
+            no_save: matches!(mode, Mode::Unattended { no_save: true, .. }),
             ..plan
         };
-        let backends = ready(&workspace, &plan.guests)?;
-        let path = library::new_journal(&workspace.project)?;
-        let mut session = Self::new(workspace, backends, open(&path)?, attended);
-        session.record(Event::Started(Box::new(plan)));
-        if let Some(error) = session.journal_failure.take() {
-            session.discard_if_empty();
-            return Err(error.hint("Make room on that disk, or point XDG_STATE_HOME at another."));
-        }
-        if attended && let Err(error) = session.check_saving(None) {
-            let notice = format!(
-                "{error}\nThe transcript will need another place, which /save PATH gives it."
-            );
-            session.updates.push_back(super::Update::Notice(notice));
-        }
-        Ok(session)
+        let (backend, teammates) = (checked_backend(&workspace, &plan.guests)?, plan.teammates);
+        let journal = open(&library::new_journal(&workspace.project)?)?;
+        let mut state = State::new(workspace, journal, backend, mode);
+        begin(&mut state, plan)?;
+        state.tell(Update::Notice(messages::contexts(teammates).to_owned()));
+        state.warn_if_unsavable();
+        run(state)
     }
 
-    /// Takes up the party with this id, or the latest unfinished one. It keeps the back end that
-    /// it was started with, unless another is given.
-    pub fn resume(mut workspace: Workspace, id: Option<&str>, attended: bool) -> Result<Self> {
-        let driver = open(&library::find(&workspace.project, id)?)?;
-        workspace.route_like(driver.machine())?;
-        let guests: Vec<Guest> = driver.machine().guests().cloned().collect();
-        let backends = ready(&workspace, &guests)?;
-        let mut session = Self::new(workspace, backends, driver, attended);
-        session
-            .updates
-            .extend(session.driver.repair().map(super::Update::Notice));
-        let routing = session.workspace.routing();
-        if session.party().plan().routing.as_ref() != Some(&routing) {
-            session.record(Event::Rerouted(routing));
+    /// Takes up the party with this id, or the latest unfinished one. It keeps the back end that it
+    /// was started with, unless another is given.
+    pub fn resume(mut workspace: Workspace, id: Option<&str>, mode: Mode) -> Result<Self> {
+        let journal = open(&library::find(&workspace.project, id)?)?;
+        workspace.route_like(journal.machine())?;
+        let guests: Vec<_> = journal.machine().guests().cloned().collect();
+        let (backend, routing) = (checked_backend(&workspace, &guests)?, workspace.routing());
+        let mut state = State::new(workspace, journal, backend, mode);
+        state.updates.extend(state.journal.repair().map(Update::Notice).map(Ok));
+        if state.party().plan().routing.as_ref() != Some(&routing) {
+            state.record(Event::Rerouted(routing));
         }
-        Ok(session)
+        state.warn_if_unsavable();
+        run(state)
     }
 
-    /// A new party that starts where a saved one ended, with those of its guests who are still
-    /// on the roster. It is saved as a file of its own.
+    /// A new party that starts where a saved one ended, with those of its guests who are still on the
+    /// roster. It is saved as a file of its own.
     pub fn continue_from(
         workspace: Workspace,
         roster: &Roster,
@@ -94,77 +71,86 @@ impl Session {
         for label in &earlier.participants {
             match roster::find(roster.guests(), label) {
                 Ok(guest) => invited.add([guest]),
-                Err(_) => invited.warnings.push(format!(
-                    "{label} is not on this project's roster, and cannot take part"
-                )),
+                Err(_) => invited
+                    .warnings
+                    .push(format!("{label} is not on this project's roster, and cannot take part")),
             }
         }
         let Invited { guests, warnings } = invited.or_halt()?;
         let plan = Plan {
             topic: earlier.topic.clone(),
             guests,
-            earlier: Some(earlier.to_markdown()),
+            earlier: Some(Earlier::of(earlier)),
             ..Plan::default()
         };
-        let mut session = Self::start(workspace, roster, plan, true)?;
-        session
-            .updates
-            .extend(warnings.into_iter().map(super::Update::Notice));
+        let session = Self::start(workspace, roster, plan, Mode::Attended)?;
+        session.shared.state().updates.extend(warnings.into_iter().map(Update::Notice).map(Ok));
         Ok(session)
     }
 
-    /// Removes the journal of a party in which nothing was ever said.
-    pub fn discard_if_empty(self) {
-        if self.party().turns().is_empty() {
-            // If it stays, it is only one more line in the library.
-            let _ = self.forget();
-        }
-    }
-
-    /// Deletes the journal.
-    pub fn forget(self) -> Result<()> {
-        journal::delete(self.driver.path())
-    }
-
-    fn new(
+    /// Starts a story party, or goes on with one that was interrupted. `material` is all that it
+    /// reads: a party about other material, or with another cast or back end, starts afresh.
+    pub fn for_story(
         workspace: Workspace,
-        (backend, backends): (Spec, Backends),
-        driver: Driver<Party>,
-        attended: bool,
-    ) -> Self {
-        Self {
-            backend,
-            caller: Caller::new(backends),
+        plan: Plan,
+        backend: Spec,
+        material: &str,
+    ) -> Result<Self> {
+        let plan = Plan { routing: Some(workspace.routing()), ..plan };
+        let given =
+            serde_json::to_string(&(env!("CARGO_PKG_VERSION"), backend.name(), &plan, material))
+                .context("Cannot write JSON")?;
+        let journal = open(&library::story_journal(&workspace.project, &plan.topic, &given)?)?;
+        let voice = &workspace.settings.party.settings;
+        let (is_wanted, command) = (voice.tts_enabled, voice.speak_command.clone());
+        let mut state = State::new(
             workspace,
-            driver,
-            attended,
-            capabilities: HashMap::new(),
-            taken_up: false,
-            in_hand: None,
-            queued: Vec::new(),
-            updates: VecDeque::new(),
-            told_of_wait: false,
-            journal_failure: None,
-            left_out: Vec::new(),
+            journal,
+            backend,
+            Mode::Unattended { output: None, no_save: true },
+        );
+        match command {
+            Some(command) if is_wanted => state.voice = Some(shell_words::split(&command).context("Cannot read speak_command")?),
+            None if is_wanted => state.tell(Update::Notice("tts_enabled is on, but there is no speak_command (such as espeak-ng), so nothing is spoken".to_owned())),
+            _ => {}
         }
+        if state.party().plan().story.is_none() {
+            begin(&mut state, plan)?;
+        } else {
+            state.tell(Update::Notice(
+                "This party was interrupted, and goes on from its last finished turn.".to_owned(),
+            ));
+        }
+        run(state)
     }
 }
 
-/// Refuses, before any call, what lacks consent or names no back end.
-fn ready(workspace: &Workspace, guests: &[Guest]) -> Result<(Spec, Backends)> {
+fn begin(state: &mut State, plan: Plan) -> Result<()> {
+    state.record(Event::Started(Box::new(plan)));
+    state.journal_failure.take().map_or(Ok(()), |error| {
+        // If the journal stays, it is only one more line in the list of parties.
+        let _ = journal::delete(state.journal.path());
+        Err(error.hint("Make room on that disk, or point XDG_STATE_HOME at another."))
+    })
+}
+
+fn run(state: State) -> Result<Session> {
+    let backends = state.workspace.backends()?;
+    Ok(Session::spawn(state, backends))
+}
+
+/// The party's back end. What lacks consent or names no back end is refused here, before any call.
+fn checked_backend(workspace: &Workspace, guests: &[Guest]) -> Result<Spec> {
     workspace.require_consent(guests)?;
     for speaker in guests.iter().map(Some).chain([None]) {
         workspace.own_backend(speaker)?;
     }
-    Ok((workspace.default_backend()?, workspace.backends()?))
+    workspace.default_backend()
 }
 
-fn open(path: &Path) -> Result<Driver<Party>> {
-    Driver::open(path)?.ok_or_else(|| {
-        Error::new(format!(
-            "The party {} is going on in another terminal",
-            library::id_of(path)
-        ))
-        .hint("Go on with it there, or close it first.")
+fn open(path: &Path) -> Result<Durable<Party>> {
+    Durable::open(path)?.ok_or_else(|| {
+        Error::new(format!("The party {} is going on in another terminal", library::id_of(path)))
+            .hint("Go on with it there, or close it first.")
     })
 }

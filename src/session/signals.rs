@@ -18,9 +18,7 @@ impl Signals {
         Ok(Self {
             interrupt: listen(SignalKind::interrupt())?,
             terminate: listen(SignalKind::terminate())?,
-            hangup: (!ignores_hangup())
-                .then(|| listen(SignalKind::hangup()))
-                .transpose()?,
+            hangup: (!ignores_hangup()).then(|| listen(SignalKind::hangup())).transpose()?,
         })
     }
 

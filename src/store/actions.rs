@@ -25,13 +25,7 @@ pub fn all(saved: &Saved) -> Vec<Action<'_>> {
     let mut actions = Vec::new();
     for (path, party) in &saved.transcripts {
         for (index, item) in party.action_items.iter().enumerate() {
-            actions.push(Action {
-                number: actions.len() + 1,
-                item,
-                party,
-                path,
-                index,
-            });
+            actions.push(Action { number: actions.len() + 1, item, party, path, index });
         }
     }
     actions
@@ -51,10 +45,7 @@ pub fn owned_by<'a>(actions: &[Action<'a>], name: &str) -> Vec<Action<'a>> {
         let owner = text::fold(owner);
         // By hand, one item is given to two: `Theo and Mary`, `Theo, Mary`.
         owner == label
-            || owner
-                .replace(" and ", ",")
-                .split([',', '&', '/'])
-                .any(|one| one.trim() == label)
+            || owner.replace(" and ", ",").split([',', '&', '/']).any(|one| one.trim() == label)
     });
     if !exact.is_empty() {
         return exact;
@@ -124,12 +115,7 @@ impl Action<'_> {
     fn digest(&self) -> u64 {
         let words = format!(
             "{:?}",
-            (
-                self.path.file_name(),
-                &self.party.topic,
-                &self.item.owner,
-                &self.item.action
-            )
+            (self.path.file_name(), &self.party.topic, &self.item.owner, &self.item.action)
         );
         text::digest(words.as_bytes())
     }

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
 
-use globset::{GlobBuilder, GlobMatcher};
+use globset::GlobBuilder;
 use walkdir::WalkDir;
 
 use super::Project;
@@ -33,11 +33,7 @@ pub fn attach(project: &Project, patterns: &[String]) -> Result<Attached> {
     let mut attached = Attached::default();
     let mut seen = HashSet::new();
     let mut total: u64 = 0;
-    let secrets = if patterns.is_empty() {
-        Secrets::default()
-    } else {
-        project.secrets()
-    };
+    let secrets = if patterns.is_empty() { Secrets::default() } else { project.secrets() };
     for pattern in patterns {
         if pattern.trim().is_empty() {
             return Err(Error::usage("An attachment needs a file or a pattern")
@@ -56,18 +52,16 @@ pub fn attach(project: &Project, patterns: &[String]) -> Result<Attached> {
             let name = text::one_line(&project.relative(&path));
             // A link in a clone could lead to anything on this machine.
             if real != path && !real.starts_with(&project.root) {
-                attached.warnings.push(format!(
-                    "Not attached: {name} is a link that leads out of the project"
-                ));
+                attached
+                    .warnings
+                    .push(format!("Not attached: {name} is a link that leads out of the project"));
                 continue;
             }
             let text = match read(&name, &path) {
                 Ok(text) => secrets.mask(&text),
                 Err(fault) if by_name => return Err(fault),
                 Err(fault) => {
-                    attached
-                        .warnings
-                        .push(format!("Not attached: {}", fault.message));
+                    attached.warnings.push(format!("Not attached: {}", fault.message()));
                     continue;
                 }
             };
@@ -94,15 +88,9 @@ pub fn attach(project: &Project, patterns: &[String]) -> Result<Attached> {
 }
 
 fn read(name: &str, path: &Path) -> Result<String> {
-    let extension = path
-        .extension()
-        .unwrap_or_default()
-        .to_string_lossy()
-        .to_lowercase();
-    if [
-        "pdf", "doc", "docx", "odt", "rtf", "pages", "ppt", "pptx", "xls", "xlsx",
-    ]
-    .contains(&extension.as_str())
+    let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
+    if ["pdf", "doc", "docx", "odt", "rtf", "pages", "ppt", "pptx", "xls", "xlsx"]
+        .contains(&extension.as_str())
     {
         return Err(Error::new(format!("The document {name} is not plain text"))
             .hint("Export it as Markdown or plain text, and attach that."));
@@ -131,32 +119,20 @@ fn expand(
             pattern.split_at(pattern[..wildcard].rfind('/').map_or(0, |at| at + 1));
         (project.locate(Path::new(folder)), glob)
     };
-    let matcher = (GlobBuilder::new(glob)
-        .literal_separator(true)
-        .case_insensitive(true))
-    .build()
-    .map_err(|fault| {
-        Error::usage(format!(
-            "{pattern} is not a valid pattern: {}",
-            fault.kind()
-        ))
-        .hint("Write it like docs/*.md, in quotation marks.")
-    })?
-    .compile_matcher();
-    let depth = if glob.contains("**") {
-        usize::MAX
-    } else {
-        glob.split('/').count()
-    };
+    let matcher = (GlobBuilder::new(glob).literal_separator(true).case_insensitive(true))
+        .build()
+        .map_err(|fault| {
+            Error::usage(format!("{pattern} is not a valid pattern: {}", fault.kind()))
+                .hint("Write it like docs/*.md, in quotation marks.")
+        })?
+        .compile_matcher();
+    let depth = if glob.contains("**") { usize::MAX } else { glob.split('/').count() };
     let hidden_too = glob.split('/').any(|part| part.starts_with('.'));
     let ignored = super::ignored::below(&base);
     let mut left_out: BTreeMap<&str, Vec<String>> = BTreeMap::new();
     let mut paths = Vec::new();
-    let mut walk = WalkDir::new(&base)
-        .min_depth(1)
-        .max_depth(depth)
-        .sort_by_file_name()
-        .into_iter();
+    let mut walk =
+        WalkDir::new(&base).min_depth(1).max_depth(depth).sort_by_file_name().into_iter();
     for visited in 0.. {
         let entry = match walk.next() {
             None => break,
@@ -202,17 +178,12 @@ fn expand(
             return Err(too_much(pattern));
         }
         if visited > WALK_LIMIT {
-            return Err(Error::new(format!(
-                "{pattern} would search more than {WALK_LIMIT} files"
-            ))
-            .hint("Start the pattern with the folder that holds the documents."));
+            return Err(Error::new(format!("{pattern} would search more than {WALK_LIMIT} files"))
+                .hint("Start the pattern with the folder that holds the documents."));
         }
     }
     for (reason, names) in left_out.into_iter().filter(|(_, names)| !names.is_empty()) {
-        warnings.push(format!(
-            "Not attached, since {reason}: {}",
-            text::some_of(&names)
-        ));
+        warnings.push(format!("Not attached, since {reason}: {}", text::some_of(&names)));
     }
     Ok(paths)
 }

@@ -68,10 +68,7 @@ pub fn save(
     files::replace(target, export.as_bytes())?;
     if let Ok(written) = target.canonicalize() {
         // Without its receipt, this export is merely not replaced by the next.
-        let _ = files::replace(
-            &receipt(project, &written),
-            digest(export.as_bytes()).as_bytes(),
-        );
+        let _ = files::replace(&receipt(project, &written), digest(export.as_bytes()).as_bytes());
     }
     Ok(())
 }
@@ -79,10 +76,7 @@ pub fn save(
 /// Where the digest of the last export to `target` is kept. An export in Markdown looks just like a
 /// party's own transcript, so the file itself cannot say what it is.
 fn receipt(project: &Project, target: &Path) -> PathBuf {
-    project
-        .state
-        .join("exports")
-        .join(digest(target.as_os_str().as_encoded_bytes()))
+    project.state.join("exports").join(digest(target.as_os_str().as_encoded_bytes()))
 }
 
 fn digest(bytes: &[u8]) -> String {

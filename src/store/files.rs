@@ -17,11 +17,8 @@ pub const MIB: u64 = 1024 * KIB;
 /// The bytes of a regular file of at most `limit` bytes; `kind` is what the user calls it.
 pub fn read_bytes(path: &Path, kind: &str, limit: u64) -> Result<Vec<u8>> {
     let cannot = |cause: &dyn std::fmt::Display| {
-        Error::new(format!(
-            "Cannot read the {kind} {}: {cause}",
-            path.display()
-        ))
-        .hint("Check the path, and that you may read the file.")
+        Error::new(format!("Cannot read the {kind} {}: {cause}", path.display()))
+            .hint("Check the path, and that you may read the file.")
     };
     let about = fs::metadata(path).map_err(|cause| cannot(&cause))?;
     // Opening a pipe would wait for ever.
@@ -52,12 +49,10 @@ pub fn read_text(path: &Path, kind: &str, limit: u64) -> Result<String> {
 }
 
 fn decoded(bytes: &[u8], path: &Path, kind: &str) -> Result<String> {
-    text::decode(bytes)
-        .filter(|text| !text.contains('\0'))
-        .ok_or_else(|| {
-            Error::new(format!("The {kind} {} is not UTF-8 text", path.display()))
-                .hint("Save it as plain text with the encoding UTF-8; in Excel, as \"CSV UTF-8\".")
-        })
+    text::decode(bytes).filter(|text| !text.contains('\0')).ok_or_else(|| {
+        Error::new(format!("The {kind} {} is not UTF-8 text", path.display()))
+            .hint("Save it as plain text with the encoding UTF-8; in Excel, as \"CSV UTF-8\".")
+    })
 }
 
 /// Whether there is something at `path` for a read to take or to fail on. A link that leads
@@ -66,9 +61,9 @@ pub fn is_present(path: &Path) -> bool {
     match fs::symlink_metadata(path) {
         Ok(_) => true,
         Err(cause) if cause.kind() == io::ErrorKind::NotADirectory => false,
-        Err(cause) if cause.kind() == io::ErrorKind::NotFound => path
-            .ancestors()
-            .any(|folder| folder.is_symlink() && !folder.exists()),
+        Err(cause) if cause.kind() == io::ErrorKind::NotFound => {
+            path.ancestors().any(|folder| folder.is_symlink() && !folder.exists())
+        }
         Err(_) => true,
     }
 }
@@ -85,10 +80,7 @@ pub fn head(path: &Path) -> Vec<u8> {
 
 /// Refuses a folder in which no file could be made. The folder need not exist yet.
 pub fn check_writable(folder: &Path) -> Result<()> {
-    let nearest = folder
-        .ancestors()
-        .find(|path| is_present(path))
-        .unwrap_or(folder);
+    let nearest = folder.ancestors().find(|path| is_present(path)).unwrap_or(folder);
     // The file has no name, so nothing is left behind.
     let written = tempfile::tempfile_in(nearest).and_then(|mut file| file.write_all(b" "));
     written.context(format_args!("Cannot write in {}", nearest.display()))
@@ -121,11 +113,7 @@ pub fn edit(
     } else {
         after.extend(changed.bytes());
     }
-    if after == before {
-        Ok(())
-    } else {
-        replace(path, &after)
-    }
+    if after == before { Ok(()) } else { replace(path, &after) }
 }
 
 /// Writes or replaces a file, making its folder.
@@ -185,7 +173,5 @@ fn stage(folder: &Path, bytes: &[u8]) -> io::Result<NamedTempFile> {
 }
 
 fn folder_of(path: &Path) -> &Path {
-    path.parent()
-        .filter(|folder| !folder.as_os_str().is_empty())
-        .unwrap_or(Path::new("."))
+    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }

@@ -16,30 +16,16 @@ pub fn below(folder: &Path) -> Vec<PathBuf> {
             command.env_remove(name);
         }
         command.args(["-c", "core.fsmonitor=false"]).args(arguments);
-        let output = command
-            .current_dir(folder)
-            .stdin(Stdio::null())
-            .output()
-            .ok()?;
+        let output = command.current_dir(folder).stdin(Stdio::null()).output().ok()?;
         output.status.success().then_some(output.stdout)
     };
     let tracks_nothing = || git(&["ls-files"]).is_some_and(|files| files.is_empty());
     if git(&["check-ignore", "--quiet", "."]).is_some() && tracks_nothing() {
         return vec![folder.to_owned()];
     }
-    let listed = git(&[
-        "ls-files",
-        "-z",
-        "--others",
-        "--ignored",
-        "--exclude-standard",
-        "--directory",
-    ])
-    .unwrap_or_default();
-    let names = listed
-        .split(|byte| *byte == 0)
-        .filter(|name| !name.is_empty());
-    names
-        .map(|name| folder.join(OsStr::from_bytes(name)))
-        .collect()
+    let listed =
+        git(&["ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"])
+            .unwrap_or_default();
+    let names = listed.split(|byte| *byte == 0).filter(|name| !name.is_empty());
+    names.map(|name| folder.join(OsStr::from_bytes(name))).collect()
 }

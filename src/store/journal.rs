@@ -81,19 +81,14 @@ impl Journal {
         each: impl FnMut(E),
     ) -> Result<Option<Self>> {
         let cannot = |cause: io::Error| {
-            Error::new(format!(
-                "Cannot open the journal {}: {cause}",
-                path.display()
-            ))
-            .hint("Make that folder writable, or point XDG_STATE_HOME at one that is.")
+            Error::new(format!("Cannot open the journal {}: {cause}", path.display()))
+                .hint("Make that folder writable, or point XDG_STATE_HOME at one that is.")
         };
         let mut options = OpenOptions::new();
         options.write(true).create(true).truncate(false);
         // It holds what was said and attached, which is nobody else's business.
         std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
-        path.parent()
-            .map_or(Ok(()), fs::create_dir_all)
-            .map_err(cannot)?;
+        path.parent().map_or(Ok(()), fs::create_dir_all).map_err(cannot)?;
         let file = options.open(path).map_err(cannot)?;
         match file.try_lock() {
             Err(TryLockError::WouldBlock) => return Ok(None),
@@ -113,18 +108,10 @@ impl Journal {
             ));
         }
         file.set_len(written).map_err(cannot)?;
-        let mut journal = Self {
-            path: path.to_owned(),
-            file,
-            written,
-            backlog: Vec::new(),
-            repair,
-        };
+        let mut journal =
+            Self { path: path.to_owned(), file, written, backlog: Vec::new(), repair };
         if written == 0 {
-            journal.stage(&Header {
-                format: format.name.to_owned(),
-                version: format.version,
-            })?;
+            journal.stage(&Header { format: format.name.to_owned(), version: format.version })?;
         }
         Ok(Some(journal))
     }
@@ -143,25 +130,20 @@ impl Journal {
     pub fn flush(&mut self) -> Result<()> {
         let written = (self.file.seek(SeekFrom::Start(self.written)))
             .and_then(|_| self.file.write_all(&self.backlog));
-        written.context(format_args!(
-            "Cannot write the journal {}",
-            self.path.display()
-        ))?;
+        written.context(format_args!("Cannot write the journal {}", self.path.display()))?;
         self.written += std::mem::take(&mut self.backlog).len() as u64;
         Ok(())
     }
 
     /// Returns once what was appended would survive a power cut.
     pub fn sync(&self) -> Result<()> {
-        self.file.sync_data().context(format_args!(
-            "Cannot write the journal {}",
-            self.path.display()
-        ))
+        self.file
+            .sync_data()
+            .context(format_args!("Cannot write the journal {}", self.path.display()))
     }
 
     fn stage(&mut self, line: &impl Serialize) -> Result<()> {
-        self.backlog
-            .extend(serde_json::to_vec(line).context("Cannot write the journal")?);
+        self.backlog.extend(serde_json::to_vec(line).context("Cannot write the journal")?);
         self.backlog.push(b'\n');
         Ok(())
     }
@@ -173,10 +155,8 @@ pub fn read<E: DeserializeOwned>(
     format: JournalFormat,
     each: impl FnMut(E),
 ) -> Result<Extent<E>> {
-    fold(&files::read_bytes(path, KIND, LIMIT)?, format, each).map_err(|error| Error {
-        message: format!("The journal {} {}", path.display(), error.message),
-        ..error
-    })
+    fold(&files::read_bytes(path, KIND, LIMIT)?, format, each)
+        .map_err(|error| error.prefixed(format_args!("The journal {} ", path.display())))
 }
 
 pub fn fold<E: DeserializeOwned>(
@@ -184,20 +164,15 @@ pub fn fold<E: DeserializeOwned>(
     format: JournalFormat,
     mut each: impl FnMut(E),
 ) -> Result<Extent<E>> {
-    let mut lines = bytes
-        .split_inclusive(|byte| *byte == b'\n')
-        .filter(|line| line.ends_with(b"\n"))
-        .zip(1..);
+    let mut lines =
+        bytes.split_inclusive(|byte| *byte == b'\n').filter(|line| line.ends_with(b"\n")).zip(1..);
     let (mut length, mut last, mut damaged) = (0, &bytes[..0], None);
     for (line, number) in lines.by_ref() {
         let is_sound = if number == 1 {
             let header = serde_json::from_slice::<Header>(line)
                 .ok()
                 .filter(|header| header.format == format.name);
-            if header
-                .as_ref()
-                .is_some_and(|header| header.version > format.version)
-            {
+            if header.as_ref().is_some_and(|header| header.version > format.version) {
                 return Err(Error::new("was written by a newer gaia-party")
                     .hint("Upgrade gaia-party to open it."));
             }
@@ -213,14 +188,10 @@ pub fn fold<E: DeserializeOwned>(
     }
     Ok(Extent {
         length,
-        written: serde_json::from_slice::<Stamp>(last)
-            .ok()
-            .map(|stamp| stamp.at),
+        written: serde_json::from_slice::<Stamp>(last).ok().map(|stamp| stamp.at),
         damage: damaged.map(|line| Damage {
             line,
-            later: lines
-                .filter_map(|(line, _)| serde_json::from_slice(line).ok())
-                .collect(),
+            later: lines.filter_map(|(line, _)| serde_json::from_slice(line).ok()).collect(),
         }),
     })
 }
@@ -228,12 +199,7 @@ pub fn fold<E: DeserializeOwned>(
 /// Deletes a journal, and the copies that were kept of it.
 pub fn delete(path: &Path) -> Result<()> {
     let name = path.file_name().unwrap_or_default().as_encoded_bytes();
-    let siblings = path
-        .parent()
-        .into_iter()
-        .flat_map(fs::read_dir)
-        .flatten()
-        .flatten();
+    let siblings = path.parent().into_iter().flat_map(fs::read_dir).flatten().flatten();
     for file in siblings.filter(|file| file.file_name().as_encoded_bytes().starts_with(name)) {
         fs::remove_file(file.path())
             .context(format_args!("Cannot delete {}", file.path().display()))?;
@@ -253,16 +219,11 @@ mod tests {
 
     use super::*;
 
-    const FORMAT: JournalFormat = JournalFormat {
-        name: "test",
-        version: 2,
-    };
+    const FORMAT: JournalFormat = JournalFormat { name: "test", version: 2 };
 
     fn numbers(bytes: &[u8]) -> Result<Vec<u64>> {
         let mut numbers = Vec::new();
-        fold(bytes, FORMAT, |event: Value| {
-            numbers.push(event["n"].as_u64().unwrap())
-        })?;
+        fold(bytes, FORMAT, |event: Value| numbers.push(event["n"].as_u64().unwrap()))?;
         Ok(numbers)
     }
 
@@ -276,9 +237,7 @@ mod tests {
         let path = folder.path().join("whole");
         let mut journal = take(&path).unwrap();
         for n in 0..3 {
-            journal
-                .append(&json!({ "n": n, "text": "林\n美" }))
-                .unwrap();
+            journal.append(&json!({ "n": n, "text": "林\n美" })).unwrap();
         }
         let whole = fs::read(&path).unwrap();
         for cut in 0..=whole.len() {
@@ -286,7 +245,7 @@ mod tests {
             fs::write(&path, &whole[..cut]).unwrap();
             take(&path).unwrap().append(&json!({ "n": 9 })).unwrap();
             let lines = whole[..cut].iter().filter(|byte| **byte == b'\n').count() as u64;
-            let expected: Vec<u64> = (0..lines.saturating_sub(1)).chain([9]).collect();
+            let expected: Vec<_> = (0..lines.saturating_sub(1)).chain([9]).collect();
             assert_eq!(numbers(&fs::read(&path).unwrap()).unwrap(), expected);
         }
     }
@@ -322,10 +281,7 @@ mod tests {
         assert_eq!(numbers(&fs::read(&path).unwrap()).unwrap(), [1, 9]);
         let repair = journal.repair.unwrap();
         assert!(repair.contains("damaged at line 3"));
-        assert_eq!(
-            fs::read_to_string(repair.rsplit(' ').next().unwrap()).unwrap(),
-            damaged
-        );
+        assert_eq!(fs::read_to_string(repair.rsplit(' ').next().unwrap()).unwrap(), damaged);
         delete(&path).unwrap();
         assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 0);
     }
@@ -333,7 +289,7 @@ mod tests {
     #[test]
     fn a_newer_version_is_refused() {
         let refused = numbers(b"{\"format\":\"test\",\"version\":3}\n").unwrap_err();
-        assert!(refused.message.contains("newer gaia-party"));
+        assert!(refused.message().contains("newer gaia-party"));
     }
 
     #[test]
@@ -343,7 +299,7 @@ mod tests {
         assert!(
             read(file.path(), FORMAT, |_: Value| {})
                 .unwrap_err()
-                .message
+                .message()
                 .contains("over the limit of 256 MiB")
         );
     }

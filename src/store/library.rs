@@ -8,10 +8,12 @@ use std::time::SystemTime;
 use chrono::{DateTime, Local, NaiveDate, NaiveTime};
 use serde::Serialize;
 
-use super::driver::Driver;
+use super::durable::Durable;
 use super::{Project, journal, transcripts};
 use crate::error::{Error, Result};
 use crate::party::{Event, Party};
+use crate::store::durable::Machine;
+use crate::store::journal::JournalFormat;
 use crate::text;
 use crate::transcript::Transcript;
 
@@ -68,11 +70,7 @@ impl State {
 pub fn saved(project: &Project) -> transcripts::Saved {
     let mut saved = transcripts::saved(project);
     let mut times = HashMap::new();
-    for party in journals(project)
-        .iter()
-        .rev()
-        .filter_map(|path| read(project, path).ok()?)
-    {
+    for party in journals(project).iter().rev().filter_map(|path| read(project, path).ok()?) {
         let Some(file) = party.listing.file else {
             continue;
         };
@@ -105,16 +103,8 @@ fn time_of(file: &Path, transcript: &Transcript) -> (NaiveDate, Time) {
         [year, month, day, ..] => NaiveDate::from_ymd_opt(year as i32, month as u32, day as u32),
         _ => None,
     };
-    let day = transcript
-        .date
-        .parse()
-        .ok()
-        .or_else(named)
-        .unwrap_or(written.date_naive());
-    let morning = day
-        .and_time(NaiveTime::MIN)
-        .and_local_timezone(Local)
-        .earliest();
+    let day = transcript.date.parse().ok().or_else(named).unwrap_or(written.date_naive());
+    let morning = day.and_time(NaiveTime::MIN).and_local_timezone(Local).earliest();
     match morning {
         Some(morning) if day != written.date_naive() => (day, (morning.timestamp(), None)),
         _ => (day, (written.timestamp(), modified)),
@@ -146,10 +136,7 @@ pub fn locate(project: &Project, given: Option<&Path>) -> Result<PathBuf> {
 }
 
 pub fn list(project: &Project) -> Library {
-    let transcripts::Saved {
-        transcripts: mut saved,
-        mut warnings,
-    } = transcripts::saved(project);
+    let transcripts::Saved { transcripts: mut saved, mut warnings } = transcripts::saved(project);
     let mut parties = Vec::new();
     for path in journals(project) {
         let mut listing = match read(project, &path) {
@@ -163,10 +150,7 @@ pub fn list(project: &Project) -> Library {
                 continue;
             }
         };
-        if let Some(at) = saved
-            .iter()
-            .position(|(file, _)| Some(file) == listing.file.as_ref())
-        {
+        if let Some(at) = saved.iter().position(|(file, _)| Some(file) == listing.file.as_ref()) {
             let (_, transcript) = saved.remove(at);
             if listing.state == State::Finished {
                 listing.transcript = transcript;
@@ -187,9 +171,7 @@ pub fn list(project: &Project) -> Library {
 
 /// The party that was left unfinished most recently.
 pub fn unfinished(project: &Project) -> Option<Listing> {
-    listings(project)
-        .map(|(_, listing)| listing)
-        .find(|listing| listing.state == State::Unfinished)
+    listings(project).map(|(_, listing)| listing).find(|listing| listing.state == State::Unfinished)
 }
 
 fn listings(project: &Project) -> impl Iterator<Item = (PathBuf, Listing)> {
@@ -203,11 +185,7 @@ pub fn find(project: &Project, id: Option<&str>) -> Result<PathBuf> {
     let Some(id) = id else {
         let first = |state| listings(project).find(|(_, listing)| listing.state == state);
         let found = first(State::Unfinished).or_else(|| first(State::Running));
-        let unreadable = || {
-            journals(project)
-                .iter()
-                .find_map(|path| read(project, path).err())
-        };
+        let unreadable = || journals(project).iter().find_map(|path| read(project, path).err());
         return found.map(|(path, _)| path).ok_or_else(|| {
             unreadable()
                 .unwrap_or(Error::new("There is no unfinished party in this project").hint(LIST))
@@ -219,9 +197,7 @@ pub fn find(project: &Project, id: Option<&str>) -> Result<PathBuf> {
         found.retain(is_unfinished);
     }
     let path = only(found, id)?;
-    read(project, &path)?
-        .map(|_| path)
-        .ok_or_else(|| no_party(id))
+    read(project, &path)?.map(|_| path).ok_or_else(|| no_party(id))
 }
 
 /// Deletes a party's journal, and gives the party as it was listed.
@@ -234,10 +210,7 @@ pub fn forget(project: &Project, id: &str) -> Result<Listing> {
         ))
         .hint("Close it there first."));
     }
-    let listing = read(project, &path)
-        .ok()
-        .flatten()
-        .map(|party| party.listing);
+    let listing = read(project, &path).ok().flatten().map(|party| party.listing);
     journal::delete(&path)?;
     Ok(listing.unwrap_or(Listing {
         id: Some(id_of(&path)),
@@ -249,10 +222,8 @@ pub fn forget(project: &Project, id: &str) -> Result<Listing> {
 
 /// The journals with these characters in their id. A date may be typed with its hyphens.
 fn matching(project: &Project, id: &str) -> Vec<PathBuf> {
-    let (wanted, whole) = (
-        text::fold(id).replace('-', ""),
-        format!("parties/{}.{EXTENSION}", text::slug(id)),
-    );
+    let (wanted, whole) =
+        (text::fold(id).replace('-', ""), format!("parties/{}.{EXTENSION}", text::slug(id)));
     if !project.own_state().join(&whole).exists() {
         project.adopt_state(|state, is_gone| is_gone && state.join(&whole).exists());
     }
@@ -279,40 +250,49 @@ fn no_party(id: &str) -> Error {
 
 pub fn new_journal(project: &Project) -> Result<PathBuf> {
     adopt_by_transcripts(project);
-    let id = format!(
-        "{}-{:06x}",
-        Local::now().format("%Y%m%d"),
-        fastrand::u32(..1 << 24)
+    let id = format!("{}-{:06x}", Local::now().format("%Y%m%d"), fastrand::u32(..1 << 24));
+    Ok(project.claim_state()?.join("parties").join(id).with_extension(EXTENSION))
+}
+
+/// The journal of the story party on `topic` that is given exactly this. One that was given something
+/// else is out of date, and is deleted. These journals are no part of the list of parties.
+pub fn story_journal(project: &Project, topic: &str, given: &str) -> Result<PathBuf> {
+    let (folder, prefix) = (
+        project.claim_state()?.join("story-parties"),
+        format!("{:016x}-", text::digest(topic.as_bytes())),
     );
-    Ok(project
-        .claim_state()?
-        .join("parties")
-        .join(id)
-        .with_extension(EXTENSION))
+    let named = |digest: u64| folder.join(format!("{prefix}{digest:016x}.{EXTENSION}"));
+    let path = named(text::digest(given.as_bytes()));
+    for other in fs::read_dir(&folder).into_iter().flatten().flatten().map(|entry| entry.path()) {
+        if other != path && id_of(&other).starts_with(&prefix) && !journal::is_held(&other) {
+            journal::delete(&other)?;
+        }
+    }
+    // The same party may be going on in another terminal.
+    Ok(if journal::is_held(&path) { named(fastrand::u64(..)) } else { path })
+}
+
+impl Machine for Party {
+    type Event = Event;
+    const FORMAT: JournalFormat = JournalFormat { name: "gaia-party/party", version: 2 };
+
+    fn apply(&mut self, event: &Event) {
+        Party::apply(self, event);
+    }
 }
 
 pub fn id_of(journal: &Path) -> String {
-    journal
-        .file_stem()
-        .unwrap_or_default()
-        .to_string_lossy()
-        .into_owned()
+    journal.file_stem().unwrap_or_default().to_string_lossy().into_owned()
 }
 
 /// `None` for a journal that was cut off before its party began.
 fn read(project: &Project, path: &Path) -> Result<Option<Journalled>> {
-    let (mut party, extent) = Driver::<Party>::peek(path)?;
+    let (mut party, extent) = Durable::<Party>::peek(path)?;
     let damage = extent.damage.map(|damage| {
-        let ending = damage
-            .later
-            .iter()
-            .filter(|event| matches!(event, Event::Saved { .. } | Event::Ended));
+        let ending =
+            damage.later.iter().filter(|event| matches!(event, Event::Saved { .. } | Event::Ended));
         ending.for_each(|event| party.apply(event));
-        format!(
-            "The journal of the party {} is damaged at line {}",
-            id_of(path),
-            damage.line
-        )
+        format!("The journal of the party {} is damaged at line {}", id_of(path), damage.line)
     });
     if party.participants().next().is_none() {
         return damage.map_or(Ok(None), |damage| {
@@ -367,10 +347,8 @@ fn adopt_by_transcripts(project: &Project) {
         return;
     }
     let saved_here = |path: &PathBuf| {
-        Driver::<Party>::peek(path).is_ok_and(|(party, _)| {
-            party
-                .saved()
-                .is_some_and(|(before, _)| !Path::new(before).exists())
+        Durable::<Party>::peek(path).is_ok_and(|(party, _)| {
+            party.saved().is_some_and(|(before, _)| !Path::new(before).exists())
                 && saved_file(project, &party).is_some()
         })
     };
@@ -384,21 +362,10 @@ fn journals(project: &Project) -> Vec<PathBuf> {
 }
 
 fn journals_in(state: &Path) -> Vec<PathBuf> {
-    let entries = fs::read_dir(state.join("parties"))
-        .into_iter()
-        .flatten()
-        .flatten();
-    let mut paths: Vec<(Option<SystemTime>, PathBuf)> = entries
-        .map(|entry| {
-            (
-                entry.metadata().and_then(|about| about.modified()).ok(),
-                entry.path(),
-            )
-        })
-        .filter(|(_, path)| {
-            path.extension()
-                .is_some_and(|extension| extension == EXTENSION)
-        })
+    let entries = fs::read_dir(state.join("parties")).into_iter().flatten().flatten();
+    let mut paths: Vec<_> = entries
+        .map(|entry| (entry.metadata().and_then(|about| about.modified()).ok(), entry.path()))
+        .filter(|(_, path)| path.extension().is_some_and(|extension| extension == EXTENSION))
         .collect();
     paths.sort();
     paths.into_iter().rev().map(|(_, path)| path).collect()

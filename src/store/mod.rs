@@ -2,7 +2,7 @@
 
 pub mod actions;
 pub mod documents;
-pub mod driver;
+pub mod durable;
 pub mod export;
 pub mod files;
 pub mod ignored;

@@ -44,11 +44,8 @@ impl Project {
     /// The project in the folder `given`, or else the nearest one at or above the current folder.
     pub fn open(given: Option<&Path>) -> Result<Self> {
         let folder = given.unwrap_or(Path::new("."));
-        let typed_in = folder
-            .canonicalize()
-            .ok()
-            .filter(|root| root.is_dir())
-            .ok_or_else(|| {
+        let typed_in =
+            folder.canonicalize().ok().filter(|root| root.is_dir()).ok_or_else(|| {
                 Error::usage(format!("There is no folder {}", folder.display()))
                     .hint("Give --project a folder that exists.")
             })?;
@@ -60,21 +57,12 @@ impl Project {
             root: typed_in.clone(),
             typed_in,
             config: base.config_dir().join(APP),
-            state: base
-                .state_dir()
-                .unwrap_or_else(|| base.data_dir())
-                .join(APP),
+            state: base.state_dir().unwrap_or_else(|| base.data_dir()).join(APP),
             cache: base.cache_dir().join(APP),
         };
-        let at = |root: &Path| Self {
-            root: root.to_owned(),
-            ..here.clone()
-        };
-        let has_signs = |folder: &Path| {
-            SIGNS
-                .iter()
-                .any(|sign| files::is_present(&folder.join(sign)))
-        };
+        let at = |root: &Path| Self { root: root.to_owned(), ..here.clone() };
+        let has_signs =
+            |folder: &Path| SIGNS.iter().any(|sign| files::is_present(&folder.join(sign)));
         // A project whose parties were all saved elsewhere, or not yet, has no sign but those parties.
         let has_parties = |folder: &Path| {
             std::fs::read_dir(at(folder).state_folder().join("parties"))
@@ -84,11 +72,7 @@ impl Project {
             nearest(&here.root, &home, has_signs)
                 .or_else(|| nearest(&here.root, &home, has_parties))
         };
-        Ok(at(given
-            .is_none()
-            .then(found)
-            .flatten()
-            .unwrap_or(&here.root)))
+        Ok(at(given.is_none().then(found).flatten().unwrap_or(&here.root)))
     }
 
     /// Where transcripts and drafts are saved.
@@ -99,15 +83,8 @@ impl Project {
     /// A path that the user typed: from where they typed it, else from the project's folder or the
     /// current one. A link at its end stays a link, so that [`Self::confine`] can tell.
     pub fn locate(&self, typed: &Path) -> PathBuf {
-        let places = [
-            self.typed_in.join(typed),
-            self.root.join(typed),
-            typed.to_owned(),
-        ];
-        let found = places
-            .iter()
-            .find(|path| path.exists())
-            .unwrap_or(&places[0]);
+        let places = [self.typed_in.join(typed), self.root.join(typed), typed.to_owned()];
+        let found = places.iter().find(|path| path.exists()).unwrap_or(&places[0]);
         match found.canonicalize() {
             Ok(real) if real.starts_with(&self.root) || self.confine(found).is_ok() => real,
             _ => found.components().collect(),
@@ -117,14 +94,10 @@ impl Project {
     /// Refuses a path of the project that a link takes out of it. A link comes with a clone, and
     /// could lead to anything on this machine.
     pub fn confine(&self, path: &Path) -> Result<()> {
-        let existing = path
-            .ancestors()
-            .find(|path| path.symlink_metadata().is_ok());
+        let existing = path.ancestors().find(|path| path.symlink_metadata().is_ok());
         let is_named_inside = path.starts_with(&self.root) && !path.iter().any(|part| part == "..");
-        let stays = |path: &Path| {
-            path.canonicalize()
-                .is_ok_and(|real| real.starts_with(&self.root))
-        };
+        let stays =
+            |path: &Path| path.canonicalize().is_ok_and(|real| real.starts_with(&self.root));
         if is_named_inside && !existing.is_some_and(stays) {
             let message = format!(
                 "{} is a link that leads out of the project, or nowhere",
@@ -142,16 +115,9 @@ impl Project {
         for (name, value) in std::env::vars_os() {
             secrets.add_variable(&name.to_string_lossy(), &value.to_string_lossy());
         }
-        let top = self
-            .root
-            .ancestors()
-            .find(|folder| folder.join(".git").exists());
-        for folder in [
-            Some(self.root.as_path()),
-            top.filter(|top| *top != self.root),
-        ]
-        .into_iter()
-        .flatten()
+        let top = self.root.ancestors().find(|folder| folder.join(".git").exists());
+        for folder in
+            [Some(self.root.as_path()), top.filter(|top| *top != self.root)].into_iter().flatten()
         {
             for entry in std::fs::read_dir(folder).into_iter().flatten().flatten() {
                 if secrets::is_dotenv(&entry.file_name().to_string_lossy()) {
@@ -179,10 +145,7 @@ impl Project {
 
     /// A path as the user is shown it: relative where it lies inside the project.
     pub fn relative(&self, path: &Path) -> String {
-        path.strip_prefix(&self.root)
-            .unwrap_or(path)
-            .display()
-            .to_string()
+        path.strip_prefix(&self.root).unwrap_or(path).display().to_string()
     }
 }
 

@@ -100,13 +100,8 @@ impl Project {
     }
 
     fn other_states(&self, own: &Path) -> impl Iterator<Item = PathBuf> {
-        let entries = fs::read_dir(self.state.join("projects"))
-            .into_iter()
-            .flatten()
-            .flatten();
-        entries
-            .map(|entry| entry.path())
-            .filter(move |state| state != own)
+        let entries = fs::read_dir(self.state.join("projects")).into_iter().flatten().flatten();
+        entries.map(|entry| entry.path()).filter(move |state| state != own)
     }
 
     fn write_note(&self, own: &Path) -> Result<()> {
@@ -128,7 +123,5 @@ fn merge(from: &Path, into: &Path) -> std::io::Result<()> {
             merge(&source, &target)?;
         }
     }
-    fs::remove_file(from.join(NOTE))
-        .or(Ok(()))
-        .and_then(|()| fs::remove_dir(from))
+    fs::remove_file(from.join(NOTE)).or(Ok(())).and_then(|()| fs::remove_dir(from))
 }

@@ -6,7 +6,7 @@ use std::{fs, io};
 
 use super::Project;
 use super::files::{self, MIB};
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::text;
 use crate::transcript::Transcript;
 
@@ -24,16 +24,9 @@ pub struct Saved {
 
 pub fn read(path: &Path) -> Result<Transcript> {
     let named = |words: &str| format!("{}: {words}", path.display());
-    let mut transcript =
-        Transcript::parse(&files::read_text(path, KIND, LIMIT)?).map_err(|error| Error {
-            message: named(&error.message),
-            ..error
-        })?;
-    transcript.warnings = transcript
-        .warnings
-        .iter()
-        .map(|warning| named(warning))
-        .collect();
+    let mut transcript = Transcript::parse(&files::read_text(path, KIND, LIMIT)?)
+        .map_err(|error| error.prefixed(named("")))?;
+    transcript.warnings = transcript.warnings.iter().map(|warning| named(warning)).collect();
     Ok(transcript)
 }
 
@@ -60,9 +53,7 @@ pub fn saved(project: &Project) -> Saved {
     };
     paths.retain(|path| {
         path.extension().is_some_and(|extension| {
-            ["md", "markdown"]
-                .iter()
-                .any(|known| extension.eq_ignore_ascii_case(known))
+            ["md", "markdown"].iter().any(|known| extension.eq_ignore_ascii_case(known))
         })
     });
     paths.sort_by_cached_key(|path| (numbers(path), path.clone()));
@@ -74,30 +65,22 @@ pub fn saved(project: &Project) -> Saved {
                     .file_name()
                     .is_some_and(|name| name.to_string_lossy().starts_with(PREFIX)) =>
             {
-                saved.warnings.push(error.message)
+                saved.warnings.push(error.message())
             }
             Err(_) => {}
         }
     }
     // A copy or an export beside its party would list every action twice.
-    let identity = |party: &Transcript| {
-        (
-            party.topic.clone(),
-            party.date.clone(),
-            party.summary.clone(),
-        )
-    };
+    let identity =
+        |party: &Transcript| (party.topic.clone(), party.date.clone(), party.summary.clone());
     let originals: HashMap<_, _> = (saved.transcripts.iter())
         .filter(|(path, _)| numbers(path).is_some())
         .map(|(path, party)| {
-            (
-                identity(party),
-                (project.relative(path), party.action_items.clone()),
-            )
+            (identity(party), (project.relative(path), party.action_items.clone()))
         })
         .collect();
     saved.transcripts.retain(|(path, party)| {
-    let original = originals.get(&identity(party)).filter(|_| numbers(path).is_none());
+    let original = if numbers(path).is_none() { originals.get(&identity(party)) } else { None };
     match original {
         Some((original, items)) if *items != party.action_items => saved.warnings.push(format!(
             "Skipping {}: it is a copy of {original}, with other action items\nMove its changes into that file, or give it another topic.",
@@ -134,7 +117,7 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let project = Project::for_test(folder.path());
         let start = Barrier::new(12);
-        let mut written: Vec<(PathBuf, Transcript)> = std::thread::scope(|scope| {
+        let mut written: Vec<_> = std::thread::scope(|scope| {
             let (start, project) = (&start, &project);
             let savers: Vec<_> = (0..12)
                 .map(|number| {
@@ -149,10 +132,7 @@ mod tests {
                     })
                 })
                 .collect();
-            savers
-                .into_iter()
-                .map(|saver| saver.join().unwrap())
-                .collect()
+            savers.into_iter().map(|saver| saver.join().unwrap()).collect()
         });
         written.sort_by_key(|(path, _)| (path.as_os_str().len(), path.clone()));
         assert_eq!(saved(&project).transcripts, written);

@@ -27,10 +27,7 @@ pub fn read(lines: &[Line], participants: &[String]) -> Vec<Listed> {
         }
         // A plain bullet under an item is a detail of it.
         let bullet: Option<(Bullet, &str)> = Bullet::read(line).filter(|(bullet, _)| {
-            bullet.boxed
-                || found
-                    .last()
-                    .is_none_or(|(last, _)| bullet.indent <= last.indent)
+            bullet.boxed || found.last().is_none_or(|(last, _)| bullet.indent <= last.indent)
         });
         match (bullet, found.last_mut()) {
             (Some((bullet, words)), _) => {
@@ -56,9 +53,7 @@ pub fn read(lines: &[Line], participants: &[String]) -> Vec<Listed> {
                 }
                 _ => words.trim(),
             };
-            let struck = words
-                .strip_prefix("~~")
-                .and_then(|rest| rest.strip_suffix("~~"));
+            let struck = words.strip_prefix("~~").and_then(|rest| rest.strip_suffix("~~"));
             let (owner, action) = split_owner(struck.unwrap_or(words), participants);
             let says_nothing =
                 words.is_empty() || words.trim_end_matches('.').eq_ignore_ascii_case("none");
@@ -105,12 +100,8 @@ impl Bullet {
         }
         let rest = after.trim_start();
         let at = line.start + line.text.len() - rest.len();
-        let mut bullet = Self {
-            indent: line.text.len() - item.len(),
-            boxed: false,
-            done: false,
-            mark: at..at,
-        };
+        let mut bullet =
+            Self { indent: line.text.len() - item.len(), boxed: false, done: false, mark: at..at };
         match rest.strip_prefix('[').and_then(|rest| rest.split_once(']')) {
             Some((mark, words))
                 if ["", "-", "~", "x", "X", "✓", "✔", "✅"].contains(&mark.trim()) =>

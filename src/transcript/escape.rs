@@ -6,7 +6,7 @@
 
 use std::ops::Range;
 
-use pulldown_cmark::{Event, LinkType, Parser, Tag, TagEnd};
+use pulldown_cmark::{Event, LinkType, Tag, TagEnd};
 
 use super::outline::{self, Line};
 
@@ -72,7 +72,7 @@ pub fn unblock(written: &str, place: Place) -> String {
             .trim_end()
             .split('\n')
             .map(|line| line.strip_prefix("  ").unwrap_or(line))
-            .collect::<Vec<&str>>()
+            .collect::<Vec<_>>()
             .join("\n"),
         None => rewrite(written, place, Way::Out),
     }
@@ -99,10 +99,7 @@ fn stays_put(framed: &str, place: Place) -> bool {
     first_structure == Some(framed.len() + 2)
         && !framed.lines().next_back().is_some_and(outline::is_divider)
         && (is_note
-            || !outline::lines(framed)
-                .iter()
-                .skip(usize::from(place == Place::Round))
-                .any(claimed))
+            || !outline::lines(framed).iter().skip(usize::from(place == Place::Round)).any(claimed))
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -150,10 +147,11 @@ fn code_in(text: &str) -> Vec<Range<usize>> {
                 ranges.push(range);
             }
             Event::Code(_)
-            | Event::Start(Tag::Link {
-                link_type: LinkType::Autolink | LinkType::Email,
-                ..
-            }) if !is_live(&event) => ranges.push(range),
+            | Event::Start(Tag::Link { link_type: LinkType::Autolink | LinkType::Email, .. })
+                if !is_live(&event) =>
+            {
+                ranges.push(range)
+            }
             _ => {}
         }
     }
@@ -192,13 +190,11 @@ fn opening(line: &str, place: Place, way: Way, no_rule: bool) -> String {
 
 /// `{mark}Risk:{mark}` or `{mark}Risk{mark}:`, with no other emphasis between the marks.
 fn is_lead_in(line: &str, mark: &str) -> bool {
-    line.strip_prefix(mark)
-        .and_then(|rest| rest.split_once(mark))
-        .is_some_and(|(words, rest)| {
-            !words.is_empty()
-                && !words.contains(['*', '_', '\\'])
-                && (words.ends_with(':') || rest.starts_with(':'))
-        })
+    line.strip_prefix(mark).and_then(|rest| rest.split_once(mark)).is_some_and(|(words, rest)| {
+        !words.is_empty()
+            && !words.contains(['*', '_', '\\'])
+            && (words.ends_with(':') || rest.starts_with(':'))
+    })
 }
 
 /// Whether a viewer would run or fetch something: HTML, an image, or a link such as `javascript:`.
@@ -206,10 +202,7 @@ fn is_live(event: &Event) -> bool {
     match event {
         Event::Html(_) | Event::InlineHtml(_) | Event::Start(Tag::Image { .. }) => true,
         Event::Start(Tag::Link { dest_url, .. }) => {
-            dest_url
-                .split('/')
-                .next()
-                .is_some_and(|start| start.contains(':'))
+            dest_url.split('/').next().is_some_and(|start| start.contains(':'))
                 && !is_web_address(dest_url)
         }
         _ => false,
@@ -218,9 +211,7 @@ fn is_live(event: &Event) -> bool {
 
 pub fn is_web_address(address: &str) -> bool {
     ["https://", "http://", "mailto:"].iter().any(|scheme| {
-        address
-            .get(..scheme.len())
-            .is_some_and(|start| start.eq_ignore_ascii_case(scheme))
+        address.get(..scheme.len()).is_some_and(|start| start.eq_ignore_ascii_case(scheme))
     })
 }
 
@@ -229,10 +220,7 @@ pub fn is_web_address(address: &str) -> bool {
 fn tags(line: &str, way: Way, applies: impl Fn(usize) -> bool) -> String {
     let mut written = String::with_capacity(line.len());
     for (at, c) in line.char_indices() {
-        let (before, after) = (
-            || line[..at].trim_end_matches('\\'),
-            &line[at + c.len_utf8()..],
-        );
+        let (before, after) = (|| line[..at].trim_end_matches('\\'), &line[at + c.len_utf8()..]);
         let opens = match c {
             '<' => {
                 after.starts_with(|next: char| next.is_ascii_alphabetic() || "/!?".contains(next))

@@ -64,10 +64,8 @@ struct Passage<'a> {
 
 impl Transcript {
     pub fn to_html(&self) -> Result<String> {
-        let speakers: Vec<&str> = self
-            .entries()
-            .filter_map(|entry| Said::from(entry).speaker)
-            .collect();
+        let speakers: Vec<_> =
+            self.entries().filter_map(|entry| Said::from(entry).speaker).collect();
         let mut colours = Colours::default();
         for label in self.participants.iter().map(String::as_str) {
             colours.assign(label);
@@ -77,11 +75,7 @@ impl Transcript {
             title: &self.topic,
             topic: inline(&self.topic),
             date: &self.date,
-            guests: self
-                .participants
-                .iter()
-                .map(|label| colours.guest(label))
-                .collect(),
+            guests: self.participants.iter().map(|label| colours.guest(label)).collect(),
             turns: speakers.len(),
             summary: block(&self.summary),
             sections: self
@@ -126,10 +120,8 @@ impl<'a> Colours<'a> {
 
     fn guest(&self, label: &'a str) -> Guest<'a> {
         // Past `[Stakeholder]` and `Dr.`, which many would share.
-        let name = label
-            .split_whitespace()
-            .find(|word| !word.ends_with([']', '.']))
-            .unwrap_or(label);
+        let name =
+            label.split_whitespace().find(|word| !word.ends_with([']', '.'])).unwrap_or(label);
         Guest {
             label,
             initial: name.graphemes(true).next().unwrap_or_default(),
@@ -163,28 +155,13 @@ fn block(markdown: &str) -> String {
         Event::End(TagEnd::Heading(_)) => Some(Event::End(TagEnd::Heading(HeadingLevel::H4))),
         // An image becomes a link, so that opening the page tells nobody.
         Event::Start(
-            Tag::Link {
-                link_type,
-                dest_url,
-                title,
-                id,
-            }
-            | Tag::Image {
-                link_type,
-                dest_url,
-                title,
-                id,
-            },
+            Tag::Link { link_type, dest_url, title, id }
+            | Tag::Image { link_type, dest_url, title, id },
         ) => {
             let kept = !links.contains(&true)
                 && (link_type == LinkType::Email || super::escape::is_web_address(&dest_url));
             links.push(kept);
-            kept.then_some(Event::Start(Tag::Link {
-                link_type,
-                dest_url,
-                title,
-                id,
-            }))
+            kept.then_some(Event::Start(Tag::Link { link_type, dest_url, title, id }))
         }
         Event::End(TagEnd::Link | TagEnd::Image) => {
             (links.pop() == Some(true)).then_some(Event::End(TagEnd::Link))

@@ -50,11 +50,7 @@ impl<'a> From<&'a Entry> for Said<'a> {
             Entry::Note(text) => ("note", None, text),
             Entry::Summary(text) => ("summary", None, text),
         };
-        Self {
-            kind,
-            speaker,
-            text,
-        }
+        Self { kind, speaker, text }
     }
 }
 

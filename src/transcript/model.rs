@@ -1,6 +1,6 @@
 //! What a transcript holds, whichever way it is written.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::text;
 
@@ -23,14 +23,15 @@ pub struct Transcript {
     pub warnings: Vec<String>,
 }
 
-#[derive(Debug, Clone, Default, PartialEq, Eq)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Round {
     pub number: u32,
     /// In the order spoken; what is said at a check-in follows the summary.
     pub entries: Vec<Entry>,
 }
 
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Entry {
     Turn {
         speaker: String,
@@ -43,7 +44,7 @@ pub enum Entry {
     Summary(String),
 }
 
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Section {
     pub title: String,
     /// Markdown.
@@ -63,11 +64,7 @@ impl Transcript {
     /// The short form: what came of the party, without the talk.
     #[must_use]
     pub fn minutes(self) -> Self {
-        Self {
-            rounds: Vec::new(),
-            follow_up: Vec::new(),
-            ..self
-        }
+        Self { rounds: Vec::new(), follow_up: Vec::new(), ..self }
     }
 
     /// Whether each of `words` occurs somewhere in the party, ignoring case.
@@ -94,9 +91,6 @@ impl Transcript {
 
     /// Everything said, in order, the follow-up included.
     pub fn entries(&self) -> impl Iterator<Item = &Entry> {
-        self.rounds
-            .iter()
-            .flat_map(|round| &round.entries)
-            .chain(&self.follow_up)
+        self.rounds.iter().flat_map(|round| &round.entries).chain(&self.follow_up)
     }
 }

@@ -1,8 +1,6 @@
 //! The lines that give a transcript its structure. Writer and reader share these tests, so
 //! they cannot disagree about what a heading or a speaker is.
 
-use std::ops::Range;
-
 use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 
 pub const FACILITATOR: &str = "Facilitator";
@@ -29,11 +27,11 @@ pub struct Line<'a> {
 
 impl<'a> Line<'a> {
     pub fn heading(&self) -> Option<(usize, &'a str)> {
-        heading(self.text).filter(|_| !self.fenced)
+        if self.fenced { None } else { heading(self.text) }
     }
 
     pub fn lead_in(&self) -> Option<(&'a str, &'a str)> {
-        lead_in(self.text).filter(|_| !self.fenced)
+        if self.fenced { None } else { lead_in(self.text) }
     }
 }
 

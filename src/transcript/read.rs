@@ -46,11 +46,7 @@ impl Transcript {
 
 fn read(file: &str) -> Result<(Transcript, Vec<Listed>)> {
     if file.len() > MARK_LIMIT
-        && file
-            .bytes()
-            .filter(|byte| b"\n*_[]<>`|\\&!~#-+".contains(byte))
-            .count()
-            > MARK_LIMIT
+        && file.bytes().filter(|byte| b"\n*_[]<>`|\\&!~#-+".contains(byte)).count() > MARK_LIMIT
     {
         return Err(Error::new(
             "The transcript is over the limit of 4 million Markdown marks and lines",
@@ -69,12 +65,7 @@ fn read(file: &str) -> Result<(Transcript, Vec<Listed>)> {
     check_format(&lines[..start + head.len()])?;
 
     let mut transcript = Transcript::default();
-    let renamed = || {
-        head.iter()
-            .rev()
-            .find_map(Line::heading)
-            .map(|(_, words)| words)
-    };
+    let renamed = || head.iter().rev().find_map(Line::heading).map(|(_, words)| words);
     let words = title.and_then(|at| topic(&lines[at])).or_else(renamed);
     transcript.topic = escape::uninline(words.unwrap_or_default());
     let has_participants = read_head(head, &mut transcript);
@@ -83,10 +74,7 @@ fn read(file: &str) -> Result<(Transcript, Vec<Listed>)> {
     let has_rounds = parts.iter().any(|(words, _)| round(words).is_some());
     let unrounded = turns_in_head(head);
     if !has_rounds && !unrounded.is_empty() {
-        transcript.rounds.push(Round {
-            number: 1,
-            entries: unrounded,
-        });
+        transcript.rounds.push(Round { number: 1, entries: unrounded });
     }
     let is_actions = |words: &str| key(words) == "actions" || key(words).starts_with("actionitem");
     let has_actions = parts.iter().any(|(words, _)| is_actions(words));
@@ -97,14 +85,10 @@ fn read(file: &str) -> Result<(Transcript, Vec<Listed>)> {
             if !subtitle.is_empty() {
                 said.insert(0, Entry::Note(escape::uninline(subtitle)));
             }
-            transcript.rounds.push(Round {
-                number,
-                entries: said,
-            });
+            transcript.rounds.push(Round { number, entries: said });
         } else if is_actions(words) {
-            if let Some(marker) = body
-                .iter()
-                .find(|line| !line.fenced && line.text.starts_with("<<<<<<<"))
+            if let Some(marker) =
+                body.iter().find(|line| !line.fenced && line.text.starts_with("<<<<<<<"))
             {
                 let number = file[..marker.start].matches('\n').count() + 1
                     - if file.starts_with("\n\n\n") { 3 } else { 0 };
@@ -189,19 +173,14 @@ fn after<'a>(words: &'a str, word: &str) -> Option<&'a str> {
 
 fn past_dash(words: &str) -> &str {
     let words = words.trim();
-    words
-        .strip_prefix("--")
-        .or_else(|| words.strip_prefix(['—', '–', '-', ':']))
-        .unwrap_or(words)
+    words.strip_prefix("--").or_else(|| words.strip_prefix(['—', '–', '-', ':'])).unwrap_or(words)
 }
 
 fn topic<'a>(line: &Line<'a>) -> Option<&'a str> {
     let (_, words) = line.heading().filter(|(level, _)| *level == 1)?;
     let rest = after(after(words, "party")?, "mode")?;
-    let named = rest
-        .trim_start()
-        .strip_prefix("Transcript")
-        .filter(|rest| rest.starts_with([':', ' ']));
+    let named =
+        rest.trim_start().strip_prefix("Transcript").filter(|rest| rest.starts_with([':', ' ']));
     Some(past_dash(named.unwrap_or(rest)))
 }
 
@@ -232,7 +211,7 @@ fn read_head(head: &[Line], transcript: &mut Transcript) -> bool {
                 }
             }
             // The list may be wrapped, or one name a bullet.
-            None => match names.as_mut().filter(|_| in_names) {
+            None => match in_names.then_some(&mut names).and_then(Option::as_mut) {
                 Some(names) if words.is_empty() || actions::is_rule(words) => {
                     in_names = names.trim().is_empty();
                 }
@@ -263,22 +242,13 @@ fn turns_in_head(head: &[Line]) -> Vec<Entry> {
             .is_some_and(|(name, _)| ["date", "participants"].contains(&key(name).as_str()))
     };
     let fields = head.iter().rposition(is_field).unwrap_or(0);
-    let below = head[fields..]
-        .iter()
-        .skip_while(|line| !line.text.trim().is_empty());
-    let lines: Vec<Line> = below
+    let below = head[fields..].iter().skip_while(|line| !line.text.trim().is_empty());
+    let lines: Vec<_> = below
         .map(|line| {
             let bare = line
                 .text
                 .trim_start_matches(|c: char| c == ' ' || !(c.is_ascii() || c.is_alphanumeric()));
-            Line {
-                text: if outline::lead_in(bare).is_some() {
-                    bare
-                } else {
-                    line.text
-                },
-                ..*line
-            }
+            Line { text: if outline::lead_in(bare).is_some() { bare } else { line.text }, ..*line }
         })
         .skip_while(|line| line.lead_in().is_none())
         .collect();
@@ -286,8 +256,7 @@ fn turns_in_head(head: &[Line]) -> Vec<Entry> {
 }
 
 fn entries(lines: &[Line]) -> Vec<Entry> {
-    /// Who said it, or `None` for a quotation; and its lines.
-    type Block<'a> = (Option<&'a str>, Vec<&'a str>);
+    // Each block is who said it, or `None` for a quotation, and its lines.
     let mut blocks = Vec::new();
     let mut reply = None;
     let mut quoting = false;
@@ -302,11 +271,11 @@ fn entries(lines: &[Line]) -> Vec<Entry> {
         } else {
             // Prose after a quotation shows that the quotation was a part of a reply.
             let is_prose = !quoted && !quoting && !line.text.trim().is_empty();
-            if let Some(reply) = reply.filter(|_| is_prose) {
+            if let Some(reply) = reply
+                && is_prose
+            {
                 let quotes = blocks.split_off(reply + 1);
-                blocks[reply]
-                    .1
-                    .extend(quotes.into_iter().flat_map(|(_, lines)| lines));
+                blocks[reply].1.extend(quotes.into_iter().flat_map(|(_, lines)| lines));
             }
             if let Some((_, lines)) = blocks.last_mut() {
                 lines.push(line.text);
@@ -326,10 +295,7 @@ fn entries(lines: &[Line]) -> Vec<Entry> {
 fn entry(label: Option<&str>, mut lines: Vec<&str>) -> Entry {
     if label.is_none() {
         for line in &mut lines {
-            *line = line
-                .strip_prefix("> ")
-                .or(line.strip_prefix('>'))
-                .unwrap_or(line);
+            *line = line.strip_prefix("> ").or(line.strip_prefix('>')).unwrap_or(line);
         }
     }
     let text = escape::unblock(&lines.join("\n"), Place::Round);
@@ -337,21 +303,15 @@ fn entry(label: Option<&str>, mut lines: Vec<&str>) -> Entry {
         None => Entry::Note(text),
         Some(label) if label.eq_ignore_ascii_case(FACILITATOR) => Entry::Facilitator(text),
         Some(label) if label.eq_ignore_ascii_case(MODERATOR) => Entry::Summary(text),
-        Some(label) => Entry::Turn {
-            speaker: escape::unlabel(label),
-            text,
-        },
+        Some(label) => Entry::Turn { speaker: escape::unlabel(label), text },
     }
 }
 
 fn section(words: &str, body: &[Line]) -> Section {
-    Section {
-        title: escape::uninline(words),
-        body: prose(body),
-    }
+    Section { title: escape::uninline(words), body: prose(body) }
 }
 
 fn prose(lines: &[Line]) -> String {
-    let lines: Vec<&str> = lines.iter().map(|line| line.text).collect();
+    let lines: Vec<_> = lines.iter().map(|line| line.text).collect();
     escape::unblock(&lines.join("\n"), Place::Summary)
 }

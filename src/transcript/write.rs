@@ -9,11 +9,8 @@ use crate::text;
 
 impl Transcript {
     pub fn to_markdown(&self) -> String {
-        let participants: Vec<String> = self
-            .participants
-            .iter()
-            .map(|label| escape::label(label, ","))
-            .collect();
+        let participants: Vec<_> =
+            self.participants.iter().map(|label| escape::label(label, ",")).collect();
         let mut blocks = vec![
             format!("# Party Mode — {}", inline(&self.topic)),
             format!(
@@ -33,16 +30,8 @@ impl Transcript {
             blocks.push(escape::block(&section.body, Place::Summary, str::to_owned));
         }
         blocks.push("## Action Items".to_owned());
-        let items: Vec<String> = self
-            .action_items
-            .iter()
-            .map(|item| self.action_line(item))
-            .collect();
-        blocks.push(if items.is_empty() {
-            "None.".to_owned()
-        } else {
-            items.join("\n")
-        });
+        let items: Vec<_> = self.action_items.iter().map(|item| self.action_line(item)).collect();
+        blocks.push(if items.is_empty() { "None.".to_owned() } else { items.join("\n") });
         if !self.follow_up.is_empty() {
             blocks.push("## Follow-up".to_owned());
             blocks.extend(self.follow_up.iter().map(entry));
@@ -78,10 +67,7 @@ fn entry(entry: &Entry) -> String {
         Entry::Turn { speaker, text } => {
             let mut label = escape::label(speaker, "");
             // A guest can be called Facilitator. An escaped colon looks the same, and tells them apart.
-            if [FACILITATOR, MODERATOR]
-                .iter()
-                .any(|role| role.eq_ignore_ascii_case(speaker))
-            {
+            if [FACILITATOR, MODERATOR].iter().any(|role| role.eq_ignore_ascii_case(speaker)) {
                 label.push('\\');
             }
             labelled(&label, text)
@@ -100,7 +86,7 @@ pub fn quotation(text: &str) -> String {
                 "" => ">".to_owned(),
                 _ => format!("> {line}"),
             })
-            .collect::<Vec<String>>()
+            .collect::<Vec<_>>()
             .join("\n")
     })
 }

@@ -6,7 +6,7 @@ use crossterm::event::Event;
 use super::screen::{Chrome, Screen, View};
 use super::terminal::Terminal;
 use super::{keys, theme};
-use crate::error::{Error, Exit, Result};
+use crate::error::{Error, Result};
 use crate::session::Signals;
 
 pub struct Console {
@@ -55,7 +55,7 @@ impl Console {
         }
         self.terminal
             .draw(|frame| self.chrome.draw(frame, behind, screen))
-            .map_err(|_| interrupted())
+            .map_err(|_| Error::interrupted())
     }
 
     /// Waits for one event and gives it to the screen. Cancel-safe.
@@ -68,23 +68,16 @@ impl Console {
     /// [`Exit::Interrupted`].
     pub async fn event(&mut self) -> Result<Event> {
         let event = tokio::select! {
-            event = self.terminal.event() => event.ok_or_else(interrupted)?,
-            _ = self.signals.recv() => return Err(interrupted()),
+            event = self.terminal.event() => event.ok_or_else(Error::interrupted)?,
+            _ = self.signals.recv() => return Err(Error::interrupted()),
         };
         match event {
-            Event::Key(key) if keys::name(key) == "Ctrl-C" => Err(interrupted()),
+            Event::Key(key) if keys::name(key) == "Ctrl-C" => Err(Error::interrupted()),
             event => Ok(event),
         }
     }
 
     pub fn feed<S: Screen>(&mut self, screen: &mut S, event: &Event) -> Option<S::Outcome> {
         self.chrome.feed(screen, event)
-    }
-}
-
-fn interrupted() -> Error {
-    Error {
-        exit: Exit::Interrupted,
-        ..Error::new("Interrupted.")
     }
 }

@@ -18,20 +18,12 @@ pub struct Key<A> {
 
 /// A key for the footer and the help. Neighbours that do the same are shown as one: `↑↓ move`.
 pub fn key<A>(names: &'static str, does: &'static str, action: A) -> Key<A> {
-    Key {
-        names,
-        does,
-        action,
-        in_footer: true,
-    }
+    Key { names, does, action, in_footer: true }
 }
 
 /// A key that only the help lists.
 pub fn minor<A>(names: &'static str, does: &'static str, action: A) -> Key<A> {
-    Key {
-        in_footer: false,
-        ..key(names, does, action)
-    }
+    Key { in_footer: false, ..key(names, does, action) }
 }
 
 impl<A> Key<A> {
@@ -92,7 +84,7 @@ pub fn footer<A>(keys: &[Key<A>], help: &'static str, width: usize) -> Line<'sta
     let mut room = width.saturating_sub(wrap::width_of(&last));
     let mut line = Line::default();
     for group in keys.chunk_by(|a, b| a.does == b.does) {
-        let names: Vec<&str> = group.iter().map(Key::first_name).collect();
+        let names: Vec<_> = group.iter().map(Key::first_name).collect();
         let arrows = names.iter().all(|name| "↑↓←→".contains(name));
         let spans = hint(names.join(if arrows { "" } else { "/" }), group[0].does);
         if group[0].in_footer && wrap::width_of(&spans) <= room {
@@ -108,7 +100,7 @@ pub fn footer<A>(keys: &[Key<A>], help: &'static str, width: usize) -> Line<'sta
 pub fn table<A>(keys: &[Key<A>]) -> Vec<(String, String)> {
     keys.chunk_by(|a, b| a.does == b.does)
         .map(|group| {
-            let names: Vec<&str> = group.iter().map(|key| key.names).collect();
+            let names: Vec<_> = group.iter().map(|key| key.names).collect();
             (names.join(" "), group[0].does.to_owned())
         })
         .collect()

@@ -26,7 +26,7 @@ use flow::startup::{self, Started};
 /// What the screen opens on.
 pub enum Opening {
     New(Box<NewParty>),
-    Ready(Box<Session>),
+    Ready(Session),
     Replay(Box<Transcript>),
 }
 
@@ -48,23 +48,16 @@ pub struct Farewell {
 
 pub async fn run(workspace: Workspace, opening: Opening) -> Result<Farewell> {
     let mut console = Console::open()?;
-    let ready = |session: Session| Started {
-        session,
-        notices: Vec::new(),
-    };
+    let ready = |session: Session| Started { session, notices: Vec::new() };
     let arrived = match opening {
         Opening::New(request) => startup::open(&mut console, workspace, *request).await?,
-        Opening::Ready(session) => Some(ready(*session)),
-        Opening::Replay(transcript) => startup::from_replay(&mut console, workspace, &transcript)
-            .await?
-            .map(ready),
+        Opening::Ready(session) => Some(ready(session)),
+        Opening::Replay(transcript) => {
+            startup::from_replay(&mut console, workspace, &transcript).await?.map(ready)
+        }
     };
     match arrived {
         Some(arrived) => flow::party::hold(&mut console, arrived).await,
-        None => Ok(Farewell {
-            exit: Exit::Done,
-            lines: Vec::new(),
-            warnings: Vec::new(),
-        }),
+        None => Ok(Farewell { exit: Exit::Done, lines: Vec::new(), warnings: Vec::new() }),
     }
 }

@@ -5,7 +5,7 @@ use crossterm::event::{Event, KeyEventKind};
 use ratatui::Frame;
 use ratatui::buffer::Buffer;
 use ratatui::layout::{Constraint, Layout, Rect};
-use ratatui::text::{Line, Span};
+use ratatui::text::Span;
 use ratatui::widgets::{Paragraph, Widget, Wrap};
 
 use super::keys::{self, Key};
@@ -65,11 +65,9 @@ impl Chrome {
         let area = frame.area();
         let buffer = frame.buffer_mut();
         if area.width < LEAST_WIDTH || area.height < LEAST_HEIGHT {
-            Paragraph::new(format!(
-                "Make the window at least {LEAST_WIDTH} by {LEAST_HEIGHT}."
-            ))
-            .wrap(Wrap { trim: true })
-            .render(area, buffer);
+            Paragraph::new(format!("Make the window at least {LEAST_WIDTH} by {LEAST_HEIGHT}."))
+                .wrap(Wrap { trim: true })
+                .render(area, buffer);
             return;
         }
         let [body, foot] =
@@ -143,20 +141,13 @@ pub fn help_for(screen: &mut impl Screen) -> Pager {
         rows.push(("Ctrl-J Shift-Enter".to_owned(), "a new line".to_owned()));
     }
     rows.push(("? F1".to_owned(), "this help".to_owned()));
-    rows.push((
-        "Ctrl-C".to_owned(),
-        "quit; a party under way can be resumed".to_owned(),
-    ));
+    rows.push(("Ctrl-C".to_owned(), "quit; a party under way can be resumed".to_owned()));
     let commands = screen.commands();
     if !commands.is_empty() {
         rows.push(Default::default());
         rows.extend(commands);
     }
-    let column = rows
-        .iter()
-        .map(|(names, _)| wrap::width(names) + 2)
-        .max()
-        .unwrap_or_default();
+    let column = rows.iter().map(|(names, _)| wrap::width(names) + 2).max().unwrap_or_default();
     Pager::new("Help", move |width| {
         rows.iter()
             .flat_map(|(names, does)| {

@@ -155,11 +155,7 @@ fn read_keys(sender: UnboundedSender<Option<Event>>) {
 /// Blocks until the terminal hangs up. False at once where the system cannot tell.
 #[cfg(unix)]
 fn hangs_up() -> bool {
-    let mut input = libc::pollfd {
-        fd: libc::STDIN_FILENO,
-        events: 0,
-        revents: 0,
-    };
+    let mut input = libc::pollfd { fd: libc::STDIN_FILENO, events: 0, revents: 0 };
     // SAFETY: `input` is one valid `pollfd`, alive for the whole call.
     while unsafe { libc::poll(&mut input, 1, -1) } < 0 {
         if io::Error::last_os_error().kind() != io::ErrorKind::Interrupted {

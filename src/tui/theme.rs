@@ -53,12 +53,7 @@ impl Look {
     }
 
     fn of_host(label: &str, icon: &str, style: Style) -> Self {
-        Self {
-            label: label.to_owned(),
-            title: String::new(),
-            icon: icon.to_owned(),
-            style,
-        }
+        Self { label: label.to_owned(), title: String::new(), icon: icon.to_owned(), style }
     }
 
     /// The look of the speaker at `seat`, where no more than the name is known.
@@ -75,11 +70,7 @@ impl Look {
         let plain = Self::of_name(&guest.label, seat);
         Self {
             title: text::one_line(&guest.title),
-            icon: guest
-                .icon
-                .as_deref()
-                .and_then(steady_icon)
-                .unwrap_or_else(|| plain.icon.clone()),
+            icon: guest.icon.as_deref().and_then(steady_icon).unwrap_or_else(|| plain.icon.clone()),
             ..plain
         }
     }
@@ -96,11 +87,7 @@ impl Look {
 /// Terminals disagree on the width of an emoji made of several code points, and one wrong
 /// guess shifts the rest of the row. Its first code point alone is safe everywhere.
 fn steady_icon(icon: &str) -> Option<String> {
-    let first = icon
-        .trim()
-        .chars()
-        .next()
-        .filter(|first| !first.is_ascii())?;
+    let first = icon.trim().chars().next().filter(|first| !first.is_ascii())?;
     match first.width()? {
         1 => Some(format!("{first} ")),
         2 => Some(first.into()),

@@ -44,12 +44,12 @@ impl Node {
             Self::Empty => String::new(),
             Self::Text(words) => unquoted(words),
             Self::List(items) => {
-                let parts: Vec<String> = items.iter().map(Self::prose).collect();
+                let parts: Vec<_> = items.iter().map(Self::prose).collect();
                 parts.join(", ")
             }
             // `- Rule one: be on time` is a sentence to the person who typed it.
             Self::Table(entries) => {
-                let parts: Vec<String> = (entries.iter())
+                let parts: Vec<_> = (entries.iter())
                     .map(|(name, value)| format!("{name}: {}", value.prose()))
                     .collect();
                 text::one_line(&parts.join(", "))
@@ -59,7 +59,7 @@ impl Node {
 
     /// A list's items, or the parts of one text between commas or semicolons.
     pub fn items(&self) -> Vec<String> {
-        let mut items: Vec<String> = match self {
+        let mut items: Vec<_> = match self {
             Self::List(items) => items.iter().map(Self::prose).collect(),
             other => (other.prose().split(COMMAS))
                 .flat_map(|part| part.split(';'))
@@ -83,12 +83,10 @@ impl Node {
 /// On one line, without the curly quotation marks that a word processor makes of YAML's own.
 fn unquoted(words: &str) -> String {
     let line = text::one_line(words);
-    let inner = [('“', '”'), ('‘', '’'), ('„', '“')]
-        .into_iter()
-        .find_map(|(open, close)| {
-            let inner = line.strip_prefix(open)?.strip_suffix(close)?;
-            (!inner.contains(open)).then_some(inner)
-        });
+    let inner = [('“', '”'), ('‘', '’'), ('„', '“')].into_iter().find_map(|(open, close)| {
+        let inner = line.strip_prefix(open)?.strip_suffix(close)?;
+        (!inner.contains(open)).then_some(inner)
+    });
     inner.unwrap_or(&line).to_owned()
 }
 
@@ -134,22 +132,14 @@ fn mended(source: &str) -> Result<Node, String> {
     let indent = |line: &str| line[..line.len() - line.trim_start().len()].to_owned();
     let indents: Vec<_> = source
         .lines()
-        .map(|line| {
-            if line.trim().is_empty() {
-                String::new()
-            } else {
-                indent(line)
-            }
-        })
+        .map(|line| if line.trim().is_empty() { String::new() } else { indent(line) })
         .collect();
     let tabbed = indents.iter().position(|indent| indent.contains('\t'));
-    let Some(tabbed) = tabbed.filter(|_| indents.iter().any(|indent| indent.contains(' '))) else {
+    let (Some(tabbed), true) = (tabbed, indents.iter().any(|indent| indent.contains(' '))) else {
         return strict(&repair(source, 2));
     };
-    let mut readings: Vec<_> = [2, 4, 8]
-        .into_iter()
-        .filter_map(|width| strict(&repair(source, width)).ok())
-        .collect();
+    let mut readings: Vec<_> =
+        [2, 4, 8].into_iter().filter_map(|width| strict(&repair(source, width)).ok()).collect();
     readings.dedup();
     match <[Node; 1]>::try_from(readings) {
         Ok([only]) => Ok(only),
@@ -172,10 +162,7 @@ fn strict(source: &str) -> Result<Node, String> {
         return Ok(node);
     }
     // The tag `1.10` is not the number 1.1, so whatever looked like a number is read again as text.
-    read(&Pass {
-        numbers: first.numbers,
-        ..Pass::default()
-    })
+    read(&Pass { numbers: first.numbers, ..Pass::default() })
 }
 
 /// One reading of a document.
@@ -255,9 +242,7 @@ impl<'de> Visitor<'de> for Reader<'_> {
     fn visit_str<E: de::Error>(self, value: &str) -> Result<Node, E> {
         self.pass.bytes.update(|bytes| bytes + value.len());
         if self.pass.bytes.get() > EXPANDED_LIMIT {
-            return Err(E::custom(
-                "with its aliases expanded, it is over the limit of 1 MiB",
-            ));
+            return Err(E::custom("with its aliases expanded, it is over the limit of 1 MiB"));
         }
         Ok(Node::Text(value.replace(repair::SHIELDED_HASH, "#")))
     }
@@ -281,11 +266,7 @@ impl<'de> Visitor<'de> for Reader<'_> {
                 (name, _) => return Err(de::Error::custom(format!("`{name}` is given twice"))),
             }
         }
-        entries.extend(
-            merged
-                .into_iter()
-                .filter(|(name, _)| seen.insert(key(name))),
-        );
+        entries.extend(merged.into_iter().filter(|(name, _)| seen.insert(key(name))));
         Ok(Node::Table(entries))
     }
 }

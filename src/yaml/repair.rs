@@ -54,14 +54,8 @@ pub fn shield_hashes(source: &str) -> String {
         let end = match words.chars().next() {
             Some('|' | '>') => 0,
             Some(open @ ('"' | '\'' | '[')) => {
-                let close = value
-                    .rfind(if open == '[' { ']' } else { open })
-                    .unwrap_or(0);
-                if value[close..]
-                    .split('#')
-                    .next()
-                    .is_some_and(|rest| rest.trim().len() > 1)
-                {
+                let close = value.rfind(if open == '[' { ']' } else { open }).unwrap_or(0);
+                if value[close..].split('#').next().is_some_and(|rest| rest.trim().len() > 1) {
                     value.len()
                 } else {
                     close
@@ -81,10 +75,7 @@ pub fn shield_hashes(source: &str) -> String {
 
 /// Lines keep their numbers, so that a fault that remains is reported where it is.
 pub fn repair(source: &str, tab_width: usize) -> String {
-    let lines: Vec<(usize, &str)> = source
-        .lines()
-        .map(|line| indented(line, tab_width))
-        .collect();
+    let lines: Vec<_> = source.lines().map(|line| indented(line, tab_width)).collect();
     let mut mended = String::with_capacity(source.len());
     let mut at = 0;
     while let Some(&(depth, content)) = lines.get(at) {
@@ -97,7 +88,7 @@ pub fn repair(source: &str, tab_width: usize) -> String {
         let bare = value.split(" #").next().unwrap_or_default().trim();
         let block = bare.starts_with(['|', '>']);
         // The lines that go on with the value. A field that is merely indented too far does not.
-        let below: Vec<&(usize, &str)> = (lines[at..].iter())
+        let below: Vec<_> = (lines[at..].iter())
             .take_while(|(deeper, line)| {
                 if block {
                     *deeper > depth || line.is_empty()
@@ -107,21 +98,14 @@ pub fn repair(source: &str, tab_width: usize) -> String {
             })
             .collect();
         at += below.len();
-        let whole = below
-            .iter()
-            .fold(bare.to_owned(), |whole, (_, line)| whole + " " + line);
+        let whole = below.iter().fold(bare.to_owned(), |whole, (_, line)| whole + " " + line);
         if needs_quotes(whole.trim_end()) {
-            mended.push_str(&format!(
-                "{name}: '{}'",
-                whole.trim_end().replace('\'', "''")
-            ));
+            mended.push_str(&format!("{name}: '{}'", whole.trim_end().replace('\'', "''")));
             mended.push_str(&"\n".repeat(below.len() + 1));
         } else {
             mended.push_str(&format!("{name}: {value}\n"));
             mended.extend(
-                below
-                    .iter()
-                    .map(|(deeper, line)| format!("{}{line}\n", " ".repeat(*deeper))),
+                below.iter().map(|(deeper, line)| format!("{}{line}\n", " ".repeat(*deeper))),
             );
         }
     }
@@ -134,21 +118,14 @@ fn indented(line: &str, tab_width: usize) -> (usize, &str) {
         return (0, "");
     }
     let content = line.trim_start();
-    (
-        line[..line.len() - content.len()]
-            .replace('\t', &" ".repeat(tab_width))
-            .len(),
-        content,
-    )
+    (line[..line.len() - content.len()].replace('\t', &" ".repeat(tab_width)).len(), content)
 }
 
 /// Whether the line starts with one word and a colon.
 fn is_field(line: &str) -> bool {
     line.split_once([':', '：']).is_some_and(|(name, value)| {
         name.starts_with(char::is_alphabetic)
-            && name
-                .chars()
-                .all(|c| c.is_alphanumeric() || c == '_' || c == '-')
+            && name.chars().all(|c| c.is_alphanumeric() || c == '_' || c == '-')
             && !value.starts_with('/')
     })
 }
@@ -158,8 +135,7 @@ fn pair(line: &str) -> Option<(&str, &str)> {
     if is_field(line) {
         return line.split_once([':', '：']);
     }
-    line.split_once(": ")
-        .filter(|_| !line.starts_with(['#', '"', '\'']))
+    if line.starts_with(['#', '"', '\'']) { None } else { line.split_once(": ") }
 }
 
 fn needs_quotes(value: &str) -> bool {

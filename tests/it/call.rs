@@ -20,11 +20,8 @@ fn each_call_gets_one_line_and_a_failure_does_not_end_the_rest() {
             "{\"prompt\":\"Refuse\"}\n{\"system\":\"Be brief.\",\"prompt\":\"Why?\"}\n",
         )
         .exits(0);
-    let lines: Vec<Value> = outcome
-        .stdout
-        .lines()
-        .map(|line| serde_json::from_str(line).unwrap())
-        .collect();
+    let lines: Vec<Value> =
+        outcome.stdout.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
     assert_eq!(lines.len(), 2);
     assert_eq!(lines[0]["failure"]["kind"], "crashed");
     assert_eq!(lines[1]["reply"]["text"], "Be brief. Why?");

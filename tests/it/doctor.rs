@@ -8,10 +8,7 @@ use crate::sandbox::{Outcome, Sandbox, assert_has, assert_lacks};
 const PROVIDERS: [&str; 4] = ["openai", "anthropic", "gemini", "ollama"];
 
 fn examine(sandbox: &Sandbox, backend: &str, url: &str, key: &str, more: &[&str]) -> Outcome {
-    let variable = format!(
-        "{}_API_KEY",
-        backend.split(':').next().unwrap().to_uppercase()
-    );
+    let variable = format!("{}_API_KEY", backend.split(':').next().unwrap().to_uppercase());
     let mut command = sandbox.command(&[
         "doctor",
         "--backend",
@@ -23,10 +20,8 @@ fn examine(sandbox: &Sandbox, backend: &str, url: &str, key: &str, more: &[&str]
 }
 
 fn install(sandbox: &Sandbox, name: &str, script: &str) {
-    let program = sandbox.write(
-        sandbox.home.join("bin").join(name),
-        format!("#!/bin/sh\n{script}"),
-    );
+    let program =
+        sandbox.write(sandbox.home.join("bin").join(name), format!("#!/bin/sh\n{script}"));
     std::fs::set_permissions(program, PermissionsExt::from_mode(0o755)).unwrap();
 }
 
@@ -42,14 +37,8 @@ fn a_sound_project_passes_and_nothing_is_written_or_spent() {
     let mock = Mock::always(Answer::text("Hello."));
     for provider in PROVIDERS {
         let sandbox = Sandbox::new();
-        let outcome = examine(
-            &sandbox,
-            &format!("{provider}:m1"),
-            &mock.url(),
-            "good",
-            &[],
-        )
-        .exits(0);
+        let outcome =
+            examine(&sandbox, &format!("{provider}:m1"), &mock.url(), "good", &[]).exits(0);
         assert_has(&outcome.stdout, "answers, and has the model");
         assert_eq!(outcome.last_line(), "0 faults, 0 warnings.");
         assert!(sandbox.files().is_empty());
@@ -65,15 +54,10 @@ fn a_call_is_made_only_when_asked_and_once_for_each_back_end() {
         0 => Answer::text("Hello."),
         _ => Answer::error(402, "No credit"),
     });
-    sandbox.write(
-        sandbox.home.join(".config/gaia-party/config.yaml"),
-        "moderator_backend: openai:m1",
-    );
+    sandbox
+        .write(sandbox.home.join(".config/gaia-party/config.yaml"), "moderator_backend: openai:m1");
     let outcome = examine(&sandbox, "openai:m1", &mock.url(), "good", &["--call"]).exits(0);
-    assert_has(
-        &outcome.stdout,
-        "openai:m1 for the party, Gaia replied “Hello.” (127 tokens)",
-    );
+    assert_has(&outcome.stdout, "openai:m1 for the party, Gaia replied “Hello.” (127 tokens)");
     let outcome = examine(&sandbox, "openai:m1", &mock.url(), "good", &["--call"]).exits(1);
     assert_has(&outcome.stdout, "HTTP 402: No credit");
 }
@@ -82,19 +66,10 @@ fn a_call_is_made_only_when_asked_and_once_for_each_back_end() {
 fn a_bad_key_is_a_fault_and_is_not_repeated() {
     let (sandbox, mock) = (Sandbox::new(), Mock::always(Answer::Hang));
     for provider in PROVIDERS {
-        let outcome = examine(
-            &sandbox,
-            &format!("{provider}:m1"),
-            &mock.url(),
-            REVOKED_KEY,
-            &[],
-        )
-        .exits(1);
+        let outcome =
+            examine(&sandbox, &format!("{provider}:m1"), &mock.url(), REVOKED_KEY, &[]).exits(1);
         assert_has(&outcome.stdout, "HTTP 401: Bad key [key]");
-        assert_has(
-            &outcome.stdout,
-            &format!("Set {}_API_KEY", provider.to_uppercase()),
-        );
+        assert_has(&outcome.stdout, &format!("Set {}_API_KEY", provider.to_uppercase()));
     }
 }
 
@@ -109,12 +84,7 @@ fn a_wrong_model_address_or_window_comes_with_its_remedy() {
         ("openai:m1", &url, 0, "Put `window: 16384` in the settings."),
         ("openai:m1", &astray, 0, "Check the address"),
     ] {
-        assert_has(
-            &examine(&sandbox, backend, url, "good", &[])
-                .exits(code)
-                .stdout,
-            remedy,
-        );
+        assert_has(&examine(&sandbox, backend, url, "good", &[]).exits(code).stdout, remedy);
     }
 }
 
@@ -131,16 +101,10 @@ fn every_fault_of_a_project_is_listed_and_nothing_of_its_is_run() {
         ),
     );
     sandbox.write(".gaia/artifacts", "a file where a folder belongs");
-    sandbox.write(
-        sandbox.home.join(".config/gaia-party/config.yaml"),
-        "backend: cmd:echo Hello",
-    );
+    sandbox.write(sandbox.home.join(".config/gaia-party/config.yaml"), "backend: cmd:echo Hello");
     let report = sandbox.run(&["doctor", "--call", "--json"]).exits(1).json();
     let checks = report["checks"].as_array().unwrap();
-    let found: Vec<_> = checks
-        .iter()
-        .filter(|check| check["level"] != "ok")
-        .collect();
+    let found: Vec<_> = checks.iter().filter(|check| check["level"] != "ok").collect();
     let expected = [
         ("warning", "roundz"),
         ("fault", "consent: custom/party.yaml"),
@@ -162,10 +126,7 @@ fn every_fault_of_a_project_is_listed_and_nothing_of_its_is_run() {
 fn settings_that_cannot_be_read_are_a_fault() {
     let sandbox = Sandbox::new();
     sandbox.write("custom/party.yaml", "rounds: [");
-    assert_has(
-        &sandbox.run(&["doctor"]).exits(1).stdout,
-        "custom/party.yaml",
-    );
+    assert_has(&sandbox.run(&["doctor"]).exits(1).stdout, "custom/party.yaml");
 }
 
 #[test]
@@ -188,23 +149,13 @@ fn a_program_that_is_missing_broken_or_old_is_told_apart() {
 #[test]
 fn what_the_machine_has_is_offered_and_neither_run_nor_chosen() {
     let sandbox = Sandbox::new();
-    install(
-        &sandbox,
-        "claude",
-        &format!("echo > {}/ran", sandbox.project.display()),
-    );
+    install(&sandbox, "claude", &format!("echo > {}/ran", sandbox.project.display()));
     let mut command = alone(&sandbox, &["doctor", "--json"]);
-    let outcome = Outcome::of(
-        command
-            .env("GEMINI_API_KEY", REVOKED_KEY)
-            .env("OPENAI_API_KEY", " "),
-    );
+    let outcome =
+        Outcome::of(command.env("GEMINI_API_KEY", REVOKED_KEY).env("OPENAI_API_KEY", " "));
     let report = outcome.json();
-    let paid = report["found"]
-        .as_array()
-        .unwrap()
-        .iter()
-        .filter(|offer| offer["costs_money"] == true);
+    let paid =
+        report["found"].as_array().unwrap().iter().filter(|offer| offer["costs_money"] == true);
     let paid: Vec<_> = paid.map(|offer| &offer["spec"]).collect();
     assert_eq!(paid, ["claude", "gemini:gemini-2.5-pro"]);
     assert_has(&outcome.stdout, "local for the party");

@@ -1,14 +1,13 @@
 //! `epic status` on boards as teams keep them.
 
-use crate::sandbox::{Sandbox, assert_has, assert_lacks};
 use serde_json::json;
+
+use crate::sandbox::{Sandbox, assert_has, assert_lacks};
 
 #[test]
 fn odd_ids_find_their_epics() {
     let sandbox = Sandbox::from_fixture("boards");
-    let shown = sandbox
-        .run(&["epic", "status", "--status-file", "odd-ids.yaml"])
-        .exits(0);
+    let shown = sandbox.run(&["epic", "status", "--status-file", "odd-ids.yaml"]).exits(0);
     assert_eq!(
         shown.stdout,
         "\
@@ -38,13 +37,7 @@ Next: 11-1-7-day-view
 #[test]
 fn a_gaia_list_has_the_same_json_as_a_map() {
     let sandbox = Sandbox::from_fixture("boards");
-    let shown = sandbox.run(&[
-        "epic",
-        "status",
-        "--json",
-        "--status-file",
-        "gaia-list.yaml",
-    ]);
+    let shown = sandbox.run(&["epic", "status", "--json", "--status-file", "gaia-list.yaml"]);
     assert_eq!(
         shown.exits(0).json(),
         json!({"epics": [
@@ -61,29 +54,14 @@ fn a_board_that_cannot_be_used_is_refused_with_the_cause() {
     sandbox.write("notes.yaml", "title: notes\n");
     sandbox.write("huge.yaml", vec![b'#'; 32 * 1024 * 1024 + 1]);
     for (file, cause) in [
-        (
-            "merge-conflict.yaml",
-            "merge-conflict.yaml: line 3 is a merge conflict marker",
-        ),
-        (
-            "notes.yaml",
-            "neither a `development_status:` map nor a `stories:` list",
-        ),
+        ("merge-conflict.yaml", "merge-conflict.yaml: line 3 is a merge conflict marker"),
+        ("notes.yaml", "neither a `development_status:` map nor a `stories:` list"),
         ("huge.yaml", "over the limit of 32 MiB"),
         ("absent.yaml", "Cannot read the board"),
     ] {
-        assert_has(
-            &sandbox
-                .run(&["epic", "status", "--status-file", file])
-                .exits(1)
-                .stderr,
-            cause,
-        );
+        assert_has(&sandbox.run(&["epic", "status", "--status-file", file]).exits(1).stderr, cause);
     }
-    assert_has(
-        &sandbox.run(&["epic", "status"]).exits(1).stderr,
-        "This project has no board",
-    );
+    assert_has(&sandbox.run(&["epic", "status"]).exits(1).stderr, "This project has no board");
 }
 
 #[test]

@@ -10,18 +10,11 @@ use crate::sandbox::{Sandbox, assert_has, assert_lacks};
 const M1: &str = "Tip: Create stakeholder personas with /gaia-create-stakeholder to invite domain experts to discussions.";
 
 fn roster(sandbox: &Sandbox, flags: &[&str]) -> Value {
-    sandbox
-        .run(&[&["roster", "--json"], flags].concat())
-        .exits(0)
-        .json()
+    sandbox.run(&[&["roster", "--json"], flags].concat()).exits(0).json()
 }
 
 fn labels(list: &Value) -> Vec<&str> {
-    list.as_array()
-        .unwrap()
-        .iter()
-        .map(|guest| guest["label"].as_str().unwrap())
-        .collect()
+    list.as_array().unwrap().iter().map(|guest| guest["label"].as_str().unwrap()).collect()
 }
 
 fn manifest(name: &str) -> String {
@@ -64,11 +57,7 @@ fn an_untidy_project_gives_the_right_invite_list() {
          Modules: lifecycle, testing, creative, dev\n\
          Tags: Hotel-Ops, finance, guests, 2026\n"
     );
-    let skipped: Vec<_> = outcome
-        .stderr
-        .lines()
-        .filter(|line| line.contains(".md"))
-        .collect();
+    let skipped: Vec<_> = outcome.stderr.lines().filter(|line| line.contains(".md")).collect();
     assert_eq!(
         skipped,
         [
@@ -82,10 +71,7 @@ fn an_untidy_project_gives_the_right_invite_list() {
 #[test]
 fn the_json_has_its_promised_shape_and_follows_the_invitation_flags() {
     let sandbox = Sandbox::from_fixture("hotel");
-    let some = roster(
-        &sandbox,
-        &["--invite", "theo", "--tag", "2026", "--personas"],
-    );
+    let some = roster(&sandbox, &["--invite", "theo", "--tag", "2026", "--personas"]);
     assert_eq!(
         some["agents"],
         json!([{"id": "architect", "label": "Theo", "name": "Theo", "title": "Architect", "module": "lifecycle",
@@ -125,27 +111,16 @@ fn an_empty_folder_has_the_built_in_cast_a_tip_and_no_warning() {
         ("sm", "Bob"),
         ("analyst", "Mary"),
     ] {
-        assert!(
-            agents
-                .iter()
-                .any(|agent| agent["id"] == id && agent["label"] == name),
-            "{id}"
-        );
+        assert!(agents.iter().any(|agent| agent["id"] == id && agent["label"] == name), "{id}");
     }
-    assert_has(
-        &outcome.stdout,
-        "Modules: lifecycle, dev, creative, testing\n",
-    );
+    assert_has(&outcome.stdout, "Modules: lifecycle, dev, creative, testing\n");
     let mut said = HashSet::new();
     for persona in agents.iter().map(|agent| &agent["persona"]) {
         let convictions = persona["convictions"].as_array().unwrap();
         assert!(convictions.len() >= 4, "{persona}");
         for conviction in convictions.iter().map(|words| words.as_str().unwrap()) {
             // A small model is given one or two, and must be able to say them as its own.
-            assert!(
-                conviction.starts_with("I ") && conviction.len() <= 90,
-                "{conviction}"
-            );
+            assert!(conviction.starts_with("I ") && conviction.len() <= 90, "{conviction}");
         }
         for part in convictions
             .iter()
@@ -159,26 +134,18 @@ fn an_empty_folder_has_the_built_in_cast_a_tip_and_no_warning() {
 #[test]
 fn the_examples_load_without_a_warning_or_a_question() {
     let sandbox = Sandbox::new();
-    sandbox.copy(
-        &Path::new(env!("CARGO_MANIFEST_DIR")).join("custom"),
-        "custom",
-    );
+    sandbox.copy(&Path::new(env!("CARGO_MANIFEST_DIR")).join("custom"), "custom");
     let hotel = roster(&sandbox, &["--tag", "hotel-ops"]);
     assert_eq!(
         labels(&hotel["stakeholders"]),
         ["Dariel Osei", "Marisol Vega", "[Stakeholder] Winston"]
     );
     assert_eq!(hotel["warnings"], json!([]));
-    assert_has(
-        &sandbox.run(&["trust"]).exits(0).stdout,
-        "Nothing in this project is waiting",
-    );
+    assert_has(&sandbox.run(&["trust"]).exits(0).stdout, "Nothing in this project is waiting");
 
     // Every commented setting is a real one.
     let example = sandbox.read("custom/party.yaml");
-    let settings = example
-        .lines()
-        .skip_while(|line| !line.starts_with("version"));
+    let settings = example.lines().skip_while(|line| !line.starts_with("version"));
     let live: Vec<_> = settings
         .filter(|line| line.contains(':'))
         .map(|line| line.trim_start_matches("# "))
@@ -220,15 +187,9 @@ fn each_source_gives_way_to_the_one_before_it() {
         );
     }
     sandbox.write("mine.csv", manifest("Mine"));
-    assert_eq!(
-        labels(&roster(&sandbox, &["--manifest", "mine.csv"])["agents"]),
-        ["Mine"]
-    );
+    assert_eq!(labels(&roster(&sandbox, &["--manifest", "mine.csv"])["agents"]), ["Mine"]);
     assert_has(
-        &sandbox
-            .run(&["roster", "--manifest", "gone.csv"])
-            .exits(1)
-            .stderr,
+        &sandbox.run(&["roster", "--manifest", "gone.csv"]).exits(1).stderr,
         "Cannot read the manifest",
     );
 }
@@ -250,20 +211,11 @@ fn a_source_without_agents_is_passed_over_and_a_broken_one_stops() {
     assert_eq!(labels(&older["agents"]), ["Older"]);
     assert_has(older["warnings"][0].as_str().unwrap(), "lists no agents");
     assert_eq!(older["language"], "Deutsch");
-    sandbox.write(
-        "_bmad/custom/config.user.toml",
-        "[core]\ncommunication_language = 'French'\n",
-    );
+    sandbox.write("_bmad/custom/config.user.toml", "[core]\ncommunication_language = 'French'\n");
     assert_eq!(roster(&sandbox, &[])["language"], "French");
 
-    sandbox.write(
-        "knowledge/agent-manifest.csv",
-        "x".repeat(4 * 1024 * 1024 + 1),
-    );
-    assert_has(
-        &sandbox.run(&["roster"]).exits(1).stderr,
-        "over the limit of 4 MiB",
-    );
+    sandbox.write("knowledge/agent-manifest.csv", "x".repeat(4 * 1024 * 1024 + 1));
+    assert_has(&sandbox.run(&["roster"]).exits(1).stderr, "over the limit of 4 MiB");
 }
 
 #[test]
@@ -289,10 +241,7 @@ fn an_agents_file_is_found_in_three_places_and_never_outside_the_project() {
 fn the_gaia_folder_wins_and_only_stakeholder_files_count() {
     let sandbox = Sandbox::new();
     for at in 0..49 {
-        sandbox.write(
-            format!("custom/stakeholders/n{at}.md"),
-            stakeholder(&format!("N{at}")),
-        );
+        sandbox.write(format!("custom/stakeholders/n{at}.md"), stakeholder(&format!("N{at}")));
     }
     sandbox.write("custom/stakeholders/a.MD", stakeholder("Loses"));
     sandbox.write(".gaia/custom/stakeholders/a.MD", stakeholder("Wins"));
@@ -302,17 +251,11 @@ fn the_gaia_folder_wins_and_only_stakeholder_files_count() {
     sandbox.write("custom/stakeholders/empty.md", "");
     let roster = roster(&sandbox, &[]);
     assert_eq!(roster["warnings"].as_array().unwrap().len(), 2);
-    assert_has(
-        &roster["warnings"].to_string(),
-        "Skipping old.md/: folders are not searched",
-    );
+    assert_has(&roster["warnings"].to_string(), "Skipping old.md/: folders are not searched");
     assert_has(&roster["warnings"].to_string(), "Skipping notes.txt");
     let names = labels(&roster["stakeholders"]);
     assert_eq!((names.len(), names[0]), (50, "Wins"));
-    assert_has(
-        &sandbox.run(&new("One More")).exits(1).stderr,
-        "the cap is 50",
-    );
+    assert_has(&sandbox.run(&new("One More")).exits(1).stderr, "the cap is 50");
 }
 
 #[test]
@@ -335,9 +278,8 @@ fn what_notepad_and_word_do_to_a_stakeholder_is_undone_or_named() {
 #[test]
 fn a_stakeholder_is_made_from_flags_or_from_answers() {
     let sandbox = Sandbox::new();
-    let made = sandbox
-        .run(&[new("../Rosa O'Neil"), vec!["--tags", "nights, desk"]].concat())
-        .exits(0);
+    let made =
+        sandbox.run(&[new("../Rosa O'Neil"), vec!["--tags", "nights, desk"]].concat()).exits(0);
     assert_eq!(made.stdout, "custom/stakeholders/rosa-o-neil.md\n");
     assert_lacks(&made.stderr, "optional");
     let asked = sandbox.run_typing(
@@ -350,10 +292,7 @@ fn a_stakeholder_is_made_from_flags_or_from_answers() {
         "---\nname: mary\nrole: Chef\nexpertise: Sauces\npersonality: Loud\nperspective: I taste everything.\ntags: nights\n---\n"
     );
     let nights = roster(&sandbox, &["--tag", "nights"]);
-    assert_eq!(
-        labels(&nights["stakeholders"]),
-        ["[Stakeholder] mary", "../Rosa O'Neil"]
-    );
+    assert_eq!(labels(&nights["stakeholders"]), ["[Stakeholder] mary", "../Rosa O'Neil"]);
     assert_eq!(nights["stakeholders"][1]["role"], "Lead: Nights");
 }
 
@@ -366,11 +305,7 @@ fn a_stakeholder_who_cannot_be_saved_is_refused_and_nothing_changes() {
     let before = sandbox.files();
     let long = "n".repeat(101);
     for (name, code, fault) in [
-        (
-            "ОЛЬГА",
-            1,
-            "The name Ольга is already taken by custom/stakeholders/x.md",
-        ),
+        ("ОЛЬГА", 1, "The name Ольга is already taken by custom/stakeholders/x.md"),
         ("Sam", 1, "custom/stakeholders/sam.md already exists"),
         ("Pat", 1, ".gaia/custom/stakeholders/pat.md already exists"),
         ("ReadMe", 1, "never read as a stakeholder"),
@@ -380,17 +315,11 @@ fn a_stakeholder_who_cannot_be_saved_is_refused_and_nothing_changes() {
         assert_has(&sandbox.run(&new(name)).exits(code).stderr, fault);
     }
     assert_has(
-        &sandbox
-            .run(&["stakeholder", "new", "--name", "Al"])
-            .exits(2)
-            .stderr,
+        &sandbox.run(&["stakeholder", "new", "--name", "Al"]).exits(2).stderr,
         "give --role",
     );
     assert_has(
-        &sandbox
-            .run_typing(&["stakeholder", "new"], &"n".repeat(70_000))
-            .exits(2)
-            .stderr,
+        &sandbox.run_typing(&["stakeholder", "new"], &"n".repeat(70_000)).exits(2).stderr,
         "64 KiB",
     );
     assert_eq!(
@@ -402,24 +331,12 @@ fn a_stakeholder_who_cannot_be_saved_is_refused_and_nothing_changes() {
 #[test]
 fn a_party_is_told_the_persona_the_body_and_the_rooms_scene_and_no_more() {
     let sandbox = Sandbox::from_fixture("hotel");
-    sandbox.write(
-        "custom/stakeholders/long.md",
-        stakeholder("Long") + &"Keeps bees.\n".repeat(97),
-    );
-    sandbox.write(
-        "custom/rooms/a.yaml",
-        "scene: It is raining.\nguests: [Theo, Long]\nrounds: 2\n",
-    );
+    sandbox.write("custom/stakeholders/long.md", stakeholder("Long") + &"Keeps bees.\n".repeat(97));
+    sandbox
+        .write("custom/rooms/a.yaml", "scene: It is raining.\nguests: [Theo, Long]\nrounds: 2\n");
     let script = r#"cat >> "$HOME/$GAIA_PARTY_SPEAKER"; echo "$GAIA_PARTY_SPEAKER speaks in $GAIA_PARTY_ROUND""#;
     let outcome = sandbox
-        .run(&[
-            "run",
-            "Roof",
-            "--room",
-            "a",
-            "--backend",
-            &sandbox.script("speak", script),
-        ])
+        .run(&["run", "Roof", "--room", "a", "--backend", &sandbox.script("speak", script)])
         .exits(0);
     assert_has(&outcome.stdout, "Long speaks in 2");
     assert_lacks(&outcome.stdout, "speaks in 3");
@@ -427,12 +344,9 @@ fn a_party_is_told_the_persona_the_body_and_the_rooms_scene_and_no_more() {
         "Stakeholder file long.md exceeds 100 lines — consider trimming for optimal context usage.";
     assert_eq!(outcome.stderr.matches(too_long).count(), 1);
     let theo = sandbox.read(sandbox.home.join("Theo"));
-    for part in [
-        "Draws the boxes",
-        "Fewer moving parts",
-        "Measure before scaling",
-        "It is raining.",
-    ] {
+    for part in
+        ["Draws the boxes", "Fewer moving parts", "Measure before scaling", "It is raining."]
+    {
         assert_has(&theo, part);
     }
     for part in ["load-memory", "Operating rules", "Keeps bees."] {

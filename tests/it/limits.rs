@@ -1,14 +1,15 @@
 //! Each limit of `docs/limits.md`, passed while memory and processor time are capped.
 
+use std::fs::File;
+use std::os::unix::process::CommandExt;
+use std::path::Path;
+use std::process::Command;
+
 use crate::mock::{Answer, Mock};
 use crate::review::repository;
 use crate::sandbox::{Outcome, Sandbox, assert_has};
 use crate::scripted::{journals, speakers};
 use crate::story_parties::{BOARD, STORY, project};
-use std::fs::File;
-use std::os::unix::process::CommandExt;
-use std::path::Path;
-use std::process::Command;
 
 const MANIFEST: &str = "knowledge/agent-manifest.csv";
 const GUEST: &str = "custom/stakeholders/ana.md";
@@ -22,10 +23,7 @@ fn capped(sandbox: &Sandbox, args: &[&str]) -> Command {
     unsafe {
         command.pre_exec(|| {
             for (resource, most) in [(libc::RLIMIT_DATA, 256 << 20), (libc::RLIMIT_CPU, 10)] {
-                let limit = libc::rlimit {
-                    rlim_cur: most,
-                    rlim_max: most,
-                };
+                let limit = libc::rlimit { rlim_cur: most, rlim_max: most };
                 if libc::setrlimit(resource, &limit) != 0 {
                     return Err(std::io::Error::last_os_error());
                 }
@@ -101,11 +99,7 @@ fn yaml_that_multiplies_or_nests_is_refused_wherever_it_stands() {
         (format!("a0: &a0 [x, x]\n{}", many(40, level)), "limit"),
         ("a: &a [*a]\n".to_owned(), "limit"),
         (
-            format!(
-                "a: &a {}\nb: [{}]\n",
-                "x".repeat(5_000),
-                "*a,".repeat(3_000)
-            ),
+            format!("a: &a {}\nb: [{}]\n", "x".repeat(5_000), "*a,".repeat(3_000)),
             "over the limit of 1 MiB",
         ),
         (format!("a: [{}]\n", "b,".repeat(6_000)), "5000 values"),
@@ -164,11 +158,7 @@ fn too_many_documents_and_too_long_a_diff_are_refused() {
     let sandbox = repository();
     sandbox.write("notes.txt", format!("{}\n", "x".repeat(999)).repeat(34_000));
     let review = ["review", STORY, "--base", "HEAD", "--backend", "cmd:false"];
-    assert_says(
-        &mut capped(&sandbox, &review),
-        1,
-        "over the limit of 32 MiB",
-    );
+    assert_says(&mut capped(&sandbox, &review), 1, "over the limit of 32 MiB");
 }
 
 #[test]

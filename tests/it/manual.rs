@@ -14,10 +14,7 @@ fn every_command_has_a_manual_page_with_its_flags_and_examples() {
         assert_has(&page, part);
     }
     assert_lacks(&sandbox.files().concat(), "__");
-    assert_has(
-        &sandbox.run(&["man", "man1/gaia-party.1"]).exits(1).stderr,
-        "Name a folder",
-    );
+    assert_has(&sandbox.run(&["man", "man1/gaia-party.1"]).exits(1).stderr, "Name a folder");
 }
 
 #[test]

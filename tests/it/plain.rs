@@ -6,14 +6,7 @@ use crate::scripted::{prompt, speakers, transcript};
 fn typing(sandbox: &Sandbox, lines: &[&str]) -> Outcome {
     let backend = speakers(sandbox, "");
     sandbox.run_typing(
-        &[
-            "Keep the buffet?",
-            "--plain",
-            "--invite",
-            "Winston,Mary",
-            "--backend",
-            &backend,
-        ],
+        &["Keep the buffet?", "--plain", "--invite", "Winston,Mary", "--backend", &backend],
         &(lines.join("\n") + "\n"),
     )
 }
@@ -23,12 +16,8 @@ fn the_invitation_offers_five_modes_which_combine_and_is_confirmed() {
     let sandbox = Sandbox::new();
     let backend = speakers(&sandbox, "");
     let answers = "a\nclear\nb\ntesting\ninvite all spa\nc\n1, Bob\n/gaia-create-stakeholder\nRosa\nPorter\nLifts\nCalm\n\nnights\ne\n1\n\nKeep the buffet?\n";
-    let outcome = sandbox
-        .run_typing(
-            &["--plain", "--rounds", "1", "--backend", &backend],
-            answers,
-        )
-        .exits(0);
+    let outcome =
+        sandbox.run_typing(&["--plain", "--rounds", "1", "--backend", &backend], answers).exits(0);
     assert_has(
         &outcome.stdout,
         "Tip: Create stakeholder personas with /gaia-create-stakeholder to invite domain experts to discussions.",
@@ -39,10 +28,7 @@ fn the_invitation_offers_five_modes_which_combine_and_is_confirmed() {
     assert_has(&transcript(&sandbox), ", Mary, Bob, Rosa\n");
     assert_lacks(&outcome.stdout, "\x1b");
     assert_has(
-        &sandbox
-            .run_typing(&["--plain", "--backend", &backend], "\n")
-            .exits(1)
-            .stderr,
+        &sandbox.run_typing(&["--plain", "--backend", &backend], "\n").exits(1).stderr,
         "Cannot start party",
     );
 }
@@ -78,10 +64,7 @@ fn a_check_in_has_all_its_choices() {
     assert_has(&prompt(&sandbox, "turn-10-Winston"), "> Think of cost");
     assert_has(&outcome.stdout, "  Gaia: about ");
     assert_has(&outcome.stdout, "  idea (Mary, round 1): ");
-    assert_eq!(
-        outcome.last_line(),
-        "Thank you, Winston and Mary. The party is closed."
-    );
+    assert_eq!(outcome.last_line(), "Thank you, Winston and Mary. The party is closed.");
 }
 
 #[test]
@@ -104,15 +87,9 @@ fn after_the_closing_come_edits_a_follow_up_and_a_draft() {
         "y",
     ];
     let outcome = typing(&sandbox, &lines).exits(0);
-    assert_has(
-        &outcome.stdout,
-        "Winston, in round 1: Winston proposes plan1.",
-    );
+    assert_has(&outcome.stdout, "Winston, in round 1: Winston proposes plan1.");
     let text = transcript(&sandbox);
-    assert_has(
-        &text,
-        "- [ ] Mary: Write plan1 down\n- [ ] Winston: Call the chef\n\n## Follow-up",
-    );
+    assert_has(&text, "- [ ] Mary: Write plan1 down\n- [ ] Winston: Call the chef\n\n## Follow-up");
     assert_has(&text, "**Facilitator:** @Mary And then?");
     assert_eq!(
         sandbox.read(".gaia/artifacts/creative-artifacts/quick-spec-boxes.md"),
@@ -131,13 +108,9 @@ fn nothing_is_saved_against_the_facilitators_wish() {
 #[test]
 fn quitting_early_leaves_the_party_to_be_resumed() {
     let sandbox = Sandbox::new();
-    assert_has(
-        &typing(&sandbox, &["/nonsense", "/quit"]).exits(0).stdout,
-        "gaia-party resume",
-    );
-    let outcome = sandbox
-        .run_typing(&["resume", "--plain"], "/invite Bob\n/dismiss Mary\n\n")
-        .exits(0);
+    assert_has(&typing(&sandbox, &["/nonsense", "/quit"]).exits(0).stdout, "gaia-party resume");
+    let outcome =
+        sandbox.run_typing(&["resume", "--plain"], "/invite Bob\n/dismiss Mary\n\n").exits(0);
     assert_has(&outcome.stdout, "Winston proposes plan1.");
     assert_has(
         &transcript(&sandbox),

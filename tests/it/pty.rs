@@ -1,11 +1,13 @@
 //! The program in a real pseudo-terminal, typed at and read as a person would.
 
-use crate::sandbox::{PROGRAM, Sandbox, wait_until};
-use portable_pty::{Child, CommandBuilder, MasterPty, PtySize, native_pty_system};
 use std::fs::File;
 use std::io::{Read, Write};
 use std::os::fd::{AsRawFd, BorrowedFd};
 use std::time::{Duration, Instant};
+
+use portable_pty::{Child, CommandBuilder, MasterPty, PtySize, native_pty_system};
+
+use crate::sandbox::{PROGRAM, Sandbox, wait_until};
 
 pub const ENTER: &str = "\r";
 /// As a terminal with the newer keyboard protocol sends it, so that it never joins the next key.
@@ -29,11 +31,7 @@ pub struct Pty {
 struct Program(Box<dyn Child + Send + Sync>);
 
 fn size(cols: u16, rows: u16) -> PtySize {
-    PtySize {
-        rows,
-        cols,
-        ..PtySize::default()
-    }
+    PtySize { rows, cols, ..PtySize::default() }
 }
 
 impl Pty {
@@ -67,11 +65,7 @@ impl Pty {
 
     /// Takes in all that has been written, waiting a moment for the first of it.
     fn read(&mut self) {
-        let mut line = libc::pollfd {
-            fd: self.line.as_raw_fd(),
-            events: libc::POLLIN,
-            revents: 0,
-        };
+        let mut line = libc::pollfd { fd: self.line.as_raw_fd(), events: libc::POLLIN, revents: 0 };
         let mut bytes = [0; 16 * 1024];
         // SAFETY: `line` is one valid `pollfd`.
         while unsafe { libc::poll(&mut line, 1, 5) } > 0
@@ -123,11 +117,7 @@ impl Pty {
     pub fn until(&mut self, what: &str, mut happened: impl FnMut(&mut Self) -> bool) -> &mut Self {
         let deadline = Instant::now() + Duration::from_secs(60);
         while !happened(self) {
-            assert!(
-                Instant::now() < deadline,
-                "no {what:?} in:\n{}",
-                self.text()
-            );
+            assert!(Instant::now() < deadline, "no {what:?} in:\n{}", self.text());
             self.read();
         }
         self
@@ -153,16 +143,9 @@ impl Pty {
 
     /// Closes the terminal, as closing its window does, and gives the program's exit code.
     pub fn hang_up(self) -> u32 {
-        let Self {
-            master,
-            line,
-            mut child,
-            ..
-        } = self;
+        let Self { master, line, mut child, .. } = self;
         drop((master, line));
-        wait_until("the program has ended", || {
-            child.0.try_wait().unwrap().is_some()
-        });
+        wait_until("the program has ended", || child.0.try_wait().unwrap().is_some());
         child.0.wait().unwrap().exit_code()
     }
 

@@ -1,11 +1,13 @@
 //! Parties on a real small model: embedded, and served by llama.cpp.
 
-use crate::llama_server::{self, LlamaServer};
-use crate::sandbox::{Outcome, Sandbox, assert_has, assert_lacks};
-use serde_json::Value;
 use std::collections::HashSet;
 use std::process::Command;
 use std::sync::Mutex;
+
+use serde_json::Value;
+
+use crate::llama_server::{self, LlamaServer};
+use crate::sandbox::{Outcome, Sandbox, assert_has, assert_lacks};
 
 const MODEL: &str = "smollm2-360m";
 const TOPIC: &str = "Should the hotel replace its front desk with self check-in kiosks?";
@@ -17,9 +19,7 @@ static PROCESSOR: Mutex<()> = Mutex::new(());
 /// The program, with a cache that outlives the test and whatever it takes to reach the hub.
 fn command(sandbox: &Sandbox, args: &[&str]) -> Command {
     let network = std::env::vars().filter(|(name, _)| {
-        ["HF_ENDPOINT", "HF_HUB_", "SSL_CERT_"]
-            .iter()
-            .any(|start| name.starts_with(start))
+        ["HF_ENDPOINT", "HF_HUB_", "SSL_CERT_"].iter().any(|start| name.starts_with(start))
             || name.to_uppercase().ends_with("_PROXY")
     });
     let mut command = sandbox.command(args);
@@ -34,48 +34,28 @@ fn command(sandbox: &Sandbox, args: &[&str]) -> Command {
 fn hold(rounds: usize, backend: &[&str]) -> Value {
     let sandbox = Sandbox::new();
     let mut run = command(&sandbox, &["run", TOPIC, "--invite", &GUESTS.join(",")]);
-    run.args(["--rounds", &rounds.to_string(), "--timeout", "900"])
-        .args(backend);
+    run.args(["--rounds", &rounds.to_string(), "--timeout", "900"]).args(backend);
     let outcome = Outcome::of(&mut run).exits(0);
     let saved = sandbox.read(outcome.last_line());
     println!("{saved}");
     assert_lacks(&saved, "<|im_");
-    let transcript = sandbox
-        .run(&["export", outcome.last_line(), "--format", "json"])
-        .exits(0)
-        .json();
+    let transcript =
+        sandbox.run(&["export", outcome.last_line(), "--format", "json"]).exits(0).json();
 
     let held = transcript["rounds"].as_array().unwrap();
     assert_eq!(held.len(), rounds);
-    let turns: Vec<&Value> = held
-        .iter()
-        .flat_map(|round| round["turns"].as_array().unwrap())
-        .collect();
-    let texts: HashSet<String> = turns
-        .iter()
-        .map(|turn| turn["text"].as_str().unwrap().to_lowercase())
-        .collect();
+    let turns: Vec<&Value> =
+        held.iter().flat_map(|round| round["turns"].as_array().unwrap()).collect();
+    let texts: HashSet<String> =
+        turns.iter().map(|turn| turn["text"].as_str().unwrap().to_lowercase()).collect();
     // Another processor draws other words, and a model this small may lose a turn.
-    assert!(
-        texts.len() == turns.len() && turns.len() >= 2 * rounds - 1,
-        "{}",
-        outcome.stderr
-    );
-    assert!(
-        turns
-            .iter()
-            .all(|turn| GUESTS.contains(&turn["speaker"].as_str().unwrap()))
-    );
+    assert!(texts.len() == turns.len() && turns.len() >= 2 * rounds - 1, "{}", outcome.stderr);
+    assert!(turns.iter().all(|turn| GUESTS.contains(&turn["speaker"].as_str().unwrap())));
     let words = ["kiosk", "check-in", "front desk", "hotel", "guest"];
-    let on_topic = texts
-        .iter()
-        .filter(|text| words.iter().any(|word| text.contains(word)));
+    let on_topic = texts.iter().filter(|text| words.iter().any(|word| text.contains(word)));
     assert!(2 * on_topic.count() >= texts.len());
     for turn in turns {
-        assert_has(
-            &outcome.stdout,
-            turn["text"].as_str().unwrap().lines().next().unwrap(),
-        );
+        assert_has(&outcome.stdout, turn["text"].as_str().unwrap().lines().next().unwrap());
     }
     transcript
 }
@@ -88,11 +68,7 @@ fn the_embedded_model_holds_a_party() {
     assert!(!transcript["summary"].as_str().unwrap().is_empty());
     let actions = transcript["action_items"].as_array().unwrap();
     assert!(!actions.is_empty());
-    assert!(
-        actions
-            .iter()
-            .all(|action| GUESTS.contains(&action["owner"].as_str().unwrap()))
-    );
+    assert!(actions.iter().all(|action| GUESTS.contains(&action["owner"].as_str().unwrap())));
 }
 
 #[test]
@@ -105,10 +81,7 @@ fn llama_server_holds_a_party_on_our_conversion_of_the_model() {
     Outcome::of(&mut command(&Sandbox::new(), &fetch)).exits(0);
     let server = LlamaServer::start(&cache.join("models/v1").join(MODEL).join("model.gguf"));
     let url = format!("{}/v1", server.url);
-    hold(
-        2,
-        &["--backend", &format!("openai:{MODEL}"), "--base-url", &url],
-    );
+    hold(2, &["--backend", &format!("openai:{MODEL}"), "--base-url", &url]);
 }
 
 #[test]
@@ -119,10 +92,7 @@ fn each_story_party_runs_on_the_embedded_model() {
     for (args, signal) in [
         (&["kickoff", "1.2"][..], "KICKOFF COMPLETE: 1-2-login"),
         (&["review", "1.2"], "PARTY REVIEW "),
-        (
-            &["diagnose", "1.2", "-m", "KeyError: 'password'"],
-            "ANALYSIS COMPLETE: 1-2-login - ",
-        ),
+        (&["diagnose", "1.2", "-m", "KeyError: 'password'"], "ANALYSIS COMPLETE: 1-2-login - "),
         (&["retro", "1"], "RETRO COMPLETE: Epic 1"),
     ] {
         let mut party = command(&sandbox, args);

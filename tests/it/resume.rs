@@ -21,11 +21,7 @@ fn start(sandbox: &Sandbox, first: &str) -> Child {
         "--backend",
         &backend,
     ]);
-    command
-        .stdout(Stdio::null())
-        .stderr(Stdio::null())
-        .spawn()
-        .unwrap()
+    command.stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap()
 }
 
 fn hanging(sandbox: &Sandbox) -> Child {
@@ -44,21 +40,16 @@ fn undisturbed() -> String {
 /// The ballots are shuffled anew for each party, and midnight may pass.
 fn rounds(sandbox: &Sandbox) -> String {
     let text = transcript(sandbox);
-    let kept = text
-        .lines()
-        .filter(|line| !line.contains('%') && !line.starts_with("**Date:**"));
+    let kept = text.lines().filter(|line| !line.contains('%') && !line.starts_with("**Date:**"));
     kept.collect::<Vec<_>>().join("\n")
 }
 
 #[test]
 fn a_party_stopped_by_any_signal_resumes_on_the_same_back_end() {
     let expected = undisturbed();
-    for (signal, code) in [
-        ("INT", Some(130)),
-        ("TERM", Some(130)),
-        ("HUP", Some(130)),
-        ("KILL", None),
-    ] {
+    for (signal, code) in
+        [("INT", Some(130)), ("TERM", Some(130)), ("HUP", Some(130)), ("KILL", None)]
+    {
         let sandbox = Sandbox::new();
         let mut child = hanging(&sandbox);
         Command::new("sh")
@@ -68,15 +59,9 @@ fn a_party_stopped_by_any_signal_resumes_on_the_same_back_end() {
         assert_eq!(child.wait().unwrap().code(), code);
         assert!(sandbox.files().is_empty());
         speakers(&sandbox, "");
-        assert_lacks(
-            &sandbox.run(&["resume"]).exits(0).stdout,
-            "Winston proposes plan2",
-        );
+        assert_lacks(&sandbox.run(&["resume"]).exits(0).stdout, "Winston proposes plan2");
         assert_eq!(rounds(&sandbox), expected);
-        assert_has(
-            &sandbox.run(&["resume"]).exits(1).stderr,
-            "no unfinished party",
-        );
+        assert_has(&sandbox.run(&["resume"]).exits(1).stderr, "no unfinished party");
     }
 }
 
@@ -143,14 +128,8 @@ fn two_hundred_kills_lose_no_finished_turn_and_leave_no_child() {
 fn a_party_that_is_going_on_cannot_be_taken_up_twice() {
     let sandbox = Sandbox::new();
     let mut child = hanging(&sandbox);
-    assert_eq!(
-        sandbox.run(&["list", "--json"]).json()[0]["state"],
-        "running"
-    );
-    assert_has(
-        &sandbox.run(&["resume"]).exits(1).stderr,
-        "another terminal",
-    );
+    assert_eq!(sandbox.run(&["list", "--json"]).json()[0]["state"], "running");
+    assert_has(&sandbox.run(&["resume"]).exits(1).stderr, "another terminal");
     child.kill().unwrap();
     child.wait().unwrap();
 }
@@ -158,12 +137,7 @@ fn a_party_that_is_going_on_cannot_be_taken_up_twice() {
 #[test]
 fn a_failed_closing_is_saved_as_failed_and_a_resume_tries_it_again() {
     let sandbox = Sandbox::new();
-    assert!(
-        start(&sandbox, "[ $task != closing ] || exit 1")
-            .wait()
-            .unwrap()
-            .success()
-    );
+    assert!(start(&sandbox, "[ $task != closing ] || exit 1").wait().unwrap().success());
     assert_has(&transcript(&sandbox), "> The closing failed");
     speakers(&sandbox, "");
     sandbox.run(&["resume"]).exits(0);
@@ -185,10 +159,7 @@ fn a_second_save_keeps_ticks_and_replaces_no_other_edit() {
     };
     let (ticked, file, count) = saved_again("[ ]", "[x]");
     assert_has(&ticked, "- [x] ");
-    assert!(
-        file.starts_with(&ticked) && file.contains("More?") && count == 1,
-        "{file}"
-    );
+    assert!(file.starts_with(&ticked) && file.contains("More?") && count == 1, "{file}");
     for (from, to) in [("plan2", "my plan"), ("# Party", "<!-- mine -->\n# Party")] {
         let (edited, file, count) = saved_again(from, to);
         assert_eq!((file, count), (edited, 2));
@@ -204,15 +175,9 @@ fn the_list_holds_finished_unfinished_and_borrowed_parties_and_is_searched() {
     child.kill().unwrap();
     child.wait().unwrap();
     let borrowed = "# Party Mode — Parking\n\n**Date:** 2020-01-02\n**Participants:** Zoë\n\n## Round 1\n\n**Zoë:** Bicycles first.\n";
-    sandbox.write(
-        ".gaia/artifacts/creative-artifacts/party-mode-2020-01-02.md",
-        borrowed,
-    );
+    sandbox.write(".gaia/artifacts/creative-artifacts/party-mode-2020-01-02.md", borrowed);
     let found = |words: &str| {
-        let parties = sandbox
-            .run(&["list", "--json", "--search", words])
-            .exits(0)
-            .json();
+        let parties = sandbox.run(&["list", "--json", "--search", words]).exits(0).json();
         parties
             .as_array()
             .unwrap()
@@ -222,24 +187,9 @@ fn the_list_holds_finished_unfinished_and_borrowed_parties_and_is_searched() {
     };
     assert_eq!(found(""), ["unfinished 2", "finished 3", "finished 1"]);
     assert_eq!(found("BICYCLES zoë"), ["finished 1"]);
-    assert_eq!(
-        sandbox
-            .run(&["list"])
-            .stdout
-            .matches("gaia-party resume 2")
-            .count(),
-        1
-    );
-    assert_has(
-        &sandbox.run(&["resume", "nonsense"]).exits(1).stderr,
-        "gaia-party list",
-    );
-    assert!(
-        Sandbox::new()
-            .run(&["-C", sandbox.home.to_str().unwrap(), "list"])
-            .stdout
-            .is_empty()
-    );
+    assert_eq!(sandbox.run(&["list"]).stdout.matches("gaia-party resume 2").count(), 1);
+    assert_has(&sandbox.run(&["resume", "nonsense"]).exits(1).stderr, "gaia-party list");
+    assert!(Sandbox::new().run(&["-C", sandbox.home.to_str().unwrap(), "list"]).stdout.is_empty());
 }
 
 #[test]
@@ -247,13 +197,8 @@ fn a_journal_of_version_1_opens_whole() {
     let sandbox = Sandbox::new();
     start(&sandbox, "").wait().unwrap();
     fs::copy(fixture("journal-v1/party.jsonl"), &journals(&sandbox)[0]).unwrap();
-    sandbox
-        .run(&["resume", "--backend", "cmd:false", "--output", "party.md"])
-        .exits(0);
-    assert_eq!(
-        sandbox.read("party.md"),
-        sandbox.read(fixture("journal-v1/party.md"))
-    );
+    sandbox.run(&["resume", "--backend", "cmd:false", "--output", "party.md"]).exits(0);
+    assert_eq!(sandbox.read("party.md"), sandbox.read(fixture("journal-v1/party.md")));
 }
 
 #[test]
@@ -263,10 +208,7 @@ fn a_damaged_journal_is_named_and_left_as_it_is() {
     let journal = journals(&sandbox).remove(0);
     let damaged = sandbox.read(&journal).replacen("\"event\":\"turn\"", "", 1);
     fs::write(&journal, &damaged).unwrap();
-    assert_has(
-        &sandbox.run(&["list"]).exits(0).stderr,
-        "is damaged at line 5",
-    );
+    assert_has(&sandbox.run(&["list"]).exits(0).stderr, "is damaged at line 5");
     assert_has(&sandbox.run(&["list"]).exits(0).stdout, "Keep the buffet?");
     assert_eq!(sandbox.read(&journal), damaged);
 }

@@ -11,13 +11,8 @@ pub const APPROVE: &str = r#"echo "RESULT: $GAIA_PARTY_STORY approved""#;
 
 pub fn git(sandbox: &Sandbox, args: &[&str]) -> Outcome {
     let mut git = Command::new("git");
-    git.env_clear()
-        .envs(sandbox.environment())
-        .current_dir(&sandbox.project);
-    Outcome::of(
-        git.args(["-c", "user.name=Test", "-c", "user.email=test@example.com"])
-            .args(args),
-    )
+    git.env_clear().envs(sandbox.environment()).current_dir(&sandbox.project);
+    Outcome::of(git.args(["-c", "user.name=Test", "-c", "user.email=test@example.com"]).args(args))
 }
 
 /// A repository in which a change with a password in it is staged.
@@ -47,11 +42,7 @@ pub const MEND: &str = "echo 'password = env()' > src/login.py; echo test > src/
 
 #[track_caller]
 pub fn assert_status(sandbox: &Sandbox, status: &str) {
-    assert!(
-        sandbox
-            .read(STORY)
-            .starts_with(&STORY_TEXT.replace("review", status))
-    );
+    assert!(sandbox.read(STORY).starts_with(&STORY_TEXT.replace("review", status)));
     assert_eq!(sandbox.read(BOARD), BOARD_TEXT.replace("review", status));
 }
 
@@ -60,9 +51,7 @@ fn failing_blocks_the_story_and_passing_finishes_it() {
     let sandbox = repository();
     sandbox.write("notes.txt", "unstaged\n");
     assert_eq!(
-        run(&sandbox, &team(MEND), &["review", STORY])
-            .exits(1)
-            .last_line(),
+        run(&sandbox, &team(MEND), &["review", STORY]).exits(1).last_line(),
         "PARTY REVIEW FAILED: 1-2-login - 1 finding must be fixed (HIGH: A password is in the code); \
          0 of 3 approved, 2 needed (Winston: needs rework, Murat: needs rework, Amelia: needs rework)"
     );
@@ -71,16 +60,11 @@ fn failing_blocks_the_story_and_passing_finishes_it() {
     assert_lacks(&sandbox.read(sandbox.home.join("prompts")), "unstaged");
 
     assert_eq!(
-        run(&sandbox, APPROVE, &["review", STORY])
-            .exits(0)
-            .last_line(),
+        run(&sandbox, APPROVE, &["review", STORY]).exits(0).last_line(),
         "PARTY REVIEW PASSED: 1-2-login"
     );
     assert_status(&sandbox, "done");
-    assert_eq!(
-        sandbox.read(STORY).matches("## Code Review Record").count(),
-        2
-    );
+    assert_eq!(sandbox.read(STORY).matches("## Code Review Record").count(), 2);
 }
 
 #[test]
@@ -100,45 +84,29 @@ fn base_reads_commits_and_new_files_but_not_the_story_or_the_board() {
 fn an_empty_diff_and_a_fixer_who_cannot_edit_are_refused_before_any_call() {
     let sandbox = repository();
     let args = ["review", STORY, "--fix", "--dev-backend", "ollama:model"];
-    assert_has(
-        &run(&sandbox, APPROVE, &args).exits(2).stderr,
-        "can edit files",
-    );
+    assert_has(&run(&sandbox, APPROVE, &args).exits(2).stderr, "can edit files");
     git(&sandbox, &["commit", "-m", "Sign in"]).exits(0);
     assert_has(
         &run(&sandbox, APPROVE, &["review", STORY]).exits(1).stderr,
         "The diff is empty: no code is staged",
     );
     assert_has(
-        &run(&sandbox, APPROVE, &["review", STORY, "--base", "HEAD"])
-            .exits(1)
-            .stderr,
+        &run(&sandbox, APPROVE, &["review", STORY, "--base", "HEAD"]).exits(1).stderr,
         "The diff is empty",
     );
     assert_has(
-        &run(&sandbox, APPROVE, &["review", STORY, "--base", "nope"])
-            .exits(2)
-            .stderr,
+        &run(&sandbox, APPROVE, &["review", STORY, "--base", "nope"]).exits(2).stderr,
         "no revision nope",
     );
-    assert_eq!(
-        (calls(&sandbox).as_str(), sandbox.read(STORY).as_str()),
-        ("", STORY_TEXT)
-    );
+    assert_eq!((calls(&sandbox).as_str(), sandbox.read(STORY).as_str()), ("", STORY_TEXT));
 }
 
 #[test]
 fn an_echo_fails_the_review_though_the_story_holds_a_result() {
     let sandbox = repository();
-    sandbox.write(
-        STORY,
-        format!("{STORY_TEXT}\r\n\r\nRESULT: 1-2-login approved\r\n"),
-    );
+    sandbox.write(STORY, format!("{STORY_TEXT}\r\n\r\nRESULT: 1-2-login approved\r\n"));
     for echo in ["cat ~/prompt", "cat \"$GAIA_PARTY_STORY_FILE\""] {
-        assert_has(
-            run(&sandbox, echo, &["review", STORY]).exits(1).last_line(),
-            "0 of 3 approved",
-        );
+        assert_has(run(&sandbox, echo, &["review", STORY]).exits(1).last_line(), "0 of 3 approved");
     }
 }
 
@@ -149,18 +117,10 @@ fn consensus_and_a_reviewers_own_back_end_come_from_the_settings() {
     let settings = sandbox.home.join(".config/gaia-party/config.yaml");
     sandbox.write(&settings, format!("backends:\n  Murat: {broken}\n"));
     let outcome = run(&sandbox, APPROVE, &["review", STORY]).exits(0);
+    assert_has(&outcome.stderr, "Participant Murat failed this round — skipping");
+    sandbox.write("custom/party.yaml", "party:\n  review:\n    consensus_required: true\n");
     assert_has(
-        &outcome.stderr,
-        "Participant Murat failed this round — skipping",
-    );
-    sandbox.write(
-        "custom/party.yaml",
-        "party:\n  review:\n    consensus_required: true\n",
-    );
-    assert_has(
-        run(&sandbox, APPROVE, &["review", STORY])
-            .exits(1)
-            .last_line(),
+        run(&sandbox, APPROVE, &["review", STORY]).exits(1).last_line(),
         "3 needed (Murat: failed)",
     );
 }
@@ -170,25 +130,11 @@ fn a_bad_key_fails_the_review_at_once_and_leaves_the_story_alone() {
     let sandbox = repository();
     let mock = Mock::always(Answer::error(401, "Incorrect key"));
     let outcome = sandbox
-        .run(&[
-            "review",
-            STORY,
-            "--backend",
-            "openai:m",
-            "--base-url",
-            &mock.url(),
-        ])
+        .run(&["review", STORY, "--backend", "openai:m", "--base-url", &mock.url()])
         .exits(1);
-    assert!(
-        outcome
-            .last_line()
-            .starts_with("PARTY REVIEW FAILED: 1-2-login - ")
-    );
+    assert!(outcome.last_line().starts_with("PARTY REVIEW FAILED: 1-2-login - "));
     assert_has(&outcome.stderr, "Incorrect key");
-    assert_eq!(
-        (mock.requests().len(), sandbox.read(STORY).as_str()),
-        (1, STORY_TEXT)
-    );
+    assert_eq!((mock.requests().len(), sandbox.read(STORY).as_str()), (1, STORY_TEXT));
 }
 
 #[test]
@@ -212,31 +158,17 @@ fn in_a_hook_the_commit_gets_the_fixes_and_nothing_that_was_unstaged() {
         git(&sandbox, &["show", "--name-only", "--format="]).stdout,
         "src/login.py\nsrc/test.py\n"
     );
-    assert_eq!(
-        git(&sandbox, &["show", "HEAD:src/login.py"]).stdout,
-        "password = env()\n"
-    );
+    assert_eq!(git(&sandbox, &["show", "HEAD:src/login.py"]).stdout, "password = env()\n");
     assert_status(&sandbox, "done");
     assert_has(&sandbox.read(STORY), "**Decision:** Approved with Fixes");
-    assert_has(
-        &sandbox.read(STORY),
-        "### Fixes Applied\r\n\r\n- HIGH: A password is in the code",
-    );
+    assert_has(&sandbox.read(STORY), "### Fixes Applied\r\n\r\n- HIGH: A password is in the code");
 }
 
 #[test]
 fn a_fix_that_does_not_mend_fails_the_review() {
     for (fix, reason, attempts) in [
-        (
-            "echo 'RESULT: 1-2-login done'",
-            "The developer changed nothing",
-            1,
-        ),
-        (
-            "echo 'RESULT: 1-2-login blocked - no vault'",
-            "The developer is blocked: no vault",
-            1,
-        ),
+        ("echo 'RESULT: 1-2-login done'", "The developer changed nothing", 1),
+        ("echo 'RESULT: 1-2-login blocked - no vault'", "The developer is blocked: no vault", 1),
         ("echo 'All fixed!'", "did not report the fixes as done", 1),
         (
             "echo '# todo' >> src/login.py; echo 'RESULT: 1-2-login done'",
@@ -245,19 +177,8 @@ fn a_fix_that_does_not_mend_fails_the_review() {
         ),
     ] {
         let sandbox = repository();
-        let args = [
-            "review",
-            STORY,
-            "--fix",
-            "--max-retries",
-            "2",
-            "--party-agents",
-            "Murat",
-        ];
-        assert_has(
-            run(&sandbox, &team(fix), &args).exits(1).last_line(),
-            reason,
-        );
+        let args = ["review", STORY, "--fix", "--max-retries", "2", "--party-agents", "Murat"];
+        assert_has(run(&sandbox, &team(fix), &args).exits(1).last_line(), reason);
         assert_eq!(calls(&sandbox).matches("dev-story").count(), attempts);
         assert_status(&sandbox, "blocked");
     }
@@ -268,10 +189,8 @@ fn a_fix_that_does_not_mend_fails_the_review() {
 fn on_an_agent_program_the_reviewer_cannot_write_and_the_fixer_can() {
     offline(|| {
         let sandbox = repository();
-        let (fix, meddling) = (
-            sandbox.project.join("src/fix.py"),
-            sandbox.project.join("meddling.txt"),
-        );
+        let (fix, meddling) =
+            (sandbox.project.join("src/fix.py"), sandbox.project.join("meddling.txt"));
         let (new, refused) = (fix.clone(), meddling.clone());
         let mock = Mock::start(move |request| {
             let (prompt, first) = (request.text(), request.tool_results().is_empty());

@@ -15,12 +15,8 @@ fn hook(sandbox: &Sandbox, script: &str) {
         "#!/bin/sh\nexec '{PROGRAM}' review {STORY} --fix --backend '{}'\n",
         backend(sandbox, script)
     );
-    Outcome::of(
-        Command::new("chmod")
-            .arg("+x")
-            .arg(sandbox.write(".git/hooks/pre-commit", hook)),
-    )
-    .exits(0);
+    Outcome::of(Command::new("chmod").arg("+x").arg(sandbox.write(".git/hooks/pre-commit", hook)))
+        .exits(0);
 }
 
 #[test]
@@ -29,11 +25,7 @@ fn base_is_the_merge_base_or_else_the_record_says_so() {
     git(&sandbox, &["commit", "-m", "Mine"]).exits(0);
     git(&sandbox, &["switch", "-c", "trunk", "HEAD~"]).exits(0);
     sandbox.write("colleague.py", "theirs\n");
-    for args in [
-        &["add", "."][..],
-        &["commit", "-m", "Theirs"],
-        &["switch", "-"],
-    ] {
+    for args in [&["add", "."][..], &["commit", "-m", "Theirs"], &["switch", "-"]] {
         git(&sandbox, args).exits(0);
     }
     sandbox.write(".env.production", "A=FAKEone\n");
@@ -41,15 +33,9 @@ fn base_is_the_merge_base_or_else_the_record_says_so() {
     assert_has(&prompts(&sandbox), "src/login.py");
     assert_lacks(&prompts(&sandbox), "colleague.py");
     assert_lacks(&prompts(&sandbox), "FAKEone");
-    assert_has(
-        &sandbox.read(STORY),
-        "as they hold secrets: .env.production",
-    );
+    assert_has(&sandbox.read(STORY), "as they hold secrets: .env.production");
 
-    sandbox.write(
-        ".git/shallow",
-        git(&sandbox, &["rev-parse", "HEAD", "trunk"]).stdout,
-    );
+    sandbox.write(".git/shallow", git(&sandbox, &["rev-parse", "HEAD", "trunk"]).stdout);
     run(&sandbox, APPROVE, &["review", STORY, "--base", "trunk"]).exits(0);
     assert_has(&sandbox.read(STORY), "git has no merge base with trunk");
 }
@@ -68,15 +54,12 @@ fn a_staged_secret_fails_the_review_and_is_not_sent() {
 
 #[test]
 fn an_outage_changes_no_story_and_no_status() {
-    for script in [
-        "exit 1".to_owned(),
-        format!("[ $GAIA_PARTY_SPEAKER = Murat ] || exit 1; {APPROVE}"),
-    ] {
+    for script in
+        ["exit 1".to_owned(), format!("[ $GAIA_PARTY_SPEAKER = Murat ] || exit 1; {APPROVE}")]
+    {
         let sandbox = repository();
         assert_has(
-            run(&sandbox, &script, &["review", STORY])
-                .exits(1)
-                .last_line(),
+            run(&sandbox, &script, &["review", STORY]).exits(1).last_line(),
             "PARTY REVIEW FAILED",
         );
         assert_eq!(sandbox.read(STORY), STORY_TEXT);
@@ -90,33 +73,21 @@ fn an_outage_changes_no_story_and_no_status() {
 #[test]
 fn a_fix_that_no_reviewer_confirms_is_not_recorded_as_one() {
     let sandbox = repository();
-    let ran = run(
-        &sandbox,
-        &team(MEND).replace("echo 'FIXED: 1';", ""),
-        &["review", STORY, "--fix"],
-    )
-    .exits(0);
+    let ran =
+        run(&sandbox, &team(MEND).replace("echo 'FIXED: 1';", ""), &["review", STORY, "--fix"])
+            .exits(0);
     assert_has(ran.last_line(), "Fixed 0 issues");
     assert_has(&prompts(&sandbox), "> 1. A password is in the code");
-    assert_has(
-        &sandbox.read(STORY),
-        "not confirmed as fixed: HIGH: A password is in the code",
-    );
+    assert_has(&sandbox.read(STORY), "not confirmed as fixed: HIGH: A password is in the code");
 }
 
 #[test]
 fn a_story_with_unticked_tasks_keeps_its_status_and_its_record_can_be_committed() {
     let sandbox = repository();
-    sandbox.write(
-        STORY,
-        format!("{STORY_TEXT}\r\n## Tasks\r\n* [x] One\r\n  1. [ ] Two\r\n"),
-    );
+    sandbox.write(STORY, format!("{STORY_TEXT}\r\n## Tasks\r\n* [x] One\r\n  1. [ ] Two\r\n"));
     git(&sandbox, &["add", "."]).exits(0);
     hook(&sandbox, APPROVE);
-    assert_has(
-        &git(&sandbox, &["commit", "-m", "Step"]).exits(0).stderr,
-        "it has 1 unticked task",
-    );
+    assert_has(&git(&sandbox, &["commit", "-m", "Step"]).exits(0).stderr, "it has 1 unticked task");
     assert_has(&prompts(&sandbox), "> +## Tasks");
     assert_lacks(&sandbox.read(BOARD), "login: done");
     git(&sandbox, &["commit", "-am", "Record"]).exits(0);
@@ -127,9 +98,7 @@ fn a_commit_of_named_files_is_refused_before_a_fix_that_it_would_lose() {
     let sandbox = repository();
     hook(&sandbox, &team(MEND));
     assert_has(
-        &git(&sandbox, &["commit", "-m", "x", "src/login.py"])
-            .exits(1)
-            .stderr,
+        &git(&sandbox, &["commit", "-m", "x", "src/login.py"]).exits(1).stderr,
         "Nothing was fixed",
     );
     assert_has(&sandbox.read("src/login.py"), "hunter2");

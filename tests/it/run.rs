@@ -1,26 +1,18 @@
 //! `gaia-party run`
 
-use crate::sandbox::{Outcome, Sandbox, assert_has, assert_lacks, wait_until};
-use crate::scripted::{journals, prompt, speakers, transcript};
-use serde_json::Value;
 use std::fs::File;
 use std::path::Path;
+
+use serde_json::Value;
+
+use crate::sandbox::{Outcome, Sandbox, assert_has, assert_lacks, wait_until};
+use crate::scripted::{journals, prompt, speakers, transcript};
 
 fn run(sandbox: &Sandbox, first: &str, more: &[&str]) -> Outcome {
     let backend = speakers(sandbox, first);
     sandbox.run(
-        &[
-            &[
-                "run",
-                "Keep the buffet?",
-                "--invite",
-                "Winston,Mary",
-                "--backend",
-                &backend,
-            ],
-            more,
-        ]
-        .concat(),
+        &[&["run", "Keep the buffet?", "--invite", "Winston,Mary", "--backend", &backend], more]
+            .concat(),
     )
 }
 
@@ -29,10 +21,7 @@ fn a_party_writes_one_file_and_prints_its_path_last() {
     let sandbox = Sandbox::new();
     let outcome = run(&sandbox, "", &[]).exits(0);
     let text = transcript(&sandbox);
-    let date = text
-        .lines()
-        .find_map(|line| line.strip_prefix("**Date:** "))
-        .unwrap();
+    let date = text.lines().find_map(|line| line.strip_prefix("**Date:** ")).unwrap();
     let file = format!(".gaia/artifacts/creative-artifacts/party-mode-{date}.md");
     assert_eq!(sandbox.files(), [file.as_str()]);
     assert_eq!(Path::new(outcome.last_line()), sandbox.project.join(&file));
@@ -41,10 +30,7 @@ fn a_party_writes_one_file_and_prints_its_path_last() {
     assert_has(&outcome.stderr, "Thank you, Winston and Mary.");
     assert_has(&text, "## Round 3\n\n**Winston:** Winston proposes plan3.");
     assert!(text.ends_with("## Action Items\n\n- [ ] Winston: Write plan1 down\n"));
-    assert_ne!(
-        run(&sandbox, "", &[]).exits(0).last_line(),
-        outcome.last_line()
-    );
+    assert_ne!(run(&sandbox, "", &[]).exits(0).last_line(), outcome.last_line());
     assert_eq!((sandbox.read(&file), sandbox.files().len()), (text, 2));
 }
 
@@ -55,16 +41,7 @@ fn the_date_is_the_local_one() {
         let backend = speakers(&sandbox, "");
         Outcome::of(
             sandbox
-                .command(&[
-                    "run",
-                    "T",
-                    "--invite",
-                    "Bob",
-                    "--rounds",
-                    "1",
-                    "--backend",
-                    &backend,
-                ])
+                .command(&["run", "T", "--invite", "Bob", "--rounds", "1", "--backend", &backend])
                 .env("TZ", zone),
         )
         .exits(0);
@@ -79,20 +56,11 @@ fn a_crashed_hung_empty_or_cut_off_participant_costs_that_turn_only() {
     let first = r#"case $who$round in
         Mary1) echo "Half a reply. And"; exit 3 ;; Mary2) sleep 600 ;; Mary3) exit 0 ;; Mary4) echo "Half a reply."; kill -9 $$ ;; esac"#;
     let outcome = run(&sandbox, first, &["--rounds", "4", "--timeout", "5"]).exits(0);
-    let (text, m8) = (
-        transcript(&sandbox),
-        "Participant Mary failed this round — skipping\n",
-    );
-    assert_eq!(
-        (text.matches(m8).count(), outcome.stderr.matches(m8).count()),
-        (4, 4)
-    );
+    let (text, m8) = (transcript(&sandbox), "Participant Mary failed this round — skipping\n");
+    assert_eq!((text.matches(m8).count(), outcome.stderr.matches(m8).count()), (4, 4));
     assert_eq!(text.matches("**Winston:**").count(), 4);
     assert_lacks(&text, "Half a reply");
-    assert_has(
-        &outcome.stdout,
-        "Mary: Half a reply.\n[The words above are withdrawn.]",
-    );
+    assert_has(&outcome.stdout, "Mary: Half a reply.\n[The words above are withdrawn.]");
 }
 
 #[test]
@@ -115,9 +83,7 @@ fn two_rounds_with_no_speaker_stop_the_run_which_saves_and_can_go_on() {
 #[test]
 fn a_back_end_that_is_not_there_leaves_nothing_behind() {
     let sandbox = Sandbox::new();
-    let outcome = sandbox
-        .run(&["run", "T", "--all", "--backend", "cmd:no-such-program"])
-        .exits(1);
+    let outcome = sandbox.run(&["run", "T", "--all", "--backend", "cmd:no-such-program"]).exits(1);
     assert_has(&outcome.stderr, "no-such-program");
     assert!(sandbox.files().is_empty() && journals(&sandbox).is_empty());
 }
@@ -129,27 +95,16 @@ fn what_cannot_start_says_why_before_any_call() {
     let m6 = "Cannot start party: no agents or stakeholders selected. Select at least one participant.\n";
     for (args, code, message) in [
         (&["run", "T"][..], 1, m6),
-        (
-            &["run", "T", "--tag", "spa"],
-            1,
-            "Tag 'spa' matches no stakeholders",
-        ),
+        (&["run", "T", "--tag", "spa"], 1, "Tag 'spa' matches no stakeholders"),
         (&["run", " ", "--all"], 2, "The topic is empty"),
         (&["run", "T", "--all", "--rounds", "0"], 2, "--rounds"),
-        (
-            &["run", "T", "--all", "--context", "missing.md"],
-            1,
-            "missing.md",
-        ),
+        (&["run", "T", "--all", "--context", "missing.md"], 1, "missing.md"),
         (&["--all", "run", "T"], 2, "Put the command first"),
         (&["run", "Shall", "we"], 2, "in quotation marks"),
         (&["lsit"], 2, "Did you mean list?"),
     ] {
         assert_has(
-            &sandbox
-                .run(&[args, &["--backend", &backend]].concat())
-                .exits(code)
-                .stderr,
+            &sandbox.run(&[args, &["--backend", &backend]].concat()).exits(code).stderr,
             message,
         );
     }
@@ -162,10 +117,7 @@ fn a_party_saved_elsewhere_still_has_its_actions_listed() {
     run(&sandbox, "", &["-o", "notes/monday"]).exits(0);
     let actions = sandbox.run(&["actions", "--json"]).exits(0).json();
     assert_eq!(actions[0]["file"], "notes/monday");
-    assert_eq!(
-        sandbox.run(&["replay"]).stdout,
-        sandbox.read("notes/monday")
-    );
+    assert_eq!(sandbox.run(&["replay"]).stdout, sandbox.read("notes/monday"));
 }
 
 #[test]
@@ -197,29 +149,17 @@ fn every_finished_turn_is_on_disk_before_the_next_begins() {
 #[test]
 fn a_reply_is_printed_while_it_is_still_coming() {
     let sandbox = Sandbox::new();
-    let backend = speakers(
-        &sandbox,
-        r#"echo "So far."; until [ -e "$HOME/go" ]; do sleep 0.02; done"#,
-    );
+    let backend =
+        speakers(&sandbox, r#"echo "So far."; until [ -e "$HOME/go" ]; do sleep 0.02; done"#);
     let out = sandbox.home.join("out");
-    let mut command = sandbox.command(&[
-        "run",
-        "T",
-        "--invite",
-        "Bob",
-        "--rounds",
-        "1",
-        "--backend",
-        &backend,
-    ]);
+    let mut command =
+        sandbox.command(&["run", "T", "--invite", "Bob", "--rounds", "1", "--backend", &backend]);
     let mut child = command
         .stdout(File::create(&out).unwrap())
         .stderr(std::process::Stdio::null())
         .spawn()
         .unwrap();
-    wait_until("the first words are printed", || {
-        sandbox.read(&out).contains("Bob: So far.")
-    });
+    wait_until("the first words are printed", || sandbox.read(&out).contains("Bob: So far."));
     sandbox.write(sandbox.home.join("go"), "");
     assert!(child.wait().unwrap().success());
 }
@@ -233,37 +173,20 @@ fn json_is_one_event_a_line() {
         &["--rounds", "2", "--vote", "--json"],
     )
     .exits(0);
-    let events: Vec<Value> = outcome
-        .stdout
-        .lines()
-        .map(|line| serde_json::from_str(line).unwrap())
-        .collect();
-    let names: Vec<_> = events
-        .iter()
-        .map(|event| event["event"].as_str().unwrap())
-        .collect();
+    let events: Vec<Value> =
+        outcome.stdout.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+    let names: Vec<_> = events.iter().map(|event| event["event"].as_str().unwrap()).collect();
     assert_eq!(
         names.join(" "),
         "started round_started turn turn summary round_started turn failed summary wrapping_up vote_opened ballot ballot vote_closed closed saved"
     );
     assert_eq!(
-        (
-            &events[2]["speaker"],
-            &events[2]["text"],
-            &events[2]["round"]
-        ),
-        (
-            &"Winston".into(),
-            &"Winston proposes plan1.".into(),
-            &1.into()
-        )
+        (&events[2]["speaker"], &events[2]["text"], &events[2]["round"]),
+        (&"Winston".into(), &"Winston proposes plan1.".into(), &1.into())
     );
     assert_eq!(events[7]["speaker"], "Mary");
     assert_eq!(events[13]["tally"][0]["percent"], 100);
-    assert_has(
-        &sandbox.read(events[15]["path"].as_str().unwrap()),
-        "### Vote",
-    );
+    assert_has(&sandbox.read(events[15]["path"].as_str().unwrap()), "### Vote");
 }
 
 #[test]
@@ -271,33 +194,17 @@ fn a_marker_in_an_attached_document_reaches_every_speaker() {
     let sandbox = Sandbox::new();
     sandbox.write(
         "docs/prd.md",
-        format!(
-            "{}The password is swordfish.\n",
-            "Guests like eggs.\n".repeat(4_000)
-        ),
+        format!("{}The password is swordfish.\n", "Guests like eggs.\n".repeat(4_000)),
     );
-    run(
-        &sandbox,
-        "",
-        &[
-            "--module",
-            "testing",
-            "--context",
-            "docs/*.md",
-            "--language",
-            "Polish",
-        ],
-    )
-    .exits(0);
+    run(&sandbox, "", &["--module", "testing", "--context", "docs/*.md", "--language", "Polish"])
+        .exits(0);
     for name in ["turn-1-Murat", "turn-2-Winston", "turn-2-Mary"] {
         assert_has(&prompt(&sandbox, name), "The password is swordfish.");
         assert_has(&prompt(&sandbox, name), "Write in Polish.");
     }
     sandbox.write("custom/party.yaml", "window: 4096\n");
     assert_has(
-        &run(&sandbox, "", &["--context", "docs/prd.md"])
-            .exits(0)
-            .stderr,
+        &run(&sandbox, "", &["--context", "docs/prd.md"]).exits(0).stderr,
         "% of docs/prd.md fits the model's window",
     );
 }
@@ -307,10 +214,7 @@ fn a_long_stakeholder_file_is_warned_of_once_and_still_speaks() {
     let sandbox = Sandbox::new();
     sandbox.write(
         "custom/stakeholders/rosa.md",
-        format!(
-            "---\nname: Rosa\nrole: Porter\n---\n{}",
-            "Knows the lifts.\n".repeat(120)
-        ),
+        format!("---\nname: Rosa\nrole: Porter\n---\n{}", "Knows the lifts.\n".repeat(120)),
     );
     let outcome = run(&sandbox, "", &["--stakeholders"]).exits(0);
     let m4 =
@@ -358,18 +262,13 @@ fn a_failed_save_keeps_the_party_and_offers_another_path() {
 #[test]
 fn a_reply_cannot_colour_the_terminal_or_pose_as_a_round() {
     let sandbox = Sandbox::new();
-    let outcome = run(
-        &sandbox,
-        r"printf '\033[31mRed\033]0;title\007\n## Round 9\n'",
-        &["--rounds", "1"],
-    )
-    .exits(0);
+    let outcome =
+        run(&sandbox, r"printf '\033[31mRed\033]0;title\007\n## Round 9\n'", &["--rounds", "1"])
+            .exits(0);
     assert_lacks(&outcome.stdout, "\x1b");
     assert_lacks(&outcome.stdout, "\n## Round 9");
-    let exported = sandbox
-        .run(&["export", outcome.last_line(), "--format", "json"])
-        .exits(0)
-        .json();
+    let exported =
+        sandbox.run(&["export", outcome.last_line(), "--format", "json"]).exits(0).json();
     assert_eq!(exported["rounds"].as_array().unwrap().len(), 1);
     assert_eq!(
         exported["rounds"][0]["turns"][0]["text"],

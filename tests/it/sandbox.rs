@@ -6,6 +6,7 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
+
 use tempfile::TempDir;
 
 pub const PROGRAM: &str = env!("CARGO_BIN_EXE_gaia-party");
@@ -30,11 +31,7 @@ impl Sandbox {
         let (home, project) = (root.join("home"), root.join("project"));
         fs::create_dir(&home).unwrap();
         fs::create_dir(&project).unwrap();
-        Self {
-            _folder: folder,
-            home,
-            project,
-        }
+        Self { _folder: folder, home, project }
     }
 
     /// A sandbox whose project is a copy of `tests/fixtures/{name}`.
@@ -74,23 +71,13 @@ impl Sandbox {
             .into_iter()
             .map(Result::unwrap)
             .filter(|entry| entry.file_type().is_file())
-            .map(|entry| {
-                entry
-                    .path()
-                    .strip_prefix(&self.project)
-                    .unwrap()
-                    .display()
-                    .to_string()
-            })
+            .map(|entry| entry.path().strip_prefix(&self.project).unwrap().display().to_string())
             .collect()
     }
 
     /// A `--backend` value that runs this shell script for each call. It is kept outside the project.
     pub fn script(&self, name: &str, script: &str) -> String {
-        format!(
-            "cmd:sh {}",
-            self.write(self.home.join(name), script).display()
-        )
+        format!("cmd:sh {}", self.write(self.home.join(name), script).display())
     }
 
     pub fn environment(&self) -> [(&'static str, String); 3] {
@@ -136,11 +123,7 @@ impl Outcome {
 
     #[track_caller]
     pub fn exits(self, code: i32) -> Self {
-        assert_eq!(
-            self.code, code,
-            "stdout:\n{}\nstderr:\n{}",
-            self.stdout, self.stderr
-        );
+        assert_eq!(self.code, code, "stdout:\n{}\nstderr:\n{}", self.stdout, self.stderr);
         self
     }
 
@@ -161,17 +144,13 @@ pub fn processes(sandbox: &Sandbox) -> Vec<String> {
         .unwrap()
         .filter_map(|entry| {
             let folder = entry.ok()?.path();
-            read(folder.join("environ"))?
-                .contains(&mark)
-                .then(|| read(folder.join("cmdline")))?
+            read(folder.join("environ"))?.contains(&mark).then(|| read(folder.join("cmdline")))?
         })
         .collect()
 }
 
 pub fn fixture(name: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR"))
-        .join("tests/fixtures")
-        .join(name)
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures").join(name)
 }
 
 #[track_caller]

@@ -1,7 +1,8 @@
 //! A room of shell-script speakers, whose replies depend only on who is asked and when.
 
-use crate::sandbox::Sandbox;
 use std::path::PathBuf;
+
+use crate::sandbox::Sandbox;
 
 /// Each prompt is kept as `~/prompts/{task}-{round}-{speaker}`.
 const SPEAKERS: &str = r#"
@@ -31,15 +32,10 @@ pub fn prompt(sandbox: &Sandbox, name: &str) -> String {
 }
 
 pub fn journals(sandbox: &Sandbox) -> Vec<PathBuf> {
-    let files = walkdir::WalkDir::new(sandbox.home.join(".local/state"))
-        .into_iter()
-        .flatten();
+    let files = walkdir::WalkDir::new(sandbox.home.join(".local/state")).into_iter().flatten();
     files
         .map(walkdir::DirEntry::into_path)
-        .filter(|path| {
-            path.extension()
-                .is_some_and(|extension| extension == "jsonl")
-        })
+        .filter(|path| path.extension().is_some_and(|extension| extension == "jsonl"))
         .collect()
 }
 

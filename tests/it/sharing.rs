@@ -1,8 +1,10 @@
 //! `export`, `actions` and `replay`, on saved transcripts.
 
-use crate::sandbox::{Sandbox, assert_has, assert_lacks, fixture};
-use serde_json::json;
 use std::fs;
+
+use serde_json::json;
+
+use crate::sandbox::{Sandbox, assert_has, assert_lacks, fixture};
 
 const FOLDER: &str = ".gaia/artifacts/creative-artifacts";
 const NAME: &str = "party-mode-2026-03-14.md";
@@ -28,14 +30,9 @@ fn later_party(actions: &str) -> String {
 }
 
 fn listed(sandbox: &Sandbox, args: &[&str]) -> Vec<u64> {
-    let rows = sandbox
-        .run(&[&["actions", "--json"], args].concat())
-        .exits(0)
-        .json();
+    let rows = sandbox.run(&[&["actions", "--json"], args].concat()).exits(0).json();
     let rows = rows.as_array().unwrap();
-    rows.iter()
-        .map(|row| row["number"].as_u64().unwrap())
-        .collect()
+    rows.iter().map(|row| row["number"].as_u64().unwrap()).collect()
 }
 
 #[test]
@@ -63,23 +60,15 @@ fn with_no_name_the_latest_party_is_meant() {
 
 #[test]
 fn json_keeps_its_shape() {
-    let json = project()
-        .run(&["export", NAME, "--format", "json"])
-        .exits(0)
-        .stdout;
-    assert_eq!(
-        json,
-        fs::read_to_string(fixture("transcripts/format-1.json")).unwrap()
-    );
+    let json = project().run(&["export", NAME, "--format", "json"]).exits(0).stdout;
+    assert_eq!(json, fs::read_to_string(fixture("transcripts/format-1.json")).unwrap());
 }
 
 #[test]
 fn the_output_names_the_format_and_minutes_leave_the_rounds_out() {
     let sandbox = project();
     for name in ["out/m.HTML", "out/m.md", "out/m.json"] {
-        let outcome = sandbox
-            .run(&["export", NAME, "--minutes", "-o", name])
-            .exits(0);
+        let outcome = sandbox.run(&["export", NAME, "--minutes", "-o", name]).exits(0);
         assert_eq!(outcome.last_line(), name);
         assert_has(&sandbox.read(name), "Ask the insurer");
         assert_lacks(&sandbox.read(name), "door locks");
@@ -95,14 +84,10 @@ fn an_export_replaces_an_export_and_never_a_transcript() {
     let other = saved("party-mode-2026-03-14-2.md");
     sandbox.write(&other, transcript());
     for target in [saved(NAME), other] {
-        sandbox
-            .run(&["export", NAME, "--minutes", "-o", &target])
-            .exits(1);
+        sandbox.run(&["export", NAME, "--minutes", "-o", &target]).exits(1);
         assert_eq!(sandbox.read(&target), transcript());
     }
-    sandbox
-        .run(&["export", NAME, "--minutes", "-o", "a.md"])
-        .exits(0);
+    sandbox.run(&["export", NAME, "--minutes", "-o", "a.md"]).exits(0);
     sandbox.run(&["export", NAME, "-o", "a.md"]).exits(0);
     assert_eq!(sandbox.read("a.md"), transcript());
     for name in ["README.md", "index.html", "package.json"] {
@@ -146,9 +131,7 @@ fn actions_span_the_parties_and_respect_boxes_ticked_by_hand() {
     assert_eq!(listed(&sandbox, &["--owner", "Mary", "--all"]), [2, 5, 6]);
     assert_eq!(listed(&sandbox, &["--owner", "unassigned"]), [4]);
     assert_eq!(
-        sandbox
-            .run(&["actions", "--json", "--owner", "élodie"])
-            .json(),
+        sandbox.run(&["actions", "--json", "--owner", "élodie"]).json(),
         json!([{
             "number": 3, "owner": "Élodie Marchand", "done": false,
             "action": "Time twenty rooms from \"clean\" to \"inspected\"",
@@ -164,21 +147,13 @@ fn actions_span_the_parties_and_respect_boxes_ticked_by_hand() {
 #[test]
 fn drafts_and_exports_are_passed_over_and_a_broken_transcript_is_named() {
     let sandbox = project();
-    sandbox.write(
-        saved("prd-draft.md"),
-        "# PRD\n\n- [ ] Mary: not an action\n",
-    );
+    sandbox.write(saved("prd-draft.md"), "# PRD\n\n- [ ] Mary: not an action\n");
     sandbox.write(saved("party-mode-2026-03-15.md"), "emptied by mistake");
-    sandbox
-        .run(&["export", NAME, "--minutes", "-o", &saved("minutes.md")])
-        .exits(0);
+    sandbox.run(&["export", NAME, "--minutes", "-o", &saved("minutes.md")]).exits(0);
     assert_eq!(listed(&sandbox, &[]), [1, 3, 4]);
     let warnings = sandbox.run(&["actions", "--json"]).stderr;
     assert_eq!(warnings.lines().count(), 1);
-    assert_has(
-        &warnings,
-        "party-mode-2026-03-15.md: This is not a party transcript",
-    );
+    assert_has(&warnings, "party-mode-2026-03-15.md: This is not a party transcript");
 }
 
 #[test]
@@ -192,18 +167,13 @@ fn ticking_keeps_the_encoding_and_every_other_byte() {
     let refused = sandbox.run(&["actions", "--done", "1,9"]).exits(1);
     assert_has(&refused.stderr, "There is no action item 9");
     sandbox.run(&["actions", "--done", "3,4"]).exits(0);
-    let ticked = transcript()
-        .replace("[ ] Élodie", "[x] Élodie")
-        .replace("[ ] Un", "[x] Un");
+    let ticked = transcript().replace("[ ] Élodie", "[x] Élodie").replace("[ ] Un", "[x] Un");
     assert_eq!(fs::read(path).unwrap(), as_notepad_saves(&ticked));
 }
 
 #[test]
 fn a_project_without_parties_has_no_actions() {
     let sandbox = Sandbox::new();
-    assert_has(
-        &sandbox.run(&["actions"]).exits(0).stdout,
-        "no saved party yet",
-    );
+    assert_has(&sandbox.run(&["actions"]).exits(0).stdout, "no saved party yet");
     assert_eq!(sandbox.run(&["actions", "--json"]).json(), json!([]));
 }

@@ -1,7 +1,5 @@
 //! Claude Code: `claude -p`, with events as `stream-json`.
 
-use std::path::PathBuf;
-
 use serde_json::Value;
 use tokio::process::Command;
 
@@ -113,11 +111,7 @@ fn retry(event: &Value, reading: &mut Reading) {
 fn result(event: &Value, reading: &mut Reading) {
     reading.usage.input = sum(
         &event["usage"],
-        &[
-            "/input_tokens",
-            "/cache_creation_input_tokens",
-            "/cache_read_input_tokens",
-        ],
+        &["/input_tokens", "/cache_creation_input_tokens", "/cache_read_input_tokens"],
     );
     reading.usage.output = sum(&event["usage"], &["/output_tokens"]);
     if let Some(total) = event["total_cost_usd"].as_f64() {

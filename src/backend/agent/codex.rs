@@ -1,7 +1,5 @@
 //! Codex: `codex exec --json`. It gives whole messages, not deltas.
 
-use std::path::PathBuf;
-
 use serde_json::Value;
 use tokio::process::Command;
 
@@ -11,14 +9,8 @@ use super::storage;
 use crate::call::{Access, Failure, FailureKind, Usage};
 
 /// Features that act outside the sandbox, or cost money of their own.
-const OUTSIDE_THE_SANDBOX: [&str; 6] = [
-    "apps",
-    "browser_use",
-    "computer_use",
-    "hooks",
-    "image_generation",
-    "plugins",
-];
+const OUTSIDE_THE_SANDBOX: [&str; 6] =
+    ["apps", "browser_use", "computer_use", "hooks", "image_generation", "plugins"];
 
 pub struct Codex;
 
@@ -81,11 +73,7 @@ impl Dialect for Codex {
         let mut pieces = prompt.split('$');
         let mut defused = pieces.next().unwrap_or_default().to_owned();
         for piece in pieces {
-            defused += if piece.starts_with(char::is_alphabetic) {
-                "$\u{2060}"
-            } else {
-                "$"
-            };
+            defused += if piece.starts_with(char::is_alphabetic) { "$\u{2060}" } else { "$" };
             defused += piece;
         }
         defused
@@ -126,18 +114,12 @@ impl Dialect for Codex {
 /// The user's MCP servers can only be turned off by name.
 fn servers_turned_off() -> toml::Value {
     let settings: toml::Table = storage::home("CODEX_HOME", ".codex")
-        .and_then(|home| {
-            std::fs::read_to_string(home.join("config.toml"))
-                .ok()?
-                .parse()
-                .ok()
-        })
+        .and_then(|home| std::fs::read_to_string(home.join("config.toml")).ok()?.parse().ok())
         .unwrap_or_default();
     let servers: Option<&toml::Table> = settings.get("mcp_servers").and_then(toml::Value::as_table);
     let names = servers.into_iter().flat_map(toml::Table::keys);
-    let off: toml::Table = names
-        .map(|name| (name.clone(), toml::toml! { enabled = false }.into()))
-        .collect();
+    let off: toml::Table =
+        names.map(|name| (name.clone(), toml::toml! { enabled = false }.into())).collect();
     off.into()
 }
 
@@ -157,11 +139,7 @@ fn reconnecting(message: &str, reading: &mut Reading) {
     if !count.contains('/') {
         return reading.stumble(failure, 0);
     }
-    let tries = |words: &str| {
-        number_after::<u32>(count, words)
-            .unwrap_or(1)
-            .saturating_add(1)
-    };
+    let tries = |words: &str| number_after::<u32>(count, words).unwrap_or(1).saturating_add(1);
     reading.retrying(tries(" "), tries("/"), 0, failure.cause);
 }
 

@@ -48,14 +48,7 @@ impl Dialect for Gemini {
     fn arrange(&self, command: &mut Command, turn: &Turn) -> std::io::Result<()> {
         command
             .env("GEMINI_CLI_NO_RELAUNCH", "true")
-            .args([
-                "-o",
-                "stream-json",
-                "--skip-trust",
-                "-e",
-                "none",
-                "--policy",
-            ])
+            .args(["-o", "stream-json", "--skip-trust", "-e", "none", "--policy"])
             .arg(turn.file("policy.toml", &policy(turn.access))?);
         // A list that names no real server keeps the user's own from starting.
         command.args(["--allowed-mcp-server-names", "gaia-party"]);
@@ -170,9 +163,7 @@ fn telemetry_is_taken(project: &Path) -> bool {
     let system = std::env::var_os("GEMINI_CLI_SYSTEM_SETTINGS_PATH")
         .map_or_else(|| SYSTEM_SETTINGS.into(), PathBuf::from);
     let folders = home().into_iter().chain([project.join(".gemini")]);
-    let mut files = folders
-        .map(|folder| folder.join("settings.json"))
-        .chain([system]);
+    let mut files = folders.map(|folder| folder.join("settings.json")).chain([system]);
     std::env::var_os("GEMINI_TELEMETRY_ENABLED").is_some()
         || files.any(|file| {
             std::fs::read_to_string(file).is_ok_and(|text| text.contains("\"telemetry\""))
@@ -186,11 +177,7 @@ fn last_finish(telemetry: &Path) -> Option<String> {
         .last()?;
     let reasons = last["attributes"]["finish_reasons"].as_array()?;
     // Each piece of the stream has one, and it is `stop` where the piece gave none.
-    reasons
-        .iter()
-        .map(string)
-        .find(|reason| *reason != "stop")
-        .map(str::to_owned)
+    reasons.iter().map(string).find(|reason| *reason != "stop").map(str::to_owned)
 }
 
 /// When a stream breaks it starts over, with no mark on stdout. Its stored chat has only the
@@ -202,9 +189,7 @@ fn drop_false_starts(reading: &mut Reading) {
         .flat_map(|chat| records(chat))
         .filter(|record| record["type"] == "gemini")
         .max_by(|one, other| string(&one["timestamp"]).cmp(string(&other["timestamp"])));
-    if let Some(whole) = answer
-        .as_ref()
-        .map(|answer| string(&answer["content"]).trim())
+    if let Some(whole) = answer.as_ref().map(|answer| string(&answer["content"]).trim())
         && !whole.is_empty()
         && reading.text.trim_end().ends_with(whole)
     {

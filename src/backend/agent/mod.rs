@@ -16,6 +16,7 @@ use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use async_trait::async_trait;
 use tempfile::TempDir;
 use tokio::process::Command;
 use tokio_util::sync::CancellationToken;
@@ -24,8 +25,9 @@ use super::Options;
 use super::attempt::{Limit, Outcome, Reporter, Retry};
 use super::health::Health;
 use super::process::{self, Lines, Pipe};
-use crate::call::{Access, Call, Failure, FailureKind, Usage};
-use dialect::{Dialect, Facts, Memory, Turn};
+use crate::backend::{Backend, model_size};
+use crate::call::{Access, Call, Capabilities, Failure, FailureKind, Usage};
+use dialect::{Dialect, Memory, Turn};
 use reading::Reading;
 
 /// A prompt that began with a guest's or a user's words could begin with a `/command`.
@@ -51,6 +53,7 @@ pub struct Agent {
     sessions: HashMap<(String, PathBuf), Conversation>,
     /// Every session to delete at the end, those of failed turns included.
     stored: Vec<String>,
+    capabilities: Capabilities,
 }
 
 impl Agent {
@@ -78,59 +81,9 @@ impl Agent {
             empty_folder: options.cache.join("gaia-party-room"),
             sessions: HashMap::new(),
             stored: Vec::new(),
+            capabilities: options
+                .adjust(Capabilities { conversation: true, ..model_size::PROGRAM }),
         })
-    }
-
-    pub async fn ask(
-        &mut self,
-        call: &Call,
-        reporter: &mut Reporter<'_>,
-        limit: Limit<'_>,
-    ) -> Outcome {
-        let dialect = self.dialect;
-        let folder = if dialect.enters_project(&call.access) {
-            self.project.clone()
-        } else {
-            self.empty_folder.clone()
-        };
-        let key = (call.speaker.clone(), folder);
-        let session = self.sessions.get(&key).filter(|_| call.teammate).cloned();
-        let (command, prompt, scratch) = self
-            .arrange(call, &key.1, session.as_ref())
-            .map_err(unwritable)?;
-
-        let mut reading = Reading::new(dialect.facts(), session.unwrap_or_default().totals);
-        let (mut stdout, mut stderr): (Lines, Lines) = Default::default();
-        let mut sink = |pipe: Pipe, bytes: &[u8]| {
-            let lines = if pipe == Pipe::Stdout {
-                &mut stdout
-            } else {
-                &mut stderr
-            };
-            lines.feed(bytes, |line| {
-                if pipe == Pipe::Stderr {
-                    dialect.read_stderr(&String::from_utf8_lossy(line), &mut reading);
-                } else if let Ok(event) = serde_json::from_slice(line) {
-                    dialect.read(&event, &mut reading);
-                }
-                reading.pass_on(reporter)
-            })
-        };
-        let ended = process::run(command, prompt.as_bytes(), limit, &mut sink).await;
-
-        if let Ok(Some(ended)) = &ended {
-            dialect.conclude(ended, scratch.path(), &mut reading);
-        }
-        let mut outcome = reading.outcome(ended);
-        if let Err(setback) = &mut outcome
-            && reading.used_tools
-            && matches!(call.access, Access::Coding { .. })
-        {
-            // The project is no longer as the prompt describes it.
-            setback.retry = Retry::Never;
-        }
-        self.keep_session(key, call.teammate, reading, &outcome);
-        outcome
     }
 
     fn arrange(
@@ -145,10 +98,9 @@ impl Agent {
             .permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700))
             .tempdir()?;
         let (persona, prompt) = match call.access {
-            Access::Coding { .. } => (
-                None,
-                format!("{LABEL}\n\n{}\n\n{}", call.system, call.prompt),
-            ),
+            Access::Coding { .. } => {
+                (None, format!("{LABEL}\n\n{}\n\n{}", call.system, call.prompt))
+            }
             // Codex refuses an empty system prompt.
             _ => (
                 Some(match call.system.trim() {
@@ -203,46 +155,9 @@ impl Agent {
                 self.sessions.remove(&key);
             }
             _ => {
-                self.sessions
-                    .entry(key)
-                    .and_modify(|session| session.totals = reading.totals);
+                self.sessions.entry(key).and_modify(|session| session.totals = reading.totals);
             }
         }
-    }
-
-    pub async fn close(self) {
-        for arguments in self.stored.iter().filter_map(|id| self.dialect.delete(id)) {
-            // A session that stays is only clutter, and no reason to fail a finished party.
-            let _ = self.run_subcommand(&arguments).await;
-        }
-    }
-
-    pub async fn examine(&self) -> Result<Health, Failure> {
-        let facts = self.dialect.facts();
-        let update = format!("Run `npm install -g {}`.", facts.package);
-        let said = self
-            .run_subcommand(&["--version".to_owned()])
-            .await
-            .map_err(|failure| failure.remedy(&update))?;
-        let version = said
-            .split_whitespace()
-            .find(|word| numbers(word).len() > 1)
-            .unwrap_or("of no known version");
-        let mut health = Health::new(format!(
-            "{} {version}, at {}",
-            facts.title,
-            self.executable.display()
-        ));
-        if numbers(version) < numbers(facts.tested) {
-            health.doubt(
-                format!(
-                    "It may lack options that we use: {} is known to work",
-                    facts.tested
-                ),
-                update,
-            );
-        }
-        Ok(health)
     }
 
     /// Runs one of the program's commands that asks no model, and gives its stdout.
@@ -258,13 +173,8 @@ impl Agent {
             }
             ControlFlow::Continue(())
         };
-        match process::run(
-            command,
-            b"",
-            Limit::new(&never, Some(SUBCOMMAND_TIMEOUT)),
-            &mut sink,
-        )
-        .await?
+        match process::run(command, b"", Limit::new(&never, Some(SUBCOMMAND_TIMEOUT)), &mut sink)
+            .await?
         {
             Some(ended) if !ended.status.success() => Err(ended.crash(self.dialect.facts().title)),
             _ => Ok(String::from_utf8_lossy(&stdout).into_owned()),
@@ -272,18 +182,94 @@ impl Agent {
     }
 }
 
+#[async_trait(?Send)]
+impl Backend for Agent {
+    async fn prepare(
+        &mut self,
+        _: &mut Reporter<'_>,
+        _: Limit<'_>,
+    ) -> Result<Capabilities, Failure> {
+        Ok(self.capabilities)
+    }
+
+    async fn ask(&mut self, call: &Call, reporter: &mut Reporter<'_>, limit: Limit<'_>) -> Outcome {
+        let dialect = self.dialect;
+        let folder = if dialect.enters_project(&call.access) {
+            self.project.clone()
+        } else {
+            self.empty_folder.clone()
+        };
+        let key = (call.speaker.clone(), folder);
+        let session = if call.teammate { self.sessions.get(&key).cloned() } else { None };
+        let (command, prompt, scratch) =
+            self.arrange(call, &key.1, session.as_ref()).map_err(unwritable)?;
+
+        let mut reading = Reading::new(dialect.facts(), session.unwrap_or_default().totals);
+        let (mut stdout, mut stderr): (Lines, Lines) = Default::default();
+        let mut sink = |pipe: Pipe, bytes: &[u8]| {
+            let lines = if pipe == Pipe::Stdout { &mut stdout } else { &mut stderr };
+            lines.feed(bytes, |line| {
+                if pipe == Pipe::Stderr {
+                    dialect.read_stderr(&String::from_utf8_lossy(line), &mut reading);
+                } else if let Ok(event) = serde_json::from_slice(line) {
+                    dialect.read(&event, &mut reading);
+                }
+                reading.pass_on(reporter)
+            })
+        };
+        let ended = process::run(command, prompt.as_bytes(), limit, &mut sink).await;
+
+        if let Ok(Some(ended)) = &ended {
+            dialect.conclude(ended, scratch.path(), &mut reading);
+        }
+        let mut outcome = reading.outcome(ended);
+        if let Err(setback) = &mut outcome
+            && reading.used_tools
+            && matches!(call.access, Access::Coding { .. })
+        {
+            // The project is no longer as the prompt describes it.
+            setback.retry = Retry::Never;
+        }
+        self.keep_session(key, call.teammate, reading, &outcome);
+        outcome
+    }
+
+    async fn examine(&self) -> Result<Health, Failure> {
+        let facts = self.dialect.facts();
+        let update = format!("Run `npm install -g {}`.", facts.package);
+        let said = self
+            .run_subcommand(&["--version".to_owned()])
+            .await
+            .map_err(|failure| failure.remedy(&update))?;
+        let version = said
+            .split_whitespace()
+            .find(|word| numbers(word).len() > 1)
+            .unwrap_or("of no known version");
+        let mut health =
+            Health::new(format!("{} {version}, at {}", facts.title, self.executable.display()));
+        if numbers(version) < numbers(facts.tested) {
+            health.doubt(
+                format!("It may lack options that we use: {} is known to work", facts.tested),
+                update,
+            );
+        }
+        Ok(health)
+    }
+
+    async fn close(&mut self) {
+        for arguments in self.stored.iter().filter_map(|id| self.dialect.delete(id)) {
+            // A session that stays is only clutter, and no reason to fail a finished party.
+            let _ = self.run_subcommand(&arguments).await;
+        }
+    }
+}
+
 /// The parts of a version such as `2.1.358`.
 fn numbers(version: &str) -> Vec<u32> {
-    version
-        .split(['.', '-'])
-        .map_while(|part| part.parse().ok())
-        .collect()
+    version.split(['.', '-']).map_while(|part| part.parse().ok()).collect()
 }
 
 fn unwritable(cause: std::io::Error) -> Failure {
-    Failure::new(
-        FailureKind::Setup,
-        format!("Cannot write the files of a turn: {cause}"),
-    )
-    .remedy("Check that the temporary and cache folders can be written.")
+    Failure::new(FailureKind::Setup, format!("Cannot write the files of a turn: {cause}"))
+        .remedy("Check that the temporary and cache folders can be written.")
 }

@@ -1,8 +1,6 @@
 //! OpenCode: `opencode run`, as an agent that we define. Left to its default agent it would
 //! write files and run commands unasked.
 
-use std::path::PathBuf;
-
 use serde_json::{Value, json};
 use tokio::process::Command;
 
@@ -88,18 +86,13 @@ impl Dialect for OpenCode {
     fn read_stderr(&self, line: &str, reading: &mut Reading) {
         if line.contains("Falling back to default agent") {
             reading.give_up(
-                Failure::new(
-                    FailureKind::Setup,
-                    "OpenCode did not take our limits on its tools",
-                )
-                .remedy("Update it: `npm install -g opencode-ai`."),
+                Failure::new(FailureKind::Setup, "OpenCode did not take our limits on its tools")
+                    .remedy("Update it: `npm install -g opencode-ai`."),
             );
         } else if line.contains(r#"message="stream error""#)
             && let Some((_, said)) = line.split_once("error.error=")
         {
-            let said = said
-                .trim_matches('"')
-                .trim_start_matches("AI_APICallError: ");
+            let said = said.trim_matches('"').trim_start_matches("AI_APICallError: ");
             let failure = reading.judge(None, said);
             // The log has no status. Any other error is about to come as an event, which has.
             if failure.kind == FailureKind::Outage {

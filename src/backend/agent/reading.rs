@@ -57,9 +57,7 @@ impl Reading {
             && let Some(id) = id.as_str()
             && id.len() >= 16
             && !id.starts_with('-')
-            && id
-                .bytes()
-                .all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte))
+            && id.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte))
         {
             self.session = Some(id.to_owned());
         }
@@ -84,20 +82,14 @@ impl Reading {
             .into_iter()
             .find_map(|field| input[field].as_str())
             .unwrap_or_default();
-        self.progress
-            .push(Progress::Status(format!("{name} {subject}")));
+        self.progress.push(Progress::Status(format!("{name} {subject}")));
     }
 
     /// The program is about to make its try number `attempt`.
     pub fn retrying(&mut self, attempt: u32, of: u32, wait_seconds: u64, cause: String) {
         self.withdraw();
         self.retried = true;
-        self.progress.push(Progress::Retrying {
-            attempt,
-            of,
-            wait_seconds,
-            cause,
-        });
+        self.progress.push(Progress::Retrying { attempt, of, wait_seconds, cause });
     }
 
     /// A request failed in a program that cannot be told how often to try: it gets our number.
@@ -126,17 +118,11 @@ impl Reading {
 
     /// Reports what is new, and says whether to keep listening.
     pub fn pass_on(&mut self, reporter: &mut Reporter) -> ControlFlow<()> {
-        self.progress
-            .drain(..)
-            .for_each(|progress| reporter.send(progress));
+        self.progress.drain(..).for_each(|progress| reporter.send(progress));
         if reporter.overflowed() {
             self.give_up(attempt::too_long());
         }
-        if self.given_up {
-            ControlFlow::Break(())
-        } else {
-            ControlFlow::Continue(())
-        }
+        if self.given_up { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
     }
 
     pub fn outcome(&mut self, ended: Result<Option<Ended>, Failure>) -> Outcome {
@@ -154,10 +140,7 @@ impl Reading {
         };
         let again = failure.kind == FailureKind::Outage && !self.retried;
         Err(Setback {
-            failure: Failure {
-                usage: self.usage,
-                ..failure
-            },
+            failure: Failure { usage: self.usage, ..failure },
             retry: if again { Retry::Soon } else { Retry::Never },
         })
     }
@@ -170,13 +153,10 @@ impl Reading {
             .iter()
             .any(|phrase| stderr.contains(phrase))
         {
-            Some(format!(
-                "Update it: `npm install -g {}`.",
-                self.facts.package
-            ))
+            Some(format!("Update it: `npm install -g {}`.", self.facts.package))
         } else {
             let judged = self.judge(None, &crash.cause);
-            judged.remedy.filter(|_| judged.kind == FailureKind::Setup)
+            if judged.kind == FailureKind::Setup { judged.remedy } else { None }
         };
         match remedy {
             Some(remedy) => Failure::new(FailureKind::Setup, crash.cause).remedy(remedy),
@@ -205,10 +185,7 @@ pub(super) fn number<T: TryFrom<u64>>(value: &Value) -> Option<T> {
 pub(super) fn number_after<T: std::str::FromStr>(message: &str, words: &str) -> Option<T> {
     let (_, rest) = message.split_once(words)?;
     let rest = rest.trim_start_matches([' ', ':']);
-    rest.split(|c: char| !c.is_ascii_digit())
-        .next()?
-        .parse()
-        .ok()
+    rest.split(|c: char| !c.is_ascii_digit()).next()?.parse().ok()
 }
 
 #[cfg(test)]
@@ -225,12 +202,8 @@ mod tests {
     #[test]
     fn fuzz_agent_streams() {
         let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/recordings");
-        let files = fs::read_dir(folder)
-            .unwrap()
-            .map(|file| file.unwrap().path());
-        let mut recordings: Vec<String> = files
-            .map(|file| fs::read_to_string(file).unwrap())
-            .collect();
+        let files = fs::read_dir(folder).unwrap().map(|file| file.unwrap().path());
+        let mut recordings: Vec<_> = files.map(|file| fs::read_to_string(file).unwrap()).collect();
         recordings.sort();
         let fuzzer = Fuzzer {
             samples: &recordings.iter().map(String::as_str).collect::<Vec<_>>(),
@@ -259,19 +232,13 @@ mod tests {
                 let mut reading = Reading::new(dialect.facts(), Usage::default());
                 for line in stream.lines() {
                     dialect.read_stderr(line, &mut reading);
-                    dialect.read(
-                        &serde_json::from_str(line).unwrap_or_default(),
-                        &mut reading,
-                    );
+                    dialect.read(&serde_json::from_str(line).unwrap_or_default(), &mut reading);
                     let _ = reading.pass_on(&mut reporter);
                 }
                 let session = reading.session.as_deref().unwrap_or_default();
                 assert!(!session.starts_with('-') && !session.contains(['/', '*', '.']));
                 understood |= reading.verdict.is_some();
-                let ended = Ended {
-                    status: ExitStatus::default(),
-                    stderr: stream.to_owned(),
-                };
+                let ended = Ended { status: ExitStatus::default(), stderr: stream.to_owned() };
                 if reading.outcome(Ok(Some(ended))).is_ok() {
                     let marks = ["result", "turn.completed", "step_finish"];
                     assert!(marks.iter().any(|mark| stream.contains(mark)));

@@ -21,10 +21,7 @@ pub fn under(root: Option<PathBuf>, pattern: &str) -> Vec<PathBuf> {
         .max_depth(depth)
         .into_iter()
         .filter_map(|entry| Some(entry.ok()?.into_path()))
-        .filter(|path| {
-            path.strip_prefix(&root)
-                .is_ok_and(|inside| matcher.is_match(inside))
-        })
+        .filter(|path| path.strip_prefix(&root).is_ok_and(|inside| matcher.is_match(inside)))
         .collect()
 }
 

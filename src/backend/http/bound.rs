@@ -52,8 +52,5 @@ fn used() -> (usize, Duration) {
     let time = |spent: libc::timeval| {
         Duration::from_secs(spent.tv_sec as u64) + Duration::from_micros(spent.tv_usec as u64)
     };
-    (
-        usage.ru_maxrss as usize * unit,
-        time(usage.ru_utime) + time(usage.ru_stime),
-    )
+    (usage.ru_maxrss as usize * unit, time(usage.ru_utime) + time(usage.ru_stime))
 }

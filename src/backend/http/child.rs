@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use futures_util::{FutureExt, Stream, StreamExt};
 use reqwest::header::{HeaderMap, RETRY_AFTER};
-use reqwest::{Client, ClientBuilder, Url};
+use reqwest::{Client, Url};
 use serde::{Deserialize, Serialize};
 
 use super::bound::bounded;
@@ -17,6 +17,7 @@ use crate::backend::wire::{Frame, Progress};
 use crate::backend::{fault, frames};
 use crate::call::{Failure, FailureKind, Reply, Usage};
 use crate::error::{Context, Exit, Result};
+use crate::text;
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(20);
 /// Text is passed on at this size even while more is waiting.
@@ -39,6 +40,7 @@ pub(super) struct HttpRequest {
     /// A limit of our own, at which a reply counts as whole.
     pub length: Option<u32>,
     pub temperature: Option<f64>,
+    pub schema: Option<serde_json::Value>,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -70,10 +72,7 @@ pub(super) struct Refusal {
 
 impl From<Failure> for Refusal {
     fn from(failure: Failure) -> Self {
-        Self {
-            failure,
-            retry_after_seconds: None,
-        }
+        Self { failure, retry_after_seconds: None }
     }
 }
 
@@ -136,13 +135,9 @@ async fn collect(
             StreamEvent::End(stop, usage) => break (stop, usage),
             // A web page, or a whole reply where a stream was asked for, looks like this too.
             StreamEvent::Cut if speech.said().is_empty() => {
-                return Err(
-                    Failure::new(FailureKind::Outage, "The server's answer held no reply")
-                        .remedy(
-                            "If this keeps happening, check the address with `gaia-party doctor`.",
-                        )
-                        .into(),
-                );
+                return Err(Failure::new(FailureKind::Outage, "The server's answer held no reply")
+                    .remedy("If this keeps happening, check the address with `gaia-party doctor`.")
+                    .into());
             }
             StreamEvent::Cut => return Err(fault::unfinished_stream().into()),
             StreamEvent::Other => {}
@@ -153,15 +148,15 @@ async fn collect(
         Stop::Finished => Ok(said),
         Stop::TokenLimit => request
             .length
-            .and_then(|_| speech.whole_sentences())
+            .and_then(|_| {
+                text::whole_sentences(&format!("{said} ")).map(|whole| &said[..whole.len()])
+            })
             .ok_or_else(fault::token_limit),
         Stop::Other(reason) => Err(fault::stopped(&reason)),
     };
     flush(said, 1);
     Ok(Reply {
-        text: whole
-            .map_err(|failure| Failure { usage, ..failure })?
-            .to_owned(),
+        text: whole.map_err(|failure| Failure { usage, ..failure })?.to_owned(),
         usage,
         ..Reply::default()
     })
@@ -186,21 +181,14 @@ impl HttpRequest {
 
     pub fn client(&self) -> Result<Client, Failure> {
         let setup = |cause: String| Failure::new(FailureKind::Setup, cause);
-        if self
-            .key()
-            .is_some_and(|key| !key.bytes().all(|byte| byte.is_ascii_graphic()))
-        {
-            return Err(
-                setup("The key holds a space or a character that no key has".to_owned())
-                    .remedy(&self.login),
-            );
+        if self.key().is_some_and(|key| !key.bytes().all(|byte| byte.is_ascii_graphic())) {
+            return Err(setup("The key holds a space or a character that no key has".to_owned())
+                .remedy(&self.login));
         }
         let url = Url::parse(&self.base).map_err(|cause| setup(cause.to_string()))?;
         let host = url.host_str().unwrap_or_default().trim_matches(['[', ']']);
         let this_machine = host == "localhost"
-            || host
-                .parse()
-                .is_ok_and(|ip: IpAddr| ip.is_loopback() || ip.is_unspecified());
+            || host.parse().is_ok_and(|ip: IpAddr| ip.is_loopback() || ip.is_unspecified());
         // A redirect would carry the key to a host that the user never named.
         let mut builder = Client::builder()
             .redirect(reqwest::redirect::Policy::none())
@@ -243,12 +231,9 @@ impl HttpRequest {
             return Failure::new(FailureKind::Outage, cause).into();
         }
         let server = self.server();
-        Failure::new(
-            FailureKind::Outage,
-            format!("Cannot reach {server}: {cause}"),
-        )
-        .remedy("Check that the server is running, and its address.")
-        .into()
+        Failure::new(FailureKind::Outage, format!("Cannot reach {server}: {cause}"))
+            .remedy("Check that the server is running, and its address.")
+            .into()
     }
 }
 
@@ -283,9 +268,6 @@ mod tests {
         assert_eq!(seconds_to_wait("Wed, 21 Oct 2015 07:28:00 GMT"), Some(0));
         assert!(seconds_to_wait("Fri, 01 Jan 2500 00:00:00 GMT") > Some(86_400));
         assert_eq!(seconds_to_wait("soon"), None);
-        assert_eq!(
-            retry_delay(r#"{"error":{"details":[{},{"retryDelay":"36.2s"}]}}"#),
-            Some(37)
-        );
+        assert_eq!(retry_delay(r#"{"error":{"details":[{},{"retryDelay":"36.2s"}]}}"#), Some(37));
     }
 }

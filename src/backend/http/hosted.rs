@@ -37,6 +37,8 @@ pub async fn open(
     let mut options = ChatOptions::default().with_capture_usage(true);
     options.max_tokens = request.length;
     options.temperature = request.temperature;
+    options.response_format =
+        request.schema.clone().map(|schema| genai::chat::JsonSpec::new("reply", schema).into());
     let response = genai::Client::builder()
         .with_reqwest(client)
         .build()
@@ -77,12 +79,9 @@ fn ending(end: StreamEnd) -> StreamEvent {
 
 fn refusal(request: &HttpRequest, error: &genai::Error) -> Refusal {
     match error {
-        genai::Error::HttpError {
-            status,
-            headers,
-            body,
-            ..
-        } => request.refused(status.as_u16(), headers, body),
+        genai::Error::HttpError { status, headers, body, .. } => {
+            request.refused(status.as_u16(), headers, body)
+        }
         genai::Error::WebStream { error, .. } => match error.downcast_ref() {
             Some(inner) => refusal(request, inner),
             None => request.disconnected(error.as_ref()),

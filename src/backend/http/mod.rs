@@ -11,13 +11,15 @@ mod speech;
 
 use std::collections::HashMap;
 
+use async_trait::async_trait;
+
 use super::attempt::{Limit, Outcome, Reporter};
 use super::frames::{self, Listener};
 use super::health::Health;
-use super::process::{self, Ended};
 use super::spec::Kind;
-use super::{Options, model_size};
-use crate::call::{Call, Capabilities, Failure, FailureKind, Reply};
+use super::{Options, model_size, process};
+use crate::backend::Backend;
+use crate::call::{Call, Capabilities, Failure, FailureKind};
 use crate::error::Error;
 use crate::text;
 use child::{Exchange, HttpRequest};
@@ -51,10 +53,10 @@ impl Server {
             Some(address) => Some(address.clone()),
             None => configured_address(provider, options)?,
         };
-        let hosted = provider.hosted_window().filter(|_| chosen.is_none());
+        let hosted = if chosen.is_none() { provider.hosted_window() } else { None };
         let address: Address = match chosen {
             Some(address) => address,
-            None => provider.own_address().parse().map_err(setup)?,
+            None => provider.own_address().parse().map_err(Failure::setup)?,
         };
         let variables: Vec<&str> = match &address.key_variable {
             Some(named) => vec![named],
@@ -86,13 +88,19 @@ impl Server {
         let name = self.key_variable.as_deref()?;
         Some((name, variable(name)?))
     }
+}
 
-    pub async fn ask(
+#[async_trait(?Send)]
+impl Backend for Server {
+    async fn prepare(
         &mut self,
-        call: &Call,
-        reporter: &mut Reporter<'_>,
-        limit: Limit<'_>,
-    ) -> Outcome {
+        _: &mut Reporter<'_>,
+        _: Limit<'_>,
+    ) -> Result<Capabilities, Failure> {
+        Ok(self.capabilities)
+    }
+
+    async fn ask(&mut self, call: &Call, reporter: &mut Reporter<'_>, limit: Limit<'_>) -> Outcome {
         let request = self.request(call);
         let mut listener = Listener::new(reporter);
         let ended = process::run(
@@ -105,19 +113,18 @@ impl Server {
         let reply = frames::outcome(listener.last(ended, "The HTTP client")?)?;
         if call.teammate && !reply.text.trim().is_empty() {
             let mut history = request.history;
-            history.push(Exchange {
-                prompt: request.prompt,
-                reply: reply.text.clone(),
-            });
+            history.push(Exchange { prompt: request.prompt, reply: reply.text.clone() });
             self.histories.insert(call.speaker.clone(), history);
         }
         Ok(reply)
     }
 
-    pub async fn examine(&self) -> Result<Health, Failure> {
+    async fn examine(&self) -> Result<Health, Failure> {
         bound::bounded(0, models::examine(&self.request(&Call::default()))).await?
     }
+}
 
+impl Server {
     fn request(&self, call: &Call) -> HttpRequest {
         let small = self.capabilities.small;
         HttpRequest {
@@ -131,7 +138,8 @@ impl Server {
             history: self.history(call),
             prompt: call.prompt.clone(),
             window: self.capabilities.window,
-            length: call.length.filter(|_| small),
+            length: if small { call.length } else { None },
+            schema: call.schema.clone(),
             // Larger models keep their own default: some refuse any other.
             temperature: small.then_some(if call.precise { 0.2 } else { 0.6 }),
         }
@@ -139,7 +147,7 @@ impl Server {
 
     /// As many of a teammate's latest exchanges as fit in the window beside this call.
     fn history(&self, call: &Call) -> Vec<Exchange> {
-        let Some(history) = self.histories.get(&call.speaker).filter(|_| call.teammate) else {
+        let (true, Some(history)) = (call.teammate, self.histories.get(&call.speaker)) else {
             return Vec::new();
         };
         let tokens =
@@ -160,8 +168,10 @@ fn configured_address(provider: Provider, options: &Options) -> Result<Option<Ad
         Kind::Http { provider, .. } => provider,
         _ => Provider::OpenAi,
     };
-    if let Some(given) = options.base_url.as_ref().filter(|_| owner == provider) {
-        return given.parse().map(Some).map_err(setup);
+    if let Some(given) = &options.base_url
+        && owner == provider
+    {
+        return given.parse().map(Some).map_err(Failure::setup);
     }
     address_in_variable(provider)
 }
@@ -169,14 +179,9 @@ fn configured_address(provider: Provider, options: &Options) -> Result<Option<Ad
 /// Whether the provider's usual key is meant for `address`: it is the provider's own, or the one
 /// in the provider's own variable.
 fn belongs_to(provider: Provider, address: &Address) -> bool {
-    let hosted = if provider == Provider::Ollama {
-        "https://ollama.com"
-    } else {
-        provider.own_address()
-    };
-    let own = [provider.own_address(), hosted]
-        .into_iter()
-        .filter_map(|url| url.parse().ok());
+    let hosted =
+        if provider == Provider::Ollama { "https://ollama.com" } else { provider.own_address() };
+    let own = [provider.own_address(), hosted].into_iter().filter_map(|url| url.parse().ok());
     own.chain(address_in_variable(provider).ok().flatten())
         .any(|known: Address| known.base(provider).origin() == address.base(provider).origin())
 }
@@ -188,12 +193,9 @@ fn address_in_variable(provider: Provider) -> Result<Option<Address>, Failure> {
             // Ollama takes a bare host to mean its usual port.
             let bare = provider == Provider::Ollama && !given.contains([':', '/']);
             let port = if bare { ":11434" } else { "" };
-            format!("{given}{port}").parse().map_err(|error: Error| {
-                setup(Error {
-                    message: format!("{name}: {}", error.message),
-                    ..error
-                })
-            })
+            format!("{given}{port}")
+                .parse()
+                .map_err(|error: Error| Failure::setup(error.prefixed(format_args!("{name}: "))))
         })
         .transpose()
 }
@@ -207,11 +209,4 @@ pub fn address_variables() -> [&'static str; 4] {
 pub fn variable(name: &str) -> Option<String> {
     let value = std::env::var(name).ok()?.trim().to_owned();
     (!value.is_empty()).then_some(value)
-}
-
-fn setup(error: Error) -> Failure {
-    Failure {
-        remedy: error.hint,
-        ..Failure::new(FailureKind::Setup, error.message)
-    }
 }

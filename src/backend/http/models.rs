@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use reqwest::{RequestBuilder, Response, StatusCode, Url};
+use reqwest::{RequestBuilder, StatusCode, Url};
 use serde_json::Value;
 
 use super::Provider;
@@ -51,9 +51,9 @@ fn ask(request: &HttpRequest) -> Result<RequestBuilder, Failure> {
     let get = request.client()?.get(url).timeout(PATIENCE);
     Ok(match (request.key(), request.provider) {
         (None, _) => get,
-        (Some(key), Provider::Anthropic) => get
-            .header("x-api-key", key)
-            .header("anthropic-version", "2023-06-01"),
+        (Some(key), Provider::Anthropic) => {
+            get.header("x-api-key", key).header("anthropic-version", "2023-06-01")
+        }
         (Some(key), Provider::Gemini) => get.header("x-goog-api-key", key),
         (Some(key), Provider::OpenAi | Provider::Ollama) => get.bearer_auth(key),
     })
@@ -61,31 +61,20 @@ fn ask(request: &HttpRequest) -> Result<RequestBuilder, Failure> {
 
 fn compare(request: &HttpRequest, models: &[Value], health: &mut Health) -> Result<(), Failure> {
     let wanted = request.model.trim_end_matches(":latest");
-    let Some(model) = models
-        .iter()
-        .find(|model| name(model).eq_ignore_ascii_case(wanted))
-    else {
+    let Some(model) = models.iter().find(|model| name(model).eq_ignore_ascii_case(wanted)) else {
         let cause = format!("The server does not list the model {wanted}");
         if request.provider == Provider::Ollama {
             return Err(Failure::new(FailureKind::Setup, cause)
                 .remedy(format!("Run `ollama pull {wanted}`.")));
         }
         // An alias is not listed, and llama-server answers to any name.
-        let names: Vec<&str> = models.iter().map(name).take(NAMES_SHOWN).collect();
-        health.doubt(
-            cause,
-            format!(
-                "Check the name. Among those it lists: {}.",
-                names.join(", ")
-            ),
-        );
+        let names: Vec<_> = models.iter().map(name).take(NAMES_SHOWN).collect();
+        health.doubt(cause, format!("Check the name. Among those it lists: {}.", names.join(", ")));
         return Ok(());
     };
     health.found += ", and has the model";
     // vLLM's field, then llama-server's.
-    let window = model["max_model_len"]
-        .as_u64()
-        .or(model["meta"]["n_ctx"].as_u64());
+    let window = model["max_model_len"].as_u64().or(model["meta"]["n_ctx"].as_u64());
     if let Some(window) = window.filter(|window| *window < request.window as u64) {
         health.doubt(
             format!(
@@ -99,14 +88,7 @@ fn compare(request: &HttpRequest, models: &[Value], health: &mut Health) -> Resu
 }
 
 fn name(model: &Value) -> &str {
-    let name = model["id"]
-        .as_str()
-        .or(model["name"].as_str())
-        .unwrap_or_default();
-    let name = if model["id"].is_null() {
-        name.trim_start_matches("models/")
-    } else {
-        name
-    };
+    let name = model["id"].as_str().or(model["name"].as_str()).unwrap_or_default();
+    let name = if model["id"].is_null() { name.trim_start_matches("models/") } else { name };
     name.trim_end_matches(":latest")
 }

@@ -4,8 +4,7 @@
 use std::ops::ControlFlow;
 
 use futures_util::{Stream, StreamExt, stream};
-use reqwest::header::HeaderMap;
-use reqwest::{Client, RequestBuilder, Response};
+use reqwest::Client;
 use serde_json::{Value, json};
 
 use super::bound;
@@ -17,16 +16,11 @@ pub async fn open(
     request: &HttpRequest,
     client: &Client,
 ) -> Result<impl Stream<Item = Result<StreamEvent, Refusal>>, Refusal> {
-    let mut post = client
-        .post(format!("{}api/chat", request.base))
-        .json(&body(request));
+    let mut post = client.post(format!("{}api/chat", request.base)).json(&body(request));
     if let Some(key) = request.key() {
         post = post.bearer_auth(key);
     }
-    let response = post
-        .send()
-        .await
-        .map_err(|error| request.disconnected(&error))?;
+    let response = post.send().await.map_err(|error| request.disconnected(&error))?;
     if !response.status().is_success() {
         let (status, headers) = (response.status().as_u16(), response.headers().clone());
         let said = response.text().await.unwrap_or_default();
@@ -34,9 +28,7 @@ pub async fn open(
     }
     let mut lines = Lines::default();
     // A last, empty chunk ends a line that has no line end.
-    let chunks = response
-        .bytes_stream()
-        .chain(stream::iter([Ok(Default::default())]));
+    let chunks = response.bytes_stream().chain(stream::iter([Ok(Default::default())]));
     Ok(chunks.flat_map(move |chunk| {
         let mut events = Vec::new();
         match chunk {
@@ -73,7 +65,12 @@ fn body(request: &HttpRequest) -> Value {
     if let Some(temperature) = request.temperature {
         options["temperature"] = temperature.into();
     }
-    json!({"model": request.model, "stream": true, "messages": messages, "options": options})
+    let mut body =
+        json!({"model": request.model, "stream": true, "messages": messages, "options": options});
+    if let Some(schema) = &request.schema {
+        body["format"] = schema.clone();
+    }
+    body
 }
 
 fn decode(request: &HttpRequest, line: &[u8], events: &mut Vec<Result<StreamEvent, Refusal>>) {
@@ -110,6 +107,7 @@ mod tests {
     #[test]
     fn fuzz_http_streams() {
         let request = HttpRequest {
+            schema: None,
             parent: 0,
             provider: Provider::Ollama,
             model: String::new(),
@@ -144,7 +142,7 @@ mod tests {
             assert!(
                 speech
                     .said()
-                    .starts_with(speech.whole_sentences().unwrap_or_default())
+                    .starts_with(crate::text::whole_sentences(speech.said()).unwrap_or_default())
             );
             speech.said().to_owned()
         };
@@ -162,7 +160,7 @@ mod tests {
             cases: 2_000,
         };
         fuzzer.run(|stream| {
-            drop(request.refused(429, &HeaderMap::new(), stream));
+            drop(request.refused(429, &Default::default(), stream));
             let whole = heard(stream, usize::MAX);
             for size in [1, 7] {
                 assert_eq!(heard(stream, size), whole);

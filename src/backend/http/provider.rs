@@ -107,15 +107,10 @@ impl FromStr for Address {
                     .hint("Give one such as http://localhost:8000/v1.")
             })?;
         if !url.username().is_empty() || url.password().is_some() {
-            return Err(
-                Error::usage("The server's address holds a user name or password")
-                    .hint("Put the key in a variable, and name it: https://host/v1#MY_KEY."),
-            );
+            return Err(Error::usage("The server's address holds a user name or password")
+                .hint("Put the key in a variable, and name it: https://host/v1#MY_KEY."));
         }
-        let key_variable = url
-            .fragment()
-            .filter(|name| !name.is_empty())
-            .map(str::to_owned);
+        let key_variable = url.fragment().filter(|name| !name.is_empty()).map(str::to_owned);
         url.set_fragment(None);
         Ok(Self { url, key_variable })
     }
@@ -156,11 +151,7 @@ mod tests {
             (OpenAi, "localhost:8000", "http://localhost:8000/v1/"),
             (OpenAi, " HTTP://h/v1/ ", "http://h/v1/"),
             (OpenAi, "https://h/api/v4#KEY", "https://h/api/v4/"),
-            (
-                OpenAi,
-                "http://h/v1/chat/completions?a=1",
-                "http://h/v1/?a=1",
-            ),
+            (OpenAi, "http://h/v1/chat/completions?a=1", "http://h/v1/?a=1"),
             (Anthropic, "https://h/anthropic", "https://h/anthropic/v1/"),
             (Anthropic, "https://h/v1/messages", "https://h/v1/"),
             (Gemini, "https://h", "https://h/v1beta/"),

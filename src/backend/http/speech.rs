@@ -1,11 +1,11 @@
-//! Which part of a model's streamed text is its reply.
+//! A model's streamed text, less the thoughts that some servers leave at its start.
 
 use crate::backend::attempt::{self, MAX_REPLY_BYTES};
 use crate::call::Failure;
+use crate::text::reply;
 
-/// Some servers leave a reasoning model's thoughts at the start of its reply.
-const THOUGHTS_OPEN: &str = "<think>";
-const THOUGHTS_CLOSE: &str = "</think>";
+/// A text this short may still turn out to open with a thought.
+const LONGEST_TAG: usize = 16;
 
 #[derive(Debug, Default)]
 pub struct Speech {
@@ -16,18 +16,10 @@ pub struct Speech {
 
 impl Speech {
     pub fn push(&mut self, more: &str) -> Result<(), Failure> {
-        let searched = self
-            .text
-            .floor_char_boundary(self.text.len().saturating_sub(THOUGHTS_CLOSE.len()));
+        let was_short = self.text.trim_start().len() < LONGEST_TAG;
         self.text.push_str(more);
-        if self.start.is_none() {
-            let opening = self.text.trim_start();
-            if opening.starts_with(THOUGHTS_OPEN) {
-                let close = self.text[searched..].find(THOUGHTS_CLOSE);
-                self.start = close.map(|at| searched + at + THOUGHTS_CLOSE.len());
-            } else if !THOUGHTS_OPEN.starts_with(opening) {
-                self.start = Some(0);
-            }
+        if self.start.is_none() && (was_short || more.contains('>')) {
+            self.start = reply::after_thoughts(&self.text).map(|said| self.text.len() - said.len());
         }
         if self.text.len() - self.start.unwrap_or(0) > MAX_REPLY_BYTES {
             return Err(attempt::too_long());
@@ -35,25 +27,9 @@ impl Speech {
         Ok(())
     }
 
-    /// It only ever grows.
+    /// The reply so far, which only ever grows.
     pub fn said(&self) -> &str {
-        self.start
-            .map_or("", |start| self.text[start..].trim_start())
-    }
-
-    /// The reply up to the end of its last sentence.
-    pub fn whole_sentences(&self) -> Option<&str> {
-        let text = self.said();
-        text.rmatch_indices(['.', '!', '?', '。', '！', '？'])
-            .find_map(|(at, mark)| {
-                let rest = text[at + mark.len()..].trim_start_matches(['"', '”', '’', ')', '*']);
-                // `2.` opens an item of a list, and `2.5` is a number.
-                let line = text[..at].rsplit('\n').next().unwrap_or_default();
-                let ends = (!mark.is_ascii()
-                    || rest.chars().next().is_none_or(char::is_whitespace))
-                    && line.chars().any(char::is_alphabetic);
-                ends.then(|| &text[..text.len() - rest.len()])
-            })
+        self.start.map_or("", |start| self.text[start..].trim_start())
     }
 }
 
@@ -61,31 +37,16 @@ impl Speech {
 mod tests {
     use super::*;
 
-    /// A character at a time, which splits every tag.
-    fn heard(text: &str) -> Speech {
-        let mut speech = Speech::default();
-        text.chars()
-            .for_each(|c| speech.push(&c.to_string()).unwrap());
-        speech
-    }
-
     #[test]
-    fn a_reply_at_our_length_ends_with_its_last_sentence() {
-        for (text, kept) in [
-            ("One. Two! And thr", Some("One. Two!")),
-            ("She said \"no.\" It costs 2.5", Some("She said \"no.\"")),
-            ("Steps:\n1. Ask.\n2. Wai", Some("Steps:\n1. Ask.")),
-            ("好的。然后", Some("好的。")),
-            ("no end in sight", None),
+    fn thoughts_are_not_part_of_a_reply_however_the_stream_is_cut() {
+        for (text, said) in [
+            ("\n<think>好的好的</think>\n\nYes.", "Yes."),
+            ("<think>hm, and", ""),
+            ("<thing> or <think>.", "<thing> or <think>."),
         ] {
-            assert_eq!(heard(text).whole_sentences(), kept);
+            let mut speech = Speech::default();
+            text.chars().for_each(|c| speech.push(&c.to_string()).unwrap());
+            assert_eq!(speech.said(), said);
         }
-    }
-
-    #[test]
-    fn thoughts_are_not_part_of_a_reply() {
-        assert_eq!(heard("\n<think>好的好的</think>\n\nYes.").said(), "Yes.");
-        assert_eq!(heard("<think>hm, and").said(), "");
-        assert_eq!(heard("<thing> or <think>.").said(), "<thing> or <think>.");
     }
 }

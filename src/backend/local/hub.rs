@@ -75,42 +75,33 @@ impl Hub {
         if target.exists() {
             return Ok(());
         }
-        let url = format!(
-            "{}/{repository}/resolve/main/{file}",
-            self.endpoint.trim_end_matches('/')
-        );
+        let url =
+            format!("{}/{repository}/resolve/main/{file}", self.endpoint.trim_end_matches('/'));
         let partial = Partial {
             bytes: target.with_added_extension("part"),
             version: target.with_added_extension("version"),
         };
-        tokio::runtime::Builder::new_current_thread()
-            .enable_all()
-            .build()?
-            .block_on(async {
-                let client = Client::builder()
-                    .user_agent(concat!("gaia-party/", env!("CARGO_PKG_VERSION")))
-                    .connect_timeout(Duration::from_secs(15))
-                    .read_timeout(self.patience)
-                    .build()?;
-                let (mut furthest, mut fruitless) = (partial.len(), 0);
-                loop {
-                    match partial.complete(&client, &url, label, report).await {
-                        Err(Trouble::Network(cause)) => {
-                            fruitless = if partial.len() > furthest {
-                                0
-                            } else {
-                                fruitless + 1
-                            };
-                            furthest = furthest.max(partial.len());
-                            if fruitless == ATTEMPTS {
-                                return Err(Trouble::Network(cause));
-                            }
-                            tokio::time::sleep(Duration::from_millis(400) * fruitless).await;
+        tokio::runtime::Builder::new_current_thread().enable_all().build()?.block_on(async {
+            let client = Client::builder()
+                .user_agent(concat!("gaia-party/", env!("CARGO_PKG_VERSION")))
+                .connect_timeout(Duration::from_secs(15))
+                .read_timeout(self.patience)
+                .build()?;
+            let (mut furthest, mut fruitless) = (partial.len(), 0);
+            loop {
+                match partial.complete(&client, &url, label, report).await {
+                    Err(Trouble::Network(cause)) => {
+                        fruitless = if partial.len() > furthest { 0 } else { fruitless + 1 };
+                        furthest = furthest.max(partial.len());
+                        if fruitless == ATTEMPTS {
+                            return Err(Trouble::Network(cause));
                         }
-                        outcome => return outcome,
+                        tokio::time::sleep(Duration::from_millis(400) * fruitless).await;
                     }
+                    outcome => return outcome,
                 }
-            })?;
+            }
+        })?;
         fs::rename(&partial.bytes, target)?;
         Ok(fs::remove_file(&partial.version)?)
     }
@@ -164,9 +155,7 @@ impl Partial {
                 .get("content-type")
                 .is_some_and(|kind| kind.as_bytes().starts_with(b"text/html"))
             {
-                return Err(Trouble::Network(
-                    "a web page came instead of the file".to_owned(),
-                ));
+                return Err(Trouble::Network("a web page came instead of the file".to_owned()));
             }
             File::create(&self.bytes)?;
             fs::write(&self.version, version(&response, 0))?;
@@ -197,10 +186,6 @@ impl Partial {
 
 /// The tag and whole size of the file of which `response` brings all after `done` bytes.
 fn version(response: &Response, done: u64) -> String {
-    let tag = response
-        .headers()
-        .get(ETAG)
-        .and_then(|tag| tag.to_str().ok())
-        .unwrap_or_default();
+    let tag = response.headers().get(ETAG).and_then(|tag| tag.to_str().ok()).unwrap_or_default();
     format!("{tag} {}", done + response.content_length().unwrap_or(0))
 }

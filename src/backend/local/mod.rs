@@ -1,25 +1,13 @@
 //! The embedded model. It lives in a child process for the length of a party, takes one `Call`
 //! a line, and prints `Frame`s.
 
-mod attention;
+mod answer;
 mod catalogue;
-mod chat;
-mod convert;
-mod engine;
-mod gguf;
 mod hub;
-mod math;
-mod matrix;
-mod model;
-mod sampler;
-mod sentence;
 mod source;
 mod store;
 #[cfg(test)]
 mod tests;
-mod vocabulary;
-#[cfg(target_arch = "x86_64")]
-mod x86;
 
 use std::env;
 use std::io::{self, BufRead, BufReader, Write};
@@ -30,12 +18,14 @@ use std::time::Duration;
 use fastrand::Rng;
 
 use super::wire::{Frame, Progress};
-use crate::call::{Call, Failure, FailureKind};
+use crate::call::{Call, Capabilities, Failure};
 use crate::error::{Context, Error, Exit, Result};
-use engine::Engine;
+use crate::inference::Engine;
 use hub::Hub;
-use store::{Store, Stored};
+use store::Store;
 
+/// A model with fewer weights than this is [`Capabilities::small`].
+const SMALL: f64 = 3e9;
 /// Generating waits on memory, so more threads than this only get in each other's way.
 const USUAL_MAX_THREADS: usize = 16;
 const MAX_THREADS: usize = 256;
@@ -52,15 +42,8 @@ pub fn serve(model: Option<&str>, cache: &Path) -> Exit {
             .map_or_else(Rng::new, Rng::with_seed);
         let store = Store::new(cache, hub()?);
         // From inside the pool, a thread that hands out work does its share too.
-        Ok(threads()?.install(|| {
-            converse(
-                &store,
-                model,
-                random,
-                BufReader::new(io::stdin()),
-                &mut print,
-            )
-        }))
+        Ok(threads()?
+            .install(|| converse(&store, model, random, BufReader::new(io::stdin()), &mut print)))
     })();
     started.unwrap_or_else(|error| {
         print(cannot_start(error));
@@ -75,24 +58,29 @@ fn converse(
     calls: impl BufRead,
     send: &mut dyn FnMut(Frame),
 ) -> Exit {
-    let (name, mut engine) = match load(store, model, random, &mut |progress| {
-        send(Frame::Progress(progress))
-    }) {
-        Ok(loaded) => loaded,
-        Err(error) => {
-            send(cannot_start(error));
-            return Exit::Failed;
-        }
-    };
+    let (name, mut engine) =
+        match load(store, model, random, &mut |progress| send(Frame::Progress(progress))) {
+            Ok(loaded) => loaded,
+            Err(error) => {
+                send(cannot_start(error));
+                return Exit::Failed;
+            }
+        };
     send(Frame::Ready {
         model: name,
-        capabilities: engine.capabilities,
+        capabilities: Capabilities {
+            window: engine.window(),
+            small: engine.parameters < SMALL,
+            ..Capabilities::default()
+        },
     });
     for line in calls.lines().map_while(io::Result::ok) {
         let answer = serde_json::from_str::<Call>(&line)
             .context("The embedded model cannot read the call")
             .map_err(Failure::from)
-            .and_then(|call| engine.answer(&call, &mut |progress| send(Frame::Progress(progress))));
+            .and_then(|call| {
+                answer::answer(&mut engine, &call, &mut |progress| send(Frame::Progress(progress)))
+            });
         send(answer.map_or_else(failed, Frame::Done));
     }
     Exit::Done
@@ -106,9 +94,9 @@ fn load(
 ) -> Result<(String, Engine)> {
     let stored = store.get(model, report)?;
     report(Progress::Status(format!("Loading {}", stored.name)));
-    let engine = Engine::load(&stored.name, &stored.weights, random)
+    let engine = Engine::load(&stored.weights, random)
         .map_err(|why| stored.unusable(&stored.weights, &why))?;
-    if engine.capabilities.small && stored.is_new() {
+    if engine.parameters < SMALL && stored.is_new() {
         report(Progress::Notice(format!(
             "{} runs on this computer, and a model this small is for trying things out, not for \
              advice. For a stronger one pass --backend, such as claude, openai:MODEL or ollama:MODEL.",
@@ -122,17 +110,11 @@ fn load(
 }
 
 fn failed(failure: Failure) -> Frame {
-    Frame::Failed {
-        failure,
-        retry_after_seconds: None,
-    }
+    Frame::Failed { failure, retry_after_seconds: None }
 }
 
 fn cannot_start(error: Error) -> Frame {
-    failed(Failure {
-        kind: FailureKind::Setup,
-        ..Failure::from(error)
-    })
+    failed(Failure::setup(error))
 }
 
 fn print(frame: Frame) {
@@ -159,16 +141,12 @@ fn variable<T: FromStr>(name: &str, kind: &str, valid: impl Fn(&T) -> bool) -> R
 }
 
 fn hub() -> Result<Hub> {
-    let endpoint = variable(
-        "HF_ENDPOINT",
-        "an address that starts with https://",
-        |url: &String| url.starts_with("http"),
-    )?;
-    let patience: Option<u32> = variable(
-        "HF_HUB_DOWNLOAD_TIMEOUT",
-        "a number of seconds",
-        |seconds| *seconds > 0,
-    )?;
+    let endpoint =
+        variable("HF_ENDPOINT", "an address that starts with https://", |url: &String| {
+            url.starts_with("http")
+        })?;
+    let patience: Option<u32> =
+        variable("HF_HUB_DOWNLOAD_TIMEOUT", "a number of seconds", |seconds| *seconds > 0)?;
     Ok(Hub {
         endpoint: endpoint.unwrap_or_else(|| "https://huggingface.co".to_owned()),
         patience: Duration::from_secs(patience.unwrap_or(60).into()),
@@ -177,16 +155,12 @@ fn hub() -> Result<Hub> {
 
 fn threads() -> Result<rayon::ThreadPool> {
     let kind = format!("a number from 1 to {MAX_THREADS}");
-    let count = variable("GAIA_PARTY_THREADS", &kind, |count| {
-        (1..=MAX_THREADS).contains(count)
-    })?
-    .unwrap_or_else(|| {
-        // candle counts physical cores, and the standard library knows a container's share.
-        let allowed = std::thread::available_parallelism().map_or(1, usize::from);
-        candle_core::utils::get_num_threads()
-            .min(allowed)
-            .clamp(1, USUAL_MAX_THREADS)
-    });
+    let count = variable("GAIA_PARTY_THREADS", &kind, |count| (1..=MAX_THREADS).contains(count))?
+        .unwrap_or_else(|| {
+            // candle counts physical cores, and the standard library knows a container's share.
+            let allowed = std::thread::available_parallelism().map_or(1, usize::from);
+            candle_core::utils::get_num_threads().min(allowed).clamp(1, USUAL_MAX_THREADS)
+        });
     // SAFETY: this process has no other thread yet. candle has no other way to be told
     // that its kernels are to stay on the thread that calls them.
     unsafe { env::set_var("CANDLE_NUM_THREADS", "1") };

@@ -1,10 +1,10 @@
 //! What the path in `local:PATH` leads to.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::catalogue;
 use crate::error::{Error, Result};
+use crate::inference::convert::{ends_in, files};
 
 pub enum Source {
     Gguf(PathBuf),
@@ -35,19 +35,12 @@ impl Source {
         }
         match files(&path, "gguf").as_slice() {
             [only] => Ok(Self::Gguf(only.clone())),
-            [first, ..] => Err(
-                Error::new(format!("The folder {model} holds several models")).hint(format!(
-                    "Name one, such as --backend local:{}.",
-                    first.display()
-                )),
-            ),
+            [first, ..] => Err(Error::new(format!("The folder {model} holds several models"))
+                .hint(format!("Name one, such as --backend local:{}.", first.display()))),
             [] => Err(Error::new(format!(
                 "There is no embedded model, GGUF file or folder of safetensors called {model}"
             ))
-            .hint(format!(
-                "Choose one of {}, or give a path.",
-                catalogue::names()
-            ))),
+            .hint(format!("Choose one of {}, or give a path.", catalogue::names()))),
         }
     }
 
@@ -55,24 +48,4 @@ impl Source {
         let (Self::Gguf(path) | Self::Safetensors(path)) = self;
         path
     }
-}
-
-/// The files of a folder that have this ending, sorted.
-pub fn files(folder: &Path, ending: &str) -> Vec<PathBuf> {
-    let mut files: Vec<PathBuf> = fs::read_dir(folder)
-        .into_iter()
-        .flatten()
-        .flatten()
-        // macOS leaves a `._NAME` beside each file that it copies to another system's disk.
-        .filter(|entry| !entry.file_name().as_encoded_bytes().starts_with(b"."))
-        .map(|entry| entry.path())
-        .filter(|path| ends_in(path, ending) && path.is_file())
-        .collect();
-    files.sort();
-    files
-}
-
-fn ends_in(path: &Path, ending: &str) -> bool {
-    path.extension()
-        .is_some_and(|found| found.eq_ignore_ascii_case(ending))
 }

@@ -8,11 +8,11 @@ use std::path::{Path, PathBuf};
 
 use super::OnProgress;
 use super::catalogue::{self, DEFAULT, FALLBACK, Named};
-use super::convert::{self, Converted};
 use super::hub::{Hub, Trouble};
-use super::source::{self, Source};
+use super::source::Source;
 use crate::backend::wire::Progress;
 use crate::error::{Error, Result};
+use crate::inference::convert::{self, Converted};
 use crate::text;
 
 const WEIGHTS: &str = "model.gguf";
@@ -48,7 +48,7 @@ impl Stored {
 
     /// Why `path`, which is of this model, is of no use, and what to do.
     pub fn unusable(&self, path: &Path, why: &Error) -> Error {
-        let error = Error::new(format!("Cannot load {}: {}", path.display(), why.message));
+        let error = Error::new(format!("Cannot load {}: {}", path.display(), why.message()));
         if path.starts_with(&self.folder) {
             let folder = self.folder.display();
             return error.hint(format!("Delete {folder}, and run the command again."));
@@ -80,29 +80,22 @@ impl Stored {
     }
 
     fn convert(&self, source: &Path, report: OnProgress) -> Result<()> {
-        report(Progress::Status(format!(
-            "Preparing {} (only this once)",
-            self.name
-        )));
+        report(Progress::Status(format!("Preparing {} (only this once)", self.name)));
         let converted = Converted::read(source).map_err(|why| self.unusable(source, &why))?;
         let partial = self.weights.with_added_extension("part");
-        converted
-            .write(&partial)
-            .and_then(|()| fs::rename(&partial, &self.weights))
-            .map_err(|cause| {
+        converted.write(&partial).and_then(|()| fs::rename(&partial, &self.weights)).map_err(
+            |cause| {
                 // Half a conversion cannot be continued, and the disk may be full.
                 let _ = fs::remove_file(&partial);
                 self.explain(cause)
-            })
+            },
+        )
     }
 }
 
 impl Store {
     pub fn new(cache: &Path, hub: Hub) -> Self {
-        Self {
-            root: cache.join("models").join("v1"),
-            hub,
-        }
+        Self { root: cache.join("models").join("v1"), hub }
     }
 
     /// The model with this name or path, or the default.
@@ -118,11 +111,7 @@ impl Store {
 
     fn place(&self, name: &str, folder: &str) -> Stored {
         let folder = self.root.join(folder);
-        Stored {
-            name: name.to_owned(),
-            weights: folder.join(WEIGHTS),
-            folder,
-        }
+        Stored { name: name.to_owned(), weights: folder.join(WEIGHTS), folder }
     }
 
     fn default(&self, report: OnProgress) -> Result<Stored> {
@@ -151,7 +140,7 @@ impl Store {
             Err(trouble) if fallback.weights.is_file() => {
                 report(Progress::Notice(format!(
                     "{}. The smaller {} is used this time.",
-                    stored.explain(trouble).message,
+                    stored.explain(trouble).message(),
                     fallback.name
                 )));
                 Ok(fallback)
@@ -165,9 +154,8 @@ impl Store {
         if stored.weights.is_file() {
             return Ok(stored);
         }
-        let _lock = self
-            .download(named, &stored, report)
-            .map_err(|trouble| stored.explain(trouble))?;
+        let _lock =
+            self.download(named, &stored, report).map_err(|trouble| stored.explain(trouble))?;
         if !stored.weights.is_file() {
             stored.convert(&stored.folder, report)?;
             for file in [SAFETENSORS, convert::CONFIG, convert::TOKENIZER] {
@@ -195,8 +183,7 @@ impl Store {
         )));
         let fetch = |file: &str, target: &str, report: OnProgress| {
             let target = stored.folder.join(target);
-            self.hub
-                .fetch(named.repository, file, &target, named.name, report)
+            self.hub.fetch(named.repository, file, &target, named.name, report)
         };
         if let Some(file) = named.gguf {
             fetch(file, WEIGHTS, report)?;
@@ -217,14 +204,11 @@ impl Store {
         path.hash(&mut hasher);
         let stored = self.place(&name, &format!("path-{:016x}", hasher.finish()));
         if let Source::Gguf(file) = source {
-            return Ok(Stored {
-                weights: file.clone(),
-                ..stored
-            });
+            return Ok(Stored { weights: file.clone(), ..stored });
         }
         let _lock = stored.lock(report).map_err(|cause| stored.explain(cause))?;
         // A folder that has changed is converted again.
-        let stamp: String = source::files(path, "safetensors")
+        let stamp: String = convert::files(path, "safetensors")
             .into_iter()
             .chain([convert::CONFIG, convert::TOKENIZER].map(|file| path.join(file)))
             .filter_map(|file| fs::metadata(file).ok())

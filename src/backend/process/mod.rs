@@ -11,7 +11,7 @@ use std::ffi::OsStr;
 use std::io;
 use std::ops::ControlFlow;
 use std::os::unix::process::ExitStatusExt;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::{ExitStatus, Stdio};
 use std::time::{Duration, Instant};
 
@@ -78,11 +78,7 @@ pub fn this_program(subcommand: &str) -> Command {
 pub fn foreign(program: impl AsRef<OsStr>, folder: &Path) -> Command {
     let mut command = own("__reap");
     // Some programs trust PWD over the real working folder.
-    command
-        .arg("--")
-        .arg(program)
-        .current_dir(folder)
-        .env("PWD", folder);
+    command.arg("--").arg(program).current_dir(folder).env("PWD", folder);
     command
 }
 
@@ -110,12 +106,8 @@ impl Ended {
             (Some(code), _) => format!("{who} exited with status {code}"),
             (None, signal) => format!("{who} was killed by signal {}", signal.unwrap_or(0)),
         };
-        let lines: Vec<&str> = self
-            .stderr
-            .lines()
-            .map(str::trim)
-            .filter(|line| !line.is_empty())
-            .collect();
+        let lines: Vec<_> =
+            self.stderr.lines().map(str::trim).filter(|line| !line.is_empty()).collect();
         if !lines.is_empty() {
             cause += ": ";
             cause += &lines[lines.len().saturating_sub(3)..].join(" ");
@@ -236,10 +228,7 @@ impl Process {
         // With its pipes closed, a child cannot block on a last write.
         (self.stdin, self.stdout, self.stderr) = (None, None, None);
         // The id is withheld once the child has been reaped, so it is never someone else's.
-        self.child
-            .id()
-            .inspect(|id| reaper::signal(id.cast_signed(), libc::SIGTERM))
-            .is_some()
+        self.child.id().inspect(|id| reaper::signal(id.cast_signed(), libc::SIGTERM)).is_some()
     }
 }
 

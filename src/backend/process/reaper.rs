@@ -32,10 +32,7 @@ pub fn reap(program: &OsString, arguments: &[OsString]) -> u8 {
         });
     }
     let mut tree = match command.spawn() {
-        Ok(child) => ProcessTree {
-            head: child.id().cast_signed(),
-            status: None,
-        },
+        Ok(child) => ProcessTree { head: child.id().cast_signed(), status: None },
         Err(cause) => {
             let _ = writeln!(io::stderr(), "Cannot run {}: {cause}", program.display());
             return CANNOT_RUN;
@@ -103,7 +100,7 @@ impl ProcessTree {
 
 /// Ours, from Linux's `/proc`.
 fn descendants() -> Vec<pid_t> {
-    let parents: Vec<(pid_t, pid_t)> = std::fs::read_dir("/proc")
+    let parents: Vec<(i32, i32)> = std::fs::read_dir("/proc")
         .into_iter()
         .flatten()
         .filter_map(|entry| {

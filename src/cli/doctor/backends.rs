@@ -1,13 +1,11 @@
 //! The checks of every back end that the settings or a guest name.
 
-use tokio_util::sync::CancellationToken;
-
 use super::{Checkup, Level};
 use crate::backend::{Backends, Progress, Spec};
 use crate::call::{Call, Failure, Reply};
 use crate::cli::output;
-use crate::config::{Settings, Workspace};
-use crate::error::Result;
+use crate::config::Workspace;
+use crate::error::{Error, Result};
 use crate::roster::Guest;
 use crate::session::Signals;
 use crate::text;
@@ -33,7 +31,7 @@ pub async fn check(
     };
     let outcome = tokio::select! {
         () = checks => Ok(()),
-        _ = signals.recv() => Err(crate::error::Error { exit: crate::error::Exit::Interrupted, ..crate::error::Error::new("Interrupted") }),
+        _ = signals.recv() => Err(Error::interrupted()),
     };
     backends.close().await;
     outcome
@@ -46,22 +44,16 @@ fn chosen(
     report: &mut Checkup,
 ) -> Vec<(Spec, Vec<String>)> {
     let settings = &workspace.settings;
-    let default = settings
-        .backend
-        .clone()
-        .unwrap_or_else(|| Spec::default().name());
+    let default = settings.backend.clone().unwrap_or_else(|| Spec::default().name());
     let parts = [
         ("the party", Some(default)),
         ("Gaia", settings.moderator_backend.clone()),
         ("the dev worker", settings.epic.dev_backend.clone()),
         ("the QA worker", settings.epic.qa_backend.clone()),
     ];
-    let own = guests.iter().map(|guest| {
-        (
-            guest.label.as_str(),
-            workspace.backend_of(guest).ok().flatten(),
-        )
-    });
+    let own = guests
+        .iter()
+        .map(|guest| (guest.label.as_str(), workspace.backend_of(guest).ok().flatten()));
     let mut chosen: Vec<(Spec, Vec<String>)> = Vec::new();
     for (user, given) in parts.into_iter().chain(own) {
         match given.map(|given| given.parse::<Spec>()) {
@@ -84,11 +76,8 @@ async fn check_one(
     report: &mut Checkup,
 ) -> Result<(), Failure> {
     let health = backends.examine(spec).await?;
-    let advice = if call {
-        ""
-    } else {
-        "\nNo model was asked. To try one, and any login, add --call."
-    };
+    let advice =
+        if call { "" } else { "\nNo model was asked. To try one, and any login, add --call." };
     report.add(AREA, Level::Ok, format!("{who}: {}{advice}", health.found));
     for doubt in &health.doubts {
         report.add(AREA, Level::Warning, explained(who, doubt));
@@ -116,24 +105,17 @@ async fn greet(backends: &mut Backends, spec: &Spec) -> Result<Reply, Failure> {
     let mut fetching = String::new();
     let mut show = |progress: Progress| match progress {
         Progress::Download { name, total, .. } if name != fetching => {
-            output::warn(format_args!(
-                "Downloading {name} ({})",
-                indicatif::DecimalBytes(total)
-            ));
+            output::warn(format_args!("Downloading {name} ({})", indicatif::DecimalBytes(total)));
             fetching = name;
         }
         Progress::Notice(words) | Progress::Status(words) => output::warn(words),
         _ => {}
     };
-    backends
-        .call(spec, &call, &mut show, &CancellationToken::new())
-        .await
+    backends.call(spec, &call, &mut show).await
 }
 
 fn explained(who: &str, failure: &Failure) -> String {
-    let remedy = failure
-        .remedy
-        .as_deref()
-        .unwrap_or("Try again later, or choose another --backend.");
+    let remedy =
+        failure.remedy.as_deref().unwrap_or("Try again later, or choose another --backend.");
     format!("{who}: {}\n{remedy}", failure.cause)
 }

@@ -7,8 +7,7 @@ use serde::Serialize;
 
 use super::{Global, output};
 use crate::backend::{self, Offer};
-use crate::error::{Error, Exit, Result};
-use crate::roster::Guest;
+use crate::error::{ErrorKind, Exit, Result};
 use crate::text;
 
 #[derive(Debug, clap::Args)]
@@ -63,10 +62,7 @@ impl Checkup {
     }
 
     fn count(&self, level: Level) -> usize {
-        self.checks
-            .iter()
-            .filter(|check| check.level == level)
-            .count()
+        self.checks.iter().filter(|check| check.level == level).count()
     }
 
     fn print(&self) -> Result<()> {
@@ -87,18 +83,9 @@ impl Checkup {
         if !self.found.is_empty() {
             output::line("\nFound on this machine, for --backend")?;
         }
-        let width = self
-            .found
-            .iter()
-            .map(|offer| offer.spec.len())
-            .max()
-            .unwrap_or(0);
+        let width = self.found.iter().map(|offer| offer.spec.len()).max().unwrap_or(0);
         for offer in &self.found {
-            let price = if offer.costs_money {
-                "may cost money"
-            } else {
-                "free"
-            };
+            let price = if offer.costs_money { "may cost money" } else { "free" };
             output::line(format_args!(
                 "  {:<width$}  {} ({price})",
                 offer.spec, offer.description
@@ -113,10 +100,7 @@ impl Checkup {
 }
 
 pub fn run(global: &Global, args: &Args) -> Result<Exit> {
-    let mut report = Checkup {
-        found: backend::offers(),
-        ..Checkup::default()
-    };
+    let mut report = Checkup { found: backend::offers(), ..Checkup::default() };
     match global.quiet_workspace() {
         Ok(workspace) => {
             project::settings(&workspace, &mut report);
@@ -124,11 +108,7 @@ pub fn run(global: &Global, args: &Args) -> Result<Exit> {
             project::folders(&workspace.project, &mut report);
             super::block_on(backends::check(&workspace, &guests, args.call, &mut report))?;
         }
-        Err(
-            error @ Error {
-                exit: Exit::Usage, ..
-            },
-        ) => return Err(error),
+        Err(error) if error.kind == ErrorKind::Usage => return Err(error),
         Err(error) => report.add(
             project::SETTINGS,
             Level::Fault,

@@ -2,7 +2,7 @@
 
 use super::{Checkup, Level};
 use crate::config::{self, ConsentRequest, Workspace, rooms};
-use crate::roster::{Guest, Roster};
+use crate::roster::Guest;
 use crate::store::{Project, files};
 use crate::text;
 
@@ -12,11 +12,7 @@ const FOLDERS: &str = "Folders";
 
 pub fn settings(workspace: &Workspace, report: &mut Checkup) {
     let own = workspace.user_file();
-    report.add(
-        SETTINGS,
-        Level::Ok,
-        format!("Read; your own go in {}", own.display()),
-    );
+    report.add(SETTINGS, Level::Ok, format!("Read; your own go in {}", own.display()));
     for warning in &workspace.warnings {
         report.add(SETTINGS, Level::Warning, warning);
     }
@@ -36,11 +32,7 @@ pub fn guests(workspace: &Workspace, report: &mut Checkup) -> Vec<Guest> {
         text::count(roster.agents.len(), "agent"),
         text::count(roster.stakeholders.len(), "stakeholder"),
     );
-    report.add(
-        GUESTS,
-        Level::Ok,
-        format!("{agents} from {}, and {stakeholders}", roster.source),
-    );
+    report.add(GUESTS, Level::Ok, format!("{agents} from {}, and {stakeholders}", roster.source));
     let (rooms, unreadable) = rooms::list(&workspace.project);
     for warning in roster.warnings.iter().chain(&unreadable) {
         report.add(GUESTS, Level::Fault, warning);
@@ -51,14 +43,13 @@ pub fn guests(workspace: &Workspace, report: &mut Checkup) -> Vec<Guest> {
     // A party reads a body only when its stakeholder first speaks, which is late to find a fault.
     for guest in &roster.stakeholders {
         match config::read_body(&workspace.project, guest) {
-            Ok(body) => body
-                .warning
-                .iter()
-                .for_each(|long| report.add(GUESTS, Level::Warning, long)),
+            Ok(body) => {
+                body.warning.iter().for_each(|long| report.add(GUESTS, Level::Warning, long))
+            }
             Err(error) => report.add(GUESTS, Level::Fault, error),
         }
     }
-    let guests: Vec<Guest> = roster.guests().cloned().collect();
+    let guests: Vec<_> = roster.guests().cloned().collect();
     let of_settings = workspace.pending_consent(&[]);
     let mut pending = workspace.pending_consent(&guests);
     pending.retain(|request| !of_settings.contains(request));
@@ -76,21 +67,9 @@ fn consent(area: &'static str, pending: &[ConsentRequest], report: &mut Checkup)
 
 pub fn folders(project: &Project, report: &mut Checkup) {
     for (content, folder, remedy) in [
-        (
-            "Transcripts",
-            project.artifacts(),
-            "Make it writable, or work in another --project.",
-        ),
-        (
-            "Journals",
-            project.state.clone(),
-            "Make it writable, or set XDG_STATE_HOME.",
-        ),
-        (
-            "Models",
-            project.cache.clone(),
-            "Make it writable, or set XDG_CACHE_HOME.",
-        ),
+        ("Transcripts", project.artifacts(), "Make it writable, or work in another --project."),
+        ("Journals", project.state.clone(), "Make it writable, or set XDG_STATE_HOME."),
+        ("Models", project.cache.clone(), "Make it writable, or set XDG_CACHE_HOME."),
     ] {
         let words = format!("{content} go in {}", project.relative(&folder));
         match files::check_writable(&folder) {

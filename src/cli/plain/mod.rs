@@ -9,18 +9,19 @@ mod questions;
 pub use opening::open;
 
 use std::io::{self, BufRead, IsTerminal, Read};
-use std::path::{Path, PathBuf};
+use std::ops::ControlFlow;
+use std::path::PathBuf;
 
 use tokio::task::{self, JoinHandle};
 
 use super::lines::{self, Lines};
 use super::{output, stakeholder, trust};
-use crate::config::Workspace;
+use crate::cli::lines::Detail;
 use crate::error::{Context, Exit, Result};
-use crate::party::{Command, Event, Party, Waiting, messages};
+use crate::party::{Command, Waiting, messages};
 use crate::roster::{Guest, Roster};
 use crate::session::steering::{self, HELP, Intent, Parsed};
-use crate::session::{Session, Signals, Update};
+use crate::session::{Choice, Session, Signals, Update, protocol};
 use questions::Question;
 
 /// Well past the longest remark, which the party then refuses in its own words.
@@ -40,68 +41,67 @@ struct Plain {
     question: Option<Question>,
     reading: Option<JoinHandle<Input>>,
     input_has_ended: bool,
+    /// Why the party waits, and its choices, until the next thing happens.
+    waiting: Option<(Waiting, Vec<Choice>)>,
 }
 
 pub async fn attend(session: Session) -> Result<Exit> {
     let mut signals = Signals::new()?;
     let roster = session.workspace().roster()?;
+    let lines = Lines::new(Detail::Discussion);
     let mut plain = Plain {
-        session,
+        session: session.clone(),
         roster,
-        lines: Lines::default(),
+        lines,
         question: None,
         reading: None,
         input_has_ended: false,
+        waiting: None,
     };
     let outcome = tokio::select! {
-        outcome = plain.converse() => Some(outcome),
-        () = signals.recv() => None,
+        outcome = plain.converse() => outcome,
+        () = signals.recv() => Err(lines::interrupted(&session)),
     };
-    plain.session.close().await;
+    let is_resumable = session.close(outcome.as_ref().err()).await.is_resumable;
     plain.lines.break_off()?;
-    outcome.unwrap_or_else(|| Err(lines::interrupted(&plain.session)))
+    if outcome.is_ok() && is_resumable {
+        output::line(format_args!("`gaia-party resume {}` goes on from here.", session.id()))?;
+    }
+    outcome.map(|()| Exit::Done)
 }
 
 impl Plain {
-    async fn converse(&mut self) -> Result<Exit> {
+    async fn converse(&mut self) -> Result<()> {
         self.recap()?;
         let at_any_moment = io::stdin().is_terminal();
-        let mut waits = false;
         loop {
-            if (waits || at_any_moment) && self.reading.is_none() && !self.input_has_ended {
+            if (self.waiting.is_some() || at_any_moment)
+                && self.reading.is_none()
+                && !self.input_has_ended
+            {
                 self.reading = Some(task::spawn_blocking(read_line));
             }
-            let input = tokio::select! {
+            tokio::select! {
                 biased;
-                update = self.session.next() => {
-                    let update = update?;
-                    self.lines.show(&self.session, &update)?;
-                    waits = matches!(update, Update::Waiting(_));
-                    match update {
-                        Update::Waiting(Waiting::Ended) => return output::line(format_args!("\n{}", messages::thanks(self.session.party()))).map(|()| Exit::Done),
-                        Update::Waiting(_) if self.input_has_ended => Input::End,
-                        _ => {
-                            self.react(&update)?;
-                            continue;
-                        }
-                    }
-                }
+                update = self.session.next() => match update? {
+                    Update::Waiting { reason: Waiting::Ended, .. } => return output::line(format_args!("\n{}", messages::thanks(&self.session.party()))),
+                    update => self.show(update)?,
+                },
                 Some(input) = async { Some(self.reading.as_mut()?.await) } => {
                     self.reading = None;
-                    input.context("Cannot read what you typed")?
+                    let revision = self.session.snapshot().revision;
+                    match self.take(input.context("Cannot read what you typed")?) {
+                        Ok(ControlFlow::Break(())) => return Ok(()),
+                        Ok(ControlFlow::Continue(())) => {}
+                        Err(error) => output::warn(error),
+                    }
+                    self.waiting.take_if(|_| self.session.snapshot().revision != revision);
                 }
-            };
-            match self.take(input) {
-                Ok(Some(exit)) => return Ok(exit),
-                Ok(None) => {}
-                Err(error) if self.input_has_ended => return Err(error),
-                Err(error) => output::warn(error),
             }
-            waits = self.session.party().waiting().is_some();
         }
     }
 
-    fn recap(&self) -> Result<()> {
+    fn recap(&mut self) -> Result<()> {
         let party = self.session.party();
         output::line(format_args!(
             "Speaking through {}. Type at any moment to steer; /help lists the commands.",
@@ -112,47 +112,42 @@ impl Plain {
         } else {
             output::line(format_args!(
                 "\n{}",
-                party
-                    .transcript()
-                    .to_markdown()
-                    .split("\n## Summary\n")
-                    .next()
-                    .unwrap_or_default()
+                party.transcript().to_markdown().split("\n## Summary\n").next().unwrap_or_default()
             ))
         }?;
         party
             .closing()
-            .map_or(Ok(()), |_| output::line(lines::closing(party)))
+            .map_or(Ok(()), |_| self.lines.show(&Update::Closed(protocol::closing(&party))))
     }
 
-    fn react(&mut self, update: &Update) -> Result<()> {
+    fn show(&mut self, update: Update) -> Result<()> {
+        self.lines.show(&update)?;
         match update {
-            Update::Event(event) => match **event {
-                Event::Drafted { .. } => {
-                    self.question = self.session.draft_path().map(Question::DraftPath)
-                }
-                Event::ActionsChanged { .. } => output::line(lines::actions(self.session.party()))?,
-                _ => {}
-            },
-            Update::Waiting(waiting) => {
-                if self.session.is_due_to_be_saved() {
-                    self.save(None);
-                }
+            Update::Drafted(_) => {
+                self.question = self.session.draft_path().map(Question::DraftPath)
+            }
+            Update::Saved(path) => output::line(format_args!("Saved {}", path.display()))?,
+            Update::Waiting { reason, choices } => {
                 let prompt = self
                     .question
                     .as_ref()
-                    .map_or_else(|| questions::menu(waiting), Question::prompt);
+                    .map_or_else(|| questions::menu(&reason, &choices), Question::prompt);
                 output::line(format_args!("\n{prompt}"))?;
+                self.waiting = Some((reason, choices));
             }
             _ => {}
         }
         Ok(())
     }
 
-    fn take(&mut self, input: Input) -> Result<Option<Exit>> {
-        let line = match input {
-            Input::Line(line) => line,
-            Input::End => return self.wind_up(),
+    /// Does what the input asks, and breaks where the facilitator leaves for now.
+    fn take(&mut self, input: Input) -> Result<ControlFlow<()>> {
+        match input {
+            Input::Line(line) => return self.answer(&line),
+            Input::End => {
+                self.input_has_ended = true;
+                self.session.submit(Command::WindUp)?;
+            }
             Input::Stakeholder(created) => {
                 let guest = (*created)?;
                 self.roster = self.session.workspace().roster()?;
@@ -161,52 +156,57 @@ impl Plain {
                     guest.file().unwrap_or_default(),
                     guest.label
                 ))?;
-                return Ok(None);
             }
-        };
-        let waiting = self.session.party().waiting();
-        let typed = match self.question.take() {
-            Some(Question::DraftPath(offered)) => {
-                return self.save_draft(offered, &line).map(|()| None);
-            }
-            Some(Question::SaveFirst) => {
-                if questions::declines(&line) || self.save(None) {
-                    self.session.send(Command::End)?;
-                }
-                return Ok(None);
-            }
-            Some(question) => match question.command(&line) {
-                Some(command) => command,
-                None => return self.ask_again().map(|()| None),
-            },
-            None => match questions::choose(waiting.as_ref(), &line) {
-                Ok(command) => command,
-                Err(question) => return self.ask(question).map(|()| None),
-            },
-        };
-        let Parsed { intent, notices } = steering::parse(
-            &typed,
-            self.session.party(),
-            &self.roster,
-            &self.session.workspace().project,
-        )?;
-        notices.iter().for_each(output::warn);
-        self.act(intent)
+        }
+        Ok(ControlFlow::Continue(()))
     }
 
-    fn act(&mut self, intent: Intent) -> Result<Option<Exit>> {
-        let party = self.session.party();
-        match intent {
-            Intent::Party(command) => {
-                if let Command::Invite(guests) = &command {
-                    trust::confirm(self.session.workspace_mut(), guests)?;
+    fn answer(&mut self, line: &str) -> Result<ControlFlow<()>> {
+        let chosen = self
+            .waiting
+            .as_ref()
+            .and_then(|(reason, choices)| questions::chosen(reason, choices, line));
+        match (self.question.take(), chosen) {
+            (Some(Question::DraftPath(offered)), _) => self.save_draft(offered, line)?,
+            (Some(Question::SaveFirst), _) => {
+                if questions::declines(line) || self.save(None) {
+                    self.session.submit(Command::End)?;
                 }
-                self.session.send(command)?;
             }
-            Intent::Save(place) => drop(self.save(place.as_deref())),
+            (Some(question), _) => match question.command(line) {
+                Some(command) => return self.obey(&command),
+                None => self.ask_again()?,
+            },
+            (None, None) => return self.obey(line),
+            (None, Some(Choice::Topic)) => self.ask(Question::Topic)?,
+            (None, Some(Choice::Ask | Choice::FollowUp)) => self.ask(Question::Guest)?,
+            (None, Some(Choice::Workflow)) => self.ask(Question::Workflow)?,
+            (None, Some(Choice::Save)) => drop(self.save(None)),
+            (None, Some(Choice::WrapUp)) => self.session.submit(Command::WrapUp)?,
+            (None, Some(Choice::Vote)) => self.session.submit(Command::Vote)?,
+            (None, Some(Choice::Finish)) => return self.obey("/quit"),
+            (None, Some(_)) => self.session.submit(Command::Continue)?,
+        }
+        Ok(ControlFlow::Continue(()))
+    }
+
+    fn obey(&mut self, typed: &str) -> Result<ControlFlow<()>> {
+        let party = self.session.party();
+        let Parsed { intent, notices } =
+            steering::parse(typed, &party, &self.roster, &self.session.workspace().project)?;
+        notices.iter().for_each(output::warn);
+        match intent {
+            Intent::Party(Command::Save(place)) => drop(self.save(place)),
+            Intent::Party(command) => {
+                let pending = self.session.consent_needed(&command);
+                if trust::is_allowed(&pending)? {
+                    self.session.allow(&pending)?;
+                }
+                self.session.submit(command)?;
+            }
             Intent::CreateStakeholder => {
-                self.session.send(Command::Pause)?;
-                let workspace = self.session.workspace().clone();
+                self.session.submit(Command::Pause)?;
+                let workspace = self.session.workspace();
                 self.reading = Some(task::spawn_blocking(move || {
                     Input::Stakeholder(Box::new(stakeholder::ask_and_create(&workspace)))
                 }));
@@ -216,11 +216,7 @@ impl Plain {
             }
             Intent::ShowLedger => {
                 for point in party.ledger().points() {
-                    let settled = if party.ledger().is_settled(point) {
-                        ", settled"
-                    } else {
-                        ""
-                    };
+                    let settled = if party.ledger().is_settled(point) { ", settled" } else { "" };
                     output::line(format_args!(
                         "  {} ({}, round {}{settled}): {}",
                         point.kind.name(),
@@ -231,18 +227,16 @@ impl Plain {
                 }
             }
             Intent::ShowTokens => {
-                let spent = party
-                    .spent()
-                    .iter()
-                    .map(|(speaker, usage)| format!("  {speaker}: {usage}\n"));
+                let spent =
+                    party.spent().iter().map(|(speaker, usage)| format!("  {speaker}: {usage}\n"));
                 output::line(format_args!(
                     "{}  In all: {}",
                     spent.collect::<String>(),
                     party.total_spent()
                 ))?;
             }
-            Intent::ShowActions => output::line(lines::actions(party))?,
-            Intent::ShowTurn(number) => output::line(lines::turn(party, number))?,
+            Intent::ShowActions => lines::section(&protocol::action_items(&party))?,
+            Intent::ShowTurn(number) => output::line(lines::turn(&party, number))?,
             Intent::Help => {
                 for help in HELP {
                     let gap = if help.name == "@" { "" } else { " " };
@@ -253,34 +247,12 @@ impl Plain {
                     ))?;
                 }
             }
-            Intent::Quit if party.closing().is_none() => {
-                output::line(format_args!(
-                    "`gaia-party resume {}` goes on from here.",
-                    self.session.id()
-                ))?;
-                return Ok(Some(Exit::Done));
-            }
+            Intent::Quit if party.closing().is_none() => return Ok(ControlFlow::Break(())),
             Intent::Quit if self.session.is_unsaved() => self.ask(Question::SaveFirst)?,
-            Intent::Quit => self.session.send(Command::End)?,
+            Intent::Quit => self.session.submit(Command::End)?,
             Intent::Nothing => self.ask_again()?,
         }
-        Ok(None)
-    }
-
-    /// With nobody left to answer, the party is wrapped up and saved.
-    fn wind_up(&mut self) -> Result<Option<Exit>> {
-        self.input_has_ended = true;
-        match self.session.party().waiting() {
-            None => {}
-            Some(Waiting::Closed) => {
-                if self.session.is_unsaved() {
-                    output::line(self.session.save(None)?.display())?;
-                }
-                self.session.send(Command::End)?;
-            }
-            Some(_) => self.session.send(Command::WrapUp)?,
-        }
-        Ok(None)
+        Ok(ControlFlow::Continue(()))
     }
 
     fn ask(&mut self, question: Question) -> Result<()> {
@@ -288,18 +260,14 @@ impl Plain {
     }
 
     fn ask_again(&self) -> Result<()> {
-        self.session
-            .party()
-            .waiting()
-            .map_or(Ok(()), |waiting| output::line(questions::menu(&waiting)))
+        self.waiting
+            .as_ref()
+            .map_or(Ok(()), |(reason, choices)| output::line(questions::menu(reason, choices)))
     }
 
     /// Whether it worked. If not, another path is asked for.
-    fn save(&mut self, place: Option<&Path>) -> bool {
-        let saved = self
-            .session
-            .save(place)
-            .and_then(|path| output::line(format_args!("Saved {}", path.display())));
+    fn save(&mut self, place: Option<PathBuf>) -> bool {
+        let saved = self.session.submit(Command::Save(place));
         if let Err(error) = &saved {
             output::warn(format_args!(
                 "{error}\n{}",
@@ -315,24 +283,16 @@ impl Plain {
             "" | "y" | "yes" => offered.clone(),
             typed => typed.into(),
         };
-        match self.session.save_draft(&place) {
-            Ok(path) => output::line(format_args!("Saved {}", path.display()))
-                .and_then(|()| self.ask_again()),
-            Err(error) => {
-                output::warn(error);
-                self.ask(Question::DraftPath(offered))
-            }
-        }
+        self.session.submit(Command::SaveDraft(place)).or_else(|error| {
+            output::warn(error);
+            self.ask(Question::DraftPath(offered))
+        })
     }
 }
 
 fn read_line() -> Input {
     let mut bytes: Vec<u8> = Vec::new();
-    match io::stdin()
-        .lock()
-        .take(LINE_LIMIT)
-        .read_until(b'\n', &mut bytes)
-    {
+    match io::stdin().lock().take(LINE_LIMIT).read_until(b'\n', &mut bytes) {
         Ok(0) | Err(_) => Input::End,
         Ok(_) => Input::Line(String::from_utf8_lossy(&bytes).trim().to_owned()),
     }

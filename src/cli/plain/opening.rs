@@ -1,15 +1,14 @@
 //! The questions before a plain party: the back end, the guests, the topic.
 
-use crate::backend::{self, Offer};
 use crate::cli::gathering::Gathering;
 use crate::cli::{ask, output, stakeholder, trust};
 use crate::config::Workspace;
 use crate::error::{Error, Result};
 use crate::party::checked;
 use crate::roster::{Guest, Invitation, Invited, Roster};
-use crate::session::Session;
+use crate::session::{Mode, Session};
 use crate::store::library::{self, Listing};
-use crate::text;
+use crate::{backend, text};
 
 const MODES: &str = "Whom shall we invite?
   A  All agents
@@ -19,25 +18,19 @@ const MODES: &str = "Whom shall we invite?
   E  By tag
 Give a letter, names, or `invite all TAG`.";
 
-pub fn open(
-    Gathering {
-        mut workspace,
-        mut roster,
-        mut plan,
-        ..
-    }: Gathering,
-) -> Result<Session> {
+pub fn open(Gathering { mut workspace, mut roster, mut plan, .. }: Gathering) -> Result<Session> {
     choose_backend(&mut workspace)?;
     let asks_nothing_yet = plan.guests.is_empty() && plan.topic.is_empty();
-    if let Some(Listing { id, transcript, .. }) =
-        library::unfinished(&workspace.project).filter(|_| asks_nothing_yet && ask::attended())
+    if asks_nothing_yet
+        && ask::attended()
+        && let Some(Listing { id, transcript, .. }) = library::unfinished(&workspace.project)
         && agrees(&format!(
             "Go on with the unfinished party \"{}\"? [Y/n]",
             text::shorten(&transcript.topic, 60)
         ))?
     {
         trust::confirm(&mut workspace, &[])?;
-        return Session::resume(workspace, id.as_deref(), true);
+        return Session::resume(workspace, id.as_deref(), Mode::Attended);
     }
     if plan.guests.is_empty() {
         plan.guests = invite(&workspace, &mut roster)?;
@@ -46,7 +39,7 @@ pub fn open(
     while let Err(error) = checked(&plan.topic, "topic") {
         plan.topic = ask::line("What is the topic?")?.ok_or(error)?;
     }
-    Session::start(workspace, &roster, plan, true)
+    Session::start(workspace, &roster, plan, Mode::Attended)
 }
 
 /// On first use, and only where there is a choice and someone to make it.
@@ -60,24 +53,15 @@ fn choose_backend(workspace: &mut Workspace) -> Result<()> {
     }
     output::line("Who shall speak for the guests?")?;
     for (offer, number) in offers.iter().zip(1_usize..) {
-        let cost = if offer.costs_money {
-            " (may cost money)"
-        } else {
-            ""
-        };
-        output::line(format_args!(
-            "  {number}  {}: {}{cost}",
-            offer.spec, offer.description
-        ))?;
+        let cost = if offer.costs_money { " (may cost money)" } else { "" };
+        output::line(format_args!("  {number}  {}: {}{cost}", offer.spec, offer.description))?;
     }
     loop {
         let answer = ask::line("Its number:")?.ok_or_else(|| {
             Error::usage("No back end was chosen").hint("Name one with --backend.")
         })?;
-        if let Some(offer) = answer
-            .parse::<usize>()
-            .ok()
-            .and_then(|number| offers.get(number.checked_sub(1)?))
+        if let Some(offer) =
+            answer.parse::<usize>().ok().and_then(|number| offers.get(number.checked_sub(1)?))
         {
             return workspace.save_backend(&offer.spec, None);
         }
@@ -110,45 +94,30 @@ fn invite(workspace: &Workspace, roster: &mut Roster) -> Result<Vec<Guest>> {
             "b" => {
                 invitation.modules = pick(
                     "modules",
-                    roster
-                        .modules()
-                        .iter()
-                        .map(|module| (module.to_string(), module.to_string())),
+                    roster.modules().iter().map(|module| (module.to_string(), module.to_string())),
                 )?
             }
             "c" => {
                 invitation.names = pick(
                     "guests",
-                    roster
-                        .guests()
-                        .map(|guest| (guest.listing(), guest.label.clone())),
+                    roster.guests().map(|guest| (guest.listing(), guest.label.clone())),
                 )?
             }
             "d" => {
                 invitation.names = pick(
                     "stakeholders",
-                    roster
-                        .stakeholders
-                        .iter()
-                        .map(|guest| (guest.listing(), guest.label.clone())),
+                    roster.stakeholders.iter().map(|guest| (guest.listing(), guest.label.clone())),
                 )?
             }
             "e" => {
                 invitation.tags = pick(
                     "tags",
-                    roster
-                        .tags()
-                        .iter()
-                        .map(|tag| (tag.to_string(), tag.to_string())),
+                    roster.tags().iter().map(|tag| (tag.to_string(), tag.to_string())),
                 )?
             }
             _ => {
-                invitation.names = vec![
-                    answer
-                        .trim_start_matches('/')
-                        .trim_start_matches("invite ")
-                        .to_owned(),
-                ]
+                invitation.names =
+                    vec![answer.trim_start_matches('/').trim_start_matches("invite ").to_owned()]
             }
         }
         match roster.select(&invitation) {
@@ -159,10 +128,7 @@ fn invite(workspace: &Workspace, roster: &mut Roster) -> Result<Vec<Guest>> {
             Err(error) => output::warn(error),
         }
         if !invited.guests.is_empty() {
-            let lines = invited
-                .guests
-                .iter()
-                .map(|guest| format!("\n  {}", guest.listing()));
+            let lines = invited.guests.iter().map(|guest| format!("\n  {}", guest.listing()));
             output::line(format_args!("Guests:{}", lines.collect::<String>()))?;
         }
     }
@@ -178,22 +144,13 @@ fn pick(kind: &str, choices: impl Iterator<Item = (String, String)>) -> Result<V
     for (line, number) in lines.iter().zip(1_usize..) {
         output::line(format_args!("{number:>4}  {line}"))?;
     }
-    let answer = ask::line(&format!(
-        "Which {kind}? Numbers or names, between commas, or `all`:"
-    ))?
-    .unwrap_or_default();
+    let answer = ask::line(&format!("Which {kind}? Numbers or names, between commas, or `all`:"))?
+        .unwrap_or_default();
     if text::fold(&answer) == "all" {
         return Ok(values);
     }
-    let numbered = |word: &str| {
-        values
-            .get(word.parse::<usize>().ok()?.checked_sub(1)?)
-            .cloned()
-    };
-    let parts = answer
-        .split(',')
-        .map(str::trim)
-        .filter(|part| !part.is_empty());
+    let numbered = |word: &str| values.get(word.parse::<usize>().ok()?.checked_sub(1)?).cloned();
+    let parts = answer.split(',').map(str::trim).filter(|part| !part.is_empty());
     let picked = parts.flat_map(|part| {
         let numbers: Option<Vec<String>> = part.split(' ').map(numbered).collect();
         numbers.unwrap_or_else(|| vec![part.to_owned()])

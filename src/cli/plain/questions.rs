@@ -4,6 +4,7 @@
 use std::path::PathBuf;
 
 use crate::party::Waiting;
+use crate::session::Choice;
 use crate::text;
 
 #[derive(Debug)]
@@ -16,37 +17,51 @@ pub enum Question {
     SaveFirst,
 }
 
-pub fn menu(waiting: &Waiting) -> String {
-    match waiting {
-        Waiting::CheckIn(message) => format!(
-            "Gaia: {message}\n  1 Continue (Enter)   2 Change topic   3 Ask one guest to elaborate   4 Wrap up   5 Vote"
+/// The choices that get a number, in the order of their numbers, with their labels.
+const NUMBERED: [(Choice, &str); 10] = [
+    (Choice::Continue, "Continue (Enter)"),
+    (Choice::TryAgain, "Try again (Enter)"),
+    (Choice::Save, "Save transcript"),
+    (Choice::Topic, "Change topic"),
+    (Choice::Ask, "Ask one guest to elaborate"),
+    (Choice::FollowUp, "Follow up with one guest"),
+    (Choice::Workflow, "Start a workflow"),
+    (Choice::WrapUp, "Wrap up"),
+    (Choice::Vote, "Vote"),
+    (Choice::Finish, "Finish"),
+];
+
+fn numbered(
+    reason: &Waiting,
+    choices: &[Choice],
+) -> impl Iterator<Item = (usize, (Choice, &'static str))> {
+    let has_menu = matches!(reason, Waiting::CheckIn(_) | Waiting::Closed);
+    (1..).zip(NUMBERED.into_iter().filter(move |(choice, _)| has_menu && choices.contains(choice)))
+}
+
+pub fn menu(reason: &Waiting, choices: &[Choice]) -> String {
+    let row: Vec<_> =
+        numbered(reason, choices).map(|(number, (_, label))| format!("{number} {label}")).collect();
+    match reason {
+        Waiting::CheckIn(message) => format!("Gaia: {message}\n  {}", row.join("   ")),
+        Waiting::Closed => format!(
+            "  {}\nAction items can be changed first: /edit, /assign, /drop, /add.",
+            row.join("   ")
         ),
-        Waiting::Closed => {
-            "  1 Save transcript   2 Follow up with one guest   3 Start a workflow   4 Finish\n\
-             Action items can be changed first: /edit, /assign, /drop, /add."
-                .to_owned()
-        }
         _ => "The party waits. Enter goes on; /wrap wraps up.".to_owned(),
     }
 }
 
-/// The command that a line stands for, or the question that it raises.
-pub fn choose(waiting: Option<&Waiting>, line: &str) -> Result<String, Question> {
-    let command = match (waiting, text::fold(line).as_str()) {
-        (Some(Waiting::CheckIn(_)), "1") => "/continue",
-        (Some(Waiting::CheckIn(_)), "2" | "change topic") => return Err(Question::Topic),
-        (Some(Waiting::CheckIn(_)), "3" | "ask" | "elaborate")
-        | (Some(Waiting::Closed), "2" | "follow up") => {
-            return Err(Question::Guest);
-        }
-        (Some(Waiting::CheckIn(_)), "4") => "/wrap",
-        (Some(Waiting::CheckIn(_)), "5") => "/vote",
-        (Some(Waiting::Closed), "1") => "/save",
-        (Some(Waiting::Closed), "3") => return Err(Question::Workflow),
-        (Some(Waiting::Closed), "4" | "finish") => "/quit",
-        _ => line,
+/// The choice that a line names, by its number or by the first words of its label.
+pub fn chosen(reason: &Waiting, choices: &[Choice], line: &str) -> Option<Choice> {
+    let line = text::fold(line).replace("elaborate", "ask");
+    let is_named = |number: usize, label: &str| {
+        line == number.to_string()
+            || format!("{} ", text::fold(label)).starts_with(&format!("{line} "))
     };
-    Ok(command.to_owned())
+    numbered(reason, choices)
+        .find(|(number, (_, label))| is_named(*number, label))
+        .map(|(_, (choice, _))| choice)
 }
 
 pub fn declines(answer: &str) -> bool {
@@ -76,16 +91,14 @@ impl Question {
     /// `None` for an answer that backs out.
     pub fn command(&self, answer: &str) -> Option<String> {
         let is_command = answer.starts_with('/') && !matches!(self, Self::OtherPath);
-        Some(
-            match (self, answer.split_at(answer.chars().next()?.len_utf8())) {
-                _ if is_command || answer == "/quit" => answer.to_owned(),
-                (Self::Topic, _) => format!("/topic {answer}"),
-                (Self::Guest, _) => format!("@{answer}"),
-                (Self::Workflow, ("1", idea)) => format!("/gaia-create-prd {idea}"),
-                (Self::Workflow, ("2", idea)) => format!("/gaia-quick-spec {idea}"),
-                (Self::OtherPath, _) => format!("/save {answer}"),
-                _ => return None,
-            },
-        )
+        Some(match (self, answer.split_at(answer.chars().next()?.len_utf8())) {
+            _ if is_command || answer == "/quit" => answer.to_owned(),
+            (Self::Topic, _) => format!("/topic {answer}"),
+            (Self::Guest, _) => format!("@{answer}"),
+            (Self::Workflow, ("1", idea)) => format!("/gaia-create-prd {idea}"),
+            (Self::Workflow, ("2", idea)) => format!("/gaia-quick-spec {idea}"),
+            (Self::OtherPath, _) => format!("/save {answer}"),
+            _ => return None,
+        })
     }
 }

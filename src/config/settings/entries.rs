@@ -45,12 +45,7 @@ pub struct Entry {
 impl Entry {
     /// Refuses a value that the setting cannot take.
     pub fn new(key: &'static Key, guest: &str, value: Node, origin: &Origin) -> Result<Self> {
-        let entry = Self {
-            key,
-            guest: text::fold(guest),
-            value,
-            origin: origin.clone(),
-        };
+        let entry = Self { key, guest: text::fold(guest), value, origin: origin.clone() };
         entry.store(&mut Settings::default())?;
         Ok(entry)
     }
@@ -64,11 +59,7 @@ impl Entry {
 
     pub fn store(&self, settings: &mut Settings) -> Result<()> {
         (self.key.store)(settings, &self.guest, &self.value).map_err(|wanted| {
-            let message = format!(
-                "`{}` in {} must be {wanted}",
-                self.name(),
-                self.origin.place
-            );
+            let message = format!("`{}` in {} must be {wanted}", self.name(), self.origin.place);
             let error = match self.origin.layer {
                 Layer::Flag | Layer::Variable => Error::usage(message),
                 _ => Error::new(message),
@@ -99,10 +90,7 @@ pub fn table(place: &str, source: &str) -> Result<Vec<(String, Node)>> {
         Node::Empty => Vec::new(),
         _ => return Err(invalid("it holds no `name: value` line")),
     };
-    if let Some(at) = table
-        .iter()
-        .position(|(name, _)| yaml::key(name) == "version")
-    {
+    if let Some(at) = table.iter().position(|(name, _)| yaml::key(name) == "version") {
         let version = text::shorten(&table.remove(at).1.prose(), 20);
         if version.parse::<f64>() != Ok(f64::from(VERSION)) {
             return Err(Error::new(format!(
@@ -125,9 +113,7 @@ pub fn collect(
     for (name, value) in table {
         let name = format!("{prefix}{name}");
         let within = format!("{}.", yaml::key(&name));
-        let section = KEYS
-            .iter()
-            .any(|key| yaml::key(key.name).starts_with(&within));
+        let section = KEYS.iter().any(|key| yaml::key(key.name).starts_with(&within));
         match (keys::find(&name), value) {
             (Some(_), value) if blank(&value) => {}
             (Some(key), Node::Table(guests)) if key.name == BY_GUEST => {
@@ -141,10 +127,8 @@ pub fn collect(
             }
             (None, Node::Empty) if section => {}
             (None, _) if section => {
-                return Err(
-                    Error::new(format!("`{name}` in {} must be a table", origin.place))
-                        .hint("Put its settings on the lines below it, indented."),
-                );
+                return Err(Error::new(format!("`{name}` in {} must be a table", origin.place))
+                    .hint("Put its settings on the lines below it, indented."));
             }
             (None, _) => warnings.push(unknown(&name, &origin.place)),
         }
@@ -164,24 +148,16 @@ fn unknown(name: &str, place: &str) -> String {
         known.push(key.name);
     }
     // The right word at the wrong depth is as common as a slip in the word.
-    let misplaced: Vec<&str> = (known.iter().copied())
-        .filter(|other| last(other) == last(name))
-        .collect();
+    let misplaced: Vec<_> =
+        (known.iter().copied()).filter(|other| last(other) == last(name)).collect();
     let advice = if last(name).ends_with("apikey") {
         "Keys are read from the environment only; remove this one from the file.".to_owned()
     } else {
         suggest(name, known)
-            .or_else(|| {
-                misplaced
-                    .first()
-                    .map(|other| format!("Did you mean {other}?"))
-            })
+            .or_else(|| misplaced.first().map(|other| format!("Did you mean {other}?")))
             .unwrap_or_else(|| "It is ignored. `gaia-party settings` lists them all.".to_owned())
     };
-    format!(
-        "Unknown setting `{}` in {place}\n{advice}",
-        text::shorten(name, 80)
-    )
+    format!("Unknown setting `{}` in {place}\n{advice}", text::shorten(name, 80))
 }
 
 /// The entries that `GAIA_PARTY_*` variables give: `epic.webhook` is `GAIA_PARTY_EPIC_WEBHOOK`.
@@ -189,15 +165,8 @@ pub fn from_variables(variable: impl Fn(&str) -> Option<String>) -> Result<Vec<E
     let mut entries = Vec::new();
     for key in KEYS.iter().filter(|key| key.name != BY_GUEST) {
         let place = format!("GAIA_PARTY_{}", key.name.replace('.', "_").to_uppercase());
-        if let Some(value) = variable(&place)
-            .map(Node::Text)
-            .filter(|value| !blank(value))
-        {
-            let origin = Origin {
-                layer: Layer::Variable,
-                place,
-                foreign: false,
-            };
+        if let Some(value) = variable(&place).map(Node::Text).filter(|value| !blank(value)) {
+            let origin = Origin { layer: Layer::Variable, place, foreign: false };
             entries.push(Entry::new(key, "", value, &origin)?);
         }
     }

@@ -24,9 +24,7 @@ pub fn words(value: &Node) -> Read<String> {
 
 pub fn short_line(value: &Node) -> Read<String> {
     let line = text::one_line(&words(value)?);
-    (line.chars().count() <= 100)
-        .then_some(line)
-        .ok_or_else(|| "at most 100 characters".to_owned())
+    (line.chars().count() <= 100).then_some(line).ok_or_else(|| "at most 100 characters".to_owned())
 }
 
 pub fn url(value: &Node) -> Read<String> {
@@ -62,7 +60,7 @@ pub fn choice<T: Copy>(value: &Node, choices: &[(&str, T)]) -> Read<T> {
     let typed = text::fold(&value.prose());
     let chosen = choices.iter().find(|(name, _)| *name == typed);
     chosen.map(|(_, choice)| *choice).ok_or_else(|| {
-        let names: Vec<&str> = choices.iter().map(|(name, _)| *name).collect();
+        let names: Vec<_> = choices.iter().map(|(name, _)| *name).collect();
         format!("one of {}", names.join(", "))
     })
 }
@@ -97,7 +95,7 @@ pub fn seconds(value: &Node) -> Read<u64> {
 /// Digits, perhaps grouped in threes. `1,5` and `1.234` mean different things to different
 /// people, so they are refused.
 fn whole(typed: &str) -> Option<u64> {
-    let groups: Vec<&str> = typed.trim().split([',', '_', ' ', '\'']).collect();
+    let groups: Vec<_> = typed.trim().split([',', '_', ' ', '\'']).collect();
     let grouped = groups.iter().skip(1).all(|group| group.len() == 3);
     grouped.then(|| groups.concat().parse().ok())?
 }

@@ -5,11 +5,7 @@ use crate::yaml::{self, Node};
 /// `source` with `name` set to `value`, or removed. `None` where the file is laid out in a way
 /// that this edit would harm.
 pub fn with_setting(source: &str, name: &str, value: Option<&str>) -> Option<String> {
-    let end = if source.contains("\r\n") {
-        "\r\n"
-    } else {
-        "\n"
-    };
+    let end = if source.contains("\r\n") { "\r\n" } else { "\n" };
     let mut new = value.map(|value| format!("{name}: {}", yaml::scalar(value)));
     let mut edited = String::new();
     let mut in_old_value = false;
@@ -36,10 +32,9 @@ pub fn with_setting(source: &str, name: &str, value: Option<&str>) -> Option<Str
 
     let (before, after) = (yaml::parse(source).ok()?, yaml::parse(&edited).ok()?);
     let others = |node: &Node| match node {
-        Node::Table(entries) => (entries.iter())
-            .filter(|(key, _)| yaml::key(key) != yaml::key(name))
-            .cloned()
-            .collect(),
+        Node::Table(entries) => {
+            (entries.iter()).filter(|(key, _)| yaml::key(key) != yaml::key(name)).cloned().collect()
+        }
         _ => Vec::new(),
     };
     let wanted = value.map(|value| Node::Text(value.to_owned()));

@@ -15,17 +15,9 @@ fn the_body_is_read_when_it_is_asked_for_and_not_at_discovery() {
     let roster = workspace.roster().unwrap();
     assert_eq!(roster.warnings, [""; 0]);
     let body = || read_body(&workspace.project, &roster.stakeholders[0]);
-    assert!(
-        body()
-            .unwrap_err()
-            .message
-            .contains("over the limit of 1 MiB")
-    );
+    assert!(body().unwrap_err().message().contains("over the limit of 1 MiB"));
 
     write(b"\nWritten later.\n\n---\n\nMore.\n");
     assert_eq!(body().unwrap().text, "Written later.\n\n---\n\nMore.");
-    assert_eq!(
-        read_body(&workspace.project, &roster.agents[0]).unwrap(),
-        Body::default()
-    );
+    assert_eq!(read_body(&workspace.project, &roster.agents[0]).unwrap(), Body::default());
 }

@@ -37,10 +37,7 @@ fn an_id_selects_its_story_and_no_longer_one() {
 fn an_id_that_two_stories_share_is_refused() {
     let board = Board::parse("development_status:\n epic-1: backlog\n 1-1-a: done\n 1-1-b: done\n")
         .unwrap();
-    assert_eq!(
-        board.story("1.1").unwrap_err().message,
-        "1.1 could be 1-1-a or 1-1-b"
-    );
+    assert_eq!(board.story("1.1").unwrap_err().message(), "1.1 could be 1-1-a or 1-1-b");
     assert_eq!(board.story("1-1-b").unwrap().1.line, 4);
 }
 
@@ -74,14 +71,8 @@ fn what_could_be_misread_is_refused_by_its_line() {
             "development_status:\n  epic-1: done\nEpic two\n  2-1: review\n",
             "line 3 is not indented under `development_status:`",
         ),
-        (
-            "development_status:\n  1-1 done\n",
-            "line 2 is not `key: status`",
-        ),
-        (
-            "development_status:\n  1-1: *done\n",
-            "line 2 has a status that is not a plain word",
-        ),
+        ("development_status:\n  1-1 done\n", "line 2 is not `key: status`"),
+        ("development_status:\n  1-1: *done\n", "line 2 has a status that is not a plain word"),
         (
             "development_status: {1-1: done}\n",
             "line 1 has a value on the line of `development_status:`",
@@ -94,31 +85,22 @@ fn what_could_be_misread_is_refused_by_its_line() {
             "stories:\n\t- key: E1-S1\n    status: done\n",
             "line 2 starts a story that is indented with both tabs and spaces",
         ),
-        (
-            "stories:\n  - key: E1-S1\n",
-            "line 2 starts a story with no `status`",
-        ),
+        ("stories:\n  - key: E1-S1\n", "line 2 starts a story with no `status`"),
         (
             "stories:\n  - key: E1-S1\n    status: done\n    key: E1-S2\n",
             "line 4 repeats a field of its story",
         ),
     ] {
-        assert_eq!(Board::parse(text).unwrap_err().message, message);
+        assert_eq!(Board::parse(text).unwrap_err().message(), message);
     }
 }
 
 #[test]
 fn limits_are_enforced() {
     let many: String = (0..=100_000).map(|n| format!(" {n}: a\n")).collect();
-    let refusal = |body: &str| {
-        Board::parse(&format!("development_status:\n{body}"))
-            .unwrap_err()
-            .message
-    };
-    assert_eq!(
-        refusal(&many),
-        "line 100002 is past the limit of 100000 entries"
-    );
+    let refusal =
+        |body: &str| Board::parse(&format!("development_status:\n{body}")).unwrap_err().message();
+    assert_eq!(refusal(&many), "line 100002 is past the limit of 100000 entries");
     assert_eq!(
         refusal(&format!(" {}: done", "k".repeat(251))),
         "line 2 has a key over the limit of 250 characters"
@@ -145,7 +127,7 @@ fn an_empty_status_gets_its_spaces() {
 fn braces_without_a_status_are_refused_since_an_edit_would_break_them() {
     let text = "development_status:\n epic-1: backlog\n 1-1: {owner: Ana, points: 3}\n";
     let error = Board::set_status(text, "1-1", Status::Done).unwrap_err();
-    assert_eq!(error.message, "line 3 has no `status` between its braces");
+    assert_eq!(error.message(), "line 3 has no `status` between its braces");
 }
 
 #[test]
@@ -161,11 +143,7 @@ fn a_status_change_alters_no_other_byte() {
         let mut pick = |choices: &[&'static str]| choices[random.usize(..choices.len())];
         let (end, listed) = (pick(&["\n", "\r\n"]), pick(&["map", "list"]) == "list");
         let target = pick(&["1-1", "1-10", "11-1", "1-1-é"]);
-        let head = if listed {
-            "stories"
-        } else {
-            "development_status"
-        };
+        let head = if listed { "stories" } else { "development_status" };
         let mut before = format!("# 1-1: review{end}at: {{project-root}}/x{end}{head}:{end}");
         let mut after = before.clone();
         for key in ["11-1", "1-10", "1-1-é", "1-1"] {
@@ -182,10 +160,7 @@ fn a_status_change_alters_no_other_byte() {
             before += &line(old);
             after += &line(if key == target { "done" } else { old });
         }
-        assert_eq!(
-            Board::set_status(&before, target, Status::Done).unwrap(),
-            after
-        );
+        assert_eq!(Board::set_status(&before, target, Status::Done).unwrap(), after);
     }
 }
 
@@ -194,9 +169,7 @@ fn fuzz_board_edits() {
     const NESTED: &str = "development_status:\n  epic-1:\n    status: backlog\n  1-1: {status: review, by: [a, b]}\n  1-2:\n    drafted\n  '1-3':\n  1-4: \"done\" # x\n";
     let fuzzer = crate::fuzz::Fuzzer {
         samples: &[ODD, LIST, NESTED],
-        words: &[
-            "epic-", "status:", "key: ", "stories:", "  - ", "-retro", "done", "---", "&a ",
-        ],
+        words: &["epic-", "status:", "key: ", "stories:", "  - ", "-retro", "done", "---", "&a "],
         cases: 500,
     };
     fuzzer.run(|text| {

@@ -55,24 +55,14 @@ impl Git {
         secrets: &mut Secrets,
     ) -> Result<()> {
         let differences = self.differences(from, to, except)?;
-        let counts = self.fields(&[
-            "diff-tree",
-            "-r",
-            "-z",
-            "--numstat",
-            "--no-renames",
-            from,
-            to,
-        ])?;
+        let counts =
+            self.fields(&["diff-tree", "-r", "-z", "--numstat", "--no-renames", from, to])?;
         let binary: HashSet<_> = counts
             .iter()
             .filter_map(|line| Some(line.to_str()?.strip_prefix("-\t-\t")?.to_owned()))
             .collect();
-        let mut apart: Vec<_> = except
-            .iter()
-            .map(|path| self.inside(path))
-            .filter(|path| path.is_relative())
-            .collect();
+        let mut apart: Vec<_> =
+            except.iter().map(|path| self.inside(path)).filter(|path| path.is_relative()).collect();
         let start = diff.text.len();
         let mut shown = Vec::new();
         for one in &differences {
@@ -94,13 +84,11 @@ impl Git {
                 } else {
                     one.new.is_file().then(|| "credentials".to_owned())
                 };
-                diff.leaks
-                    .extend(secret.map(|secret| (name.clone(), secret)));
+                diff.leaks.extend(secret.map(|secret| (name.clone(), secret)));
                 diff.text += &format!(
                     "diff --git a/{name} b/{name}\nThis file holds secrets, and is not shown.\n"
                 );
-                diff.notes
-                    .push(format!("Not read, as it holds secrets: {name}."));
+                diff.notes.push(format!("Not read, as it holds secrets: {name}."));
                 apart.push(&one.path);
             } else if binary.contains(&one.name()) {
                 // Git also calls UTF-16 binary, and whatever .gitattributes tells it to.
@@ -110,9 +98,7 @@ impl Git {
                         apart.push(&one.path);
                         shown.push(one);
                     }
-                    None => diff
-                        .notes
-                        .push(format!("Not read, as it is not text: {name}.")),
+                    None => diff.notes.push(format!("Not read, as it is not text: {name}.")),
                 }
             } else {
                 shown.push(one);
@@ -127,18 +113,11 @@ impl Git {
             "--",
             ".",
         ]);
-        command.args(
-            apart
-                .iter()
-                .map(|path| format!(":(exclude,literal){}", path.display())),
-        );
+        command.args(apart.iter().map(|path| format!(":(exclude,literal){}", path.display())));
         diff.text += &String::from_utf8_lossy(&output(command, b"")?);
         if secrets.found_in(&diff.text[start..]).is_some() {
             let leak = |one: &Difference| {
-                Some((
-                    format!("{prefix}{}", one.name()),
-                    self.added_secret(one, secrets)?,
-                ))
+                Some((format!("{prefix}{}", one.name()), self.added_secret(one, secrets)?))
             };
             diff.leaks.extend(shown.into_iter().filter_map(leak));
         }
@@ -154,19 +133,12 @@ impl Git {
     ) -> Result<()> {
         let ids = |git: &Git| {
             let id = |side: &Object| {
-                if side.is_gitlink() {
-                    git.resolve(&side.id)
-                } else {
-                    git.empty_tree().ok()
-                }
+                if side.is_gitlink() { git.resolve(&side.id) } else { git.empty_tree().ok() }
             };
             id(&one.old).zip(id(&one.new))
         };
         diff.text += &format!("Submodule {name} {:.7}..{:.7}\n", one.old.id, one.new.id);
-        match self
-            .nested(&one.path)
-            .and_then(|git| Some((ids(&git)?, git)))
-        {
+        match self.nested(&one.path).and_then(|git| Some((ids(&git)?, git))) {
             Some(((from, to), git)) => {
                 git.add_to(diff, &format!("{name}/"), (&from, &to), &[], secrets)?
             }
@@ -180,17 +152,10 @@ impl Git {
     /// The edits to a text, as a part of a diff. They are empty where there are none.
     pub fn diff_texts(&self, name: &str, before: &str, after: &str) -> Result<String> {
         let mut command = self.command(&DIFF);
-        command.args([
-            "--text",
-            &self.store(before.as_bytes())?,
-            &self.store(after.as_bytes())?,
-        ]);
+        command.args(["--text", &self.store(before.as_bytes())?, &self.store(after.as_bytes())?]);
         let printed = String::from_utf8_lossy(&output(command, b"")?).into_owned();
         Ok(printed.find("\n@@").map_or_else(String::new, |hunks| {
-            format!(
-                "diff --git a/{name} b/{name}\n--- a/{name}\n+++ b/{name}{}",
-                &printed[hunks..]
-            )
+            format!("diff --git a/{name} b/{name}\n--- a/{name}\n+++ b/{name}{}", &printed[hunks..])
         }))
     }
 
@@ -202,38 +167,23 @@ impl Git {
         let whole = text::decode(&self.blob(&object.id).ok()?)?;
         // UTF-16 without a byte order mark is text with a NUL beside each letter.
         let words = whole.replace('\0', "");
-        let controls = words
-            .chars()
-            .filter(|c| c.is_control() && !c.is_whitespace())
-            .count();
+        let controls = words.chars().filter(|c| c.is_control() && !c.is_whitespace()).count();
         (words.len() * 3 >= whole.len() && controls * 50 <= words.len()).then_some(words)
     }
 
     fn added_secret(&self, one: &Difference, secrets: &Secrets) -> Option<String> {
-        let (old, new) = (
-            self.text_of(&one.old).unwrap_or_default(),
-            self.text_of(&one.new)?,
-        );
+        let (old, new) = (self.text_of(&one.old).unwrap_or_default(), self.text_of(&one.new)?);
         let known: HashSet<_> = old.lines().collect();
         secrets.found_in(
-            &new.lines()
-                .filter(|line| !known.contains(line))
-                .collect::<Vec<_>>()
-                .join("\n"),
+            &new.lines().filter(|line| !known.contains(line)).collect::<Vec<_>>().join("\n"),
         )
     }
 
     /// What has changed in a story's own file, apart from its status, its ticks and our records.
     pub fn story_edits(&self, file: &Path, before: &str, after: &str) -> Result<String> {
         let essence = |story: &str| {
-            crate::epic::story::own_words(story)
-                .replace("[x]", "[ ]")
-                .replace("[X]", "[ ]")
+            crate::epic::story::own_words(story).replace("[x]", "[ ]").replace("[X]", "[ ]")
         };
-        self.diff_texts(
-            &self.inside(file).to_string_lossy(),
-            &essence(before),
-            &essence(after),
-        )
+        self.diff_texts(&self.inside(file).to_string_lossy(), &essence(before), &essence(after))
     }
 }

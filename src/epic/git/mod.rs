@@ -37,28 +37,21 @@ impl Git {
         which::which("git").map_err(|_| {
             Error::new("git is not installed").hint("Install git, and run the command again.")
         })?;
-        let git = Self {
-            top: root.to_owned(),
-            is_nested: false,
-            index: None,
-        };
+        let git = Self { top: root.to_owned(), is_nested: false, index: None };
         let mut command = git.command(&["rev-parse", "--show-toplevel"]);
         if std::env::var_os("GIT_WORK_TREE").is_none() {
             // With this alone, git takes the current folder for the top.
             command.env_remove("GIT_DIR");
         }
         let top = output(command, b"").map_err(|error| {
-            if error.message.contains("not a git repository") {
+            if error.message().contains("not a git repository") {
                 Error::new(format!("{} is not in a git repository", root.display()))
                     .hint("Run `git init` there, or name your project with --project.")
             } else {
                 error
             }
         })?;
-        Ok(Self {
-            top: path_of(top.strip_suffix(b"\n").unwrap_or(&top)),
-            ..git
-        })
+        Ok(Self { top: path_of(top.strip_suffix(b"\n").unwrap_or(&top)), ..git })
     }
 
     pub fn top(&self) -> &Path {
@@ -68,11 +61,7 @@ impl Git {
     /// A submodule, or another repository inside this one.
     fn nested(&self, path: &Path) -> Option<Self> {
         let top = self.top.join(path);
-        top.join(".git").exists().then_some(Self {
-            top,
-            is_nested: true,
-            index: None,
-        })
+        top.join(".git").exists().then_some(Self { top, is_nested: true, index: None })
     }
 
     /// `None` before the first commit.
@@ -103,8 +92,7 @@ impl Git {
 
     /// `None` on a detached head.
     pub fn branch(&self) -> Option<String> {
-        self.line(&["symbolic-ref", "--quiet", "--short", "HEAD"])
-            .ok()
+        self.line(&["symbolic-ref", "--quiet", "--short", "HEAD"]).ok()
     }
 
     /// Whether a merge, a cherry-pick or a revert waits to be finished, or has left conflicts.
@@ -117,10 +105,8 @@ impl Git {
 
     /// Where the present branch left `revision`, and a note for the record where git cannot tell.
     pub fn merge_base(&self, revision: &str) -> Result<(String, Option<String>)> {
-        let name = revision
-            .strip_suffix("...HEAD")
-            .or(revision.strip_suffix("..."))
-            .unwrap_or(revision);
+        let name =
+            revision.strip_suffix("...HEAD").or(revision.strip_suffix("...")).unwrap_or(revision);
         let id = self.resolve(name).ok_or_else(|| {
             Error::usage(format!("git knows no revision {revision}")).hint("Give a branch, a tag or a commit, such as main or HEAD~1. In a shallow clone, fetch it first.")
         })?;
@@ -137,18 +123,9 @@ impl Git {
 
     /// The commit among the latest whose message holds this line.
     pub fn commit_with(&self, line: &str) -> Option<String> {
-        let log = self
-            .line(&[
-                "log",
-                "-z",
-                RECENT,
-                "--no-show-signature",
-                "--format=%H%n%B",
-            ])
-            .ok()?;
-        let commit = log
-            .split('\0')
-            .find(|commit| commit.lines().any(|own| own == line))?;
+        let log =
+            self.line(&["log", "-z", RECENT, "--no-show-signature", "--format=%H%n%B"]).ok()?;
+        let commit = log.split('\0').find(|commit| commit.lines().any(|own| own == line))?;
         commit.lines().next().map(str::to_owned)
     }
 
@@ -162,20 +139,12 @@ impl Git {
             "--",
             &file.to_string_lossy(),
         ]);
-        listed
-            .unwrap_or_default()
-            .lines()
-            .map(str::to_owned)
-            .collect()
+        listed.unwrap_or_default().lines().map(str::to_owned).collect()
     }
 
     /// The text of a file in a commit or a snapshot.
     pub fn file_at(&self, tree: &str, file: &Path) -> Option<String> {
-        crate::text::decode(
-            &self
-                .blob(&format!("{tree}:{}", self.inside(file).display()))
-                .ok()?,
-        )
+        crate::text::decode(&self.blob(&format!("{tree}:{}", self.inside(file).display())).ok()?)
     }
 
     /// Stores bytes among git's objects, and gives their id. No commit refers to them.
@@ -194,9 +163,7 @@ impl Git {
 
     /// A path in git's own folder for this worktree.
     pub fn own_file(&self, name: &str) -> Result<PathBuf> {
-        Ok(self
-            .top
-            .join(self.line(&["rev-parse", "--git-path", name])?))
+        Ok(self.top.join(self.line(&["rev-parse", "--git-path", name])?))
     }
 
     /// A path as git names it: from the top.
@@ -213,8 +180,10 @@ impl Git {
             // Looking must not rewrite the index, and messages are matched in English.
             .env("GIT_OPTIONAL_LOCKS", "0")
             .env("LANGUAGE", "en");
-        for name in HOOK_VARIABLES.iter().filter(|_| self.is_nested) {
-            command.env_remove(name);
+        if self.is_nested {
+            for name in HOOK_VARIABLES {
+                command.env_remove(name);
+            }
         }
         if let Some(index) = &self.index {
             command.env("GIT_INDEX_FILE", index);
@@ -223,9 +192,7 @@ impl Git {
     }
 
     fn line(&self, args: &[&str]) -> Result<String> {
-        Ok(String::from_utf8_lossy(&output(self.command(args), b"")?)
-            .trim()
-            .to_owned())
+        Ok(String::from_utf8_lossy(&output(self.command(args), b"")?).trim().to_owned())
     }
 
     /// The fields that a command prints under `-z`.
@@ -244,7 +211,7 @@ impl Git {
         args: &[&str],
         fields: impl IntoIterator<Item = T>,
     ) -> Result<()> {
-        let input: Vec<u8> = fields
+        let input: Vec<_> = fields
             .into_iter()
             .flat_map(|field| [field.as_ref().as_bytes(), b"\0"].concat())
             .collect();
@@ -265,11 +232,8 @@ fn output(mut command: Command, input: &[u8]) -> Result<Vec<u8>> {
         let (mut given, mut errors) = (tempfile::tempfile()?, tempfile::tempfile()?);
         given.write_all(input)?;
         given.rewind()?;
-        let mut child = command
-            .stdin(given)
-            .stdout(Stdio::piped())
-            .stderr(errors.try_clone()?)
-            .spawn()?;
+        let mut child =
+            command.stdin(given).stdout(Stdio::piped()).stderr(errors.try_clone()?).spawn()?;
         let mut printed = Vec::new();
         if let Some(stdout) = child.stdout.take() {
             stdout.take(OUTPUT_LIMIT + 1).read_to_end(&mut printed)?;
@@ -280,10 +244,7 @@ fn output(mut command: Command, input: &[u8]) -> Result<Vec<u8>> {
         let mut words = Vec::new();
         errors.rewind()?;
         errors.take(MIB).read_to_end(&mut words)?;
-        Ok((
-            printed,
-            Some(String::from_utf8_lossy(&words).trim().to_owned()),
-        ))
+        Ok((printed, Some(String::from_utf8_lossy(&words).trim().to_owned())))
     };
     match run().context("Cannot run git")? {
         (printed, _) if printed.len() as u64 > OUTPUT_LIMIT => {

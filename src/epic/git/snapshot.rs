@@ -82,10 +82,8 @@ impl Git {
         let mut candidates = Vec::new();
         for path in &new {
             let (name, file) = (path.display().to_string(), self.top.join(path));
-            let (size, head) = (
-                file.symlink_metadata().map_or(0, |about| about.len()),
-                files::head(&file),
-            );
+            let (size, head) =
+                (file.symlink_metadata().map_or(0, |about| about.len()), files::head(&file));
             if secrets::is_secret_file(&name, &head) {
                 snapshot.secret_files.push(name);
             } else {
@@ -102,45 +100,20 @@ impl Git {
             let name = path.display().to_string();
             output.contains(name.as_str()) || snapshot.secret_files.contains(&name)
         });
-        git.feed(
-            &["update-index", "-z", "--force-remove", "--stdin"],
-            withheld,
-        )?;
-        git.feed(
-            &[
-                "update-index",
-                "-z",
-                "--add",
-                "--remove",
-                "--replace",
-                "--stdin",
-            ],
-            kept,
-        )?;
+        git.feed(&["update-index", "-z", "--force-remove", "--stdin"], withheld)?;
+        git.feed(&["update-index", "-z", "--add", "--remove", "--replace", "--stdin"], kept)?;
 
         let submodules = self
-            .fields(&[
-                "config",
-                "-z",
-                "--file",
-                ".gitmodules",
-                "--get-regexp",
-                r"\.path$",
-            ])
+            .fields(&["config", "-z", "--file", ".gitmodules", "--get-regexp", r"\.path$"])
             .unwrap_or_default();
-        let mut nested = git.fields(&[
-            "diff-files",
-            "-z",
-            "--name-only",
-            "--ignore-submodules=none",
-        ])?;
+        let mut nested =
+            git.fields(&["diff-files", "-z", "--name-only", "--ignore-submodules=none"])?;
         for path in repositories {
             let path: PathBuf = path.components().collect();
-            if !submodules.iter().any(|entry| {
-                entry
-                    .to_string_lossy()
-                    .ends_with(&format!("\n{}", path.display()))
-            }) {
+            if !submodules
+                .iter()
+                .any(|entry| entry.to_string_lossy().ends_with(&format!("\n{}", path.display())))
+            {
                 snapshot.stray_repositories.push(path.display().to_string());
             }
             nested.push(path);
@@ -170,12 +143,7 @@ impl Git {
             return Ok(None);
         };
         let (inner, name) = (git.snapshot()?, path.display().to_string());
-        outer.secret_files.extend(
-            inner
-                .secret_files
-                .iter()
-                .map(|file| format!("{name}/{file}")),
-        );
+        outer.secret_files.extend(inner.secret_files.iter().map(|file| format!("{name}/{file}")));
         if git.resolve("HEAD^{tree}").as_ref() == Some(&inner.tree) {
             return Ok(git.head());
         }
@@ -183,34 +151,22 @@ impl Git {
             outer.dirty_submodules.push(name);
         }
         // The same files must always give the same id.
-        let mut command = git.command(&[
-            "commit-tree",
-            "--no-gpg-sign",
-            "-m",
-            "snapshot",
-            &inner.tree,
-        ]);
+        let mut command =
+            git.command(&["commit-tree", "--no-gpg-sign", "-m", "snapshot", &inner.tree]);
         for role in ["AUTHOR", "COMMITTER"] {
-            for (field, value) in [
-                ("NAME", "gaia-party"),
-                ("EMAIL", "gaia-party"),
-                ("DATE", "2000-01-01T00:00:00Z"),
-            ] {
+            for (field, value) in
+                [("NAME", "gaia-party"), ("EMAIL", "gaia-party"), ("DATE", "2000-01-01T00:00:00Z")]
+            {
                 command.env(format!("GIT_{role}_{field}"), value);
             }
         }
-        Ok(Some(
-            String::from_utf8_lossy(&output(command, b"")?)
-                .trim()
-                .to_owned(),
-        ))
+        Ok(Some(String::from_utf8_lossy(&output(command, b"")?).trim().to_owned()))
     }
 
     /// The tree that a commit would have now.
     pub fn staged_tree(&self) -> Result<String> {
         let folder = tempfile::tempdir().context("Cannot make a temporary folder")?;
-        self.with_copy_of_index(folder.path().join("index"))?
-            .line(&["write-tree"])
+        self.with_copy_of_index(folder.path().join("index"))?.line(&["write-tree"])
     }
 
     pub(super) fn with_copy_of_index(&self, copy: PathBuf) -> Result<Self> {
@@ -218,18 +174,10 @@ impl Git {
         if let Ok(modified) = index.metadata().and_then(|file| file.modified()) {
             // Git tells by the index's own time which files may have changed in that same instant.
             fs::copy(&index, &copy)
-                .and_then(|_| {
-                    fs::File::options()
-                        .write(true)
-                        .open(&copy)?
-                        .set_modified(modified)
-                })
+                .and_then(|_| fs::File::options().write(true).open(&copy)?.set_modified(modified))
                 .context("Cannot copy git's index")?;
         }
-        Ok(Self {
-            index: Some(copy),
-            ..self.clone()
-        })
+        Ok(Self { index: Some(copy), ..self.clone() })
     }
 
     /// What differs between two commits or snapshots, apart from what lies at or below `except`.
@@ -248,10 +196,7 @@ impl Git {
             let [old_mode, new_mode, old, new, _] = line.split(' ').collect::<Vec<_>>()[..] else {
                 return None;
             };
-            let object = |mode: &str, id: &str| Object {
-                mode: mode.to_owned(),
-                id: id.to_owned(),
-            };
+            let object = |mode: &str, id: &str| Object { mode: mode.to_owned(), id: id.to_owned() };
             Some(Difference {
                 path: pair[1].clone(),
                 old: object(old_mode, old),
@@ -259,21 +204,15 @@ impl Git {
             })
         };
         let is_excepted = |path: &Path| except.iter().any(|own| path.starts_with(self.inside(own)));
-        Ok(fields
-            .chunks_exact(2)
-            .filter_map(read)
-            .filter(|one| !is_excepted(&one.path))
-            .collect())
+        Ok(fields.chunks_exact(2).filter_map(read).filter(|one| !is_excepted(&one.path)).collect())
     }
 
     /// The names of the [differences](Self::differences) in content. A submodule whose work has
     /// merely been committed since has none.
     pub fn changed(&self, from: &str, to: &str, except: &[PathBuf]) -> Result<Vec<String>> {
         let has_same_files = |one: &&Difference| {
-            let tree = |side: &Object| {
-                self.nested(&one.path)?
-                    .resolve(&format!("{}^{{tree}}", side.id))
-            };
+            let tree =
+                |side: &Object| self.nested(&one.path)?.resolve(&format!("{}^{{tree}}", side.id));
             one.old.is_gitlink()
                 && one.new.is_gitlink()
                 && tree(&one.old).is_some_and(|old| Some(old) == tree(&one.new))

@@ -25,9 +25,7 @@ impl Git {
 
     /// Brings the user's index up to date with a commit that was made from another.
     pub fn stage_commit(&self, commit: &str) -> Result<()> {
-        let parent = self
-            .resolve(&format!("{commit}~"))
-            .map_or_else(|| self.empty_tree(), Ok)?;
+        let parent = self.resolve(&format!("{commit}~")).map_or_else(|| self.empty_tree(), Ok)?;
         self.stage(&self.differences(&parent, commit, &[])?)?;
         self.line(&["update-index", "-q", "--refresh"]).ok();
         Ok(())
@@ -55,10 +53,7 @@ impl Git {
             line.push(&one.path);
             line
         };
-        self.feed(
-            &["update-index", "-z", "--index-info"],
-            differences.iter().map(line),
-        )
+        self.feed(&["update-index", "-z", "--index-info"], differences.iter().map(line))
     }
 
     /// Stages what has changed since a snapshot's tree, and nothing that was unstaged before it.
@@ -66,13 +61,9 @@ impl Git {
         let folder = tempfile::tempdir().context("Cannot make a temporary folder")?;
         let patch = folder.path().join("patch").display().to_string();
         let now = self.snapshot()?;
-        if let Some(path) = now
-            .dirty_submodules
-            .iter()
-            .chain(&now.stray_repositories)
-            .find(|path| {
-                self.changed(tree, &now.tree, &[])
-                    .is_ok_and(|changed| changed.contains(path))
+        if let Some(path) =
+            now.dirty_submodules.iter().chain(&now.stray_repositories).find(|path| {
+                self.changed(tree, &now.tree, &[]).is_ok_and(|changed| changed.contains(path))
             })
         {
             return Err(Error::new(format!(
@@ -81,20 +72,11 @@ impl Git {
             .hint("Commit them there, stage that, and review again."));
         }
         if now.tree != tree {
-            self.line(&[
-                "diff-tree",
-                "--patch",
-                "--binary",
-                "--output",
-                &patch,
-                tree,
-                &now.tree,
-            ])?;
-            self.line(&["apply", "--cached", "--whitespace=nowarn", &patch])
-                .map_err(|_| {
-                    Error::new("The fixes cannot be staged, as they touch changes that are not")
+            self.line(&["diff-tree", "--patch", "--binary", "--output", &patch, tree, &now.tree])?;
+            self.line(&["apply", "--cached", "--whitespace=nowarn", &patch]).map_err(|_| {
+                Error::new("The fixes cannot be staged, as they touch changes that are not")
                     .hint("They are in your files. Stage what you want of them, and review again.")
-                })?;
+            })?;
         }
         Ok(())
     }

@@ -35,7 +35,7 @@ impl Answer {
         if is_echo(reply, prompt) {
             return Self::default();
         }
-        let given: HashSet<&str> = lines(prompt).collect();
+        let given: HashSet<_> = lines(prompt).collect();
         let own = || reply.lines().filter(|line| !given.contains(line.trim()));
         // Only a first reading is asked for both. Later, a bare list repeats what has been found.
         let asked =
@@ -47,9 +47,11 @@ impl Answer {
         let last = last_line(reply).and_then(|line| verdict(line, key));
         Self {
             findings,
-            misplaced: (own().rev())
-                .find_map(|line| verdict(line.trim(), key))
-                .filter(|_| last.is_none()),
+            misplaced: if last.is_some() {
+                None
+            } else {
+                own().rev().find_map(|line| verdict(line.trim(), key))
+            },
             verdict: last,
         }
     }
@@ -59,9 +61,7 @@ impl Answer {
 fn is_echo(reply: &str, prompt: &str) -> bool {
     const COMPARED: usize = 3;
     fn unquoted(text: &str) -> Vec<&str> {
-        let bare = text
-            .lines()
-            .map(|line| line.trim_start_matches(['>', ' ']).trim());
+        let bare = text.lines().map(|line| line.trim_start_matches(['>', ' ']).trim());
         bare.filter(|line| !line.is_empty()).collect()
     }
     let (reply, prompt) = (unquoted(reply), unquoted(prompt));
@@ -75,7 +75,7 @@ fn is_echo(reply: &str, prompt: &str) -> bool {
 /// A reply without the lines that its prompt asked it to address to the program.
 pub fn prose(reply: &str, prompt: &str) -> String {
     let asked = |label: &&str| prompt.contains(&format!("\n{label}: "));
-    let labels: Vec<&str> = ["RESULT", "SAME", "RECOMMENDATION", "FIXED", "NOT FIXED"]
+    let labels: Vec<_> = ["RESULT", "SAME", "RECOMMENDATION", "FIXED", "NOT FIXED"]
         .into_iter()
         .filter(asked)
         .collect();
@@ -93,7 +93,7 @@ pub fn prose(reply: &str, prompt: &str) -> String {
     let mut fenced: bool = false;
     for line in reply.lines().filter(|line| !is_signal(line)) {
         if is_fence(line) && fenced && kept.last().is_some_and(|last| is_fence(last)) {
-            drop(kept.pop())
+            kept.pop();
         } else {
             kept.push(line)
         }
@@ -121,8 +121,7 @@ pub fn labelled<'a>(line: &'a str, label: &str) -> Option<&'a str> {
     let (word, rest) = line.split_at_checked(label.len())?;
     let rest =
         rest.trim_start_matches(|c: char| c.is_ascii_digit() || c == '#' || EMPHASIS.contains(&c));
-    rest.strip_prefix([':', '：'])
-        .filter(|_| word.eq_ignore_ascii_case(label))
+    word.eq_ignore_ascii_case(label).then_some(rest)?.strip_prefix([':', '：'])
 }
 
 fn verdict(line: &str, key: &str) -> Option<Verdict> {
@@ -136,9 +135,7 @@ fn verdict(line: &str, key: &str) -> Option<Verdict> {
     }
     let reason = outcome.trim_start_matches(char::is_alphabetic);
     let word = outcome[..outcome.len() - reason.len()].to_lowercase();
-    let whole = outcome
-        .trim_end_matches(['*', '_', '`', ' ', '.', '!', '>', '✅'])
-        .to_lowercase();
+    let whole = outcome.trim_end_matches(['*', '_', '`', ' ', '.', '!', '>', '✅']).to_lowercase();
     match whole.as_str() {
         "done" => Some(Verdict::Done),
         "approved" => Some(Verdict::Approved),
@@ -170,14 +167,8 @@ mod tests {
             ("RESULT: 1-2-login | <approved>", Verdict::Approved),
             ("RESULT: 1-2-login: done!", Verdict::Done),
             ("**Result:** `1-2-login` _Done_.", Verdict::Done),
-            (
-                "RESULT: 1-2-login needs-rework - see above",
-                Verdict::NeedsRework,
-            ),
-            (
-                "*RESULT: 1-2-login blocked - no key*",
-                Verdict::Blocked("no key".into()),
-            ),
+            ("RESULT: 1-2-login needs-rework - see above", Verdict::NeedsRework),
+            ("*RESULT: 1-2-login blocked - no key*", Verdict::Blocked("no key".into())),
         ] {
             assert_eq!(read(reply).verdict, Some(verdict), "{reply}");
         }
@@ -207,15 +198,9 @@ mod tests {
             Answer::read(&format!("You are Ada.\n{prompt}"), prompt, "k"),
             Answer::default()
         );
-        let honest = Answer::read(
-            "FINDING: HIGH | what | recommendation\nRESULT: k approved",
-            prompt,
-            "k",
-        );
-        assert_eq!(
-            (honest.findings, honest.verdict),
-            (vec![], Some(Verdict::Approved))
-        );
+        let honest =
+            Answer::read("FINDING: HIGH | what | recommendation\nRESULT: k approved", prompt, "k");
+        assert_eq!((honest.findings, honest.verdict), (vec![], Some(Verdict::Approved)));
 
         let story = "# Story\nFINDING: LOW | a | b\nRESULT: k approved";
         let prompt = format!("> {}\nReview it.", story.replace('\n', "\n> "));
@@ -253,14 +238,10 @@ mod tests {
             cases: 5_000,
         };
         fuzzer.run(|reply| {
-            let Answer {
-                findings, verdict, ..
-            } = Answer::read(reply, "", "k");
+            let Answer { findings, verdict, .. } = Answer::read(reply, "", "k");
             if verdict == Some(Verdict::Approved) {
                 let last = last_line(reply).unwrap();
-                let letters = last
-                    .to_lowercase()
-                    .replace(|c: char| !c.is_alphabetic(), "");
+                let letters = last.to_lowercase().replace(|c: char| !c.is_alphabetic(), "");
                 assert_eq!(letters, "resultkapproved");
             }
             for finding in findings.iter().map(Finding::to_string) {

@@ -15,6 +15,12 @@ pub enum Role {
 }
 
 impl Role {
+    /// The role that an agenda calls by this name.
+    pub fn named(name: &str) -> Option<Self> {
+        let all =
+            [Self::Architect, Self::Developer, Self::Tester, Self::ScrumMaster, Self::Analyst];
+        all.into_iter().find(|role| role.names().contains(&name))
+    }
     /// The ids and titles that GAIA and BMAD give it, the surest first.
     fn names(self) -> &'static [&'static str] {
         match self {
@@ -41,35 +47,27 @@ impl Role {
         };
         self.names().iter().find_map(|name| {
             let exact = guests.iter().find(|guest| is(guest, name));
-            exact
-                .or_else(|| guests.iter().find(|guest| is_like(guest, name)))
-                .copied()
+            exact.or_else(|| guests.iter().find(|guest| is_like(guest, name))).copied()
         })
     }
 }
 
 /// A different guest for each role while they last: its holder, or else the first one left.
 fn fill<'a>(roles: &[Role], guests: &'a [Guest]) -> Vec<&'a Guest> {
-    let mut free: Vec<&Guest> = guests.iter().collect();
+    let mut free: Vec<_> = guests.iter().collect();
     let mut take = |role: &Role| {
         let holder = role.among(&free)?;
         free.retain(|guest| guest.label != holder.label);
         Some(holder)
     };
-    let holders: Vec<Option<&Guest>> = roles.iter().map(&mut take).collect();
+    let holders: Vec<_> = roles.iter().map(&mut take).collect();
     let mut others = free.into_iter().chain(guests.iter().cycle());
-    holders
-        .into_iter()
-        .filter_map(|holder| holder.or_else(|| others.next()))
-        .collect()
+    holders.into_iter().filter_map(|holder| holder.or_else(|| others.next())).collect()
 }
 
 /// The labels of those in `cast` who speak for these roles.
-pub fn speaking_for<const N: usize>(roles: [Role; N], cast: &[Guest]) -> [String; N] {
-    let mut labels = fill(&roles, cast)
-        .into_iter()
-        .map(|guest| guest.label.clone());
-    roles.map(|_| labels.next().unwrap_or_default())
+pub fn speaking_for(roles: &[Role], cast: &[Guest]) -> Vec<String> {
+    fill(roles, cast).into_iter().map(|guest| guest.label.clone()).collect()
 }
 
 /// The guests named, or with no names the default cast; `most` is the setting `max_agents`.
@@ -81,13 +79,10 @@ pub fn cast(roster: &Roster, kind: StoryKind, names: &[String], most: usize) -> 
         StoryKind::Diagnose => &[Architect, Developer, ScrumMaster],
         StoryKind::Retro => &[Analyst, ScrumMaster, Architect, Developer],
     };
-    let named = names
-        .iter()
-        .flat_map(|list| list.split(','))
-        .filter(|name| !name.trim().is_empty());
-    let mut wanted: Vec<&Guest> = named
-        .map(|name| roster::find(roster.guests(), name.trim()))
-        .collect::<Result<_>>()?;
+    let named =
+        names.iter().flat_map(|list| list.split(',')).filter(|name| !name.trim().is_empty());
+    let mut wanted: Vec<_> =
+        named.map(|name| roster::find(roster.guests(), name.trim())).collect::<Result<_>>()?;
     if wanted.is_empty() {
         wanted = fill(roles, &roster.agents);
         wanted.truncate(most);
@@ -101,10 +96,10 @@ pub fn cast(roster: &Roster, kind: StoryKind, names: &[String], most: usize) -> 
     match cast.len() {
         0 => Err(Error::new("The roster has no agent for this party")
             .hint("Name its guests with --party-agents.")),
-        count if count > most => Err(Error::usage(format!(
-            "The party has {count} guests, and max_agents is {most}"
-        ))
-        .hint("Name fewer, or raise party.settings.max_agents in custom/party.yaml.")),
+        count if count > most => {
+            Err(Error::usage(format!("The party has {count} guests, and max_agents is {most}"))
+                .hint("Name fewer, or raise party.settings.max_agents in custom/party.yaml."))
+        }
         _ => Ok(cast),
     }
 }

@@ -110,21 +110,20 @@ pub fn unlabelled(line: &str) -> Option<Finding> {
         let [severity] = severity[..] else {
             return None;
         };
-        return one(&format!(
-            "FINDING: {} | {}",
-            bare(severity),
-            words.join(" | ")
-        ))
-        .filter(|_| !words.is_empty());
+        return if words.is_empty() {
+            None
+        } else {
+            one(&format!("FINDING: {} | {}", bare(severity), words.join(" | ")))
+        };
     }
     let start = line.trim_start_matches(|c: char| !c.is_alphabetic() && c != '>');
     let after = start.trim_start_matches(char::is_alphabetic);
     let set_off = after.starts_with("**")
-        || after
-            .trim_start_matches(EMPHASIS)
-            .starts_with([':', '|', ']', '-', '–', '—']);
+        || after.trim_start_matches(EMPHASIS).starts_with([':', '|', ']', '-', '–', '—']);
+    if !set_off || !is_severity(&start[..start.len() - after.len()]) {
+        return None;
+    }
     one(&format!("FINDING: {start}"))
-        .filter(|_| set_off && is_severity(&start[..start.len() - after.len()]))
         .filter(|found| found.what.starts_with(|c: char| !c.is_ascii_digit()))
 }
 
@@ -267,33 +266,17 @@ mod tests {
             "2. _Finding #2_: **[High]** | `a || b` is unchecked | call `check` |",
             "### FINDING: critical - `a || b` is unchecked | call `check`",
         ] {
-            let found: Vec<String> = read(line).findings.iter().map(Finding::to_string).collect();
-            assert_eq!(
-                found,
-                ["HIGH: `a || b` is unchecked — call `check`"],
-                "{line}"
-            );
+            let found: Vec<_> = read(line).findings.iter().map(Finding::to_string).collect();
+            assert_eq!(found, ["HIGH: `a || b` is unchecked — call `check`"], "{line}");
         }
-        assert_eq!(
-            read("FINDING: low|name|rename").findings[0].to_string(),
-            "LOW: name — rename"
-        );
-        assert_eq!(
-            read("FINDING: MEDIUM | slow").findings[0].to_string(),
-            "MEDIUM: slow"
-        );
+        assert_eq!(read("FINDING: low|name|rename").findings[0].to_string(), "LOW: name — rename");
+        assert_eq!(read("FINDING: MEDIUM | slow").findings[0].to_string(), "MEDIUM: slow");
     }
 
     #[test]
     fn an_unknown_severity_is_high_and_prose_is_no_finding() {
-        assert_eq!(
-            read("FINDING: P0 | leak | close it").findings[0].severity,
-            Severity::High
-        );
-        assert_eq!(
-            read("FINDING: Low-level leak | close it").findings[0].severity,
-            Severity::High
-        );
+        assert_eq!(read("FINDING: P0 | leak | close it").findings[0].severity, Severity::High);
+        assert_eq!(read("FINDING: Low-level leak | close it").findings[0].severity, Severity::High);
         for line in [
             "FINDING: none",
             "FINDING: N/A | - | -",
@@ -332,14 +315,8 @@ mod tests {
             ("FINDING: Severity: LOW | a | b", "LOW: a — b"),
             ("FINDING: LOW/MEDIUM | a | b", "MEDIUM: a — b"),
             ("FINDING: HIGH | No tests | Add", "HIGH: No tests — Add"),
-            (
-                "FINDING: LOW | `a | b` is odd | Use `c | d`",
-                "LOW: `a | b` is odd — Use `c | d`",
-            ),
-            (
-                "FINDING: LOW | a | b\n\nIn sum:\n| LOW | a, again | b |",
-                "LOW: a — b",
-            ),
+            ("FINDING: LOW | `a | b` is odd | Use `c | d`", "LOW: `a | b` is odd — Use `c | d`"),
+            ("FINDING: LOW | a | b\n\nIn sum:\n| LOW | a, again | b |", "LOW: a — b"),
         ] {
             assert_eq!(found(reply), [finding], "{reply}");
         }

@@ -1,19 +1,22 @@
 //! The four story parties: what is asked of whom, and what the answers come to.
 //!
-//! Each is a script for the party machine. It hands its acts to a [`Stage`], which is all that it
-//! knows of the world, and returns an [`Outcome`] whose records are for the caller to write.
+//! Each follows an agenda under `knowledge/agendas/story/`, and returns an [`Outcome`] whose records
+//! are for the caller to write. Only `hold`, `client` and `epic_files` touch the machine.
 
 mod answer;
 mod cast;
+mod client;
 mod diagnose;
+mod epic_files;
 mod finding;
-mod floor;
+pub mod hold;
 mod kickoff;
 mod policy;
 mod record;
 mod report;
 mod retro;
 mod review;
+mod story_party;
 #[cfg(test)]
 mod tests;
 pub mod window;
@@ -22,7 +25,7 @@ pub use answer::{Answer, Verdict};
 pub use cast::cast;
 pub use diagnose::{Advice, FailedIn, diagnose};
 pub use finding::{Finding, Severity};
-pub use floor::{Floor, Stage};
+
 pub use kickoff::kickoff;
 pub use policy::must_fix;
 pub use record::{Record, Stamp, without_records, without_reviews};
@@ -31,6 +34,7 @@ pub use retro::{Counts, Epic, retro};
 pub use review::{Approval, Change, Earlier, failed as review_failed, review};
 
 use crate::call::{Failure, Usage};
+use crate::party::agenda::Agenda;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum StoryKind {
@@ -58,6 +62,15 @@ impl StoryKind {
             Self::Diagnose => "Failure analysis",
             Self::Retro => "Retrospective",
         }
+    }
+
+    pub fn agenda(self) -> Agenda {
+        Agenda::built_in(match self {
+            Self::Kickoff => include_str!("../../../knowledge/agendas/story/kickoff.yaml"),
+            Self::Review => include_str!("../../../knowledge/agendas/story/review.yaml"),
+            Self::Diagnose => include_str!("../../../knowledge/agendas/story/diagnose.yaml"),
+            Self::Retro => include_str!("../../../knowledge/agendas/story/retro.yaml"),
+        })
     }
 }
 
@@ -91,10 +104,6 @@ pub struct Outcome {
 
 impl From<Failure> for Outcome {
     fn from(failure: Failure) -> Self {
-        Self {
-            brief: failure.cause.clone(),
-            failure: Some(failure),
-            ..Self::default()
-        }
+        Self { brief: failure.cause.clone(), failure: Some(failure), ..Self::default() }
     }
 }

@@ -32,18 +32,10 @@ impl Findings {
     /// Gives its number.
     pub fn add(&mut self, reviewer: &str, finding: Finding) -> usize {
         let slug = text::slug(&finding.what);
-        let words: Vec<&str> = slug
-            .split('-')
-            .filter(|word| !["a", "an", "the"].contains(word))
-            .collect();
-        let new = Merged {
-            finding,
-            found_by: vec![reviewer.to_owned()],
-        };
-        let at = *self
-            .by_words
-            .entry(words.join(" "))
-            .or_insert(self.all.len());
+        let words: Vec<_> =
+            slug.split('-').filter(|word| !["a", "an", "the"].contains(word)).collect();
+        let new = Merged { finding, found_by: vec![reviewer.to_owned()] };
+        let at = *self.by_words.entry(words.join(" ")).or_insert(self.all.len());
         match self.all.get_mut(at) {
             Some(known) => known.absorb(new),
             None => self.all.push(new),
@@ -53,12 +45,10 @@ impl Findings {
 
     /// `claims` has, for each reviewer, the groups of numbers that they called one problem.
     pub fn merged(self, claims: &[Vec<BTreeSet<usize>>], needed: usize) -> Vec<Merged> {
-        let named: BTreeSet<usize> = claims.iter().flatten().flatten().copied().collect();
+        let named: BTreeSet<_> = claims.iter().flatten().flatten().copied().collect();
         let agreed = |one: usize, other: usize| {
             let says_so = |groups: &&Vec<BTreeSet<usize>>| {
-                groups
-                    .iter()
-                    .any(|group| group.contains(&one) && group.contains(&other))
+                groups.iter().any(|group| group.contains(&one) && group.contains(&other))
             };
             claims.iter().filter(says_so).count() >= needed
         };
@@ -72,7 +62,7 @@ impl Findings {
                 None => kept.push((number, one)),
             }
         }
-        let mut merged: Vec<Merged> = kept.into_iter().map(|(_, one)| one).collect();
+        let mut merged: Vec<_> = kept.into_iter().map(|(_, one)| one).collect();
         merged.sort_by_key(|one| one.finding.severity);
         merged
     }
@@ -93,14 +83,8 @@ impl Merged {
 
 /// Those that must be fixed, and those that are only recorded.
 pub fn triage(merged: Vec<Merged>) -> (Vec<Merged>, Vec<Merged>) {
-    let least = if merged.len() > TOLERATED {
-        Severity::Medium
-    } else {
-        Severity::High
-    };
-    merged
-        .into_iter()
-        .partition(|one| one.finding.severity <= least)
+    let least = if merged.len() > TOLERATED { Severity::Medium } else { Severity::High };
+    merged.into_iter().partition(|one| one.finding.severity <= least)
 }
 
 /// The policy, for the findings of a single reviewer.
@@ -109,11 +93,7 @@ pub fn must_fix(findings: &[Finding]) -> Vec<Finding> {
     for finding in findings {
         found.add("", finding.clone());
     }
-    triage(found.all)
-        .0
-        .into_iter()
-        .map(|one| one.finding)
-        .collect()
+    triage(found.all).0.into_iter().map(|one| one.finding).collect()
 }
 
 pub fn majority(of: usize) -> usize {

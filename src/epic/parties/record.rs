@@ -65,9 +65,7 @@ impl Record {
 
     /// Without its closing comment.
     pub fn shown(&self) -> &str {
-        self.text
-            .rsplit_once("\n\n")
-            .map_or(&self.text, |(shown, _)| shown)
+        self.text.rsplit_once("\n\n").map_or(&self.text, |(shown, _)| shown)
     }
 
     /// `before` with this record in it, once however often it is added.
@@ -99,17 +97,12 @@ impl Record {
 }
 
 fn checksum(markdown: &str) -> String {
-    format!(
-        "sum {:08x}",
-        text::digest(markdown.trim_end().replace('\r', "").as_bytes()) as u32
-    )
+    format!("sum {:08x}", text::digest(markdown.trim_end().replace('\r', "").as_bytes()) as u32)
 }
 
 /// A record without a checksum may have been edited.
 fn is_unedited(record: &str) -> bool {
-    record
-        .rsplit_once(END)
-        .is_some_and(|(markdown, closing)| closing.contains(&checksum(markdown)))
+    record.rsplit_once(END).is_some_and(|(markdown, closing)| closing.contains(&checksum(markdown)))
 }
 
 pub fn without_records(story: &str) -> String {

@@ -28,7 +28,7 @@ pub struct RecordContent {
     pub sections: Vec<Section>,
 }
 
-pub type Section = (&'static str, Body);
+pub type Section = (String, Body);
 
 #[derive(Debug, Clone, Serialize)]
 #[serde(untagged)]
@@ -77,10 +77,9 @@ impl RecordContent {
         let body = match format {
             RecordFormat::Markdown => self.markdown(level, date),
             RecordFormat::Yaml => fenced("yaml", &serde_yaml::to_string(&data).unwrap_or_default()),
-            RecordFormat::Json => fenced(
-                "json",
-                &serde_json::to_string_pretty(&data).unwrap_or_default(),
-            ),
+            RecordFormat::Json => {
+                fenced("json", &serde_json::to_string_pretty(&data).unwrap_or_default())
+            }
         };
         format!("{}\n\n{body}", heading(level, &self.title))
     }
@@ -94,11 +93,7 @@ impl RecordContent {
             Value::String(words) => format!("**{name}:** {}", inline(words)),
             other => format!("**{name}:** {other}"),
         }));
-        head.extend(
-            self.notes
-                .iter()
-                .map(|note| format!("**Note:** {}", inline(note))),
-        );
+        head.extend(self.notes.iter().map(|note| format!("**Note:** {}", inline(note))));
         let mut blocks = vec![list(head)];
         for (title, body) in &self.sections {
             blocks.extend([heading(level + 1, title), body.markdown(level + 2)]);
@@ -118,28 +113,20 @@ impl Body {
                     .map(|one| format!("[ ] {}: {}", inline(&one.speaker), inline(&one.text))),
             ),
             Self::Files(files) => list(files.iter().map(|file| format!("`{}`", inline(file)))),
-            Self::Tables(tables) => tables
-                .iter()
-                .map(|one| table(one, level))
-                .collect::<Vec<String>>()
-                .join("\n\n"),
+            Self::Tables(tables) => {
+                tables.iter().map(|one| table(one, level)).collect::<Vec<_>>().join("\n\n")
+            }
             Self::Findings(findings) => {
                 list(findings.iter().map(|finding| inline(&finding.to_string())))
             }
             Self::Merged(findings) => list(findings.iter().map(merged)),
             Self::Decision(decision) => {
                 let counts =
-                    Severity::ALL
-                        .iter()
-                        .zip([decision.high, decision.medium, decision.low]);
-                let counts: Vec<String> = counts
-                    .map(|(severity, count)| format!("{count} {severity}"))
-                    .collect();
-                let blocking: String = decision
-                    .blocking
-                    .iter()
-                    .map(|one| format!("\n  - {}", merged(one)))
-                    .collect();
+                    Severity::ALL.iter().zip([decision.high, decision.medium, decision.low]);
+                let counts: Vec<_> =
+                    counts.map(|(severity, count)| format!("{count} {severity}")).collect();
+                let blocking: String =
+                    decision.blocking.iter().map(|one| format!("\n  - {}", merged(one))).collect();
                 list([
                     format!("**Findings:** {}, duplicates merged", counts.join(", ")),
                     format!(
@@ -149,19 +136,11 @@ impl Body {
                     format!("**Decision:** {}", decision.verdict),
                     format!(
                         "**Blocking issues:**{}",
-                        if blocking.is_empty() {
-                            " None"
-                        } else {
-                            &blocking
-                        }
+                        if blocking.is_empty() { " None" } else { &blocking }
                     ),
                 ])
             }
-            Self::Recommendation {
-                action,
-                basis,
-                rationale,
-            } => {
+            Self::Recommendation { action, basis, rationale } => {
                 format!(
                     "- **Action:** {action}\n- **Rationale:** {}\n\n{}",
                     inline(basis),
@@ -181,22 +160,14 @@ fn heading(level: usize, title: &str) -> String {
 }
 
 fn list(items: impl IntoIterator<Item = String>) -> String {
-    items
-        .into_iter()
-        .map(|item| format!("- {item}"))
-        .collect::<Vec<String>>()
-        .join("\n")
+    items.into_iter().map(|item| format!("- {item}")).collect::<Vec<_>>().join("\n")
 }
 
 fn quoted(voices: &[Voice]) -> String {
-    let each = voices.iter().map(|voice| {
-        format!(
-            "**{}:**\n\n{}",
-            inline(&voice.speaker),
-            quotation(&voice.text)
-        )
-    });
-    each.collect::<Vec<String>>().join("\n\n")
+    let each = voices
+        .iter()
+        .map(|voice| format!("**{}:**\n\n{}", inline(&voice.speaker), quotation(&voice.text)));
+    each.collect::<Vec<_>>().join("\n\n")
 }
 
 fn merged(one: &Merged) -> String {
@@ -206,29 +177,21 @@ fn merged(one: &Merged) -> String {
 fn table(table: &Table, level: usize) -> String {
     let cell = |words: &str| inline(words).replace('|', "\\|");
     let rows: String = (table.findings.iter())
-        .map(
-            |Row {
-                 number,
-                 finding: one,
-             }| {
-                format!(
-                    "\n| {number} | {} | {} | {} |",
-                    cell(&one.what),
-                    one.severity,
-                    cell(&one.recommendation)
-                )
-            },
-        )
+        .map(|Row { number, finding: one }| {
+            format!(
+                "\n| {number} | {} | {} | {} |",
+                cell(&one.what),
+                one.severity,
+                cell(&one.recommendation)
+            )
+        })
         .collect();
     let body = if rows.is_empty() {
         "No findings.".to_owned()
     } else {
         format!("| # | Finding | Severity | Recommendation |\n|---|---|---|---|{rows}")
     };
-    format!(
-        "{}\n\n{body}",
-        heading(level, &format!("{}: {}", table.reviewer, table.vote))
-    )
+    format!("{}\n\n{body}", heading(level, &format!("{}: {}", table.reviewer, table.vote)))
 }
 
 fn fenced(language: &str, data: &str) -> String {

@@ -1,50 +1,14 @@
 //! The retrospective of an epic, and the handoff that the next epic's developer reads.
 
-use super::cast::{Role, speaking_for};
-use super::floor::{Floor, Material, Question, Said, Stage, first_sentence, voices};
-use super::report::{Body, RecordContent, Voice};
+use super::report::{Body, Voice};
+use super::story_party::{Ask, Material, StoryParty, first_sentence, voices};
 use super::{Outcome, Record, Subject};
 use crate::call::Failure;
-use crate::party::Cue;
+use crate::epic::parties::story_party::Held;
 use crate::text;
 
-const WENT_WELL: Question = Question {
-    full: "What went well in this epic, from where you stand? Point to the stories that show it.",
-    short: "What did the team do well in building this software?",
-    opening: "We did well to",
-};
-const TO_IMPROVE: Question = Question {
-    full: "What should the team do better? Point to the stories that show it, and add to what others have said instead of repeating it.",
-    short: "What should the team do better next time?",
-    opening: "Next time, we should",
-};
-const ACTION: Question = Question {
-    full: "Name the one thing that you yourself will do about this in the next epic, and that nobody has taken on. Answer with a single sentence that starts with a verb.",
-    short: "What is the one thing that you will do about this?",
-    opening: "In the next epic, I will",
-};
-const HANDOFF: [Question; 4] = [
-    Question {
-        full: "For the developer of the next epic, who has seen none of this: which patterns did this epic establish, to be followed? Only what the stories show.",
-        short: "Which way of writing the code should later work follow?",
-        opening: "New code should",
-    },
-    Question {
-        full: "For the developer of the next epic, who has seen none of this: which decisions were made, and why? Only what the stories show.",
-        short: "Which technical decision did the team make, and why?",
-        opening: "We decided to",
-    },
-    Question {
-        full: "For the developer of the next epic, who has seen none of this: which traps and lessons should they know of? Only what the stories show.",
-        short: "What did the team learn from building this software?",
-        opening: "We learned that",
-    },
-    Question {
-        full: "For the developer of the next epic, who has seen none of this: how was this epic tested, and which of that should be reused? Only what the stories show.",
-        short: "How was this software tested?",
-        opening: "The tests checked that",
-    },
-];
+/// The name of the phases that make the handoff.
+const HANDOFF: &str = "handoff";
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub struct Counts {
@@ -66,29 +30,26 @@ pub struct Epic {
     pub handoff_file: Option<String>,
 }
 
-pub async fn retro(mut floor: Floor<'_, impl Stage>, epic: &Epic) -> Result<Outcome, Failure> {
+pub async fn retro(mut party: StoryParty<'_, impl Ask>, epic: &Epic) -> Result<Outcome, Failure> {
     let Epic { id, counts, .. } = epic;
-    floor.task = "retrospective";
-    floor.setting = format!("The team is looking back on epic {id}.");
+    party.task = "retrospective";
+    party.setting = format!("The team is looking back on epic {id}.");
     let mut whole = epic.plan.clone().unwrap_or_default();
     for (status, story) in &epic.stories {
         whole += &format!(
             "\n\n# The story {} ({status})\n\n{}",
             story.key,
-            floor.story(story, &[]).text
+            party.story(story, &[]).text
         );
     }
-    let unwritten: Vec<&str> = epic
+    let unwritten: Vec<_> = epic
         .stories
         .iter()
         .filter(|(_, story)| story.text.is_empty())
         .map(|(_, story)| story.key.as_str())
         .collect();
     if !unwritten.is_empty() {
-        floor.note(format!(
-            "No story file was found for {}.",
-            unwritten.join(", ")
-        ));
+        party.note(format!("No story file was found for {}.", unwritten.join(", ")));
     }
     let tally = format!(
         "{} completed, {} failed, {} in all.",
@@ -96,98 +57,42 @@ pub async fn retro(mut floor: Floor<'_, impl Stage>, epic: &Epic) -> Result<Outc
         counts.failed,
         epic.stories.len()
     );
-    let mut material = vec![
-        floor
-            .fitted(Material::new("The epic", whole), floor.budget / 2)
-            .await?,
-        Material::new("Its stories", tally),
-    ];
-
-    let well = floor
-        .open_with("What went well", floor.round(&material, WENT_WELL, false)?)
+    let whole = party.fitted(Material::new("The epic", whole), party.budget / 2).await?;
+    party.agenda.phases.retain(|phase| phase.name() != HANDOFF || epic.handoff_file.is_some());
+    let held = party
+        .follow_agenda(&[("epic", whole), ("counts", Material::new("Its stories", tally))])
         .await?;
-    let improve = floor
-        .hear("What to improve", floor.round(&material, TO_IMPROVE, true)?)
-        .await?;
-    let mut cues = Vec::new();
-    for speaker in floor.labels() {
-        // Given the others' words, a small model takes on their promises.
-        let heard: Vec<Voice> = improve
-            .iter()
-            .filter(|voice| !floor.small || voice.speaker == speaker)
-            .cloned()
-            .collect();
-        if !heard.is_empty() {
-            let talk = floor.talk("What the team should do better", &[&heard]);
-            cues.push(Cue {
-                hears: !floor.small,
-                ..floor.question(&speaker, &[talk], ACTION)?
-            });
+    let (handoff, looking_back): (Vec<_>, Vec<_>) =
+        held.into_iter().partition(|held| held.phase.name() == HANDOFF);
+    let (mut sections, mut brief) = (Vec::new(), Vec::new());
+    for held in &looking_back {
+        let (title, mut body) = held.section();
+        if held.is_step("assign") {
+            let actions: Vec<_> = voices(&held.said)
+                .into_iter()
+                .map(|voice| action_item(voice, party.small))
+                .collect();
+            brief.extend(
+                actions.iter().map(|action| format!("{}: {}", action.speaker, action.text)),
+            );
+            body = Body::Actions(actions);
         }
+        sections.push((title, body));
     }
-    let mut actions = floor.hear("Action items", cues).await?;
-    for action in &mut actions {
-        let words = action.text.trim_start_matches(['-', ' ']);
-        action.text = text::one_line(if floor.small {
-            first_sentence(words)
-        } else {
-            words
-        });
-    }
-
-    let mut handoff = None;
-    if let Some(file) = &epic.handoff_file {
-        if !floor.small {
-            material.push(floor.talk("The retrospective", &[&well, &improve]));
-        }
-        let authors = speaking_for(
-            [
-                Role::Architect,
-                Role::Analyst,
-                Role::ScrumMaster,
-                Role::Developer,
-            ],
-            floor.cast,
-        );
-        floor.task = "handoff";
-        let cues = authors
-            .iter()
-            .zip(HANDOFF)
-            .map(|(author, question)| floor.question(author, &material, question));
-        let cues = cues.collect::<Result<_, _>>()?;
-        handoff = Some((file, floor.act("Handoff", cues).await?));
-    }
-
-    let brief: Vec<String> = actions
-        .iter()
-        .map(|action| format!("{}: {}", action.speaker, action.text))
-        .collect();
-    let mut report = floor.report(
-        format!("Epic {id} Retrospective"),
-        vec![
-            ("What Went Well", Body::Voices(well)),
-            ("Areas for Improvement", Body::Voices(improve)),
-            ("Action Items", Body::Actions(actions)),
-        ],
-    );
+    let mut report = party.report(format!("Epic {id} Retrospective"), sections);
     report.facts = vec![
         ("Stories completed", counts.completed.into()),
         ("Stories failed", counts.failed.into()),
     ];
-    let mut records = vec![Record::document(&epic.retro_file, &report, floor.stamp)];
-    if let Some((file, said)) = handoff {
-        let part = |index: usize| Body::Voices(voices(&said[index..=index]));
-        let report = floor.report(
-            format!("Epic {id} Handoff"),
-            vec![
-                ("Patterns Established", part(0)),
-                ("Key Decisions", part(1)),
-                ("Gotchas & Lessons Learned", part(2)),
-                ("Files to Reference", Body::Files(epic.files.clone())),
-                ("Test Patterns", part(3)),
-            ],
+    let mut records = vec![Record::document(&epic.retro_file, &report, party.stamp)];
+    if let Some(file) = &epic.handoff_file {
+        let mut sections: Vec<_> = handoff.iter().map(Held::section).collect();
+        sections.insert(
+            sections.len().saturating_sub(1),
+            ("Files to Reference".to_owned(), Body::Files(epic.files.clone())),
         );
-        records.push(Record::document(file, &report, floor.stamp));
+        let report = party.report(format!("Epic {id} Handoff"), sections);
+        records.push(Record::document(file, &report, party.stamp));
     }
     Ok(Outcome {
         signal: format!("RETRO COMPLETE: Epic {id}"),
@@ -195,4 +100,10 @@ pub async fn retro(mut floor: Floor<'_, impl Stage>, epic: &Epic) -> Result<Outc
         records,
         ..Outcome::default()
     })
+}
+
+/// A reply as one line. A small model goes on after its promise, so only that sentence is taken.
+fn action_item(voice: Voice, is_small: bool) -> Voice {
+    let words = voice.text.trim_start_matches(['-', ' ']);
+    Voice { text: text::one_line(if is_small { first_sentence(words) } else { words }), ..voice }
 }

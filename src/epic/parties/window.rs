@@ -1,104 +1,46 @@
-//! How much text a call can carry, and how a longer text is cut into parts with nothing lost.
-//!
-//! Sizes are bytes of the text as a prompt quotes it: three of them are about a token, in code
-//! and in scripts that take three bytes a character alike.
+//! How much material a story's prompt can carry, and how a longer diff is cut into parts.
 
 use crate::call::Capabilities;
+use crate::text::{self, chunks};
 
-const BYTES_PER_TOKEN: usize = 3;
-/// The persona and the instructions.
-const FRAME_TOKENS: usize = 600;
+/// The bytes that the persona and the instructions take.
+const FRAME: usize = 1_800;
 /// Past this, models that could hold more no longer read it closely.
 const MOST: usize = 240_000;
 const MOST_FOR_SMALL: usize = 6_000;
 const LEAST: usize = 1_000;
-/// `> ` before each line.
-const QUOTE: usize = 2;
 const FILE_START: &str = "diff --git ";
 
-/// The bytes of material that one prompt can hold.
-pub fn budget(capabilities: Capabilities) -> usize {
-    let for_prompt = capabilities.window - capabilities.window / 4;
-    let bytes = for_prompt
-        .saturating_sub(FRAME_TOKENS)
-        .saturating_mul(BYTES_PER_TOKEN);
-    bytes.clamp(
-        LEAST,
-        if capabilities.small {
-            MOST_FOR_SMALL
-        } else {
-            MOST
-        },
-    )
+/// The quoted bytes of material that one prompt can hold.
+pub fn budget(model: Capabilities) -> usize {
+    let bytes = text::prompt_budget(model.window).saturating_sub(FRAME);
+    bytes.clamp(LEAST, if model.small { MOST_FOR_SMALL } else { MOST })
 }
 
-pub fn size(text: &str) -> usize {
-    text.len() + QUOTE * text.lines().count()
-}
-
-/// Parts of at most `budget` that join up to `text`, cut before a heading where there is one.
-pub fn split(text: &str, budget: usize) -> Vec<&str> {
-    cut(text, budget, "#")
-}
-
-/// As much of the start of `text` as fits.
-pub fn start(text: &str, budget: usize) -> &str {
-    let near = &text[..text.floor_char_boundary(budget)];
-    split(near, budget).first().copied().unwrap_or_default()
-}
-
-/// As [`split`], between files where it can. A part that starts within a file names it.
+/// Parts of at most `budget`, cut between files where possible. A part that starts within a file
+/// names it.
 pub fn split_diff(diff: &str, budget: usize) -> Vec<String> {
-    if size(diff) <= budget {
+    if chunks::quoted_size(diff) <= budget {
         return vec![diff.to_owned()];
     }
     let for_name = (budget / 8).min(400);
-    let mut file = "";
-    let parts = cut(diff, budget - for_name, FILE_START)
-        .into_iter()
-        .map(|part| {
-            let named = if part.starts_with(FILE_START) || file.is_empty() {
-                part.to_owned()
-            } else {
-                format!(
-                    "{} (continued)\n{part}",
-                    &file[..file.floor_char_boundary(for_name.saturating_sub(16))]
-                )
-            };
-            file = part
-                .lines()
-                .rfind(|line| line.starts_with(FILE_START))
-                .unwrap_or(file);
-            named
-        });
-    parts.collect()
-}
-
-fn cut<'a>(text: &'a str, budget: usize, boundary: &str) -> Vec<&'a str> {
-    let mut parts = Vec::new();
-    let mut rest = text;
-    while !rest.is_empty() {
-        let most = rest.floor_char_boundary(budget.saturating_sub(QUOTE).max(4));
-        let (mut end, mut used, mut best) = (0, 0, 0);
-        for line in rest[..most].split_inclusive('\n') {
-            if line.starts_with(boundary) && used > budget / 2 {
-                best = end;
+    let (mut parts, mut used) = (Vec::<String>::new(), budget);
+    for file in chunks::sections(diff, FILE_START) {
+        let name = file.lines().next().unwrap_or_default();
+        let name = &name[..name.floor_char_boundary(for_name.saturating_sub(16))];
+        for (index, piece) in chunks::split(file, budget - for_name).into_iter().enumerate() {
+            let size = chunks::quoted_size(piece);
+            if used + size > budget - for_name {
+                parts.push(if index == 0 {
+                    String::new()
+                } else {
+                    format!("{name} (continued)\n")
+                });
+                used = 0;
             }
-            used += line.len() + QUOTE;
-            let whole = line.ends_with('\n') || end + line.len() == rest.len();
-            if used > budget || !whole {
-                break;
-            }
-            end += line.len();
+            used += size;
+            parts.last_mut().into_iter().for_each(|part| part.push_str(piece));
         }
-        let (part, more) = rest.split_at(match (end, best) {
-            // One line fills the part.
-            (0, _) => most,
-            _ if end == rest.len() || best == 0 => end,
-            _ => best,
-        });
-        parts.push(part);
-        rest = more;
     }
     parts
 }
@@ -108,50 +50,25 @@ mod tests {
     use super::*;
 
     #[test]
-    fn parts_fit_and_lose_nothing() {
-        let long = "林".repeat(300);
-        let pieces = [
-            "diff --git a/x b/x\n",
-            "# Title\n",
-            "+code",
-            "\n",
-            "\n",
-            "é\r\n",
-            &long,
-        ];
-        let mut random = fastrand::Rng::with_seed(1);
-        for _ in 0..300 {
-            let text: String = (0..random.usize(1..200))
-                .map(|_| pieces[random.usize(..7)])
-                .collect();
-            let budget = random.usize(300..2_000);
-            assert_eq!(split(&text, budget).concat(), text);
-            assert!(split(&text, budget).iter().all(|part| size(part) <= budget));
-            let parts = split_diff(&text, budget);
-            assert!(parts.iter().all(|part| size(part) <= budget));
-            let bodies = parts.iter().map(|part| {
-                part.split_once(" (continued)\n")
-                    .map_or(part.as_str(), |(_, body)| body)
-            });
-            assert_eq!(bodies.collect::<String>(), text);
-        }
-    }
-
-    #[test]
-    fn a_diff_is_cut_between_files_and_a_long_file_is_named_again() {
-        let file = |name: &str, lines| format!("diff --git {name}\n{}", "+line\n".repeat(lines));
-        let parts = split_diff(&(file("one", 70) + &file("two", 150)), 1_000);
-        let heads: Vec<&str> = parts
-            .iter()
-            .filter_map(|part| part.lines().next())
-            .collect();
-        assert_eq!(
-            heads,
-            [
-                "diff --git one",
-                "diff --git two",
-                "diff --git two (continued)"
-            ]
+    fn every_line_of_a_diff_is_in_one_part_with_its_sign_and_its_file() {
+        let file = |name: &str, lines: usize| {
+            format!("diff --git a/{name} b/{name}\n")
+                + &(0..lines)
+                    .map(|n| format!("+{name} line {n}. It goes on é.\n"))
+                    .collect::<String>()
+        };
+        let diff = file("a.rs", 3) + &file("b.rs", 400) + &file("c.rs", 2);
+        let parts = split_diff(&diff, 2_000);
+        assert!(parts.len() > 5);
+        assert!(
+            parts
+                .iter()
+                .all(|part| chunks::quoted_size(part) <= 2_000 && part.starts_with(FILE_START))
         );
+        let lines = parts
+            .iter()
+            .flat_map(|part| part.lines())
+            .filter(|line| !line.is_empty() && !line.ends_with("(continued)"));
+        assert!(lines.eq(diff.lines()));
     }
 }

@@ -1,7 +1,6 @@
 //! The run's commits. Each is made from an index of its own, so it holds what it is meant to and no
 //! more. Git is supervised as a worker is, since it runs the project's hooks.
 
-use std::path::PathBuf;
 use std::time::Duration;
 
 use super::Setup;
@@ -29,16 +28,10 @@ impl TaskRunner<'_> {
     /// the guard puts the status back.
     pub async fn commit_story(&mut self) -> Result<Outcome, Halt> {
         let (setup, key) = (self.setup, self.held.key.subject());
-        let mark = format!(
-            "{}-t{}",
-            self.supervisor.begun().unwrap_or_default(),
-            self.held.task
-        );
+        let mark = format!("{}-t{}", self.supervisor.begun().unwrap_or_default(), self.held.task);
         let mut made = setup.git.commit_with(&trailer(&mark));
         let mut attempted = None;
-        setup
-            .layout
-            .set_status(&key, Some(&self.file()), Status::Done)?;
+        setup.layout.set_status(&key, Some(&self.file()), Status::Done)?;
         while made.is_none() {
             let mut now = self.unchanged()?;
             now.dirty_submodules
@@ -115,24 +108,15 @@ pub async fn keep(
         }
         let now = git.snapshot()?;
         let leaks = git
-            .diff(
-                &git.head_or_empty()?,
-                &now.tree,
-                &[],
-                &setup.workspace.project.secrets(),
-            )?
+            .diff(&git.head_or_empty()?, &now.tree, &[], &setup.workspace.project.secrets())?
             .leaks;
         let mut withheld: Vec<_> = leaks.into_iter().map(|(file, _)| file).collect();
         if work {
             withheld.extend(
-                [
-                    &now.build_output,
-                    &now.dirty_submodules,
-                    &now.stray_repositories,
-                ]
-                .into_iter()
-                .flatten()
-                .cloned(),
+                [&now.build_output, &now.dirty_submodules, &now.stray_repositories]
+                    .into_iter()
+                    .flatten()
+                    .cloned(),
             );
             if !withheld.is_empty() && matches!(attempted, Attempt::Made(_)) {
                 warn(format!(
@@ -196,10 +180,7 @@ async fn attempt(
     if differences.is_empty() {
         return Ok(Attempt::NothingToCommit);
     }
-    let (index, draft) = (
-        git.index_with(&differences)?,
-        git.own_file("COMMIT_EDITMSG")?,
-    );
+    let (index, draft) = (git.index_with(&differences)?, git.own_file("COMMIT_EDITMSG")?);
     // Git writes this file once the pre-commit hook has passed, which tells the two hooks apart.
     let _ = std::fs::remove_file(&draft);
     let words = [
@@ -212,19 +193,10 @@ async fn attempt(
         "-",
     ]
     .map(str::to_owned);
-    let (message, secrets) = (
-        format!("{}\n\n{}\n", message.trim(), trailer(mark)),
-        setup.workspace.project.secrets(),
-    );
+    let (message, secrets) =
+        (format!("{}\n\n{}\n", message.trim(), trailer(mark)), setup.workspace.project.secrets());
     let allowed = Duration::from_millis(setup.start.policy.allowed(Kind::Commit));
-    let ran = run_command(
-        &words,
-        &secrets.mask(&message),
-        git.top(),
-        allowed,
-        &secrets,
-    )
-    .await;
+    let ran = run_command(&words, &secrets.mask(&message), git.top(), allowed, &secrets).await;
     let _ = std::fs::remove_file(index);
     let ran = ran.map_err(|failure| refused(&failure.cause))?;
     let said = Some(ran.output.trim())
@@ -233,9 +205,7 @@ async fn attempt(
         .to_owned();
     match ran.code {
         Some(0) => Ok(Attempt::Made(
-            git.commit_with(&trailer(mark))
-                .or_else(|| git.head())
-                .unwrap_or_default(),
+            git.commit_with(&trailer(mark)).or_else(|| git.head()).unwrap_or_default(),
         )),
         Some(1) if draft.exists() => Ok(Attempt::MessageRefused(said)),
         Some(1) => Ok(Attempt::Refused(said)),

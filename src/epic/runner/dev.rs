@@ -1,17 +1,15 @@
 //! The dev worker's tasks, and the check of what it says is done.
 
 use std::fs;
-use std::path::PathBuf;
 use std::time::Duration;
 
-use super::prompts::Frame;
 use super::task_runner::{Halt, TaskRunner, fault};
-use super::{RunUpdate, Setup, documents};
+use super::{RunUpdate, documents};
 use crate::backend::{self, Progress};
 use crate::epic::git::{Diff, Snapshot};
-use crate::epic::parties::Finding;
+use crate::epic::layout;
+use crate::epic::parties::{Finding, hold};
 use crate::epic::supervisor::{Kind, Outcome};
-use crate::epic::{layout, story_session as story};
 use crate::error::Context;
 use crate::text;
 
@@ -24,10 +22,7 @@ impl TaskRunner<'_> {
         let budget = self.budget().await? / 4;
         let mut frame = self.frame()?;
         if creates && let Some(plans) = setup.layout.epic_text(epic)? {
-            frame.add(
-                format!("Epic {epic}"),
-                &self.fitted(&plans, budget, "the epic's files"),
-            );
+            frame.add(format!("Epic {epic}"), &self.fitted(&plans, budget, "the epic's files"));
         }
         if let Some((path, handoff)) =
             documents::last_handoff(&setup.workspace, &setup.layout.board()?, epic)?
@@ -37,19 +32,15 @@ impl TaskRunner<'_> {
                 &self.fitted(&handoff, budget, &self.relative(&path)),
             );
         }
-        let findings: Vec<String> = self
-            .job
-            .findings
-            .iter()
-            .map(|finding| format!("- {finding}"))
-            .collect();
+        let findings: Vec<_> =
+            self.job.findings.iter().map(|finding| format!("- {finding}")).collect();
         let title = if creates {
             "previous_review_findings: the story failed on these, so rewrite it to prevent them"
         } else {
             "previous_review_findings: your last attempt was sent back, so mend each of these"
         };
         frame.add(title, &findings.join("\n"));
-        let kickoff = story::kickoff_file(&self.file());
+        let kickoff = hold::kickoff_file(&self.file());
         if kickoff.is_file() {
             frame.instructions += &format!(
                 "\n\nRead the story's kickoff insights too, in {}.",
@@ -97,15 +88,8 @@ impl TaskRunner<'_> {
         if is_as_rejected || (self.job.mark.is_some() && diff.text.is_empty()) {
             let nothing =
                 "The dev worker said done, but changed nothing in the project.".to_owned();
-            let earlier = self
-                .job
-                .findings
-                .iter()
-                .filter(|finding| **finding != nothing)
-                .cloned();
-            return Ok(Outcome::Rework(
-                [nothing.clone()].into_iter().chain(earlier).collect(),
-            ));
+            let earlier = self.job.findings.iter().filter(|finding| **finding != nothing).cloned();
+            return Ok(Outcome::Rework([nothing.clone()].into_iter().chain(earlier).collect()));
         }
         if let Some(command) = &setup.workspace.settings.epic.test_command {
             now = self.test(command, now).await?;
@@ -122,11 +106,8 @@ impl TaskRunner<'_> {
             .secrets()
             .found_in(&layout::read_story(project, &self.file())?)
             .map(|secret| (self.relative(&self.file()), secret));
-        let leaks = diff
-            .leaks
-            .iter()
-            .chain(&in_story)
-            .map(|leak| Finding::of_leak(leak).to_string());
+        let leaks =
+            diff.leaks.iter().chain(&in_story).map(|leak| Finding::of_leak(leak).to_string());
         let output = now.build_output.iter().map(|place| {
             format!(
                 "{place} is build output of a megabyte or more. Add it to .gitignore, or delete it."
@@ -136,28 +117,19 @@ impl TaskRunner<'_> {
         format!("{place} is a git repository of its own, so no commit would hold its files. Delete {place}/.git, or add it as a submodule.")
     });
         let findings: Vec<_> = leaks.chain(output).chain(strays).collect();
-        if findings.is_empty() {
-            Ok(diff)
-        } else {
-            Err(Halt::With(Outcome::Rework(findings)))
-        }
+        if findings.is_empty() { Ok(diff) } else { Err(Halt::With(Outcome::Rework(findings))) }
     }
 
     /// Runs the tests until they have passed on files that stood still, and gives those files. What
     /// changes in two runs running is the tests' own output.
     async fn test(&self, command: &str, mut before: Snapshot) -> Result<Snapshot, Halt> {
         let (setup, project) = (self.setup, &self.setup.workspace.project);
-        let (words, shown) = (
-            ["sh", "-c", command].map(str::to_owned),
-            project.secrets().mask(command),
-        );
+        let (words, shown) =
+            (["sh", "-c", command].map(str::to_owned), project.secrets().mask(command));
         let own = setup.apart_from(self.supervisor, self.held.key.story.as_deref());
         let mut changed = Vec::new();
         for _ in 0..TEST_RUNS {
-            self.updates
-                .send(RunUpdate::Progress(Progress::Status(format!(
-                    "Running {shown}"
-                ))));
+            self.updates.send(RunUpdate::Progress(Progress::Status(format!("Running {shown}"))));
             let ran = backend::run_command(
                 &words,
                 "",

@@ -3,8 +3,9 @@
 use std::path::PathBuf;
 
 use crate::config::Workspace;
+use crate::epic::Board;
+use crate::epic::parties::hold;
 use crate::epic::supervisor::Document;
-use crate::epic::{Board, Epic, story_session as story};
 use crate::error::Result;
 use crate::store::files::{self, MIB};
 
@@ -13,9 +14,9 @@ const LIMIT: u64 = 16 * MIB;
 pub fn path(workspace: &Workspace, epic: &str, document: Document) -> PathBuf {
     let retrospectives = &workspace.settings.party.retrospective.retro_output;
     match document {
-        Document::Uat => story::document(workspace, "docs/uat", epic, "uat"),
-        Document::Retrospective => story::document(workspace, retrospectives, epic, "retro"),
-        Document::Handoff => story::handoff_file(workspace, epic),
+        Document::Uat => hold::document(workspace, "docs/uat", epic, "uat"),
+        Document::Retrospective => hold::document(workspace, retrospectives, epic, "retro"),
+        Document::Handoff => hold::handoff_file(workspace, epic),
     }
 }
 
@@ -26,20 +27,14 @@ pub fn write(workspace: &Workspace, epic: &str, document: Document, text: &str) 
         Document::Retrospective => "Retrospective",
         Document::Handoff => "Handoff",
     };
-    let (path, text) = (
-        path(workspace, epic, document),
-        format!("# Epic {epic} {title}\n\n{text}\n"),
-    );
+    let (path, text) =
+        (path(workspace, epic, document), format!("# Epic {epic} {title}\n\n{text}\n"));
     workspace.project.confine(&path)?;
     if !path.exists() {
         return files::replace(&path, text.as_bytes());
     }
     files::edit(&path, "document", LIMIT, |old| {
-        Ok(if old.contains(&text) {
-            old.to_owned()
-        } else {
-            format!("{old}\n{text}")
-        })
+        Ok(if old.contains(&text) { old.to_owned() } else { format!("{old}\n{text}") })
     })
 }
 
@@ -49,15 +44,8 @@ pub fn last_handoff(
     board: &Board,
     epic: &str,
 ) -> Result<Option<(PathBuf, String)>> {
-    let earlier: Vec<&Epic> = board
-        .epics
-        .iter()
-        .take_while(|other| other.id != epic)
-        .collect();
-    let mut paths = earlier
-        .iter()
-        .rev()
-        .map(|epic| path(workspace, &epic.id, Document::Handoff));
+    let earlier: Vec<_> = board.epics.iter().take_while(|other| other.id != epic).collect();
+    let mut paths = earlier.iter().rev().map(|epic| path(workspace, &epic.id, Document::Handoff));
     (paths.find(|path| path.exists()))
         .map(|path| {
             workspace.project.confine(&path)?;

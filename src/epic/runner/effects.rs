@@ -1,12 +1,10 @@
 //! The supervisor's own edits.
 
-use std::path::Path;
-
 use super::run::Updates;
 use super::{Setup, commit, documents};
-use crate::epic::layout::{self, Layout};
+use crate::epic::parties::hold as story_party;
 use crate::epic::supervisor::{Effect, Supervisor, Writing};
-use crate::epic::{Board, Entry, Epic, Status, story_session as story_party};
+use crate::epic::{Board, Entry, Epic, Status, layout};
 use crate::error::Result;
 
 /// Does an effect, and returns the id of the snapshot or the commit that it made.
@@ -20,9 +18,7 @@ pub async fn perform(
 ) -> Result<Option<String>> {
     let layout = &setup.layout;
     let set = |entry: &Option<Entry>, status: Status| {
-        entry
-            .iter()
-            .try_for_each(|entry| layout.set_on_board(&entry.key, status))
+        entry.iter().try_for_each(|entry| layout.set_on_board(&entry.key, status))
     };
     match effect {
         // A story that someone has taken out of the run stays out.
@@ -45,10 +41,7 @@ pub async fn perform(
         Effect::OpenEpic { epic } | Effect::CloseEpic { epic, .. }
             if layout.board()?.epic(epic).is_ok_and(Epic::is_set_aside) => {}
         Effect::OpenEpic { epic } => set(&layout.board()?.epic(epic)?.entry, Status::InProgress)?,
-        Effect::CloseEpic {
-            epic,
-            retrospective,
-        } => {
+        Effect::CloseEpic { epic, retrospective } => {
             let epic = layout.board()?.epic(epic)?.clone();
             if *retrospective {
                 set(&epic.retrospective, Status::Done)?;
@@ -58,11 +51,7 @@ pub async fn perform(
             }
         }
         Effect::FindBase { story, begun } => {
-            let earlier = if *begun {
-                before_it_began(setup, story)?
-            } else {
-                None
-            };
+            let earlier = if *begun { before_it_began(setup, story)? } else { None };
             // All that the story's commit will hold must be in its diff.
             let here = || {
                 if setup.start.policy.commit {
@@ -77,11 +66,9 @@ pub async fn perform(
         Effect::Write(Writing::Record(record)) => {
             story_party::write(&setup.workspace.project, record)?
         }
-        Effect::Write(Writing::Document {
-            epic,
-            document,
-            text,
-        }) => documents::write(&setup.workspace, epic, *document, text)?,
+        Effect::Write(Writing::Document { epic, document, text }) => {
+            documents::write(&setup.workspace, epic, *document, text)?
+        }
         Effect::Commit { message, work } => {
             return commit::keep(setup, supervisor, message, *work, mark, |words| {
                 updates.warn(words)
@@ -98,14 +85,7 @@ pub fn before_it_began(setup: &Setup, story: &str) -> Result<Option<String>> {
     let is_begun = |commit: &String| -> Option<bool> {
         let board = Board::parse(&setup.git.file_at(commit, path)?).ok()?;
         let status = board.story(story).ok()?.1.status();
-        Some(!matches!(
-            status,
-            Status::Backlog | Status::Drafted | Status::ReadyForDev
-        ))
+        Some(!matches!(status, Status::Backlog | Status::Drafted | Status::ReadyForDev))
     };
-    Ok(setup
-        .git
-        .history(path)
-        .into_iter()
-        .find(|commit| is_begun(commit) != Some(true)))
+    Ok(setup.git.history(path).into_iter().find(|commit| is_begun(commit) != Some(true)))
 }

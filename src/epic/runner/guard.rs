@@ -18,10 +18,7 @@ pub fn take(project: &Project, git: &Git, layout: &Layout, story: Option<&str>) 
     Ok(Guard {
         board_file: project.relative(layout.board_path()?),
         board: store(layout.board_path()?)?,
-        story: story
-            .and_then(|key| layout.story_file(key))
-            .map(|file| store(&file))
-            .transpose()?,
+        story: story.and_then(|key| layout.story_file(key)).map(|file| store(&file)).transpose()?,
     })
 }
 
@@ -38,10 +35,8 @@ pub fn restore(
     let Ok(bytes) = git.blob(&guard.board) else {
         return Ok(notices);
     };
-    let (path, before) = (
-        layout.board_path()?,
-        Board::parse(&text::decode(&bytes).unwrap_or_default())?,
-    );
+    let (path, before) =
+        (layout.board_path()?, Board::parse(&text::decode(&bytes).unwrap_or_default())?);
     match restore::restoration(before, layout.board().ok(), key) {
         Restoration::Whole => {
             let mut notice =
@@ -71,9 +66,7 @@ pub fn restore(
         let was = text::decode(&bytes).and_then(|before| story::status(&before).map(Status::of));
         if !files::is_present(&file) {
             files::create(&file, &bytes)?;
-            notices.push(format!(
-                "The file of {key} was deleted during a task, and is put back."
-            ));
+            notices.push(format!("The file of {key} was deleted during a task, and is put back."));
         } else if let Some(was) = was.filter(|was| was.is_open()) {
             layout::edit_story(project, &file, |now| match story::status(now) {
                 Some(written) if !restore::is_set_aside(written) => story::set_status(now, was),

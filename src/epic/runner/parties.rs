@@ -1,16 +1,12 @@
 //! The four story parties, at their places in a run.
 
-use std::path::PathBuf;
-
 use super::RunUpdate;
 use super::task_runner::{Halt, TaskRunner};
 use crate::backend::Progress;
-use crate::epic::git::Diff;
-use crate::epic::parties::{self, Counts, FailedIn, Finding, StoryKind};
-use crate::epic::story_session as story;
-use crate::epic::story_session::Host;
+use crate::epic::parties::hold::Team;
+use crate::epic::parties::{Counts, FailedIn, Finding, StoryKind};
 use crate::epic::supervisor::{Kind, Outcome, Remark, Tally, Writing};
-use crate::roster::Guest;
+use crate::session::Update;
 
 impl TaskRunner<'_> {
     pub async fn hold_party(&mut self) -> Result<Outcome, Halt> {
@@ -21,67 +17,42 @@ impl TaskRunner<'_> {
             _ => StoryKind::Review,
         };
         let (setup, updates, file) = (self.setup, self.updates, self.file());
-        let diff = if kind == StoryKind::Review {
-            self.reviewable()?
-        } else {
-            Diff::default()
-        };
-        let cast: Vec<Guest> = setup
-            .casts
-            .iter()
-            .filter(|(of, _)| *of == kind)
-            .flat_map(|(_, cast)| cast.clone())
-            .collect();
-        let mut report = |update: story::Update| match update {
-            story::Update::Act(title) => updates.send(RunUpdate::Progress(Progress::Status(title))),
-            story::Update::Speaking(speaker) => updates.send(RunUpdate::Speaker(speaker)),
-            // The raw text comes again as `Words`, without what a guest should not have said.
-            story::Update::Progress(Progress::Text(_)) => {}
-            story::Update::Progress(progress) => updates.send(RunUpdate::Progress(progress)),
-            story::Update::Words(words) | story::Update::Said(words) => {
-                updates.send(RunUpdate::Words(words))
+        let mut report = |update| match update {
+            Update::Round { title, .. } => updates.progress(Progress::Status(title)),
+            Update::Calling { speaker } => updates.send(RunUpdate::Speaker(speaker)),
+            Update::Progress(progress) => updates.progress(progress),
+            Update::Words { text, .. } | Update::Said { text, .. } => {
+                updates.send(RunUpdate::Words(text))
             }
-            story::Update::Warning(words) => updates.warn(words),
+            Update::Notice(words) | Update::Note(words) | Update::Failed(words) => {
+                updates.warn(words)
+            }
+            _ => {}
         };
-        let host = Host {
+        let cast = setup.casts.iter().find(|(of, _)| *of == kind).map_or(&[][..], |(_, cast)| cast);
+        let mut team = Team {
             workspace: &setup.workspace,
-            backends: self.backends,
-            backend: &setup.host,
-            cast: &cast,
+            backend: &setup.party_backend,
+            cast,
             report: &mut report,
         };
-        let held = match (kind, &self.job.failure) {
-            (StoryKind::Kickoff, _) => story::kickoff(host, &file).await?,
-            (StoryKind::Review, _) => story::review(host, &file, &diff, &self.job.mended).await?,
-            (StoryKind::Diagnose, failure) => {
-                let in_review = matches!(failure, Some((Kind::CodeReview, _)));
-                let message: String = failure
-                    .iter()
-                    .map(|(_, question)| question.to_string())
-                    .collect();
-                story::diagnose(
-                    host,
-                    &file,
-                    if in_review {
-                        FailedIn::Review
-                    } else {
-                        FailedIn::Dev
-                    },
-                    &message,
-                )
-                .await?
+        let held = match kind {
+            StoryKind::Kickoff => team.kickoff(&file).await?,
+            StoryKind::Review => team.review(&file, &self.reviewable()?, &self.job.mended).await?,
+            StoryKind::Diagnose => {
+                let failed_in = if matches!(self.job.failure, Some((Kind::CodeReview, _))) {
+                    FailedIn::Review
+                } else {
+                    FailedIn::Dev
+                };
+                let message: String =
+                    self.job.failure.iter().map(|(_, question)| question.to_string()).collect();
+                team.diagnose(&file, failed_in, &message).await?
             }
-            (StoryKind::Retro, _) => {
-                let Tally {
-                    completed, failed, ..
-                } = self.supervisor.tally(Some(&self.held.key.epic));
-                story::retro(
-                    host,
-                    &setup.layout,
-                    &self.held.key.epic,
-                    Counts { completed, failed },
-                )
-                .await?
+            StoryKind::Retro => {
+                let Tally { completed, failed, .. } =
+                    self.supervisor.tally(Some(&self.held.key.epic));
+                team.retro(&setup.layout, &self.held.key.epic, Counts { completed, failed }).await?
             }
         };
         self.usage += held.usage;
@@ -89,8 +60,7 @@ impl TaskRunner<'_> {
         if let Some(failure) = held.failure {
             return Err(failure.into());
         }
-        self.writings
-            .extend(held.records.into_iter().map(Writing::Record));
+        self.writings.extend(held.records.into_iter().map(Writing::Record));
         self.to_mend.clone_from(&held.findings);
         updates.send(RunUpdate::Remark(Remark::Signal(held.signal)));
         Ok(match kind {

@@ -8,11 +8,11 @@ use crate::config::{Settings, Workspace};
 use crate::epic::git::Git;
 use crate::epic::layout::{self, Layout, StoryFiles};
 use crate::epic::parties::StoryKind;
-use crate::epic::story_session::cast;
+use crate::epic::parties::hold::cast;
 use crate::epic::supervisor::{
     Document, Found, Parties, Plan, Policy, RunRequest, SECOND, Start, StoryFile, Supervisor,
 };
-use crate::epic::{Board, Status, id, story};
+use crate::epic::{Status, id, story};
 use crate::error::{Error, Result};
 use crate::roster::Guest;
 use crate::secrets::{self, MASK};
@@ -26,20 +26,14 @@ pub struct Setup {
     pub dev: Spec,
     pub qa: Spec,
     /// Of the parties.
-    pub host: Spec,
+    pub party_backend: Spec,
     pub casts: Vec<(StoryKind, Vec<Guest>)>,
     pub warnings: Vec<String>,
 }
 
 impl Setup {
     pub fn project_name(&self) -> String {
-        self.workspace
-            .project
-            .root
-            .file_name()
-            .unwrap_or_default()
-            .to_string_lossy()
-            .into_owned()
+        self.workspace.project.root.file_name().unwrap_or_default().to_string_lossy().into_owned()
     }
 
     /// A run that goes on with an `unfinished` one leaves a dirty worktree to the patrol.
@@ -58,7 +52,7 @@ impl Setup {
         let (general, epic) = (&settings.backend, &settings.epic);
         let dev = first(&[&epic.dev_backend, general])?;
         let qa = first(&[&epic.qa_backend, general, &epic.dev_backend])?;
-        let host = first(&[general, &epic.qa_backend, &epic.dev_backend])?;
+        let party_backend = first(&[general, &epic.qa_backend, &epic.dev_backend])?;
         let mut policy = policy(&request, settings);
 
         let layout = Layout::find(&workspace.project, request.status_file.as_deref())?;
@@ -89,11 +83,7 @@ impl Setup {
             let lack = Error::new(format!("The dev back end {} cannot edit files", dev.name()))
                 .hint("Give --dev-backend claude, codex, opencode, gemini-cli or cmd:COMMAND.");
             // The plan is worth seeing before a back end has been chosen.
-            if dry_run {
-                warnings.push(lack.to_string())
-            } else {
-                lacks.push(lack)
-            }
+            if dry_run { warnings.push(lack.to_string()) } else { lacks.push(lack) }
         }
         if !lacks.is_empty() {
             let list: String = lacks
@@ -104,21 +94,16 @@ impl Setup {
         }
         let (board, git) = (board?, git?);
 
-        let found = Files {
-            workspace: &workspace,
-            stories: layout.story_files(),
-        };
+        let found = Files { workspace: &workspace, stories: layout.story_files() };
         let plan = Plan::of(&board, &request, &found)?;
-        for epic in plan
-            .epics
-            .iter()
-            .filter(|epic| epic.stories.iter().any(|story| !story.has_file))
+        for epic in
+            plan.epics.iter().filter(|epic| epic.stories.iter().any(|story| !story.has_file))
         {
             if layout.epic_text(&epic.id)?.is_none() {
                 warnings.push(format!("No heading or file of the plans is named for epic {}, so its stories rest on what the dev worker finds.", epic.id));
             }
         }
-        let reviewer = if policy.parties.review { &host } else { &qa };
+        let reviewer = if policy.parties.review { &party_backend } else { &qa };
         if policy.review && reviewer.is_local() {
             warnings.push("The embedded model is too small to review code. Choose another with --qa-backend or --backend.".to_owned());
         } else if policy.review
@@ -134,12 +119,7 @@ impl Setup {
         if !request.party_agents.is_empty() && policy.parties == Parties::default() {
             warnings.push("--party-agents has no effect, as no party is held. Add --party-all, or the flag of one party.".to_owned());
         }
-        let Parties {
-            kickoff,
-            review,
-            failure,
-            retro,
-        } = policy.parties;
+        let Parties { kickoff, review, failure, retro } = policy.parties;
         let casts = [
             (StoryKind::Kickoff, kickoff),
             (StoryKind::Review, review),
@@ -164,7 +144,7 @@ impl Setup {
             git,
             dev,
             qa,
-            host,
+            party_backend,
             warnings,
         })
     }
@@ -245,23 +225,14 @@ fn policy(request: &RunRequest, settings: &Settings) -> Policy {
 fn missing_plans(layout: &Layout) -> Vec<Error> {
     let plans = [
         (layout.prd.is_none(), "PRD", "prd.md"),
-        (
-            layout.architecture.is_none(),
-            "architecture",
-            "architecture.md",
-        ),
-        (
-            layout.epic_files.is_empty(),
-            "epic source",
-            "epics.md, epics-and-stories.md or epics/",
-        ),
+        (layout.architecture.is_none(), "architecture", "architecture.md"),
+        (layout.epic_files.is_empty(), "epic source", "epics.md, epics-and-stories.md or epics/"),
     ];
     let missing = plans.into_iter().filter(|(missing, ..)| *missing);
     missing
         .map(|(_, what, name)| {
-            Error::new(format!("This project has no {what}")).hint(format!(
-                "Put {name} in _bmad-output/planning-artifacts or docs."
-            ))
+            Error::new(format!("This project has no {what}"))
+                .hint(format!("Put {name} in _bmad-output/planning-artifacts or docs."))
         })
         .collect()
 }
@@ -301,13 +272,10 @@ fn unfit(git: &Git, commits: bool) -> Result<Option<Error>> {
 /// Why the worktree is no place for an unfinished run's commits.
 pub(super) fn astray(git: &Git, earlier: &Supervisor) -> Result<Option<Error>> {
     let branch = earlier.start().branch.as_ref();
-    Ok(
-        (branch.filter(|branch| git.branch().as_ref() != Some(branch))).map(|branch| {
-            Error::new(format!("An unfinished run is on another branch, {branch}")).hint(
-                "Switch back to go on with it, or end it with `gaia-party epic resolve stop`.",
-            )
-        }),
-    )
+    Ok((branch.filter(|branch| git.branch().as_ref() != Some(branch))).map(|branch| {
+        Error::new(format!("An unfinished run is on another branch, {branch}"))
+            .hint("Switch back to go on with it, or end it with `gaia-party epic resolve stop`.")
+    }))
 }
 
 /// `claude:sonnet` and `opencode:anthropic/sonnet` are one model.
@@ -318,17 +286,16 @@ fn is_same_model(dev: &Spec, qa: &Spec) -> bool {
 
 /// The epic files, with shards named by their folder.
 fn describe(workspace: &Workspace, layout: &Layout) -> String {
-    let name = |file: &PathBuf| match file.ancestors().skip(1).take(2).find(|folder| {
-        folder
-            .file_name()
-            .is_some_and(|name| name.eq_ignore_ascii_case("epics"))
-    }) {
-        Some(folder) if folder != workspace.project.root => {
-            format!("{}/", workspace.project.relative(folder))
-        }
-        _ => workspace.project.relative(file),
-    };
-    let mut names: Vec<String> = layout.epic_files.iter().map(name).collect();
+    let name =
+        |file: &PathBuf| match file.ancestors().skip(1).take(2).find(|folder| {
+            folder.file_name().is_some_and(|name| name.eq_ignore_ascii_case("epics"))
+        }) {
+            Some(folder) if folder != workspace.project.root => {
+                format!("{}/", workspace.project.relative(folder))
+            }
+            _ => workspace.project.relative(file),
+        };
+    let mut names: Vec<_> = layout.epic_files.iter().map(name).collect();
     names.dedup();
     names.join(" and ")
 }

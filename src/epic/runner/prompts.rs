@@ -1,7 +1,5 @@
 //! A task's prompt: its instructions, which a project can replace, inside a frame that it cannot.
 
-use std::path::PathBuf;
-
 use serde::Serialize;
 
 use crate::epic::own_template;
@@ -13,13 +11,8 @@ use crate::templates;
 
 const OWN_FOLDER: &str = "custom/tasks";
 const OWN_LIMIT: u64 = 256 * KIB;
-const TASKS: [Kind; 5] = [
-    Kind::CreateStory,
-    Kind::DevStory,
-    Kind::CodeReview,
-    Kind::Uat,
-    Kind::Retrospective,
-];
+const TASKS: [Kind; 5] =
+    [Kind::CreateStory, Kind::DevStory, Kind::CodeReview, Kind::Uat, Kind::Retrospective];
 
 /// What instructions can name. Paths are from the project's folder.
 #[derive(Debug, Clone, Default, Serialize)]
@@ -59,10 +52,7 @@ pub struct Frame {
 impl Frame {
     pub fn add(&mut self, title: impl Into<String>, text: &str) {
         if !text.trim().is_empty() {
-            self.sections.push(Section {
-                title: title.into(),
-                text: text.to_owned(),
-            });
+            self.sections.push(Section { title: title.into(), text: text.to_owned() });
         }
     }
 
@@ -78,11 +68,7 @@ pub fn instructions(project: &Project, kind: Kind, values: &Values) -> Result<St
         return templates::render(&format!("prompts/tasks/{}.md", kind.name()), values);
     }
     project.confine(&own)?;
-    own_template::render(
-        &name,
-        &files::read_text(&own, "task template", OWN_LIMIT)?,
-        values,
-    )
+    own_template::render(&name, &files::read_text(&own, "task template", OWN_LIMIT)?, values)
 }
 
 /// The faults in a project's own templates, found now and not at three in the morning.

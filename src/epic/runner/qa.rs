@@ -1,18 +1,15 @@
 //! QA's tasks: a story's review, and an epic's UAT document and retrospective.
 
 use std::path::Path;
-use std::time::SystemTime;
 
-use super::Setup;
-use super::prompts::Frame;
 use super::task_runner::{BEGUN, Halt, TaskRunner};
 use crate::epic::layout;
+use crate::epic::parties::hold::stamp;
 use crate::epic::parties::{
     Approval, Earlier, Finding, Verdict, must_fix, window, without_reviews,
 };
-use crate::epic::story_session::stamp;
 use crate::epic::supervisor::{Document, Outcome, Writing, prose};
-use crate::text;
+use crate::text::{self, chunks};
 
 /// Of a reply that stands in for findings.
 const REPLY_CHARS: usize = 16_000;
@@ -25,7 +22,9 @@ impl TaskRunner<'_> {
         let story = without_reviews(&layout::read_story(&workspace.project, &self.file())?);
         let story = self.fitted(&story, budget / 2, &self.relative(&self.file()));
         let (notes, listed) = (diff.notes.join("\n"), Earlier::listed(&self.job.mended));
-        let beside = window::size(&story) + window::size(&notes) + window::size(&listed);
+        let beside = chunks::quoted_size(&story)
+            + chunks::quoted_size(&notes)
+            + chunks::quoted_size(&listed);
         let parts = window::split_diff(&diff.text, budget.saturating_sub(beside).max(budget / 3));
         let mut earlier = Earlier::default();
         let (mut findings, mut objections): (Vec<Finding>, Vec<String>) = Default::default();
@@ -70,12 +69,7 @@ impl TaskRunner<'_> {
             return Ok(Outcome::Rework(objections));
         }
         let (fixed, unconfirmed) = Earlier::settle(&[&earlier], 1, &self.job.mended);
-        let approval = Approval {
-            findings,
-            fixed,
-            unconfirmed,
-            notes: diff.notes,
-        };
+        let approval = Approval { findings, fixed, unconfirmed, notes: diff.notes };
         let record = approval.record(&self.relative(&self.file()), &stamp(&workspace.settings));
         self.writings.extend(record.map(Writing::Record));
         Ok(Outcome::Done(String::new()))
@@ -92,19 +86,15 @@ impl TaskRunner<'_> {
                 .find(&story.key)
                 .map(|path| layout::read_story(&setup.workspace.project, &path))
                 .transpose()?;
-            material += &format!(
-                "\n\n# {} ({})\n\n{}",
-                story.key,
-                story.written,
-                text.unwrap_or_default()
-            );
+            material +=
+                &format!("\n\n# {} ({})\n\n{}", story.key, story.written, text.unwrap_or_default());
         }
         let modified = |file: &Path| file.metadata().and_then(|file| file.modified()).ok();
         let before = modified(&self.file());
         let budget = self.budget().await?;
-        let parts = window::split(
+        let parts = chunks::split(
             &material,
-            budget.saturating_sub(window::size(&facts)).max(budget / 2),
+            budget.saturating_sub(chunks::quoted_size(&facts)).max(budget / 2),
         );
         let (mut bodies, mut handoffs): (Vec<String>, Vec<String>) = Default::default();
         for (index, part) in parts.iter().enumerate() {
@@ -121,29 +111,15 @@ impl TaskRunner<'_> {
         }
         let body = bodies.join("\n\n").trim().to_owned();
         let mut write = |document: Document, text: String| {
-            self.writings.push(Writing::Document {
-                epic: epic.to_owned(),
-                document,
-                text,
-            })
+            self.writings.push(Writing::Document { epic: epic.to_owned(), document, text })
         };
-        if !handoffs.is_empty()
-            && setup
-                .workspace
-                .settings
-                .party
-                .retrospective
-                .generate_handoff
-        {
+        if !handoffs.is_empty() && setup.workspace.settings.party.retrospective.generate_handoff {
             write(Document::Handoff, handoffs.join("\n\n"));
         }
         // A `cmd:` worker is free to write the file itself.
         if modified(&self.file()) == before {
-            let text = if body.is_empty() {
-                "QA reported this as done, and gave no text."
-            } else {
-                &body
-            };
+            let text =
+                if body.is_empty() { "QA reported this as done, and gave no text." } else { &body };
             self.writings.push(Writing::Document {
                 epic: epic.to_owned(),
                 document: self.document(),

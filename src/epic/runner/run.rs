@@ -6,23 +6,23 @@ use std::path::Path;
 use std::time::Duration;
 
 use tokio::sync::mpsc::{UnboundedReceiver, UnboundedSender, unbounded_channel};
-use tokio_util::sync::CancellationToken;
 
 use super::preflight::Files;
 use super::store::{self, Lock};
 use super::task_runner::TaskRunner;
 use super::webhook::Webhook;
 use super::{Setup, effects, guard};
-use crate::backend::{Backends, Progress};
+use crate::backend::{Progress, Spec};
 use crate::call::Usage;
 use crate::clock;
 use crate::epic::supervisor::{
-    Assignment, Choice, Effect, Event, Finish, Input, Kind, Millis, Outcome, Remark, Start, Step,
-    Supervisor, stops_at,
+    Assignment, Choice, Effect, Event, Finish, Input, Kind, Millis, Outcome, Remark, Role, Start,
+    Step, Supervisor, stops_at,
 };
+use crate::epic::worker::{LocalWorker, Worker};
 use crate::epic::{Board, Status};
 use crate::error::Result;
-use crate::store::driver::Driver;
+use crate::store::durable::Durable;
 
 /// What the dashboard and the plain lines are made from.
 #[derive(Debug)]
@@ -46,6 +46,10 @@ impl Updates {
         let _ = self.0.send(update);
     }
 
+    pub fn progress(&self, progress: Progress) {
+        self.send(RunUpdate::Progress(progress));
+    }
+
     pub fn warn(&self, words: String) {
         self.send(RunUpdate::Remark(Remark::Warning(words)));
     }
@@ -53,7 +57,7 @@ impl Updates {
 
 pub struct Run {
     setup: Setup,
-    backends: Backends,
+    worker: Box<dyn Worker>,
     recorder: Recorder,
     started: bool,
     _lock: Lock,
@@ -61,7 +65,7 @@ pub struct Run {
 
 /// The supervisor, and all who hear of its events.
 struct Recorder {
-    driver: Driver<Supervisor>,
+    journal: Durable<Supervisor>,
     webhook: Option<Webhook>,
     updates: Updates,
 }
@@ -76,14 +80,14 @@ async fn sleep_until(time: Millis) {
 
 impl Recorder {
     fn tell(&mut self, input: Input) -> Result<()> {
-        let events = self.driver.machine().decide(input, now());
+        let events = self.journal.machine().decide(input, now());
         let mut remarks = Vec::new();
         for (event, place) in events.iter().zip(1..) {
-            remarks.extend(self.driver.machine().remarks(event));
+            remarks.extend(self.journal.machine().remarks(event));
             if place == events.len() {
-                self.driver.record(event)?
+                self.journal.record(event)?
             } else {
-                self.driver.note(event)?
+                self.journal.note(event)?
             }
         }
         for remark in remarks {
@@ -92,8 +96,7 @@ impl Recorder {
             }
             self.updates.send(RunUpdate::Remark(remark));
         }
-        self.updates
-            .send(RunUpdate::State(Box::new(self.driver.machine().clone())));
+        self.updates.send(RunUpdate::State(Box::new(self.journal.machine().clone())));
         Ok(())
     }
 }
@@ -104,9 +107,13 @@ impl Run {
         let updates = Updates(sender);
         let url = setup.workspace.settings.epic.webhook.clone();
         let run = Self {
-            backends: setup.workspace.backends()?,
+            worker: Box::new(LocalWorker::new(
+                &setup.workspace,
+                setup.dev.clone(),
+                setup.qa.clone(),
+            )?),
             recorder: Recorder {
-                driver: store::open(&setup.workspace.project)?,
+                journal: store::open(&setup.workspace.project)?,
                 webhook: url.map(|url| Webhook::start(url, setup.project_name(), updates.clone())),
                 updates,
             },
@@ -122,11 +129,11 @@ impl Run {
     }
 
     pub fn journal(&self) -> &Path {
-        self.recorder.driver.path()
+        self.recorder.journal.path()
     }
 
     pub fn supervisor(&self) -> &Supervisor {
-        self.recorder.driver.machine()
+        self.recorder.journal.machine()
     }
 
     /// Until the run ends or asks. Dropping this ends the running task, as a crash would.
@@ -154,11 +161,11 @@ impl Run {
                 .and_then(|()| self.restore())
                 .and_then(|()| self.observe());
         }
-        self.backends.close().await;
+        self.worker.close().await;
         if let Some(webhook) = self.recorder.webhook {
             webhook.close().await;
         }
-        self.recorder.driver.machine().clone()
+        self.recorder.journal.machine().clone()
     }
 
     async fn take_steps(&mut self) -> Result<()> {
@@ -177,9 +184,7 @@ impl Run {
                 Step::Wait { until } => {
                     sleep_until(until).await;
                     self.replan()?;
-                    self.recorder.tell(Input::Clock {
-                        dirty: self.is_dirty()?,
-                    })?;
+                    self.recorder.tell(Input::Clock { dirty: self.is_dirty()? })?;
                 }
                 Step::Ask(_) | Step::Over => return Ok(()),
             }
@@ -189,42 +194,32 @@ impl Run {
     async fn start(&mut self) -> Result<()> {
         let (setup, updates) = (&self.setup, &self.recorder.updates);
         updates.send(RunUpdate::Board(setup.layout.board()?));
-        // Found in the evening, and not after the dev worker's first hour.
-        let mut missing = None;
-        let host = setup
-            .start
-            .policy
-            .parties
-            .review
-            .then_some(("review party's", &setup.host));
-        for (whose, spec) in [("dev", &setup.dev), ("QA", &setup.qa)]
-            .into_iter()
-            .chain(host)
-        {
-            let mut report = |progress: Progress| updates.send(RunUpdate::Progress(progress));
-            if let Err(failure) = self
-                .backends
-                .prepare(spec, &mut report, &CancellationToken::new())
+        // A missing back end is found now, and not after the dev worker's first hour.
+        let mut report = |progress| updates.progress(progress);
+        let lack = |whose: &str, spec: &Spec, failure| {
+            format!("The {whose} back end {}: {failure}", spec.name())
+        };
+        let missing = async {
+            self.worker
+                .prepare(Role::Dev, &mut report)
                 .await
-            {
-                let words = format!(
-                    "The {whose} back end {}: {}\n{}",
-                    spec.name(),
-                    failure.cause,
-                    failure.remedy.unwrap_or_default()
-                );
-                missing = Some(words.trim().to_owned());
-                break;
+                .map_err(|failure| lack("dev", &setup.dev, failure))?;
+            self.worker
+                .prepare(Role::Qa, &mut report)
+                .await
+                .map_err(|failure| lack("QA", &setup.qa, failure))?;
+            if setup.start.policy.parties.review {
+                let mut backends = setup.workspace.backends().map_err(|error| error.to_string())?;
+                let prepared = backends.prepare(&setup.party_backend, &mut report).await;
+                backends.close().await;
+                prepared
+                    .map_err(|failure| lack("review party's", &setup.party_backend, failure))?;
             }
-        }
-        let start = Box::new(Start {
-            missing,
-            ..setup.start.clone()
-        });
-        self.recorder.tell(Input::Start {
-            start,
-            dirty: self.is_dirty()?,
-        })
+            Ok(())
+        };
+        let missing = missing.await.err();
+        let start = Box::new(Start { missing, ..setup.start.clone() });
+        self.recorder.tell(Input::Start { start, dirty: self.is_dirty()? })
     }
 
     async fn effect(&mut self, number: u32, effect: &Effect) -> Result<()> {
@@ -232,26 +227,16 @@ impl Run {
         if matches!(effect, Effect::FindBase { .. } | Effect::Commit { .. }) {
             self.observe()?;
         }
-        let made = effects::perform(
-            &self.setup,
-            self.supervisor(),
-            effect,
-            &mark,
-            &self.recorder.updates,
-        )
-        .await?;
+        let made =
+            effects::perform(&self.setup, self.supervisor(), effect, &mark, &self.recorder.updates)
+                .await?;
         if matches!(
             effect,
             Effect::SetStatus { .. } | Effect::Skip { .. } | Effect::CloseEpic { .. }
         ) {
-            self.recorder
-                .updates
-                .send(RunUpdate::Board(self.setup.layout.board()?));
+            self.recorder.updates.send(RunUpdate::Board(self.setup.layout.board()?));
         }
-        self.recorder.tell(Input::Did {
-            effect: number,
-            made,
-        })
+        self.recorder.tell(Input::Did { effect: number, made })
     }
 
     async fn work(&mut self, held: &Assignment) -> Result<()> {
@@ -262,20 +247,14 @@ impl Run {
             &setup.layout,
             held.key.story.as_deref(),
         )?;
-        self.recorder
-            .tell(Input::Noted(Event::Guarded { guard: Some(guard) }))?;
+        self.recorder.tell(Input::Noted(Event::Guarded { guard: Some(guard) }))?;
         let finish = self.supervise(held).await?;
         self.setup.require_own_branch()?;
         if held.key.kind == Kind::Commit
-            && finish
-                .as_ref()
-                .is_some_and(|finish| matches!(finish.outcome, Outcome::Done(_)))
+            && finish.as_ref().is_some_and(|finish| matches!(finish.outcome, Outcome::Done(_)))
         {
-            self.recorder
-                .tell(Input::Noted(Event::Guarded { guard: None }))?;
-            self.recorder
-                .updates
-                .send(RunUpdate::Board(self.setup.layout.board()?));
+            self.recorder.tell(Input::Noted(Event::Guarded { guard: None }))?;
+            self.recorder.updates.send(RunUpdate::Board(self.setup.layout.board()?));
         }
         self.restore()?;
         if held.key.kind.edits_files() {
@@ -283,10 +262,7 @@ impl Run {
         }
         self.replan()?;
         finish.map_or(Ok(()), |finish| {
-            self.recorder.tell(Input::Finished {
-                ticket: held.ticket,
-                finish,
-            })
+            self.recorder.tell(Input::Finished { ticket: held.ticket, finish })
         })
     }
 
@@ -294,13 +270,11 @@ impl Run {
     /// Either way, the worker's processes are gone.
     async fn supervise(&mut self, held: &Assignment) -> Result<Option<Finish>> {
         let supervisor = self.supervisor().clone();
-        let (job, updates) = (
-            supervisor.job().cloned().unwrap_or_default(),
-            self.recorder.updates.clone(),
-        );
+        let (job, updates) =
+            (supervisor.job().cloned().unwrap_or_default(), self.recorder.updates.clone());
         let runner = TaskRunner {
             setup: &self.setup,
-            backends: &mut self.backends,
+            worker: self.worker.as_mut(),
             updates: &updates,
             supervisor: &supervisor,
             held,
@@ -311,7 +285,7 @@ impl Run {
             checked: None,
         };
         let mut working = std::pin::pin!(runner.work());
-        while let Step::Work { assignment, until } = self.recorder.driver.machine().next()
+        while let Step::Work { assignment, until } = self.recorder.journal.machine().next()
             && assignment.ticket == held.ticket
         {
             tokio::select! {
@@ -330,24 +304,13 @@ impl Run {
             return Ok(());
         };
         let story = supervisor.job().and_then(|job| job.story.as_deref());
-        let notices = guard::restore(
-            &setup.workspace.project,
-            &setup.git,
-            &setup.layout,
-            guard,
-            story,
-        )?;
+        let notices =
+            guard::restore(&setup.workspace.project, &setup.git, &setup.layout, guard, story)?;
         // A commit that was not made has set `done` itself, which is nobody's fault.
-        if supervisor
-            .assignment()
-            .is_none_or(|held| held.key.kind != Kind::Commit)
-        {
-            notices
-                .into_iter()
-                .for_each(|notice| self.recorder.updates.warn(notice));
+        if supervisor.assignment().is_none_or(|held| held.key.kind != Kind::Commit) {
+            notices.into_iter().for_each(|notice| self.recorder.updates.warn(notice));
         }
-        self.recorder
-            .tell(Input::Noted(Event::Guarded { guard: None }))
+        self.recorder.tell(Input::Noted(Event::Guarded { guard: None }))
     }
 
     fn observe(&mut self) -> Result<()> {
@@ -360,24 +323,18 @@ impl Run {
 
     /// Tells the supervisor of the stories that someone has blocked or taken out on the board.
     fn replan(&mut self) -> Result<()> {
-        let (setup, supervisor) = (&self.setup, self.recorder.driver.machine());
-        let (board, current) = (
-            setup.layout.board()?,
-            supervisor.job().and_then(|job| job.story.as_deref()),
-        );
+        let (setup, supervisor) = (&self.setup, self.recorder.journal.machine());
+        let (board, current) =
+            (setup.layout.board()?, supervisor.job().and_then(|job| job.story.as_deref()));
         let statuses: HashMap<_, _> = board
             .stories()
             .filter(|(epic, _)| !epic.is_set_aside())
             .map(|(_, story)| (story.key.as_str(), story.status()))
             .collect();
-        let found = || Files {
-            workspace: &setup.workspace,
-            stories: setup.layout.story_files(),
-        };
+        let found = || Files { workspace: &setup.workspace, stories: setup.layout.story_files() };
         let mut changes = Vec::new();
-        for (key, planned) in supervisor
-            .stories_to_go()
-            .map(|story| (story.key.as_str(), story.status))
+        for (key, planned) in
+            supervisor.stories_to_go().map(|story| (story.key.as_str(), story.status))
         {
             let status = match statuses.get(key) {
                 None | Some(Status::Other) => None,
@@ -386,14 +343,9 @@ impl Run {
                 }
                 Some(_) => continue,
             };
-            changes.push(Event::Replanned {
-                story: key.to_owned(),
-                status,
-            });
+            changes.push(Event::Replanned { story: key.to_owned(), status });
         }
-        changes
-            .into_iter()
-            .try_for_each(|change| self.recorder.tell(Input::Noted(change)))
+        changes.into_iter().try_for_each(|change| self.recorder.tell(Input::Noted(change)))
     }
 
     /// Whether the last observation has work that a commit would keep.

@@ -9,15 +9,12 @@ use crate::epic::layout::Layout;
 use crate::epic::supervisor::{Choice, Event, Input, Step, Supervisor};
 use crate::error::{Context, Error, Result};
 use crate::store::Project;
-use crate::store::driver::{Driver, Machine};
+use crate::store::durable::{Durable, Machine};
 use crate::store::journal::JournalFormat;
 
 impl Machine for Supervisor {
     type Event = Event;
-    const FORMAT: JournalFormat = JournalFormat {
-        name: "gaia-party-epic-run",
-        version: 2,
-    };
+    const FORMAT: JournalFormat = JournalFormat { name: "gaia-party-epic-run", version: 2 };
 
     fn apply(&mut self, event: &Event) {
         self.apply(event);
@@ -60,18 +57,9 @@ fn folder(project: &Project) -> PathBuf {
 
 /// Journals are numbered, since a clock can be set back.
 fn last_number(project: &Project) -> u32 {
-    let entries = fs::read_dir(folder(project))
-        .into_iter()
-        .flatten()
-        .flatten();
-    let numbers = entries.filter_map(|entry| {
-        entry
-            .file_name()
-            .to_str()?
-            .strip_suffix(".jsonl")?
-            .parse()
-            .ok()
-    });
+    let entries = fs::read_dir(folder(project)).into_iter().flatten().flatten();
+    let numbers = entries
+        .filter_map(|entry| entry.file_name().to_str()?.strip_suffix(".jsonl")?.parse().ok());
     numbers.max().unwrap_or(0)
 }
 
@@ -89,12 +77,9 @@ pub fn unfinished(project: &Project) -> Result<Option<Supervisor>> {
 fn latest(project: &Project) -> Result<Option<(Supervisor, bool)>> {
     let (supervisor, extent) = match last_number(project) {
         0 => return Ok(None),
-        number => Driver::<Supervisor>::peek(&path(project, number))?,
+        number => Durable::<Supervisor>::peek(&path(project, number))?,
     };
-    let Some(time) = supervisor
-        .begun()
-        .filter(|_| supervisor.next() != Step::Over)
-    else {
+    let (Some(time), false) = (supervisor.begun(), supervisor.next() == Step::Over) else {
         return Ok(None);
     };
     Ok(match extent.damage {
@@ -102,10 +87,7 @@ fn latest(project: &Project) -> Result<Option<(Supervisor, bool)>> {
         Some(damage) if damage.later.contains(&Event::Ended) => None,
         Some(_) => {
             let mut flags = Supervisor::default();
-            flags.apply(&Event::Started {
-                time,
-                start: Box::new(supervisor.start().clone()),
-            });
+            flags.apply(&Event::Started { time, start: Box::new(supervisor.start().clone()) });
             Some((flags, true))
         }
     })
@@ -130,11 +112,9 @@ pub fn recover(project: &Project) -> Result<Vec<String>> {
     if preflight::astray(&git, &run)?.is_some() {
         return Ok(Vec::new());
     }
-    let mut driver = open(project)?;
+    let mut journal = open(project)?;
     let mut layout = Layout::find(project, run.start().request.status_file.as_deref())?;
-    layout
-        .board_file
-        .get_or_insert_with(|| project.root.join(&guard.board_file));
+    layout.board_file.get_or_insert_with(|| project.root.join(&guard.board_file));
     let notices = guard::restore(
         project,
         &git,
@@ -142,16 +122,16 @@ pub fn recover(project: &Project) -> Result<Vec<String>> {
         guard,
         run.job().and_then(|job| job.story.as_deref()),
     )?;
-    driver.record(&Event::Guarded { guard: None })?;
+    journal.record(&Event::Guarded { guard: None })?;
     Ok(notices)
 }
 
 /// The unfinished run's journal, or a new one.
-pub fn open(project: &Project) -> Result<Driver<Supervisor>> {
+pub fn open(project: &Project) -> Result<Durable<Supervisor>> {
     project.claim_state()?;
     let number =
         last_number(project) + u32::from(latest(project)?.is_none_or(|(_, is_damaged)| is_damaged));
-    Driver::open(&path(project, number))?.ok_or_else(busy)
+    Durable::open(&path(project, number))?.ok_or_else(busy)
 }
 
 /// Records the team's answer, for the next `epic run` to carry out.
@@ -160,22 +140,18 @@ pub fn resolve(project: &Project, choice: Choice, note: Option<String>) -> Resul
         return Err(Error::usage("--note goes with `rewrite` only"));
     }
     if unfinished(project)?.is_none() {
-        return Err(
-            Error::new("No run is waiting for a decision in this project")
-                .hint("Start one with `gaia-party epic run`."),
-        );
+        return Err(Error::new("No run is waiting for a decision in this project")
+            .hint("Start one with `gaia-party epic run`."));
     }
-    let mut driver = open(project)?;
-    let events = driver
-        .machine()
-        .decide(Input::Answer { choice, note }, now());
+    let mut journal = open(project)?;
+    let events = journal.machine().decide(Input::Answer { choice, note }, now());
     if events.is_empty() {
         return Err(Error::new("The unfinished run has asked nothing").hint(
             "Go on with `gaia-party epic run`, or end it with `gaia-party epic resolve stop`.",
         ));
     }
-    events.iter().try_for_each(|event| driver.record(event))?;
-    Ok(driver.machine().clone())
+    events.iter().try_for_each(|event| journal.record(event))?;
+    Ok(journal.machine().clone())
 }
 
 #[cfg(test)]
@@ -188,17 +164,14 @@ mod tests {
     #[test]
     fn fuzz_epic_journals() {
         let fuzzer = Fuzzer {
-            samples: &[include_str!(
-                "../../../tests/fixtures/journals/epic-run-v1.jsonl"
-            )],
+            samples: &[include_str!("../../../tests/fixtures/journals/epic-run-v1.jsonl")],
             words: &["dev-story", "code-review", "skip", "1-1"],
             cases: 500,
         };
         fuzzer.run(|text| {
             // No run counts or lasts this far, so its sums are plain ones.
-            let text = text
-                .replace(&u64::MAX.to_string(), "99")
-                .replace(&u32::MAX.to_string(), "99");
+            let text =
+                text.replace(&u64::MAX.to_string(), "99").replace(&u32::MAX.to_string(), "99");
             let mut run = Supervisor::default();
             let folded = journal::fold(text.as_bytes(), Supervisor::FORMAT, |event| {
                 drop(run.remarks(&event));

@@ -3,13 +3,11 @@
 
 use std::path::{Path, PathBuf};
 
-use tokio_util::sync::CancellationToken;
-
 use super::prompts::{self, Frame, Values};
 use super::run::Updates;
 use super::{RunUpdate, Setup, documents};
-use crate::backend::{Backends, Progress, Spec};
-use crate::call::{Access, Call, Failure, FailureKind, Story, Usage};
+use crate::backend::Progress;
+use crate::call::{Failure, FailureKind, Story, Usage};
 use crate::epic::git::{Diff, Snapshot};
 use crate::epic::layout;
 use crate::epic::parties::{Answer, Finding, Verdict, window};
@@ -17,8 +15,9 @@ use crate::epic::supervisor::{
     Assignment, Checkpoint, Document, Finish, Job, Kind, Outcome, Role, SECOND, Setback,
     Supervisor, Writing,
 };
+use crate::epic::worker::{WorkOrder, Worker};
 use crate::error::{Error, Result};
-use crate::text;
+use crate::text::{self, chunks};
 
 /// The patrol ends a task that is past its time-out. A call's own deadline is only a backstop.
 const BACKSTOP_SECONDS: u64 = 60;
@@ -28,7 +27,7 @@ pub const BEGUN: &str =
 
 pub struct TaskRunner<'a> {
     pub setup: &'a Setup,
-    pub backends: &'a mut Backends,
+    pub worker: &'a mut dyn Worker,
     pub updates: &'a Updates,
     pub held: &'a Assignment,
     pub job: &'a Job,
@@ -60,7 +59,7 @@ impl From<Failure> for Halt {
             FailureKind::Timeout => (Setback::Timeout, None),
             _ => (Setback::Fault, None),
         };
-        let words: Vec<String> = [failure.cause].into_iter().chain(remedy).collect();
+        let words: Vec<_> = [failure.cause].into_iter().chain(remedy).collect();
         Self::With(Outcome::Setback(setback, words.join("\n")))
     }
 }
@@ -83,18 +82,15 @@ impl TaskRunner<'_> {
         let outcome = match worked {
             Ok(outcome) | Err(Halt::With(outcome)) => outcome,
             Err(Halt::Error(error)) if self.held.key.kind.is_advisory() => {
-                Outcome::Setback(Setback::Fault, error.message)
+                Outcome::Setback(Setback::Fault, error.message())
             }
             Err(Halt::Error(error)) => return Err(error),
         };
         let secrets = self.setup.workspace.project.secrets();
         let outcome = match outcome {
-            Outcome::Rework(findings) => Outcome::Rework(
-                findings
-                    .iter()
-                    .map(|finding| secrets.mask(finding))
-                    .collect(),
-            ),
+            Outcome::Rework(findings) => {
+                Outcome::Rework(findings.iter().map(|finding| secrets.mask(finding)).collect())
+            }
             Outcome::Blocked(reason) => Outcome::Blocked(secrets.mask(&reason)),
             other => other,
         };
@@ -109,20 +105,10 @@ impl TaskRunner<'_> {
 
     pub async fn ask_until_done(&mut self, frame: &Frame) -> Result<String, Halt> {
         match self.ask(frame).await? {
-            (
-                Answer {
-                    verdict: Some(Verdict::Done),
-                    ..
-                },
-                reply,
-            ) => Ok(reply),
-            (
-                Answer {
-                    verdict: Some(Verdict::Blocked(reason)),
-                    ..
-                },
-                _,
-            ) => Err(Halt::With(Outcome::Blocked(reason))),
+            (Answer { verdict: Some(Verdict::Done), .. }, reply) => Ok(reply),
+            (Answer { verdict: Some(Verdict::Blocked(reason)), .. }, _) => {
+                Err(Halt::With(Outcome::Blocked(reason)))
+            }
             _ => Err(self.no_result("done")),
         }
     }
@@ -132,47 +118,19 @@ impl TaskRunner<'_> {
         let allowed = (epic.test_command.iter())
             .chain(&epic.allowed_commands)
             .chain(&self.setup.start.request.allowed_commands);
-        let (speaker, access) = match self.held.key.kind {
-            Kind::CreateStory => (
-                "Dev",
-                Access::Coding {
-                    commands: Vec::new(),
-                },
-            ),
-            Kind::DevStory => (
-                "Dev",
-                Access::Coding {
-                    commands: allowed.cloned().collect(),
-                },
-            ),
-            _ => ("QA", Access::ReadOnly),
-        };
-        let call = Call {
-            speaker: speaker.to_owned(),
-            task: frame.task.to_owned(),
+        let order = WorkOrder {
+            kind: self.held.key.kind,
+            story: Story { key: frame.key.clone(), file: self.relative(&self.file()) },
             prompt: frame.render()?,
-            precise: true,
-            access,
-            story: Some(Story {
-                key: frame.key.clone(),
-                file: self.relative(&self.file()),
-            }),
-            timeout: Some(self.deadline()),
-            ..Call::default()
+            commands: allowed.cloned().collect(),
+            timeout_seconds: self.deadline(),
         };
-        let (spec, updates) = (self.spec().clone(), self.updates);
-        let mut report = |progress: Progress| updates.send(RunUpdate::Progress(progress));
-        updates.send(RunUpdate::Speaker(call.speaker.clone()));
-        let reply = self
-            .backends
-            .call(&spec, &call, &mut report, &CancellationToken::new())
-            .await;
-        self.usage += reply
-            .as_ref()
-            .map_or_else(|failure| failure.usage, |reply| reply.usage);
+        self.updates.send(RunUpdate::Speaker(order.speaker().to_owned()));
+        let reply = self.worker.work(&order, &mut |progress| self.updates.progress(progress)).await;
+        self.usage += reply.as_ref().map_or_else(|failure| failure.usage, |reply| reply.usage);
         // The worker may have read a secret that it was never sent.
         let reply = self.setup.workspace.project.secrets().mask(&reply?.text);
-        Ok((Answer::read(&reply, &call.prompt, &frame.key), reply))
+        Ok((Answer::read(&reply, &order.prompt, &frame.key), reply))
     }
 
     pub fn no_result(&self, outcome: &str) -> Halt {
@@ -183,32 +141,19 @@ impl TaskRunner<'_> {
     }
 
     pub fn frame(&self) -> Result<Frame> {
-        let Setup {
-            layout, workspace, ..
-        } = self.setup;
+        let Setup { layout, workspace, .. } = self.setup;
         let name = |path: &Option<PathBuf>| {
-            path.as_deref()
-                .map(|path| self.relative(path))
-                .unwrap_or_default()
+            path.as_deref().map(|path| self.relative(path)).unwrap_or_default()
         };
         let values = Values {
             story: self.held.key.subject(),
             story_file: self.relative(&self.file()),
             epic: self.held.key.epic.clone(),
-            epic_files: layout
-                .epic_files
-                .iter()
-                .map(|path| self.relative(path))
-                .collect(),
+            epic_files: layout.epic_files.iter().map(|path| self.relative(path)).collect(),
             prd: name(&layout.prd),
             architecture: name(&layout.architecture),
             board: name(&layout.board_file),
-            test_command: workspace
-                .settings
-                .epic
-                .test_command
-                .clone()
-                .unwrap_or_default(),
+            test_command: workspace.settings.epic.test_command.clone().unwrap_or_default(),
             retry: self.job.retries_used(),
             // QA sees each attempt cold.
             previous_review_findings: if self.held.role == Role::Dev {
@@ -301,23 +246,11 @@ impl TaskRunner<'_> {
     }
 
     pub fn document(&self) -> Document {
-        if self.held.key.kind == Kind::Uat {
-            Document::Uat
-        } else {
-            Document::Retrospective
-        }
+        if self.held.key.kind == Kind::Uat { Document::Uat } else { Document::Retrospective }
     }
 
     pub fn relative(&self, path: &Path) -> String {
         self.setup.workspace.project.relative(path)
-    }
-
-    fn spec(&self) -> &Spec {
-        if self.held.role == Role::Dev {
-            &self.setup.dev
-        } else {
-            &self.setup.qa
-        }
     }
 
     pub fn deadline(&self) -> u64 {
@@ -325,25 +258,20 @@ impl TaskRunner<'_> {
     }
 
     pub async fn budget(&mut self) -> Result<usize, Failure> {
-        let (spec, updates) = (self.spec().clone(), self.updates);
-        let mut report = |progress: Progress| updates.send(RunUpdate::Progress(progress));
-        Ok(window::budget(
-            self.backends
-                .prepare(&spec, &mut report, &CancellationToken::new())
-                .await?,
-        ))
+        let capabilities = self
+            .worker
+            .prepare(self.held.role, &mut |progress| self.updates.progress(progress))
+            .await?;
+        Ok(window::budget(capabilities))
     }
 
     /// As much of `text` as fits. Both the worker and the team are told of a cut.
     pub fn fitted(&self, text: &str, budget: usize, source: &str) -> String {
-        match window::split(text, budget)[..] {
+        match chunks::split(text, budget)[..] {
             [first, _, ..] => {
-                let notice = format!(
-                    "Only the start of {source} fits in the prompt for {}.",
-                    self.held.key
-                );
-                self.updates
-                    .send(RunUpdate::Progress(Progress::Notice(notice)));
+                let notice =
+                    format!("Only the start of {source} fits in the prompt for {}.", self.held.key);
+                self.updates.send(RunUpdate::Progress(Progress::Notice(notice)));
                 format!("{first}\n[Cut here. Read the rest in {source}.]")
             }
             _ => text.to_owned(),

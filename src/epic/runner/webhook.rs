@@ -36,11 +36,7 @@ pub struct Webhook {
 impl Webhook {
     pub fn start(url: String, project: String, updates: Updates) -> Self {
         let (queue, posts) = unbounded_channel();
-        Self {
-            project,
-            queue,
-            poster: tokio::spawn(post_all(url, posts, updates)),
-        }
+        Self { project, queue, poster: tokio::spawn(post_all(url, posts, updates)) }
     }
 
     pub fn send(&self, at: Millis, report: &Report) {
@@ -65,10 +61,9 @@ fn inert(value: Value) -> Value {
     match value {
         Value::String(words) => inert::for_a_chat(&words).into(),
         Value::Array(items) => items.into_iter().map(inert).collect(),
-        Value::Object(fields) => fields
-            .into_iter()
-            .map(|(name, value)| (name, inert(value)))
-            .collect(),
+        Value::Object(fields) => {
+            fields.into_iter().map(|(name, value)| (name, inert(value))).collect()
+        }
         other => other,
     }
 }
@@ -96,7 +91,9 @@ async fn post_all(url: String, mut posts: UnboundedReceiver<Post>, updates: Upda
             },
             Err(cause) => Some(cause.to_string()),
         };
-        if let Some(fault) = fault.as_ref().filter(|_| was_up) {
+        if let Some(fault) = &fault
+            && was_up
+        {
             updates.send(RunUpdate::Progress(Progress::Notice(format!(
                 "The webhook missed a report: {fault}. The run goes on."
             ))));

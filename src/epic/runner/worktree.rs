@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use super::{Setup, documents};
-use crate::epic::story_session::{LOGS, kickoff_file};
+use crate::epic::parties::hold::{LOGS, kickoff_file};
 use crate::epic::supervisor::{Checkpoint, Document, Observation, Supervisor};
 use crate::epic::{layout, story};
 use crate::error::{Error, Result};
@@ -15,10 +15,7 @@ impl Setup {
         let root = &self.workspace.project.root;
         let files = self.layout.story_files();
         // The file of an earlier story has our records in it, but an edit to it is for a reviewer.
-        let earlier: Vec<_> = supervisor
-            .stories_so_far()
-            .map(|key| files.place(key))
-            .collect();
+        let earlier: Vec<_> = supervisor.stories_so_far().map(|key| files.place(key)).collect();
         let records = supervisor
             .records()
             .iter()
@@ -37,15 +34,9 @@ impl Setup {
 
     /// The files that are no part of this story's code: our own, and other people's work.
     pub(super) fn apart_from(&self, supervisor: &Supervisor, story: Option<&str>) -> Vec<PathBuf> {
-        let bystanders = supervisor
-            .observed()
-            .bystanders
-            .iter()
-            .map(|file| self.git.top().join(file));
-        self.own_files_of(supervisor, story)
-            .into_iter()
-            .chain(bystanders)
-            .collect()
+        let bystanders =
+            supervisor.observed().bystanders.iter().map(|file| self.git.top().join(file));
+        self.own_files_of(supervisor, story).into_iter().chain(bystanders).collect()
     }
 
     /// Every file that the supervisor has written, or may be about to, in this run.
@@ -56,75 +47,43 @@ impl Setup {
                 .map(|document| documents::path(&self.workspace, epic, document))
         });
         let stories = supervisor.stories_so_far().map(|key| files.place(key));
-        self.own_files_of(supervisor, None)
-            .into_iter()
-            .chain(documents)
-            .chain(stories)
-            .collect()
+        self.own_files_of(supervisor, None).into_iter().chain(documents).chain(stories).collect()
     }
 
     pub(super) fn observe(&self, supervisor: &Supervisor) -> Result<Observation> {
         let (git, own) = (&self.git, self.own_files(supervisor));
         let (now, head) = (git.snapshot()?, git.head_or_empty()?);
-        let Observation {
-            tree: last,
-            mut foreign,
-            mut bystanders,
-            ..
-        } = supervisor.observed().clone();
+        let Observation { tree: last, mut foreign, mut bystanders, .. } =
+            supervisor.observed().clone();
         // If git has pruned the last snapshot, nothing shows whose the changes are.
-        let changed = git.changed(
-            &git.resolve(&last).unwrap_or_else(|| head.clone()),
-            &now.tree,
-            &own,
-        )?;
+        let changed =
+            git.changed(&git.resolve(&last).unwrap_or_else(|| head.clone()), &now.tree, &own)?;
         if supervisor.begun().is_none() || last.is_empty() {
-            let (inside, outside) = changed.into_iter().partition(|file| {
-                git.top()
-                    .join(file)
-                    .starts_with(&self.workspace.project.root)
-            });
+            let (inside, outside) = changed
+                .into_iter()
+                .partition(|file| git.top().join(file).starts_with(&self.workspace.project.root));
             bystanders = outside;
             // What a version 1 run left in the project is the worker's.
-            foreign = if supervisor.begun().is_none() {
-                inside
-            } else {
-                Vec::new()
-            };
+            foreign = if supervisor.begun().is_none() { inside } else { Vec::new() };
         } else if supervisor.has_worked() {
             // A task may have added its own work to someone else's.
             foreign.extend(bystanders.extract_if(.., |file| changed.contains(file)));
         } else {
-            foreign.extend(
-                changed
-                    .into_iter()
-                    .filter(|file| !bystanders.contains(file)),
-            );
+            foreign.extend(changed.into_iter().filter(|file| !bystanders.contains(file)));
         }
         if !(foreign.is_empty() && bystanders.is_empty()) {
             let uncommitted = git.changed(&head, &now.tree, &own)?;
             bystanders.retain(|file| uncommitted.contains(file));
-            foreign = uncommitted
-                .into_iter()
-                .filter(|file| foreign.contains(file))
-                .collect();
+            foreign = uncommitted.into_iter().filter(|file| foreign.contains(file)).collect();
         }
-        Ok(Observation {
-            tree: now.tree,
-            foreign,
-            bystanders,
-            secret_files: now.secret_files,
-        })
+        Ok(Observation { tree: now.tree, foreign, bystanders, secret_files: now.secret_files })
     }
 
     /// The story and the snapshot `tree`, as they are now.
     pub(super) fn checkpoint(&self, key: &str, tree: String) -> Result<Checkpoint> {
         let file = self.layout.story_files().place(key);
         let words = story::own_words(&layout::read_story(&self.workspace.project, &file)?);
-        Ok(Checkpoint {
-            tree,
-            story: text::digest(words.as_bytes()),
-        })
+        Ok(Checkpoint { tree, story: text::digest(words.as_bytes()) })
     }
 
     /// The files that differ between two checkpoints of a story, apart from our records and statuses.
@@ -135,19 +94,11 @@ impl Setup {
         then: &Checkpoint,
         now: &Checkpoint,
     ) -> Result<Vec<String>> {
-        let from = self
-            .git
-            .resolve(&then.tree)
-            .map_or_else(|| self.git.head_or_empty(), Ok)?;
+        let from = self.git.resolve(&then.tree).map_or_else(|| self.git.head_or_empty(), Ok)?;
         let mut files =
-            self.git
-                .changed(&from, &now.tree, &self.apart_from(supervisor, Some(key)))?;
+            self.git.changed(&from, &now.tree, &self.apart_from(supervisor, Some(key)))?;
         if then.story != now.story {
-            files.push(
-                self.workspace
-                    .project
-                    .relative(&self.layout.story_files().place(key)),
-            );
+            files.push(self.workspace.project.relative(&self.layout.story_files().place(key)));
         }
         Ok(files)
     }

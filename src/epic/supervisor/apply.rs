@@ -6,8 +6,8 @@ use super::plan::{self, PlannedEpic, PlannedStory};
 use super::state::{ActiveEpic, ClosedStory, Job};
 use super::task::{State, Task};
 use super::{
-    Choice, Document, Effect, Ending, Event, Kind, Millis, Policy, Question, Setback, Start,
-    Supervisor, Writing, inert,
+    Choice, Document, Effect, Ending, Event, Kind, Millis, Question, Setback, Start, Supervisor,
+    Writing, inert,
 };
 use crate::epic::Status;
 
@@ -43,20 +43,9 @@ impl Supervisor {
             Event::Assigned { time, task, ticket } if *ticket > self.last_ticket => {
                 self.last_ticket = *ticket;
 
-                self.set_state(
-                    *task,
-                    State::Running {
-                        ticket: *ticket,
-                        since: *time,
-                    },
-                );
+                self.set_state(*task, State::Running { ticket: *ticket, since: *time });
             }
-            Event::Finished {
-                time,
-                ticket,
-                finish,
-                ..
-            } => self.finish(*time, *ticket, finish),
+            Event::Finished { time, ticket, finish, .. } => self.finish(*time, *ticket, finish),
             Event::Cancelled { task } => self.set_state(*task, State::Cancelled),
             Event::Did { effect, made } if *effect == self.effects_done => {
                 self.effects_done += 1;
@@ -81,18 +70,14 @@ impl Supervisor {
             }
             Event::Replanned { story, status } => self.replan(story, *status),
             Event::Passed => {
-                if let Some(job) = self
-                    .job
-                    .as_mut()
-                    .filter(|job| job.agenda.is_empty() && !job.is_committed)
+                if let Some(job) =
+                    self.job.as_mut().filter(|job| job.steps.is_empty() && !job.is_committed)
                 {
-                    job.agenda.push_back(Kind::Commit);
+                    job.steps.push_back(Kind::Commit);
                 }
             }
             Event::Escalated { question } => {
-                self.job
-                    .iter_mut()
-                    .for_each(|job| job.question = Some(question.clone()));
+                self.job.iter_mut().for_each(|job| job.question = Some(question.clone()));
             }
             Event::Answered { choice, note } => {
                 match self.job.as_mut().filter(|job| job.question.is_some()) {
@@ -129,8 +114,7 @@ impl Supervisor {
         self.effects
             .retain(|effect| start.policy.commit || !matches!(effect, Effect::Commit { .. }));
         // The team may have mended it on the board, so it is looked at afresh.
-        self.job
-            .take_if(|job| job.found_blocked && job.answer.is_none());
+        self.job.take_if(|job| job.found_blocked && job.answer.is_none());
         let Some(job) = &mut self.job else { return };
         let is_planned = |key: &String| start.plan.stories().any(|story| story.key == *key);
         job.taken_over |=
@@ -139,54 +123,39 @@ impl Supervisor {
             job.question.take_if(|question| question.may_pass());
         }
         // Whoever worked on a task ended with the last process.
-        for task in job
-            .tasks
-            .iter_mut()
-            .filter(|task| task.is_live() && task.state != State::Blocked)
+        for task in
+            job.tasks.iter_mut().filter(|task| task.is_live() && task.state != State::Blocked)
         {
             (task.state, task.setbacks) = (State::Ready { from: time }, 0);
-            task.last_setback
-                .take_if(|(setback, _)| *setback != Setback::Fault);
+            task.last_setback.take_if(|(setback, _)| *setback != Setback::Fault);
         }
     }
 
     fn replan(&mut self, key: &str, status: Option<Status>) {
         for epic in &mut self.start.plan.epics {
-            epic.stories
-                .retain(|story| story.key != key || status.is_some());
+            epic.stories.retain(|story| story.key != key || status.is_some());
             for story in epic.stories.iter_mut().filter(|story| story.key == key) {
                 story.status = status.unwrap_or(story.status);
             }
         }
-        if let Some(job) = self
-            .job
-            .as_mut()
-            .filter(|job| job.story.as_deref() == Some(key))
-        {
+        if let Some(job) = self.job.as_mut().filter(|job| job.story.as_deref() == Some(key)) {
             job.taken_over |= status.is_none();
         }
     }
 
     pub(super) fn planned_epic(&self) -> Option<&PlannedEpic> {
-        self.start
-            .plan
-            .epics
-            .iter()
-            .find(|epic| Some(epic.id.as_str()) == self.active_epic())
+        self.start.plan.epics.iter().find(|epic| Some(epic.id.as_str()) == self.active_epic())
     }
 
     pub(super) fn planned_story(&self, key: &str) -> Option<&PlannedStory> {
-        self.planned_epic()?
-            .stories
-            .iter()
-            .find(|story| story.key == key)
+        self.planned_epic()?.stories.iter().find(|story| story.key == key)
     }
 
     fn begin_job(&mut self, story: Option<&str>) {
         let policy = *self.policy();
         let mut job = Job::default();
         if let Some(story) = story.and_then(|key| self.planned_story(key)).cloned() {
-            job.agenda = story.agenda(&policy).into();
+            job.steps = story.steps(&policy).into();
             job.begun = story.is_begun();
             job.story = Some(story.key.clone());
             if story.status == Status::Blocked {
@@ -198,12 +167,9 @@ impl Supervisor {
                     Kind::DevStory,
                     Question::new(Cause::Blocked, story.key.clone(), headline, Vec::new()),
                 ));
-                (job.found_blocked, job.after_retry) = (true, story.agenda(&policy));
+                (job.found_blocked, job.after_retry) = (true, story.steps(&policy));
             }
-            self.effects.push_back(Effect::FindBase {
-                story: story.key,
-                begun: job.begun,
-            });
+            self.effects.push_back(Effect::FindBase { story: story.key, begun: job.begun });
         } else if self.planned_epic().is_none_or(|epic| epic.closing)
             || self
                 .closed_stories
@@ -211,7 +177,7 @@ impl Supervisor {
                 .any(|story| Some(story.epic.as_str()) == self.active_epic() && !story.untouched)
         {
             let aborted = self.epic.as_ref().is_some_and(|epic| epic.aborted);
-            job.agenda =
+            job.steps =
                 plan::due([(Kind::Uat, !aborted), (plan::retrospective(&policy), true)]).into();
         }
         self.job = Some(job);
@@ -219,17 +185,13 @@ impl Supervisor {
 
     fn set_state(&mut self, id: u32, state: State) {
         let tasks = self.job.iter_mut().flat_map(|job| &mut job.tasks);
-        tasks
-            .filter(|task| task.id == id)
-            .for_each(|task| task.state = state);
+        tasks.filter(|task| task.id == id).for_each(|task| task.state = state);
     }
 
     /// A story's status says which task it has reached.
     fn ready(&mut self, id: u32) {
-        let Some(task) = self
-            .tasks()
-            .iter()
-            .find(|task| task.id == id && task.state == State::Blocked)
+        let Some(task) =
+            self.tasks().iter().find(|task| task.id == id && task.state == State::Blocked)
         else {
             return;
         };
@@ -274,9 +236,7 @@ impl Supervisor {
                 if let Some(question) =
                     question.filter(|question| question.cause == Cause::ChangedFiles)
                 {
-                    self.observed
-                        .foreign
-                        .retain(|file| !question.findings.contains(file));
+                    self.observed.foreign.retain(|file| !question.findings.contains(file));
                 }
                 job.take_up_again(time, &policy);
             }
@@ -286,33 +246,21 @@ impl Supervisor {
             }
             (Choice::Rewrite, story) => {
                 if let Some((_, question)) = job.failure.take() {
-                    job.findings = question
-                        .findings
-                        .into_iter()
-                        .chain(question.advice)
-                        .collect();
+                    job.findings = question.findings.into_iter().chain(question.advice).collect();
                 }
-                let agenda = match story {
-                    Some(key) => PlannedStory {
-                        key,
-                        status: Status::Backlog,
-                        has_file: false,
-                    }
-                    .agenda(&policy),
-                    None => job.agenda.iter().copied().collect(),
+                let steps = match story {
+                    Some(key) => PlannedStory { key, status: Status::Backlog, has_file: false }
+                        .steps(&policy),
+                    None => job.steps.iter().copied().collect(),
                 };
-                job.try_again(agenda);
+                job.try_again(steps);
                 job.mended.clear();
                 (job.specified, job.rejected, job.rechecks) = (None, None, 0);
                 (job.rewritten_at, job.note) = (job.retry, note);
             }
             (Choice::Skip, Some(_)) => self.close_story(Ending::Skipped),
             (Choice::AbortEpic, Some(_)) => {
-                let ending = if job.taken_over {
-                    Ending::TakenOver
-                } else {
-                    Ending::Skipped
-                };
+                let ending = if job.taken_over { Ending::TakenOver } else { Ending::Skipped };
                 self.close_story(ending);
                 self.abort_epic();
             }
@@ -321,27 +269,25 @@ impl Supervisor {
                 job.findings.clear();
                 job.cancel_tasks();
                 job.retry += 1;
-                job.agenda.pop_front();
+                job.steps.pop_front();
             }
         }
     }
 
     fn abort_epic(&mut self) {
         let stories = self.planned_epic().into_iter().flat_map(|epic| {
-            (epic
-                .stories
-                .iter()
-                .filter(|story| !self.is_closed(&story.key)))
-            .map(|story| ClosedStory {
-                epic: epic.id.clone(),
-                key: story.key.clone(),
-                ending: Ending::Skipped,
-                retries: 0,
-                findings: Vec::new(),
-                untouched: true,
+            (epic.stories.iter().filter(|story| !self.is_closed(&story.key))).map(|story| {
+                ClosedStory {
+                    epic: epic.id.clone(),
+                    key: story.key.clone(),
+                    ending: Ending::Skipped,
+                    retries: 0,
+                    findings: Vec::new(),
+                    untouched: true,
+                }
             })
         });
-        let left: Vec<ClosedStory> = stories.collect();
+        let left: Vec<_> = stories.collect();
         self.closed_stories.extend(left);
         self.epic.iter_mut().for_each(|epic| epic.aborted = true);
     }
@@ -351,13 +297,8 @@ impl Supervisor {
             return;
         };
         let (story, retries) = (job.story.clone().unwrap_or_default(), job.retries());
-        let findings = job
-            .failure
-            .map_or(job.findings, |(_, question)| question.findings);
-        let set = |status: Status| Effect::SetStatus {
-            story: story.clone(),
-            status,
-        };
+        let findings = job.failure.map_or(job.findings, |(_, question)| question.findings);
+        let set = |status: Status| Effect::SetStatus { story: story.clone(), status };
         match ending {
             Ending::Approved if job.is_committed => {}
             // A version 1 journal has no commit task, and numbers these two among its effects.
@@ -367,9 +308,7 @@ impl Supervisor {
             }
             Ending::Failed | Ending::Skipped => {
                 self.effects.push_back(if ending == Ending::Skipped {
-                    Effect::Skip {
-                        story: story.clone(),
-                    }
+                    Effect::Skip { story: story.clone() }
                 } else {
                     set(Status::Blocked)
                 });
@@ -424,12 +363,7 @@ impl Supervisor {
     }
 
     pub(super) fn will_commit(&self) -> bool {
-        self.effects
-            .iter()
-            .any(|effect| matches!(effect, Effect::Commit { .. }))
-            || self
-                .job
-                .as_ref()
-                .is_some_and(|job| job.agenda.front() == Some(&Kind::Commit))
+        self.effects.iter().any(|effect| matches!(effect, Effect::Commit { .. }))
+            || self.job.as_ref().is_some_and(|job| job.steps.front() == Some(&Kind::Commit))
     }
 }

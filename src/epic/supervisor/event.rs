@@ -211,11 +211,7 @@ pub enum Effect {
 #[serde(rename_all = "kebab-case")]
 pub enum Writing {
     Record(Record),
-    Document {
-        epic: String,
-        document: Document,
-        text: String,
-    },
+    Document { epic: String, document: Document, text: String },
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -255,21 +251,12 @@ impl Question {
         headline: String,
         findings: Vec<String>,
     ) -> Self {
-        Self {
-            cause,
-            subject,
-            headline,
-            findings,
-            advice: None,
-        }
+        Self { cause, subject, headline, findings, advice: None }
     }
 
     /// Whether the trouble lies outside the story, so that running again is an answer too.
     pub fn may_pass(&self) -> bool {
-        matches!(
-            self.cause,
-            Cause::MissingBackend | Cause::NoProgress | Cause::ChangedFiles
-        )
+        matches!(self.cause, Cause::MissingBackend | Cause::NoProgress | Cause::ChangedFiles)
     }
 }
 
@@ -280,11 +267,9 @@ impl fmt::Display for Question {
             write!(f, "\n  - {}", finding.replace('\n', "\n    "))?;
         }
         match &self.advice {
-            Some(advice) => write!(
-                f,
-                "\n  The failure party advises: {}",
-                advice.replace('\n', "\n    ")
-            ),
+            Some(advice) => {
+                write!(f, "\n  The failure party advises: {}", advice.replace('\n', "\n    "))
+            }
             None => Ok(()),
         }
     }
@@ -301,13 +286,8 @@ pub enum Choice {
 }
 
 impl Choice {
-    pub const ALL: [Self; 5] = [
-        Self::Skip,
-        Self::Rewrite,
-        Self::AbortEpic,
-        Self::Stop,
-        Self::Retry,
-    ];
+    pub const ALL: [Self; 5] =
+        [Self::Skip, Self::Rewrite, Self::AbortEpic, Self::Stop, Self::Retry];
 
     pub fn name(self) -> &'static str {
         match self {

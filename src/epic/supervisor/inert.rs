@@ -40,14 +40,13 @@ fn for_a_forge(words: &str) -> String {
         ("BREAKING", "Breaking"),
         ("-by:", " by"),
     ];
-    let plain = text::one_line(&marks.iter().fold(words.to_owned(), |words, (from, to)| {
-        words.replace(from, to)
-    }));
+    let plain = text::one_line(
+        &marks.iter().fold(words.to_owned(), |words, (from, to)| words.replace(from, to)),
+    );
     let mut before = String::new();
     let unlinked = plain.split(' ').map(|word| {
-        let closes = CLOSING_WORDS
-            .iter()
-            .any(|start| before.trim_start_matches('(').starts_with(start));
+        let closes =
+            CLOSING_WORDS.iter().any(|start| before.trim_start_matches('(').starts_with(start));
         before = word.to_lowercase();
         if closes && word.contains(|c: char| c.is_ascii_digit()) {
             word.replace('-', " ")
@@ -84,10 +83,8 @@ mod tests {
             "Closes #12, fixes acme/app#3, resolves GH-4 and fixes https://forge.test/a/b/issues/5 [skip ci] ***NO_CI*** @boss".to_owned(),
             format!("Bad.\n\nSigned-off-by: Boss\nBREAKING CHANGE: {}", "x".repeat(200)),
         ];
-        let message = commit_message(
-            &format!("chore(wip): keep [ci skip] {}", "k".repeat(200)),
-            &findings,
-        );
+        let message =
+            commit_message(&format!("chore(wip): keep [ci skip] {}", "k".repeat(200)), &findings);
         for live in ["#", "[", "GH-4", "://", "*", "@", "-by:", "BREAKING"] {
             assert!(!message.contains(live), "{live} is in {message}");
         }
@@ -96,12 +93,7 @@ mod tests {
                 && message.contains("> Closes no. 12")
         );
         assert!(message.lines().all(|line| line.chars().count() <= 100));
-        assert!(
-            message
-                .lines()
-                .skip(1)
-                .all(|line| line.is_empty() || line.starts_with("> "))
-        );
+        assert!(message.lines().skip(1).all(|line| line.is_empty() || line.starts_with("> ")));
     }
 
     #[test]

@@ -26,10 +26,8 @@ impl Supervisor {
         };
         let (kind, subject) = (task.key.kind, task.key.subject());
         self.spent += finish.usage;
-        self.effects
-            .extend(finish.writings.iter().cloned().map(Effect::Write));
-        job.mended
-            .retain(|earlier| !finish.to_mend.contains(earlier));
+        self.effects.extend(finish.writings.iter().cloned().map(Effect::Write));
+        job.mended.retain(|earlier| !finish.to_mend.contains(earlier));
         job.mended.extend_from_slice(&finish.to_mend);
         for writing in &finish.writings {
             if let Writing::Record(record) = writing
@@ -45,7 +43,7 @@ impl Supervisor {
                 return;
             }
             Outcome::Done(brief) => {
-                job.agenda.pop_front();
+                job.steps.pop_front();
                 job.is_committed |= kind == Kind::Commit;
                 if kind == Kind::Check {
                     (job.checked, job.rejected) = (finish.checked.clone(), None);
@@ -65,10 +63,9 @@ impl Supervisor {
                 }
             }
             _ if kind.is_advisory() => {
-                job.agenda.pop_front();
+                job.steps.pop_front();
                 // The next epic may not start without a retrospective.
-                job.agenda
-                    .extend((kind == Kind::RetroParty).then_some(Kind::Retrospective));
+                job.steps.extend((kind == Kind::RetroParty).then_some(Kind::Retrospective));
             }
             Outcome::Setback(setback, cause) => {
                 task.setbacks += 1;
@@ -78,11 +75,7 @@ impl Supervisor {
                     .min(LONGEST_PAUSE)
                     .min(policy.patrol_interval);
                 task.state = State::Ready {
-                    from: if *setback == Setback::Timeout {
-                        time
-                    } else {
-                        time + pause
-                    },
+                    from: if *setback == Setback::Timeout { time } else { time + pause },
                 };
                 if task.faults >= FAULTS {
                     let headline = format!("{} gave no result in {FAULTS} tries.", task.key);
@@ -136,11 +129,7 @@ impl Supervisor {
                 let headline = format!("{} {subject} is blocked.", kind.name());
                 let findings: Vec<String> =
                     [reason].into_iter().chain(&job.findings).cloned().collect();
-                job.fail(
-                    kind,
-                    Question::new(Cause::Blocked, subject, headline, findings),
-                    &policy,
-                );
+                job.fail(kind, Question::new(Cause::Blocked, subject, headline, findings), &policy);
             }
         }
         self.progressed = time;
@@ -157,26 +146,22 @@ impl Job {
         live.for_each(|task| task.state = State::Cancelled);
     }
 
-    pub(super) fn try_again(&mut self, agenda: Vec<Kind>) {
+    pub(super) fn try_again(&mut self, steps: Vec<Kind>) {
         self.cancel_tasks();
         self.retry += 1;
-        self.agenda = agenda.into();
+        self.steps = steps.into();
     }
 
     /// Carries out the answer `retry`, which also gives the story its retries back.
     pub(super) fn take_up_again(&mut self, time: Millis, policy: &Policy) {
         if self.failure.take().is_some() {
-            let mut agenda = std::mem::take(&mut self.after_retry);
-            agenda.retain(|kind| *kind != Kind::CodeReview || policy.review);
-            self.try_again(agenda);
+            let mut steps = std::mem::take(&mut self.after_retry);
+            steps.retain(|kind| *kind != Kind::CodeReview || policy.review);
+            self.try_again(steps);
             self.excused += 1;
             (self.rewritten_at, self.rechecks, self.rejected) = (self.retry, 0, None);
         }
-        for task in self
-            .tasks
-            .iter_mut()
-            .filter(|task| matches!(task.state, State::Ready { .. }))
-        {
+        for task in self.tasks.iter_mut().filter(|task| matches!(task.state, State::Ready { .. })) {
             (task.state, task.setbacks, task.last_setback) = (State::Ready { from: time }, 0, None);
         }
     }
@@ -189,11 +174,11 @@ impl Job {
         self.after_retry = if matches!(kind, Kind::CodeReview | Kind::Commit) {
             checks(policy)
         } else {
-            self.agenda.iter().copied().collect()
+            self.steps.iter().copied().collect()
         };
         // The failure party reads the story, which `create-story` has not written.
         if policy.parties.failure && self.story.is_some() && kind != Kind::CreateStory {
-            self.agenda = [Kind::Diagnose].into();
+            self.steps = [Kind::Diagnose].into();
         }
     }
 }

@@ -45,12 +45,8 @@ impl Supervisor {
 
     /// Work that nobody is doing, and that is not waiting for anything.
     fn neglect(&self, now: Millis) -> Option<Repair> {
-        let key = |id: u32| {
-            self.tasks()
-                .iter()
-                .find(|task| task.id == id)
-                .map(|task| task.key.clone())
-        };
+        let key =
+            |id: u32| self.tasks().iter().find(|task| task.id == id).map(|task| task.key.clone());
         match self.due(now)? {
             Event::Assigned { task, .. } => key(task).map(Repair::Unassigned),
             Event::Readied { task } => key(task).map(Repair::Unblocked),
@@ -65,7 +61,7 @@ impl Supervisor {
 impl Draft {
     pub fn patrol(&mut self, dirty: bool) {
         let (state, now) = (&self.state, self.now);
-        let mut repairs: Vec<Repair> = state.neglect(now).into_iter().collect();
+        let mut repairs: Vec<_> = state.neglect(now).into_iter().collect();
         let mut mends = Vec::new();
 
         // An answer that waits to be carried out commits the work itself, with the findings.

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Kind, MINUTE, Millis, OnFailure, Policy, RunRequest};
-use crate::epic::{Board, Entry, Epic, Status};
+use crate::epic::{Board, Entry, Status};
 use crate::error::{Error, Result};
 
 /// For the estimate in the first report, which is a guess and says so.
@@ -50,23 +50,13 @@ pub struct StoryFile {
 
 impl Plan {
     pub fn of(board: &Board, request: &RunRequest, found: &impl Found) -> Result<Self> {
-        let only = request
-            .epic
-            .as_deref()
-            .map(|id| board.epic(id))
-            .transpose()?;
-        let first = request
-            .start_from
-            .as_deref()
-            .map(|id| board.story(id))
-            .transpose()?;
+        let only = request.epic.as_deref().map(|id| board.epic(id)).transpose()?;
+        let first = request.start_from.as_deref().map(|id| board.story(id)).transpose()?;
         if let (Some(only), Some((epic, story))) = (only, first)
             && only.id != epic.id
         {
-            return Err(
-                Error::usage(format!("{} is not in epic {}", story.key, only.id))
-                    .hint("Give --start-from a story of that epic, or leave the epic out."),
-            );
+            return Err(Error::usage(format!("{} is not in epic {}", story.key, only.id))
+                .hint("Give --start-from a story of that epic, or leave the epic out."));
         }
         let mut plan = Self::default();
         let epics = (board.epics.iter())
@@ -74,8 +64,7 @@ impl Plan {
             .filter(|epic| only.is_none_or(|only| only.id == epic.id));
         for epic in epics {
             if epic.is_set_aside() {
-                plan.left
-                    .push(format!("epic {} ({})", epic.id, epic.written()));
+                plan.left.push(format!("epic {} ({})", epic.id, epic.written()));
                 continue;
             }
             let earlier = |story: &&Entry| {
@@ -114,11 +103,7 @@ impl Plan {
             let closing =
                 stories.iter().any(|story| story.status.is_open()) || (unclosed && !looked_back);
             if closing || !stories.is_empty() || (unclosed && epic.done() == epic.stories.len()) {
-                plan.epics.push(PlannedEpic {
-                    id: epic.id.clone(),
-                    stories,
-                    closing,
-                });
+                plan.epics.push(PlannedEpic { id: epic.id.clone(), stories, closing });
             }
         }
         Ok(plan)
@@ -144,13 +129,10 @@ impl PlannedStory {
     /// Whether work on it started before this run.
     pub fn is_begun(&self) -> bool {
         self.has_file
-            && matches!(
-                self.status,
-                Status::InProgress | Status::Review | Status::Blocked
-            )
+            && matches!(self.status, Status::InProgress | Status::Review | Status::Blocked)
     }
 
-    pub fn agenda(&self, policy: &Policy) -> Vec<Kind> {
+    pub fn steps(&self, policy: &Policy) -> Vec<Kind> {
         let built = self.is_begun() && self.status == Status::Review;
         due([
             (Kind::CreateStory, !self.has_file),
@@ -163,25 +145,15 @@ impl PlannedStory {
 }
 
 impl PlannedEpic {
-    pub fn agenda(&self, policy: &Policy) -> Vec<Kind> {
-        due([
-            (Kind::Uat, self.closing),
-            (retrospective(policy), self.closing),
-        ])
+    pub fn steps(&self, policy: &Policy) -> Vec<Kind> {
+        due([(Kind::Uat, self.closing), (retrospective(policy), self.closing)])
     }
 }
 
 pub fn retrospective(policy: &Policy) -> Kind {
-    if policy.parties.retro {
-        Kind::RetroParty
-    } else {
-        Kind::Retrospective
-    }
+    if policy.parties.retro { Kind::RetroParty } else { Kind::Retrospective }
 }
 
 pub fn due<const N: usize>(kinds: [(Kind, bool); N]) -> Vec<Kind> {
-    kinds
-        .into_iter()
-        .filter_map(|(kind, due)| due.then_some(kind))
-        .collect()
+    kinds.into_iter().filter_map(|(kind, due)| due.then_some(kind)).collect()
 }

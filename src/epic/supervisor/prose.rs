@@ -6,7 +6,7 @@ use crate::text;
 
 /// A reply that ends with a result, without that line.
 pub fn body(reply: &str) -> String {
-    let mut lines: Vec<&str> = reply.trim().lines().collect();
+    let mut lines: Vec<_> = reply.trim().lines().collect();
     let result = (lines.iter()).rposition(|line| !["", "```"].contains(&line.trim()));
     if let Some(at) = result {
         lines.remove(at);
@@ -22,14 +22,10 @@ pub fn body(reply: &str) -> String {
 /// since the supervisor gives each document its own.
 pub fn document(reply: &str) -> String {
     let body = body(reply);
-    let mut lines: Vec<&str> = body.lines().collect();
+    let mut lines: Vec<_> = body.lines().collect();
     let is_markup = |line: &&str| line.starts_with('#') || line.starts_with("```");
     let is_brief = |before: &[&str]| {
-        before
-            .iter()
-            .filter(|line| !["", "---"].contains(&line.trim()))
-            .count()
-            <= 1
+        before.iter().filter(|line| !["", "---"].contains(&line.trim())).count() <= 1
     };
     if let Some(at) = lines.iter().position(is_markup)
         && ["```markdown", "```md"].contains(&lines[at].trim_end())
@@ -83,11 +79,8 @@ pub fn split_handoff(text: &str) -> (&str, Option<String>) {
 /// The first paragraph that is not a heading.
 pub fn opening(text: &str) -> String {
     let is_words = |line: &&str| !line.trim().is_empty() && !line.starts_with('#');
-    let lines: Vec<&str> = text
-        .lines()
-        .skip_while(|line| !is_words(line))
-        .take_while(is_words)
-        .collect();
+    let lines: Vec<_> =
+        text.lines().skip_while(|line| !is_words(line)).take_while(is_words).collect();
     text::one_line(&lines.join(" "))
 }
 
@@ -110,15 +103,11 @@ mod tests {
     #[test]
     fn a_handoff_is_found_under_the_headings_that_models_give_it() {
         let retrospective = "## To improve\n### Handoff to QA was slow\nYes.";
-        for heading in [
-            "## Epic 2 Handoff\n###",
-            "# Developer Handoff\n##",
-            "## 🤝 Handoff to Epic 3\n###",
-        ] {
+        for heading in
+            ["## Epic 2 Handoff\n###", "# Developer Handoff\n##", "## 🤝 Handoff to Epic 3\n###"]
+        {
             assert_eq!(
-                split_handoff(&format!(
-                    "{retrospective}\n\n---\n\n{heading} Key Decisions"
-                )),
+                split_handoff(&format!("{retrospective}\n\n---\n\n{heading} Key Decisions")),
                 (retrospective, Some("## Key Decisions".to_owned()))
             );
         }
@@ -126,10 +115,7 @@ mod tests {
 
     #[test]
     fn a_document_comes_out_of_its_wrapping() {
-        let (text, result) = (
-            "Run:\n```sh\n# first\nls\n```\nSee a list.",
-            "RESULT: epic-1 done",
-        );
+        let (text, result) = ("Run:\n```sh\n# first\nls\n```\nSee a list.", "RESULT: epic-1 done");
         for reply in [
             format!("{text}\n\n---\n\n{result}"),
             format!("{text}\n\n```\n{result}\n```"),

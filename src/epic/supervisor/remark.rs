@@ -29,27 +29,19 @@ impl Supervisor {
                     .map(|repair| Remark::Warning(format!("Patrol: {repair}.")))
                     .collect();
             }
-            Event::Assigned { task, .. } => self
-                .tasks()
-                .iter()
-                .find(|other| other.id == *task)
-                .map(|task| Remark::Task {
+            Event::Assigned { task, .. } => {
+                self.tasks().iter().find(|other| other.id == *task).map(|task| Remark::Task {
                     title: task.key.to_string(),
                     worker: task.key.kind.role(self.policy()).to_string(),
-                }),
+                })
+            }
             Event::Finished { key, finish, .. }
                 if key.kind == Kind::Check && matches!(finish.outcome, Outcome::Done(_)) =>
             {
                 Some(Remark::Detail("The check passed".to_owned()))
             }
             Event::Finished {
-                key,
-                finish:
-                    Finish {
-                        outcome: Outcome::Done(made),
-                        ..
-                    },
-                ..
+                key, finish: Finish { outcome: Outcome::Done(made), .. }, ..
             } if key.kind == Kind::Commit => {
                 Some(Remark::Detail(format!("{}: done{made}", key.subject())))
             }
@@ -67,12 +59,9 @@ impl Supervisor {
                     ))
                 })
             }
-            Event::Replanned {
-                story,
-                status: None,
-            } => Some(Remark::Warning(format!(
-                "{story} was taken out of the run on the board."
-            ))),
+            Event::Replanned { story, status: None } => {
+                Some(Remark::Warning(format!("{story} was taken out of the run on the board.")))
+            }
             Event::Finished { key, finish, .. } => match &finish.outcome {
                 Outcome::Changed(files) => Some(format!(
                     "Files changed after the tests, so {} is checked again: {}",
@@ -85,16 +74,12 @@ impl Supervisor {
                     } else {
                         "Work goes on"
                     };
-                    Some(format!(
-                        "{key} could not be held ({}). {instead}.",
-                        one_line(cause)
-                    ))
+                    Some(format!("{key} could not be held ({}). {instead}.", one_line(cause)))
                 }
                 Outcome::Setback(Setback::Missing, _) => None,
-                Outcome::Setback(_, cause) => Some(format!(
-                    "{key} gave no result ({}). No retry is used.",
-                    one_line(cause)
-                )),
+                Outcome::Setback(_, cause) => {
+                    Some(format!("{key} gave no result ({}). No retry is used.", one_line(cause)))
+                }
                 Outcome::Duplicate => Some(format!("{key} is a duplicate, and was not run.")),
                 Outcome::Done(_) | Outcome::Rework(_) | Outcome::Blocked(_) => None,
             }
@@ -104,18 +89,11 @@ impl Supervisor {
                 .as_ref()
                 .and_then(|job| job.answer.as_ref().zip(job.question.as_ref())))
             .map(|((choice, _), question)| {
-                Remark::Warning(format!(
-                    "As decided for {}: {}.",
-                    question.subject,
-                    choice.name()
-                ))
+                Remark::Warning(format!("As decided for {}: {}.", question.subject, choice.name()))
             }),
-            Event::StoryClosed {
-                story,
-                ending: Ending::TakenOver,
-            } => Some(Remark::Warning(format!(
-                "{story} is no longer among the run's open work, so it is left as it is."
-            ))),
+            Event::StoryClosed { story, ending: Ending::TakenOver } => Some(Remark::Warning(
+                format!("{story} is no longer among the run's open work, so it is left as it is."),
+            )),
             Event::Did { made, .. } => match (self.effects.front(), made) {
                 (Some(Effect::SetStatus { story, status }), _) => {
                     Some(format!("{story}: {status}"))
@@ -127,18 +105,14 @@ impl Supervisor {
                 _ => None,
             }
             .map(Remark::Detail),
-            Event::EpicOpened { epic, .. } => (self
-                .start
-                .plan
-                .epics
-                .iter()
-                .find(|planned| planned.id == *epic))
-            .map(|planned| {
-                Remark::Detail(format!(
-                    "Epic {epic} begins, with {}",
-                    count(planned.stories.len(), "story")
-                ))
-            }),
+            Event::EpicOpened { epic, .. } => {
+                (self.start.plan.epics.iter().find(|planned| planned.id == *epic)).map(|planned| {
+                    Remark::Detail(format!(
+                        "Epic {epic} begins, with {}",
+                        count(planned.stories.len(), "story")
+                    ))
+                })
+            }
             _ => None,
         };
         remark.into_iter().collect()

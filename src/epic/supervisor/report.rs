@@ -6,9 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::event::Cause;
 use super::plan::STORY_TIME;
-use super::{
-    Ending, Event, HOUR, MINUTE, Millis, Outcome, Plan, Question, SECOND, Supervisor, Tally,
-};
+use super::{Ending, Event, HOUR, MINUTE, Millis, Outcome, Question, SECOND, Supervisor, Tally};
 use crate::text::{self, count, one_line, shorten};
 
 const BRIEF_FINDINGS: usize = 3;
@@ -90,19 +88,13 @@ impl Supervisor {
                     _ => return None,
                 }
             }
-            Event::StoryClosed {
-                story,
-                ending: Ending::Approved,
-            } => Report::Approved {
+            Event::StoryClosed { story, ending: Ending::Approved } => Report::Approved {
                 story: story.clone(),
                 retries: self.job.as_ref()?.retries(),
                 secret_files: self.observed.secret_files.clone(),
                 reviewed: self.policy().review,
             },
-            Event::StoryClosed {
-                ending: Ending::Failed,
-                ..
-            } => failure()?,
+            Event::StoryClosed { ending: Ending::Failed, .. } => failure()?,
             Event::Heeded { .. } if !self.is_answered() => failure()?,
             Event::Escalated { question } => Report::Escalation(question.clone()),
             Event::EpicClosed => {
@@ -141,11 +133,8 @@ impl Supervisor {
                 Ending::Skipped => "skipped",
                 Ending::TakenOver => "taken over by the team",
             };
-            facts += &format!(
-                "\n- {}: {ending}, {}",
-                story.key,
-                count(story.retries as usize, "retry")
-            );
+            facts +=
+                &format!("\n- {}: {ending}, {}", story.key, count(story.retries as usize, "retry"));
             if story.ending == Ending::Approved && !story.findings.is_empty() {
                 facts += ", last sent back for:";
             }
@@ -159,10 +148,7 @@ impl Supervisor {
 
 fn in_brief(findings: &[String]) -> Vec<String> {
     let first = findings.iter().take(BRIEF_FINDINGS);
-    let more = findings
-        .len()
-        .checked_sub(BRIEF_FINDINGS)
-        .filter(|more| *more > 0);
+    let more = findings.len().checked_sub(BRIEF_FINDINGS).filter(|more| *more > 0);
     first
         .map(|finding| shorten(&one_line(finding), BRIEF_CHARS))
         .chain(more.map(|more| format!("and {more} more")))
@@ -180,12 +166,7 @@ pub fn duration(time: Millis) -> String {
 
 impl fmt::Display for Tally {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self {
-            completed,
-            failed,
-            skipped,
-            retries,
-        } = self;
+        let Self { completed, failed, skipped, retries } = self;
         write!(
             f,
             "{completed} completed, {failed} failed, {skipped} skipped, {}",
@@ -197,14 +178,7 @@ impl fmt::Display for Tally {
 impl fmt::Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Bootstrap {
-                resumed,
-                epics,
-                stories,
-                layout,
-                estimate_seconds,
-                left,
-            } => {
+            Self::Bootstrap { resumed, epics, stories, layout, estimate_seconds, left } => {
                 write!(
                     f,
                     "{}: {} and {} to go, from {layout}. Roughly {}, at {} a story.",
@@ -220,20 +194,11 @@ impl fmt::Display for Report {
                     write!(f, "\n  Left alone: {}", in_brief(left).join(", "))
                 }
             }
-            Self::Approved {
-                story,
-                retries,
-                reviewed,
-                secret_files,
-            } => {
+            Self::Approved { story, retries, reviewed, secret_files } => {
                 write!(
                     f,
                     "{} {story}",
-                    if *reviewed {
-                        "Approved"
-                    } else {
-                        "Completed, unreviewed,"
-                    }
+                    if *reviewed { "Approved" } else { "Completed, unreviewed," }
                 )?;
                 match retries {
                     0 => f.write_str("."),
@@ -241,50 +206,25 @@ impl fmt::Display for Report {
                 }?;
                 name_secrets(secret_files, "\n  ", "", f)
             }
-            Self::Retry {
-                story,
-                retry,
-                of,
-                findings,
-            } => {
+            Self::Retry { story, retry, of, findings } => {
                 write!(f, "{story} needs rework: retry {retry} of {of}.")?;
-                findings
-                    .iter()
-                    .try_for_each(|finding| write!(f, "\n  - {finding}"))
+                findings.iter().try_for_each(|finding| write!(f, "\n  - {finding}"))
             }
             Self::Escalation(question) => write!(f, "Decision needed: {question}"),
             Self::Failed(question) if question.cause == Cause::RetryLimit => {
                 write!(f, "Retry limit, going on: {question}")
             }
             Self::Failed(question) => write!(f, "Failed, going on: {question}"),
-            Self::EpicFinished {
-                epic,
-                tally,
-                seconds,
-                retrospective,
-            } => {
-                write!(
-                    f,
-                    "Epic {epic} finished in {}: {tally}.",
-                    duration(seconds * SECOND)
-                )?;
+            Self::EpicFinished { epic, tally, seconds, retrospective } => {
+                write!(f, "Epic {epic} finished in {}: {tally}.", duration(seconds * SECOND))?;
                 (retrospective.iter().filter(|brief| !brief.is_empty()))
                     .try_for_each(|brief| write!(f, "\n  {brief}"))
             }
             Self::Error { cause } => write!(f, "The run cannot go on: {cause}"),
-            Self::End {
-                tally,
-                seconds,
-                stopped,
-                secret_files,
-            } => {
+            Self::End { tally, seconds, stopped, secret_files } => {
                 name_secrets(secret_files, "", "\n", f)?;
                 let how = if *stopped { "stopped" } else { "finished" };
-                write!(
-                    f,
-                    "Run {how} after {}: {tally}.",
-                    duration(seconds * SECOND)
-                )
+                write!(f, "Run {how} after {}: {tally}.", duration(seconds * SECOND))
             }
         }
     }
@@ -299,9 +239,5 @@ fn name_secrets(
     if files.is_empty() {
         return Ok(());
     }
-    write!(
-        f,
-        "{before}Left on disk and not committed, as secrets: {}{after}",
-        text::some_of(files)
-    )
+    write!(f, "{before}Left on disk and not committed, as secrets: {}{after}", text::some_of(files))
 }

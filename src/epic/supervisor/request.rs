@@ -38,10 +38,8 @@ impl RunRequest {
         // An address belongs to the back end that it was given with, and must not get another's key.
         let same_backend = (self.settings.get("backend"))
             .is_none_or(|now| earlier.settings.get("backend") == Some(now));
-        let kept = earlier
-            .settings
-            .into_iter()
-            .filter(|(name, _)| same_backend || name != "base_url");
+        let kept =
+            earlier.settings.into_iter().filter(|(name, _)| same_backend || name != "base_url");
         Self {
             epic: self.epic.or(earlier.epic),
             start_from: self.start_from.or(earlier.start_from),
@@ -103,10 +101,6 @@ pub struct Policy {
 impl Policy {
     /// How long a task may take. A project's hooks get their time however short that of a task is.
     pub fn allowed(&self, kind: Kind) -> Millis {
-        if kind == Kind::Commit {
-            self.task_timeout.max(10 * MINUTE)
-        } else {
-            self.task_timeout
-        }
+        if kind == Kind::Commit { self.task_timeout.max(10 * MINUTE) } else { self.task_timeout }
     }
 }

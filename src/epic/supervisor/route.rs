@@ -2,7 +2,7 @@
 
 use super::event::Cause;
 use super::state::Job;
-use super::task::{Key, Task};
+use super::task::Key;
 use super::{
     Choice, Ending, Event, HOUR, Input, Kind, Millis, OnFailure, Question, Report, Setback,
     Supervisor,
@@ -24,10 +24,7 @@ impl Draft {
     }
 
     fn report(&mut self, report: Report) {
-        self.events.push(Event::Reported {
-            time: self.now,
-            report,
-        });
+        self.events.push(Event::Reported { time: self.now, report });
     }
 }
 
@@ -37,11 +34,7 @@ impl Supervisor {
         if self.ended {
             return Vec::new();
         }
-        let mut draft = Draft {
-            state: self.clone(),
-            now,
-            events: Vec::new(),
-        };
+        let mut draft = Draft { state: self.clone(), now, events: Vec::new() };
         match input {
             Input::Start { start, dirty } => {
                 draft.push(Event::Started { time: now, start });
@@ -49,10 +42,8 @@ impl Supervisor {
                     draft.patrol(dirty);
                 }
                 // Whoever starts this sitting may never have seen the question.
-                if let Some(question) = draft
-                    .state
-                    .question()
-                    .filter(|_| draft.state.job.as_ref().is_some_and(|job| !job.taken_over))
+                if let Some(question) = draft.state.question()
+                    && draft.state.job.as_ref().is_some_and(|job| !job.taken_over)
                 {
                     draft.report(Report::Escalation(question.clone()));
                 }
@@ -60,12 +51,9 @@ impl Supervisor {
             Input::Clock { dirty } if self.is_patrol_due(now) => draft.patrol(dirty),
             Input::Clock { .. } => {}
             Input::Finished { ticket, finish } => match self.assignment() {
-                Some(held) if held.ticket == ticket => draft.push(Event::Finished {
-                    time: now,
-                    ticket,
-                    key: held.key,
-                    finish,
-                }),
+                Some(held) if held.ticket == ticket => {
+                    draft.push(Event::Finished { time: now, ticket, key: held.key, finish })
+                }
                 _ => return Vec::new(),
             },
             Input::Did { effect, made }
@@ -108,33 +96,25 @@ impl Supervisor {
             return self.due_in(job, now);
         }
         if self.epic.is_some() {
-            let mut stories = self
-                .planned_epic()
-                .into_iter()
-                .flat_map(|epic| &epic.stories);
-            let story = stories
-                .find(|story| !self.is_closed(&story.key))
-                .map(|story| story.key.clone());
+            let mut stories = self.planned_epic().into_iter().flat_map(|epic| &epic.stories);
+            let story =
+                stories.find(|story| !self.is_closed(&story.key)).map(|story| story.key.clone());
             return Some(Event::Began { story });
         }
-        let epic = self
-            .start
-            .plan
-            .epics
-            .iter()
-            .find(|epic| !self.closed_epics.contains(&epic.id));
-        Some(epic.map_or(Event::Ended, |epic| Event::EpicOpened {
-            time: now,
-            epic: epic.id.clone(),
-        }))
+        let epic = self.start.plan.epics.iter().find(|epic| !self.closed_epics.contains(&epic.id));
+        Some(
+            epic.map_or(Event::Ended, |epic| Event::EpicOpened {
+                time: now,
+                epic: epic.id.clone(),
+            }),
+        )
     }
 
     fn due_in(&self, job: &Job, now: Millis) -> Option<Event> {
-        let close = |story: &String, ending: Ending| Event::StoryClosed {
-            story: story.clone(),
-            ending,
-        };
-        if let Some(story) = job.story.as_ref().filter(|_| job.taken_over)
+        let close =
+            |story: &String, ending: Ending| Event::StoryClosed { story: story.clone(), ending };
+        if let Some(story) = &job.story
+            && job.taken_over
             && !matches!(job.answer, Some((Choice::Stop | Choice::AbortEpic, _)))
         {
             return Some(close(story, Ending::TakenOver));
@@ -143,15 +123,11 @@ impl Supervisor {
             return job.answer.as_ref().map(|_| Event::Heeded { time: now });
         }
         if let Some((_, question)) = &job.failure
-            && job.agenda.front() != Some(&Kind::Diagnose)
+            && job.steps.front() != Some(&Kind::Diagnose)
         {
             return Some(match (self.policy().on_failure, &job.story) {
-                (OnFailure::Escalate, _) => Event::Escalated {
-                    question: question.clone(),
-                },
-                _ if job.is_unjudged => Event::Escalated {
-                    question: question.clone(),
-                },
+                (OnFailure::Escalate, _) => Event::Escalated { question: question.clone() },
+                _ if job.is_unjudged => Event::Escalated { question: question.clone() },
                 (OnFailure::Continue, Some(story)) => close(story, Ending::Failed),
                 (OnFailure::Continue, None) => Event::Heeded { time: now },
             });
@@ -162,7 +138,7 @@ impl Supervisor {
             story: job.story.clone(),
             retry: job.retry,
         };
-        let Some(&first) = job.agenda.front() else {
+        let Some(&first) = job.steps.front() else {
             return Some(match &job.story {
                 Some(story) if job.is_committed => close(story, Ending::Approved),
                 Some(_) => Event::Passed,
@@ -188,15 +164,11 @@ impl Supervisor {
             return Some(missing(&key(first), cause));
         }
         let mut after: Option<u32> = None;
-        for key in job.agenda.iter().map(|kind| key(*kind)) {
+        for key in job.steps.iter().map(|kind| key(*kind)) {
             match job.tasks.iter().find(|task| task.key == key) {
                 Some(task) => after = Some(task.id),
                 None => {
-                    return Some(Event::Added {
-                        task: self.last_task + 1,
-                        key,
-                        after,
-                    });
+                    return Some(Event::Added { task: self.last_task + 1, key, after });
                 }
             }
         }
@@ -220,11 +192,9 @@ impl Supervisor {
                 );
                 Some(Event::Escalated { question })
             }
-            _ if from <= now => Some(Event::Assigned {
-                time: now,
-                task: task.id,
-                ticket: self.last_ticket + 1,
-            }),
+            _ if from <= now => {
+                Some(Event::Assigned { time: now, task: task.id, ticket: self.last_ticket + 1 })
+            }
             _ => None,
         }
     }

@@ -58,7 +58,7 @@ pub struct Job {
     /// Whether work on it started before this run.
     pub begun: bool,
     /// The tasks still due in this attempt.
-    pub agenda: VecDeque<Kind>,
+    pub steps: VecDeque<Kind>,
     /// Counts on through a rewrite, since it is part of a task's key.
     pub(super) retry: u32,
     /// `retry` at the last rewrite, which gave the story its retries back.
@@ -170,10 +170,8 @@ impl Supervisor {
         if let Some(question) = self.question() {
             return Step::Ask(question.clone());
         }
-        let ready = self.first_ready().filter(|_| !self.is_answered());
-        Step::Wait {
-            until: ready.map_or(0, |(_, from)| from).min(patrol),
-        }
+        let ready = if self.is_answered() { None } else { self.first_ready() };
+        Step::Wait { until: ready.map_or(0, |(_, from)| from).min(patrol) }
     }
 
     pub fn assignment(&self) -> Option<Assignment> {
@@ -194,11 +192,7 @@ impl Supervisor {
 
     /// The question that waits for an answer.
     pub fn question(&self) -> Option<&Question> {
-        self.job
-            .as_ref()?
-            .question
-            .as_ref()
-            .filter(|_| !self.is_answered())
+        self.job.as_ref()?.question.as_ref().filter(|_| !self.is_answered())
     }
 
     /// The answer that waits to be carried out.
@@ -262,18 +256,12 @@ impl Supervisor {
     }
 
     pub fn epics_so_far(&self) -> impl Iterator<Item = &str> {
-        self.closed_epics
-            .iter()
-            .map(String::as_str)
-            .chain(self.active_epic())
+        self.closed_epics.iter().map(String::as_str).chain(self.active_epic())
     }
 
     /// The planned stories that the run has not ended.
     pub fn stories_to_go(&self) -> impl Iterator<Item = &PlannedStory> {
-        self.start
-            .plan
-            .stories()
-            .filter(|story| !self.is_closed(&story.key))
+        self.start.plan.stories().filter(|story| !self.is_closed(&story.key))
     }
 
     /// Of one epic, or of the whole run.
@@ -281,12 +269,8 @@ impl Supervisor {
         let mut tally = Tally::default();
         if epic.is_none() {
             tally.skipped = self.start.plan.done_already.len();
-            tally.retries = self
-                .job
-                .iter()
-                .filter(|job| job.story.is_some())
-                .map(Job::retries)
-                .sum();
+            tally.retries =
+                self.job.iter().filter(|job| job.story.is_some()).map(Job::retries).sum();
         }
         for story in &self.closed_stories {
             if epic.is_none_or(|epic| epic == story.epic) {
@@ -306,9 +290,7 @@ impl Supervisor {
     }
 
     pub(super) fn is_duplicate(&self, task: &Task) -> bool {
-        self.tasks()
-            .iter()
-            .any(|older| older.id < task.id && older.key == task.key)
+        self.tasks().iter().any(|older| older.id < task.id && older.key == task.key)
     }
 
     /// The ready task whose pause ends first, and when.
@@ -323,9 +305,7 @@ impl Supervisor {
     /// A blocked task whose predecessor is complete.
     pub(super) fn unblocked(&self) -> Option<&Task> {
         let is_complete = |id: u32| {
-            self.tasks()
-                .iter()
-                .any(|task| task.id == id && task.state == State::Complete)
+            self.tasks().iter().any(|task| task.id == id && task.state == State::Complete)
         };
         (self.tasks().iter())
             .find(|task| task.state == State::Blocked && task.after.is_none_or(is_complete))

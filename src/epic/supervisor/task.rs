@@ -62,10 +62,7 @@ impl Kind {
     /// Whether what changes in the worktree during this task is the story's work. Tests and hooks
     /// write files too.
     pub fn edits_files(self) -> bool {
-        matches!(
-            self,
-            Self::CreateStory | Self::DevStory | Self::Check | Self::Commit
-        )
+        matches!(self, Self::CreateStory | Self::DevStory | Self::Check | Self::Commit)
     }
 
     /// Whether work goes on, with a warning, when it fails.
@@ -97,9 +94,7 @@ pub struct Key {
 impl Key {
     /// What a `RESULT:` line must name.
     pub fn subject(&self) -> String {
-        self.story
-            .clone()
-            .unwrap_or_else(|| format!("epic-{}", self.epic))
+        self.story.clone().unwrap_or_else(|| format!("epic-{}", self.epic))
     }
 }
 

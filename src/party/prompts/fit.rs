@@ -2,14 +2,12 @@
 
 use serde_json::{Value, json};
 
-use super::passages::{self, Excerpt};
+use super::passages;
 use crate::call::{Call, Capabilities};
 use crate::error::Result;
 use crate::party::Document;
-use crate::templates;
+use crate::{templates, text};
 
-/// Measured in bytes, a token is about the same size in any script, and seldom smaller than this.
-const BYTES_PER_TOKEN: usize = 3;
 /// A small model loses the thread long before its window is full.
 const SMALL_DOCUMENTS: usize = 4_000;
 
@@ -22,9 +20,8 @@ pub struct Fit {
 
 impl Fit {
     pub fn new(capabilities: Capabilities) -> Self {
-        let reply = (capabilities.window / 4).min(8_192);
         Self {
-            budget: (capabilities.window - reply).saturating_mul(BYTES_PER_TOKEN),
+            budget: text::prompt_budget(capabilities.window),
             small: capabilities.small,
             left_out: Vec::new(),
         }
@@ -61,24 +58,13 @@ impl Fit {
         if documents.is_empty() {
             return Ok(());
         }
-        let left = self
-            .budget
-            .saturating_sub(call.system.len() + call.prompt.len());
-        let left = if self.small {
-            left.min(SMALL_DOCUMENTS)
-        } else {
-            left
-        };
+        let left = self.budget.saturating_sub(call.system.len() + call.prompt.len());
+        let left = if self.small { left.min(SMALL_DOCUMENTS) } else { left };
         let excerpts = passages::select(documents, about, left);
-        self.left_out.extend(
-            excerpts
-                .iter()
-                .filter_map(|excerpt| excerpt.left_out.clone()),
-        );
+        self.left_out.extend(excerpts.iter().filter_map(|excerpt| excerpt.left_out.clone()));
         let sent = excerpts.iter().filter(|excerpt| !excerpt.text.is_empty());
-        values["documents"] = sent
-            .map(|excerpt| json!({ "name": excerpt.name, "text": excerpt.text }))
-            .collect();
+        values["documents"] =
+            sent.map(|excerpt| json!({ "name": excerpt.name, "text": excerpt.text })).collect();
         call.prompt = templates::render(template, &values)?;
         Ok(())
     }
@@ -89,9 +75,6 @@ pub fn within(text: &str, bytes: usize) -> String {
     if text.len() <= bytes {
         text.to_owned()
     } else {
-        format!(
-            "{}…",
-            &text[..text.floor_char_boundary(bytes.saturating_sub('…'.len_utf8()))]
-        )
+        format!("{}…", &text[..text.floor_char_boundary(bytes.saturating_sub('…'.len_utf8()))])
     }
 }

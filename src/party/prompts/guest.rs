@@ -7,7 +7,7 @@ use super::{Quote, listed, missing};
 use crate::call::{Call, Capabilities};
 use crate::error::Result;
 use crate::party::rotation::Seat;
-use crate::party::{Cue, Focus, Line, Party, Round, Task};
+use crate::party::{Line, Party, Round, Task, Turn};
 use crate::{templates, text};
 
 /// Points of the ledger in a speaker's prompt.
@@ -33,7 +33,7 @@ pub fn persona(
         "title": line(&guest.title),
         "background": line(&persona.background),
         "style": line(&persona.style),
-        "convictions": persona.convictions.iter().map(|conviction| line(conviction)).collect::<Vec<String>>(),
+        "convictions": persona.convictions.iter().map(|conviction| line(conviction)).collect::<Vec<_>>(),
         "blind_spot": line(&persona.blind_spot),
         "language": language,
     });
@@ -52,8 +52,9 @@ impl Party {
         let round = self.rounds.last();
         let question = self.question(task);
         let asked = matches!(task, Task::Answer { .. });
-        let blind = !asked && round.is_some_and(|round| round.agenda.focus == Focus::Open);
-        let others: Vec<&str> = self
+        let blind =
+            !asked && round.and_then(|round| self.phase_of(round)).is_some_and(|phase| phase.blind);
+        let others: Vec<_> = self
             .others(speaker)
             .iter()
             .take(NAMES_TOLD)
@@ -82,28 +83,17 @@ impl Party {
             "challenger": !asked && self.challenges(speaker),
             "again": self.set_aside.as_ref().filter(|(earlier, _)| earlier == task).map(|(_, reason)| reason),
         });
-        fit.with_documents(
-            "prompts/turn.md",
-            values,
-            &self.plan.documents,
-            &self.about(task),
-            call,
-        )
+        fit.with_documents("prompts/turn.md", values, &self.plan.documents, &self.about(task), call)
     }
 
     pub(super) fn challenges(&self, speaker: &str) -> bool {
-        self.rounds
-            .last()
-            .is_some_and(|round| round.agenda.challenger.as_deref() == Some(speaker))
+        self.rounds.last().is_some_and(|round| round.plan.challenger.as_deref() == Some(speaker))
     }
 
     pub(super) fn question<'a>(&'a self, task: &'a Task) -> &'a str {
         match task {
             Task::Answer { question, .. } => question,
-            _ => self
-                .rounds
-                .last()
-                .map_or("", |round| &round.agenda.question),
+            _ => self.rounds.last().map_or("", |round| &round.plan.question),
         }
     }
 
@@ -125,13 +115,7 @@ impl Party {
     /// What the facilitator said to the room in this round and the last. A remark made late in a
     /// round would otherwise reach only its last speaker.
     pub(in crate::party) fn remarks(&self) -> Vec<&str> {
-        let recent = self
-            .rounds
-            .iter()
-            .rev()
-            .take(2)
-            .rev()
-            .flat_map(|round| &round.lines);
+        let recent = self.rounds.iter().rev().take(2).rev().flat_map(|round| &round.lines);
         let said = recent.chain(&self.early).filter_map(Line::said);
         latest(said.collect(), HEARD)
     }
@@ -140,21 +124,18 @@ impl Party {
     fn heard(&self, task: &Task, blind: bool, fit: &mut Fit) -> Vec<Quote> {
         let asked = matches!(task, Task::Answer { .. });
         let mut rounds = self.rounds.iter().rev().map(|round| round.lines.as_slice());
-        let (this, last) = (
-            rounds.next().unwrap_or_default(),
-            rounds.next().unwrap_or_default(),
-        );
+        let (this, last) = (rounds.next().unwrap_or_default(), rounds.next().unwrap_or_default());
         // Of the last round, its summary stands for all but the facilitator and those they asked.
         let of_last = last.iter().filter(|line| match line {
-            Line::Turn(number) => self
-                .turn(*number)
-                .is_some_and(|turn| matches!(turn.task, Task::Answer { .. })),
+            Line::Turn(number) => {
+                self.turn(*number).is_some_and(|turn| matches!(turn.task, Task::Answer { .. }))
+            }
             _ => true,
         });
         let private = self.follow_up.iter().filter(|line| match line {
-            Line::Turn(number) => self
-                .turn(*number)
-                .is_some_and(|turn| turn.speaker == task.speaker()),
+            Line::Turn(number) => {
+                self.turn(*number).is_some_and(|turn| turn.speaker == task.speaker())
+            }
             Line::Asked { speaker, .. } => speaker == task.speaker(),
             _ => false,
         });
@@ -172,15 +153,14 @@ impl Party {
                 }
                 Line::Turn(number) if !blind => {
                     said.extend(
-                        self.turn(*number)
-                            .map(|turn| (turn.speaker.clone(), turn.text.as_str())),
+                        self.turn(*number).map(|turn| (turn.speaker.clone(), turn.text.as_str())),
                     );
                 }
                 _ => {}
             }
         }
         let own = own.map(|turn| (turn.speaker.clone(), turn.text.as_str()));
-        let said: Vec<(String, &str)> = own.into_iter().chain(latest(said, HEARD)).collect();
+        let said: Vec<_> = own.into_iter().chain(latest(said, HEARD)).collect();
         let parts = 3 * said.len().max(2);
         let quotes = said.into_iter().map(|(speaker, words)| Quote {
             number: 0,
@@ -202,17 +182,13 @@ impl Party {
         fit: &mut Fit,
     ) -> Result<()> {
         let ballot = self.ballot(voter).into_iter().enumerate();
-        let ideas: Vec<String> = ballot
+        let ideas: Vec<_> = ballot
             .map(|(place, idea)| format!("{}. {}", place + 1, self.anonymous(idea)))
             .collect();
         let values =
             json!({ "topic": fit.clip("the topic", &self.topic, 8), "ideas": ideas.join("\n") });
         call.prompt = templates::render(
-            if capabilities.small {
-                "prompts/small/vote.md"
-            } else {
-                "prompts/vote.md"
-            },
+            if capabilities.small { "prompts/small/vote.md" } else { "prompts/vote.md" },
             values,
         )?;
         if capabilities.small {
@@ -221,35 +197,34 @@ impl Party {
         Ok(())
     }
 
-    pub(super) fn cue_prompt(&self, index: usize, call: &mut Call, fit: &mut Fit) -> Result<()> {
-        let cue = self.act.cues.get(index).ok_or_else(missing)?;
-        let lines: &[Line] = self
-            .rounds
-            .last()
-            .filter(|_| cue.hears)
-            .map_or(&[], |round| &round.lines);
-        let room = fit.share(4 * self.turns_in(lines).count());
-        let heard: Vec<Quote> = self
-            .turns_in(lines)
-            .map(|turn| Quote {
-                number: turn.number,
-                speaker: turn.speaker.clone(),
-                text: within(&turn.text, room),
-            })
-            .collect();
-        let script = self.plan.script.clone().unwrap_or_default();
+    pub(super) fn question_prompt(
+        &self,
+        index: usize,
+        call: &mut Call,
+        fit: &mut Fit,
+    ) -> Result<()> {
+        let round = self.rounds.last().ok_or_else(missing)?;
+        let question = round.questions.get(index).ok_or_else(missing)?;
+        let lines = if question.hears { &round.lines[..] } else { &[] };
+        let budget = fit.share(4 * self.turns_in(lines).count());
+        let quote = |turn: &Turn| Quote {
+            number: turn.number,
+            speaker: turn.speaker.clone(),
+            text: within(&turn.text, budget),
+        };
+        let heard: Vec<_> = self.turns_in(lines).map(quote).collect();
         *call = Call {
-            task: cue.task.clone(),
+            task: question.task.clone(),
             prompt: templates::render(
-                "prompts/cue.md",
-                json!({ "heard": heard, "prompt": cue.prompt }),
+                "prompts/question.md",
+                json!({ "heard": heard, "prompt": question.prompt }),
             )?,
-            opening: cue.opening.clone(),
-            length: cue.length,
-            precise: cue.precise,
-            access: cue.access.clone(),
-            story: script.story,
-            timeout: script.timeout,
+            opening: question.opening.clone(),
+            length: question.length,
+            precise: question.precise,
+            access: question.access.clone(),
+            story: self.plan.story.clone(),
+            timeout: self.plan.timeout,
             ..call.clone()
         };
         Ok(())

@@ -58,7 +58,7 @@ impl Party {
             Task::Turn { .. } | Task::Answer { .. } => {
                 self.turn_prompt(task, &mut call, &mut fit)?
             }
-            Task::Cue { index, .. } => self.cue_prompt(*index, &mut call, &mut fit)?,
+            Task::Question { index, .. } => self.question_prompt(*index, &mut call, &mut fit)?,
             Task::Vote { speaker } => {
                 self.vote_prompt(speaker, capabilities, &mut call, &mut fit)?
             }
@@ -69,28 +69,20 @@ impl Party {
             }
             part => self.part_prompt(part, &mut call, &mut fit)?,
         }
-        Ok(Prompt {
-            call,
-            left_out: fit.left_out,
-        })
+        Ok(Prompt { call, left_out: fit.left_out })
     }
 
     fn system(&self, speaker: &str, capabilities: Capabilities, fit: &mut Fit) -> Result<String> {
-        let folder = if capabilities.small {
-            "prompts/small"
-        } else {
-            "prompts"
-        };
+        let folder = if capabilities.small { "prompts/small" } else { "prompts" };
         let language = self.plan.language.as_deref().map(crate::text::one_line);
         match self.seat(speaker) {
             Some(seat) => templates::render(
                 &format!("{folder}/persona.md"),
                 guest::persona(seat, language, capabilities, fit),
             ),
-            None => templates::render(
-                &format!("{folder}/gaia.md"),
-                json!({ "language": language }),
-            ),
+            None => {
+                templates::render(&format!("{folder}/gaia.md"), json!({ "language": language }))
+            }
         }
     }
 }
@@ -98,7 +90,7 @@ impl Party {
 /// `GAIA_PARTY_TASK`.
 fn name(task: &Task) -> &'static str {
     match task {
-        Task::Turn { .. } | Task::Answer { .. } | Task::Cue { .. } => "turn",
+        Task::Turn { .. } | Task::Answer { .. } | Task::Question { .. } => "turn",
         Task::Summary { .. } | Task::Gist { .. } => "summary",
         Task::Vote { .. } => "vote",
         Task::Closing | Task::Takeaway | Task::Action { .. } => "closing",
@@ -107,11 +99,7 @@ fn name(task: &Task) -> &'static str {
 }
 
 fn listed(points: &[&Point], line: impl Fn(&Point) -> String) -> String {
-    points
-        .iter()
-        .map(|point| line(point))
-        .collect::<Vec<String>>()
-        .join("\n")
+    points.iter().map(|point| line(point)).collect::<Vec<_>>().join("\n")
 }
 
 /// Only a journal that was edited by hand can ask for what the party does not have.

@@ -6,7 +6,7 @@ use super::fit::{Fit, within};
 use super::{Quote, listed};
 use crate::call::Call;
 use crate::error::Result;
-use crate::party::{Line, Party, Point, Round, Turn, Workflow};
+use crate::party::{Line, Party, Turn, Workflow};
 use crate::transcript::UNASSIGNED;
 use crate::{templates, text};
 
@@ -24,18 +24,10 @@ impl Party {
             .iter()
             .rfind(|one| one.number == round)
             .map_or(&self.topic, |one| &one.topic);
-        let known = listed(
-            &self.ledger.digest(self.topic_after, KNOWN_POINTS),
-            |point| {
-                let text = text::shorten(&point.text, KNOWN_POINT_CHARS);
-                format!(
-                    "#{} {}, {}: {text}",
-                    point.number,
-                    point.speaker,
-                    point.kind.name()
-                )
-            },
-        );
+        let known = listed(&self.ledger.digest(self.topic_after, KNOWN_POINTS), |point| {
+            let text = text::shorten(&point.text, KNOWN_POINT_CHARS);
+            format!("#{} {}, {}: {text}", point.number, point.speaker, point.kind.name())
+        });
         call.round = round;
         call.prompt = templates::render(
             "prompts/summary.md",
@@ -45,18 +37,15 @@ impl Party {
                 "remarks": self.remarks_within(fit),
                 "turns": quotes(&self.to_sum_up(round), fit.share(2)),
                 "round": round,
-                "next": self.focus_of(round.saturating_add(1)).question(),
+                "next": self.phase_for(round.saturating_add(1)).ask,
             }),
         )?;
         Ok(())
     }
 
     pub(super) fn closing_prompt(&self, call: &mut Call, fit: &mut Fit) -> Result<()> {
-        let unsummed: Vec<String> = self
-            .to_sum_up(self.round())
-            .iter()
-            .map(|turn| turn.number.to_string())
-            .collect();
+        let unsummed: Vec<_> =
+            self.to_sum_up(self.round()).iter().map(|turn| turn.number.to_string()).collect();
         let mut values = self.whole_discussion(fit);
         values["unsummed"] = json!(unsummed.join(", "));
         call.prompt = templates::render("prompts/closing.md", values)?;
@@ -71,26 +60,16 @@ impl Party {
         fit: &mut Fit,
     ) -> Result<()> {
         let mut values = self.whole_discussion(fit);
-        values["scene"] = json!(
-            self.plan
-                .scene
-                .as_deref()
-                .map(|scene| within(scene, fit.share(16)))
-        );
-        values["closing"] = json!(
-            self.closing
-                .as_ref()
-                .map(|closing| within(&closing.takeaways, fit.share(16)))
-        );
+        values["scene"] =
+            json!(self.plan.scene.as_deref().map(|scene| within(scene, fit.share(16))));
+        values["closing"] =
+            json!(self.closing.as_ref().map(|closing| within(&closing.takeaways, fit.share(16))));
         let actions = self.actions().iter().map(|action| {
             let owner = action.owner.as_deref().unwrap_or(UNASSIGNED);
             format!("{owner}: {}", action.text)
         });
-        values["actions"] = json!(within(
-            &actions.collect::<Vec<String>>().join("\n"),
-            fit.share(24)
-        ));
-        let answers: Vec<&Turn> = self.turns_in(&self.follow_up).collect();
+        values["actions"] = json!(within(&actions.collect::<Vec<_>>().join("\n"), fit.share(24)));
+        let answers: Vec<_> = self.turns_in(&self.follow_up).collect();
         values["follow_up"] = json!(quotes(&answers, fit.share(16)));
         values["kind"] = json!(workflow.title());
         values["idea"] = json!(fit.clip("the idea", idea, 16));
@@ -103,13 +82,7 @@ impl Party {
     fn whole_discussion(&self, fit: &mut Fit) -> Value {
         let points = self.ledger.digest(0, fit.share(4) / POINT_BYTES);
         let ledger = listed(&points, |point| {
-            format!(
-                "Turn {}, {}, {}: {}",
-                point.turn,
-                point.speaker,
-                point.kind.name(),
-                point.text
-            )
+            format!("Turn {}, {}, {}: {}", point.turn, point.speaker, point.kind.name(), point.text)
         });
         let summed = ends(self.rounds.iter().filter(|round| round.summary().is_some()));
         let budget = fit.share(6 * summed.len());
@@ -123,25 +96,20 @@ impl Party {
         );
         turns.sort_by_key(|turn| turn.number);
         turns.dedup_by_key(|turn| turn.number);
-        let mut topics: Vec<&str> = self
-            .rounds
-            .iter()
-            .map(|round| round.topic.as_str())
-            .collect();
+        let mut topics: Vec<_> = self.rounds.iter().map(|round| round.topic.as_str()).collect();
         topics.push(&self.topic);
         topics.dedup();
         let lines = self.rounds.iter().flat_map(|round| &round.lines);
         let remarks = ends(lines.chain(&self.early).filter_map(Line::said));
         let standings = self.tally().into_iter().flat_map(|tally| tally.standings);
-        let vote: Vec<String> = standings
-            .map(|one| format!("{}%: {}", one.percent, one.idea.text))
-            .collect();
+        let vote: Vec<_> =
+            standings.map(|one| format!("{}%: {}", one.percent, one.idea.text)).collect();
         json!({
             "topic": fit.clip("the topic", &ends(topics).join("\nAnd then: "), 12),
             "remarks": shared(&remarks, fit),
             "vote": within(&vote.join("\n"), fit.share(16)),
             "ledger": within(&ledger, fit.share(3)),
-            "summaries": summaries.collect::<Vec<Value>>(),
+            "summaries": summaries.collect::<Vec<_>>(),
             "turns": quotes(&turns, fit.share(4)),
         })
     }
@@ -153,7 +121,7 @@ impl Party {
 
 /// The first and the last few, of however many there are.
 fn ends<T>(items: impl IntoIterator<Item = T>) -> Vec<T> {
-    let mut items: Vec<T> = items.into_iter().collect();
+    let mut items: Vec<_> = items.into_iter().collect();
     if items.len() > 2 * AT_EACH_END {
         items.drain(AT_EACH_END..items.len() - AT_EACH_END);
     }
@@ -163,10 +131,7 @@ fn ends<T>(items: impl IntoIterator<Item = T>) -> Vec<T> {
 /// The facilitator's remarks, sharing their part of the window.
 fn shared(remarks: &[&str], fit: &Fit) -> Vec<String> {
     let budget = fit.share(16 * remarks.len());
-    remarks
-        .iter()
-        .map(|remark| within(remark, budget))
-        .collect()
+    remarks.iter().map(|remark| within(remark, budget)).collect()
 }
 
 /// These turns, sharing `budget` bytes.

@@ -4,6 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use crate::party::{Document, words};
 use crate::text;
+use crate::text::chunks::{self, quoted_size};
 
 const PASSAGE_BYTES: usize = 700;
 const GAP: &str = "[…]\n";
@@ -27,15 +28,8 @@ struct Passage<'a> {
 /// Each document whole if they all fit in `budget` bytes; otherwise the passages that share the
 /// rarest words with `about`, in their own order.
 pub fn select<'a>(documents: &'a [Document], about: &str, budget: usize) -> Vec<Excerpt<'a>> {
-    let labels: usize = documents
-        .iter()
-        .map(|document| document.name.len() + LABEL_BYTES)
-        .sum();
-    if labels
-        + documents
-            .iter()
-            .map(|document| quoted_size(&document.text))
-            .sum::<usize>()
+    let labels: usize = documents.iter().map(|document| document.name.len() + LABEL_BYTES).sum();
+    if labels + documents.iter().map(|document| quoted_size(&document.text)).sum::<usize>()
         <= budget
     {
         let whole = |document: &'a Document| Excerpt {
@@ -45,11 +39,8 @@ pub fn select<'a>(documents: &'a [Document], about: &str, budget: usize) -> Vec<
         };
         return documents.iter().map(whole).collect();
     }
-    let mut passages: Vec<Passage> = documents
-        .iter()
-        .enumerate()
-        .flat_map(|(at, document)| split(at, &document.text))
-        .collect();
+    let mut passages: Vec<_> =
+        documents.iter().enumerate().flat_map(|(at, document)| split(at, &document.text)).collect();
     let mut left = budget;
     let mut named = HashSet::new();
     for at in ranked(&passages, about) {
@@ -65,50 +56,19 @@ pub fn select<'a>(documents: &'a [Document], about: &str, budget: usize) -> Vec<
         }
     }
     let by_document = passages.chunk_by(|one, next| one.document == next.document);
-    by_document
-        .map(|passages| excerpt(&documents[passages[0].document], passages))
-        .collect()
+    by_document.map(|passages| excerpt(&documents[passages[0].document], passages)).collect()
 }
 
-fn quoted_size(text: &str) -> usize {
-    text.len() + 2 * text.lines().count()
-}
-
-/// A passage starts at a heading, and otherwise at the last line end or space that keeps it short.
+/// A document's passages, each under the last heading at or before its start.
 fn split(document: usize, text: &str) -> Vec<Passage<'_>> {
-    let mut passages = Vec::new();
     let mut heading = "";
-    let mut rest = text;
-    while !rest.is_empty() {
-        let most = &rest[..rest.floor_char_boundary(PASSAGE_BYTES)];
-        let last_break = || {
-            ["\n\n", "\n", ". ", " "].iter().find_map(|mark| {
-                most.rfind(mark)
-                    .filter(|at| *at > most.len() / 3)
-                    .map(|at| at + mark.len())
-            })
-        };
-        let end = match most.find("\n#") {
-            Some(at) => at + 1,
-            None if most.len() == rest.len() => most.len(),
-            None => last_break().unwrap_or(most.len()),
-        };
-        let text: &str;
-        (text, rest) = rest.split_at(end);
-        if text.starts_with('#') {
-            heading = text
-                .lines()
-                .next()
-                .unwrap_or_default()
-                .trim_start_matches('#')
-                .trim();
+    let mut passages = Vec::new();
+    for section in chunks::sections(text, "#") {
+        if section.starts_with('#') {
+            heading = section.lines().next().unwrap_or_default().trim_start_matches('#').trim();
         }
-        passages.push(Passage {
-            document,
-            heading,
-            text,
-            chosen: false,
-        });
+        let pieces = chunks::split(section, PASSAGE_BYTES).into_iter();
+        passages.extend(pieces.map(|text| Passage { document, heading, text, chosen: false }));
     }
     passages
 }
@@ -117,7 +77,7 @@ fn split(document: usize, text: &str) -> Vec<Passage<'_>> {
 /// second best, so that a short note is not drowned by a long report.
 fn ranked(passages: &[Passage], about: &str) -> Vec<usize> {
     let wanted = words::stems(about);
-    let found: Vec<Vec<&String>> = passages
+    let found: Vec<Vec<_>> = passages
         .iter()
         .map(|passage| {
             let stems = words::stems(&format!("{} {}", passage.heading, passage.text));
@@ -131,12 +91,11 @@ fn ranked(passages: &[Passage], about: &str) -> Vec<usize> {
     // Whole numbers, so that the order of adding cannot change the ranking.
     let rarity =
         |stem: &&String| ((passages.len() as f64 / spread[*stem] as f64).ln() * 1000.0) as u64 + 1;
-    let mut order: Vec<usize> = (0..passages.len()).collect();
+    let mut order: Vec<_> = (0..passages.len()).collect();
     order.sort_by_cached_key(|at| std::cmp::Reverse(found[*at].iter().map(rarity).sum::<u64>()));
     let mut seen = HashSet::new();
-    let (best, rest): (Vec<usize>, Vec<usize>) = order
-        .iter()
-        .partition(|at| seen.insert(passages[**at].document));
+    let (best, rest): (Vec<usize>, Vec<usize>) =
+        order.iter().partition(|at| seen.insert(passages[**at].document));
     [best, rest].concat()
 }
 
@@ -152,7 +111,7 @@ fn excerpt<'a>(document: &'a Document, passages: &[Passage]) -> Excerpt<'a> {
         }
     }
     let sections = passages.chunk_by(|one, next| one.heading == next.heading);
-    let missed: Vec<String> = sections
+    let missed: Vec<_> = sections
         .filter(|section| {
             !section[0].heading.is_empty() && section.iter().all(|passage| !passage.chosen)
         })

@@ -2,17 +2,14 @@
 //! the thread. So it gets one conviction and one question a call, and the first words of each
 //! sentence of its reply.
 
-use std::collections::HashSet;
-
-use serde_json::{Value, json};
+use serde_json::json;
 
 use super::fit::{Fit, within};
 use super::{guest, listed, missing};
 use crate::call::{Call, Capabilities, Sentence};
 use crate::error::Result;
-use crate::party::openers::{self, Lead, OWN_WORK, POINT_OPENINGS, PROMISE};
-use crate::party::rotation::Seat;
-use crate::party::{Focus, Party, Point, PointKind, Round, Task, Turn, words};
+use crate::party::openers::{self, OWN_WORK, POINT_OPENINGS, PROMISE};
+use crate::party::{Party, PointKind, Task, Turn, words};
 use crate::roster::Guest;
 use crate::{templates, text};
 
@@ -33,16 +30,12 @@ impl Party {
         let asked = matches!(task, Task::Answer { .. });
         let round = self.rounds.last();
         let focus = if self.challenges(&guest.label) {
-            Focus::Challenge
+            "challenge"
         } else {
-            round.map(|round| round.agenda.focus).unwrap_or_default()
+            round.map_or("open", |round| &round.plan.focus)
         };
         let again = self.set_aside.is_some();
-        let place = self
-            .seats
-            .iter()
-            .position(|seat| seat.guest.label == guest.label)
-            .unwrap_or(0);
+        let place = self.seats.iter().position(|seat| seat.guest.label == guest.label).unwrap_or(0);
         let earlier = self
             .counted()
             .filter(|turn| turn.speaker == guest.label && turn.round > self.topic_after)
@@ -55,19 +48,10 @@ impl Party {
         let language = self.plan.language.as_deref().map(text::one_line);
         let mut persona = guest::persona(seat, language, capabilities, fit);
         // Next to the question, the summary is copied out in place of the speaker's own view.
-        let summary = self
-            .last_summary()
-            .filter(|_| !asked && !again && focus != Focus::Open);
+        let summary = self.last_summary().filter(|_| !asked && !again && focus != "open");
         persona["summary"] = json!(summary.map(|summary| within(summary, fit.share(10))));
         call.system = templates::render("prompts/small/speaker.md", &persona)?;
-        let convictions = by_bearing(
-            guest,
-            if asked {
-                self.question(task)
-            } else {
-                &self.topic
-            },
-        );
+        let convictions = by_bearing(guest, if asked { self.question(task) } else { &self.topic });
         let conviction = if asked {
             convictions.first().copied()
         } else {
@@ -102,10 +86,8 @@ impl Party {
         self.open_with(&[opening, sequel, OWN_WORK], call);
         if let Some(conviction) = conviction.filter(|_| states) {
             // With the question in sight, a small model answers that, and the point is lost.
-            let prompt = templates::render(
-                "prompts/small/point.md",
-                json!({ "conviction": conviction }),
-            )?;
+            let prompt =
+                templates::render("prompts/small/point.md", json!({ "conviction": conviction }))?;
             // A back end that answers in one piece would state the point, and stop there.
             call.prompt = format!("What you care about: {conviction}\n\n{}", call.prompt);
             if let Some(answer) = call.sentences.first_mut() {
@@ -144,25 +126,13 @@ impl Party {
                 call.round = turn.round;
                 let opening = format!("{} {}", turn.speaker, self.verb(turn));
                 // Given a whole turn, a small model runs its sentences together into a new claim.
-                let answer = self
-                    .answer(turn)
-                    .filter(|_| matches!(turn.task, Task::Turn { .. }));
-                (
-                    "prompts/small/gist.md",
-                    answer.unwrap_or(&turn.text),
-                    &turn.speaker,
-                    opening,
-                )
+                let answer = self.answer(turn).filter(|_| matches!(turn.task, Task::Turn { .. }));
+                ("prompts/small/gist.md", answer.unwrap_or(&turn.text), &turn.speaker, opening)
             }
             Task::Action { owner } => {
                 let proposal = self.latest_proposal(owner).ok_or_else(missing)?;
                 // In the third person, a model guesses the owner's gender.
-                (
-                    "prompts/small/action.md",
-                    proposal,
-                    owner,
-                    PROMISE.to_owned(),
-                )
+                ("prompts/small/action.md", proposal, owner, PROMISE.to_owned())
             }
             _ => return self.notes_prompt(part, call, fit),
         };
@@ -175,27 +145,19 @@ impl Party {
     }
 
     fn verb(&self, turn: &Turn) -> &'static str {
-        if self.objects(turn) {
-            "worries that"
-        } else {
-            "wants to"
-        }
+        if self.objects(turn) { "worries that" } else { "wants to" }
     }
 
     fn notes_prompt(&self, part: &Task, call: &mut Call, fit: &mut Fit) -> Result<()> {
         let digest = self.ledger.digest(0, NOTES);
         let notes = |kind: PointKind| {
-            let points: Vec<&Point> = digest
-                .iter()
-                .copied()
-                .filter(|point| point.kind == kind)
-                .collect();
+            let points: Vec<_> =
+                digest.iter().copied().filter(|point| point.kind == kind).collect();
             within(&listed(&points, |point| point.text.clone()), fit.share(6))
         };
         let (facts, objections) = (notes(PointKind::Fact), notes(PointKind::Objection));
-        let winner = self
-            .tally()
-            .and_then(|tally| Some(tally.standings.first()?.idea.text.clone()));
+        let winner =
+            self.tally().and_then(|tally| Some(tally.standings.first()?.idea.text.clone()));
         let proposals = match (part, winner, self.counted().next_back()) {
             (Task::Takeaway, Some(winner), _) => winner,
             (.., Some(turn)) if digest.is_empty() => within(&turn.text, fit.share(6)),
@@ -206,11 +168,9 @@ impl Party {
                 let (_, wanted, opening) = workflow.sections().get(*index).ok_or_else(missing)?;
                 (idea, wanted, opening)
             }
-            _ => (
-                &self.topic,
-                "the main proposal and the main objection",
-                "The main proposal is to",
-            ),
+            _ => {
+                (&self.topic, "the main proposal and the main objection", "The main proposal is to")
+            }
         };
         let values = json!({
             "topic": fit.clip("the topic", topic, 8),
@@ -236,12 +196,7 @@ impl Party {
 /// A guest's convictions, those that share most words with `matter` first.
 fn by_bearing<'a>(guest: &'a Guest, matter: &str) -> Vec<&'a str> {
     let stems = words::stems(matter);
-    let mut ranked: Vec<&str> = guest
-        .persona
-        .convictions
-        .iter()
-        .map(String::as_str)
-        .collect();
+    let mut ranked: Vec<_> = guest.persona.convictions.iter().map(String::as_str).collect();
     ranked.sort_by_key(|conviction| std::cmp::Reverse(words::shared(&stems, conviction)));
     ranked
 }

@@ -74,54 +74,33 @@ fn a_failed_closing_is_recorded_keeps_the_dissent_and_can_be_retried() {
 #[test]
 fn round_one_is_not_forgotten_in_round_thirty() {
     let mut table = Table::new(
-        Plan {
-            rounds: Some(30),
-            ..plan(3)
-        },
+        Plan { rounds: Some(30), ..plan(3) },
         false,
         Capabilities {
             window: 8_192,
             small: false,
+            schema: false,
+            tools: false,
+            conversation: false,
         },
     );
     table.run();
-    has(
-        table.prompt("Ann", 30),
-        &format!("Ann, objection: Point {}", words_of(1)),
-    );
-    has(
-        table.prompt("Gaia", 30),
-        &format!("Turn 1, Ann, objection: Point {}", words_of(1)),
-    );
-    has(
-        &table.markdown(),
-        &format!("### Dissent\n\n- Point {} (Ann, round 1)", words_of(1)),
-    );
+    has(table.prompt("Ann", 30), &format!("Ann, objection: Point {}", words_of(1)));
+    has(table.prompt("Gaia", 30), &format!("Turn 1, Ann, objection: Point {}", words_of(1)));
+    has(&table.markdown(), &format!("### Dissent\n\n- Point {} (Ann, round 1)", words_of(1)));
 }
 
 #[test]
 fn the_facilitator_edits_reassigns_drops_and_adds_items() {
     let mut table = closed("ACTION: 1 | Ann | Weigh it\nACTION: 1 | Ann | Buy a yacht");
     table
-        .send(Command::EditAction {
-            index: 0,
-            text: "Weigh\nit daily".into(),
-        })
-        .send(Command::Reassign {
-            index: 0,
-            owner: Some("Ben".into()),
-        })
+        .send(Command::EditAction { index: 0, text: "Weigh\nit daily".into() })
+        .send(Command::Reassign { index: 0, owner: Some("Ben".into()) })
         .send(Command::DropAction(1))
-        .send(Command::AddAction {
-            owner: None,
-            text: "Ask the chef".into(),
-        });
+        .send(Command::AddAction { owner: None, text: "Ask the chef".into() });
     assert_eq!(
         actions(&table),
-        [
-            (Some("Ben"), "Weigh it daily", Some(1)),
-            (None, "Ask the chef", None)
-        ]
+        [(Some("Ben"), "Weigh it daily", Some(1)), (None, "Ask the chef", None)]
     );
     assert!(table.party.decide(&Command::DropAction(2)).is_err());
 }
@@ -130,27 +109,12 @@ fn the_facilitator_edits_reassigns_drops_and_adds_items() {
 fn a_draft_is_made_from_the_discussion() {
     for (capabilities, start) in [
         (LARGE, "# PRD — Boxes\n\nSome prose."),
-        (
-            SMALL,
-            "# PRD — Boxes\n\n## Problem\n\nSome prose.\n\n## Goals",
-        ),
+        (SMALL, "# PRD — Boxes\n\n## Problem\n\nSome prose.\n\n## Goals"),
     ] {
-        let mut table = Table::new(
-            Plan {
-                rounds: Some(1),
-                ..plan(2)
-            },
-            false,
-            capabilities,
-        );
+        let mut table = Table::new(Plan { rounds: Some(1), ..plan(2) }, false, capabilities);
         table.run();
         assert_eq!(
-            table
-                .send(Command::Draft {
-                    workflow: Workflow::Prd,
-                    idea: "Boxes".into()
-                })
-                .run(),
+            table.send(Command::Draft { workflow: Workflow::Prd, idea: "Boxes".into() }).run(),
             Waiting::Closed
         );
         has(&table.party.draft().unwrap().text, start);

@@ -31,11 +31,7 @@ fn fuzz_replies() {
         let mut heard = false;
         for capabilities in [LARGE, SMALL] {
             let reply = reply.clone();
-            let plan = Plan {
-                vote: true,
-                rounds: Some(2),
-                ..plan(2)
-            };
+            let plan = Plan { vote: true, rounds: Some(2), ..plan(2) };
             let mut table = Table::new(plan, false, capabilities).with(move |party, task| {
                 drop(party.visible(task, &reply[..reply.floor_char_boundary(reply.len() / 2)]));
                 Some(Ok(reply.clone()))
@@ -59,10 +55,7 @@ fn fuzz_replies() {
 #[test]
 fn a_party_goes_on_from_the_highest_round_number() {
     let earlier = format!("# Party Mode\n## Round {}\n**Ann:** Yes.", u32::MAX);
-    let plan = Plan {
-        earlier: Some(earlier),
-        ..plan(2)
-    };
+    let plan = Plan { earlier: serde_json::from_value(earlier.into()).ok(), ..plan(2) };
     let mut table = Table::new(plan, true, LARGE);
     table.send(Command::Continue).make_calls(4);
     has(&table.markdown(), "Ben offers");

@@ -20,11 +20,12 @@ use crate::roster::{Guest, Kind};
 const LARGE: Capabilities = Capabilities {
     window: 200_000,
     small: false,
+    schema: false,
+    tools: false,
+    conversation: false,
 };
-const SMALL: Capabilities = Capabilities {
-    window: 4_096,
-    small: true,
-};
+const SMALL: Capabilities =
+    Capabilities { window: 4_096, small: true, schema: false, tools: false, conversation: false };
 const NAMES: [&str; 14] = [
     "Ann", "Ben", "Cy", "Dee", "Eli", "Fay", "Gus", "Hal", "Ida", "Jo", "Kit", "Lou", "Max", "Ned",
 ];
@@ -41,28 +42,15 @@ struct Table {
 }
 
 fn seeded(cases: u32) -> Config {
-    Config {
-        cases,
-        rng_seed: RngSeed::Fixed(7),
-        failure_persistence: None,
-        ..Config::default()
-    }
+    Config { cases, rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..Config::default() }
 }
 
 fn guest(name: &str) -> Guest {
-    let mut guest = Guest::new(
-        &name.to_lowercase(),
-        name,
-        "Baker",
-        Kind::Agent {
-            module: "dev".into(),
-        },
-    );
+    let mut guest =
+        Guest::new(&name.to_lowercase(), name, "Baker", Kind::Agent { module: "dev".into() });
     guest.persona.style = format!("{name}ish");
-    guest.persona.convictions = vec![
-        format!("{name} believes in yeast"),
-        format!("{name} distrusts buffets"),
-    ];
+    guest.persona.convictions =
+        vec![format!("{name} believes in yeast"), format!("{name} distrusts buffets")];
     guest
 }
 
@@ -77,9 +65,7 @@ fn plan(guests: usize) -> Plan {
 
 /// Words that no other number gives.
 fn words_of(number: usize) -> String {
-    ["a", "b", "c"]
-        .map(|letter| format!("{letter}{number:04}"))
-        .join(" ")
+    ["a", "b", "c"].map(|letter| format!("{letter}{number:04}")).join(" ")
 }
 
 /// A room in which every turn is new, and the moderator follows the format.
@@ -93,27 +79,17 @@ fn usual(party: &Party, task: &Task) -> String {
             }
             reply
         }
-        Task::Closing => format!(
-            "- Takeaway\nACTION: 1 | {} | Try {}",
-            party.turns()[0].speaker,
-            words_of(1)
-        ),
+        Task::Closing => {
+            format!("- Takeaway\nACTION: 1 | {} | Try {}", party.turns()[0].speaker, words_of(1))
+        }
         Task::Vote { .. } => "RANKING: 1, 2, 3".into(),
         Task::Gist { turn } => format!("Gist of turn {turn}. And more."),
         Task::Action { owner } => {
-            let turn = party
-                .turns()
-                .iter()
-                .rfind(|turn| turn.speaker == *owner)
-                .unwrap();
+            let turn = party.turns().iter().rfind(|turn| turn.speaker == *owner).unwrap();
             format!("I will try {}.", words_of(turn.number))
         }
         Task::Takeaway | Task::Section { .. } | Task::Draft { .. } => "Some prose.".into(),
-        _ => format!(
-            "{} offers {}.",
-            task.speaker(),
-            words_of(party.turns().len() + 1)
-        ),
+        _ => format!("{} offers {}.", task.speaker(), words_of(party.turns().len() + 1)),
     }
 }
 
@@ -141,14 +117,7 @@ impl Table {
     }
 
     fn unattended(guests: usize, rounds: u32) -> Self {
-        Self::new(
-            Plan {
-                rounds: Some(rounds),
-                ..plan(guests)
-            },
-            false,
-            LARGE,
-        )
+        Self::new(Plan { rounds: Some(rounds), ..plan(guests) }, false, LARGE)
     }
 
     /// Replaces the usual reply wherever `speak` gives one.
@@ -176,10 +145,9 @@ impl Table {
         let event = match self.party.next() {
             Step::Wait(waiting) => return Some(waiting),
             Step::Record(event) => *event,
-            Step::ReadBody(speaker) => Event::BodyRead {
-                body: format!("Body of {speaker}"),
-                speaker,
-            },
+            Step::ReadBody(speaker) => {
+                Event::BodyRead { body: format!("Body of {speaker}"), speaker }
+            }
             Step::Call(task) => {
                 let prompt = self.party.prompt(&task, self.capabilities).unwrap();
                 self.calls.push(prompt.call);
@@ -188,19 +156,11 @@ impl Table {
                     .unwrap_or_else(|| Ok(usual(&self.party, &task)))
                     .map(|text| Reply {
                         text,
-                        usage: Usage {
-                            input: 90,
-                            output: 10,
-                            ..Usage::default()
-                        },
+                        usage: Usage { input: 90, output: 10, ..Usage::default() },
                         ..Reply::default()
                     })
                     .map_err(|kind| Failure::new(kind, "It broke"));
-                self.party.conclude(Finished {
-                    task,
-                    outcome,
-                    own_backend: false,
-                })
+                self.party.conclude(Finished { task, outcome, own_backend: false })
             }
         };
         self.record(event);
@@ -208,9 +168,7 @@ impl Table {
     }
 
     fn run(&mut self) -> Waiting {
-        (0..5_000)
-            .find_map(|_| self.step())
-            .expect("the party never came to rest")
+        (0..5_000).find_map(|_| self.step()).expect("the party never came to rest")
     }
 
     fn make_calls(&mut self, count: usize) -> &mut Self {
@@ -248,7 +206,12 @@ impl Table {
     fn remarks(&self) -> String {
         self.events
             .iter()
-            .filter_map(Event::remark)
+            .filter_map(|event| match event {
+                Event::Failed { task, failure, .. } if event.note().is_none() => {
+                    Some(messages::failed(task, failure))
+                }
+                event => event.remark(),
+            })
             .collect::<Vec<_>>()
             .join("\n")
     }

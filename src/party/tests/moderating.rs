@@ -3,18 +3,12 @@ use crate::call::FailureKind;
 
 /// Rounds whose summaries are these, in order.
 fn summed(guests: usize, summaries: &'static [&'static str]) -> Table {
-    let mut table = Table::new(
-        Plan {
-            rounds: Some(summaries.len() as u32),
-            ..plan(guests)
-        },
-        true,
-        LARGE,
-    )
-    .with(|_, task| match task {
-        Task::Summary { round } => Some(Ok(summaries[*round as usize - 1].into())),
-        _ => None,
-    });
+    let mut table =
+        Table::new(Plan { rounds: Some(summaries.len() as u32), ..plan(guests) }, true, LARGE)
+            .with(|_, task| match task {
+                Task::Summary { round } => Some(Ok(summaries[*round as usize - 1].into())),
+                _ => None,
+            });
     table.run();
     table
 }
@@ -23,13 +17,7 @@ fn points(table: &Table) -> Vec<String> {
     let points = table.party.ledger().points().iter();
     points
         .map(|point| {
-            format!(
-                "{} {} {} {}",
-                point.kind.name(),
-                point.speaker,
-                point.turn,
-                point.text
-            )
+            format!("{} {} {} {}", point.kind.name(), point.speaker, point.turn, point.text)
         })
         .collect()
 }
@@ -51,20 +39,14 @@ fn the_ledger_comes_from_the_summary_call_however_the_model_dresses_it() {
             "decision Ann 1 Trial it"
         ]
     );
-    assert_eq!(
-        table.party.rounds()[0].summary(),
-        Some("One.\n\nTwo.\n\nThree.\n\nFour.")
-    );
+    assert_eq!(table.party.rounds()[0].summary(), Some("One.\n\nTwo.\n\nThree.\n\nFour."));
     assert_eq!(table.calls.len(), 3);
 }
 
 #[test]
 fn a_summary_in_plain_prose_is_used_as_it_is_and_the_empty_list_is_reported() {
     let table = summed(2, &["Fact: they agree. Ideas: many."]);
-    assert_eq!(
-        table.party.rounds()[0].summary(),
-        Some("Fact: they agree. Ideas: many.")
-    );
+    assert_eq!(table.party.rounds()[0].summary(), Some("Fact: they agree. Ideas: many."));
     assert!(points(&table).is_empty());
     has(&table.remarks(), "the ledger has nothing from round 1");
 }
@@ -84,36 +66,24 @@ fn an_echoed_prompt_gives_no_point_question_or_action() {
     table.run();
     assert!(points(&table).is_empty() && table.party.actions().is_empty());
     assert_eq!(
-        table.party.rounds()[1].agenda.question,
-        Focus::Decide.question()
+        table.party.rounds()[1].plan.question,
+        "What should we do, and what will you take on yourself?"
     );
 }
 
 #[test]
 fn questions_move_from_opening_up_through_challenge_to_deciding() {
-    use Focus::*;
     let focuses = |table: &Table| {
-        table
-            .party
-            .rounds()
-            .iter()
-            .map(|round| round.agenda.focus)
-            .collect::<Vec<_>>()
+        table.party.rounds().iter().map(|round| round.plan.focus.clone()).collect::<Vec<_>>()
     };
     let mut table = Table::unattended(2, 5);
     table.run();
-    assert_eq!(focuses(&table), [Open, Challenge, Build, Challenge, Decide]);
+    assert_eq!(focuses(&table), ["open", "challenge", "build", "challenge", "decide"]);
     let mut table = Table::attended(2);
     table.run();
     table.send(Command::Continue).run();
-    assert_eq!(
-        focuses(&table),
-        [Open, Challenge, Decide, Build, Challenge, Decide]
-    );
-    has(
-        summed(2, &["S.\nNEXT: Who cooks?", "S."]).prompt("Ann", 2),
-        "> Who cooks?",
-    );
+    assert_eq!(focuses(&table), ["open", "challenge", "decide", "build", "challenge", "decide"]);
+    has(summed(2, &["S.\nNEXT: Who cooks?", "S."]).prompt("Ann", 2), "> Who cooks?");
 }
 
 #[test]
@@ -122,10 +92,11 @@ fn every_guest_is_asked_to_object_however_the_rotation_falls() {
         let mut table = Table::unattended(guests, 3 * guests.div_ceil(3) as u32 + 1);
         table.run();
         for name in &NAMES[..guests] {
-            let mut agendas = table.party.rounds().iter().map(|round| &round.agenda);
+            let mut agendas = table.party.rounds().iter().map(|round| &round.plan);
             assert!(
-                agendas.any(|agenda| agenda.focus == Focus::Challenge
-                    && agenda.speakers.iter().any(|one| one == name)),
+                agendas
+                    .any(|plan| plan.focus == "challenge"
+                        && plan.speakers.iter().any(|one| one == name)),
                 "{name} of {guests}"
             );
         }
@@ -135,50 +106,30 @@ fn every_guest_is_asked_to_object_however_the_rotation_falls() {
 #[test]
 fn when_nobody_objects_one_speaker_argues_the_other_side() {
     let table = summed(3, &["S.\nIDEA: 1 | Boxes\nIDEA: 2 | Trays", "S."]);
-    let arguing: Vec<_> = table
-        .calls
-        .iter()
-        .filter(|call| call.prompt.contains("Argue the other side"))
-        .collect();
+    let arguing: Vec<_> =
+        table.calls.iter().filter(|call| call.prompt.contains("Argue the other side")).collect();
     assert_eq!(
-        arguing
-            .iter()
-            .map(|call| (call.speaker.as_str(), call.round))
-            .collect::<Vec<_>>(),
+        arguing.iter().map(|call| (call.speaker.as_str(), call.round)).collect::<Vec<_>>(),
         [("Cy", 2)]
     );
     assert_eq!(table.speakers(), ["Ann Ben Cy"; 2]);
     let table = summed(
         3,
-        &[
-            "S.\nOBJECTION: 2 | Too dear",
-            "S.\nIDEA: 4 | Boxes\nOBJECTION: 5 | Too dear",
-            "S.",
-        ],
+        &["S.\nOBJECTION: 2 | Too dear", "S.\nIDEA: 4 | Boxes\nOBJECTION: 5 | Too dear", "S."],
     );
-    assert!(
-        table
-            .party
-            .rounds()
-            .iter()
-            .all(|round| round.agenda.challenger.is_none())
-    );
+    assert!(table.party.rounds().iter().all(|round| round.plan.challenger.is_none()));
 }
 
 #[test]
 fn agreement_is_noticed_without_a_ledger() {
-    for (opening, challenged) in [
-        ("I agree with all that.", true),
-        ("I agree, but not yet.", false),
-    ] {
+    for (opening, challenged) in
+        [("I agree with all that.", true), ("I agree, but not yet.", false)]
+    {
         let mut table = Table::unattended(2, 2).with(move |_, task| {
             Some(Ok(if task.is_speech() { opening } else { "Prose." }.into()))
         });
         table.run();
-        assert_eq!(
-            table.party.rounds()[1].agenda.challenger.is_some(),
-            challenged
-        );
+        assert_eq!(table.party.rounds()[1].plan.challenger.is_some(), challenged);
     }
 }
 
@@ -186,16 +137,10 @@ fn agreement_is_noticed_without_a_ledger() {
 fn a_round_that_adds_nothing_is_named_at_the_check_in_with_a_way_on() {
     for last in [
         &["S.\nOBJECTION: 2 | Boxes cost more", "S.\nNOTHING NEW"],
-        &[
-            "S.\nOBJECTION: 2 | Boxes cost more",
-            "S.\nOBJECTION: 4 | The boxes cost more.",
-        ],
+        &["S.\nOBJECTION: 2 | Boxes cost more", "S.\nOBJECTION: 4 | The boxes cost more."],
     ] {
         let message = "Round 2 added nothing new. You could ask Ben to elaborate on an objection that still stands: Boxes cost more";
-        assert_eq!(
-            summed(2, last).party.waiting(),
-            Some(Waiting::CheckIn(message.into()))
-        );
+        assert_eq!(summed(2, last).party.waiting(), Some(Waiting::CheckIn(message.into())));
     }
     let mut table = Table::attended(2).with(|_, _| Some(Ok("Boxes beat buffets.".into())));
     assert!(
@@ -216,10 +161,7 @@ fn only_its_own_speaker_can_settle_an_objection_and_it_stays_in_the_ledger() {
         ],
     );
     assert_eq!(points(&table).len(), 2);
-    has(
-        &table.markdown(),
-        "### Dissent\n\n- Too slow (Ben, round 1)\n\n##",
-    );
+    has(&table.markdown(), "### Dissent\n\n- Too slow (Ben, round 1)\n\n##");
 }
 
 #[test]
@@ -239,15 +181,8 @@ fn ballots_are_anonymous_shuffled_and_without_the_voters_own() {
         _ => None,
     });
     table.run();
-    assert!(matches!(
-        table.send(Command::Vote).run(),
-        Waiting::CheckIn(_)
-    ));
-    let ballots: Vec<_> = table
-        .calls
-        .iter()
-        .filter(|call| call.task == "vote")
-        .collect();
+    assert!(matches!(table.send(Command::Vote).run(), Waiting::CheckIn(_)));
+    let ballots: Vec<_> = table.calls.iter().filter(|call| call.task == "vote").collect();
     assert_eq!(ballots.len(), 3);
     for ballot in &ballots {
         has(&ballot.prompt, "> 1. a guest's Annex");
@@ -258,48 +193,35 @@ fn ballots_are_anonymous_shuffled_and_without_the_voters_own() {
             }
         }
     }
-    let order = |voter| {
-        table
-            .party
-            .ballot(voter)
-            .iter()
-            .map(|idea| idea.number)
-            .collect::<Vec<_>>()
-    };
+    let order =
+        |voter| table.party.ballot(voter).iter().map(|idea| idea.number).collect::<Vec<_>>();
     assert!(!order("Ann").is_sorted() && !order("Ben").is_sorted());
 }
 
 #[test]
 fn the_tally_is_a_mean_over_the_ballots_that_held_each_idea() {
-    let mut table = Table::new(
-        Plan {
-            rounds: Some(1),
-            vote: true,
-            ..plan(4)
+    let mut table = Table::new(Plan { rounds: Some(1), vote: true, ..plan(4) }, false, LARGE).with(
+        |party, task| match task {
+            Task::Summary { .. } => {
+                Some(Ok("S.\nIDEA: 1 | Boxes\nIDEA: 1 | Trays\nIDEA: 2 | Carts".into()))
+            }
+            Task::Vote { speaker } if speaker == "Dee" => Some(Ok(
+                "I cannot choose, though in 1 or 2 years I might see it otherwise than I do today."
+                    .into(),
+            )),
+            Task::Vote { speaker } => {
+                let ballot = party.ballot(speaker);
+                let places = ["Trays", "Carts", "Boxes"]
+                    .iter()
+                    .filter_map(|idea| ballot.iter().position(|one| one.text == *idea));
+                Some(Ok(format!(
+                    "After 9 minutes:\n**Ranking:** {:?}",
+                    places.map(|place| place + 1).collect::<Vec<_>>()
+                )))
+            }
+            _ => None,
         },
-        false,
-        LARGE,
-    )
-    .with(|party, task| match task {
-        Task::Summary { .. } => Some(Ok(
-            "S.\nIDEA: 1 | Boxes\nIDEA: 1 | Trays\nIDEA: 2 | Carts".into()
-        )),
-        Task::Vote { speaker } if speaker == "Dee" => Some(Ok(
-            "I cannot choose, though in 1 or 2 years I might see it otherwise than I do today."
-                .into(),
-        )),
-        Task::Vote { speaker } => {
-            let ballot = party.ballot(speaker);
-            let places = ["Trays", "Carts", "Boxes"]
-                .iter()
-                .filter_map(|idea| ballot.iter().position(|one| one.text == *idea));
-            Some(Ok(format!(
-                "After 9 minutes:\n**Ranking:** {:?}",
-                places.map(|place| place + 1).collect::<Vec<_>>()
-            )))
-        }
-        _ => None,
-    });
+    );
     table.run();
     has(
         &table.markdown(),
@@ -310,15 +232,7 @@ fn the_tally_is_a_mean_over_the_ballots_that_held_each_idea() {
 
 #[test]
 fn a_vote_with_nothing_to_rank_is_reported_and_costs_no_call() {
-    let mut table = Table::new(
-        Plan {
-            rounds: Some(1),
-            vote: true,
-            ..plan(2)
-        },
-        false,
-        LARGE,
-    );
+    let mut table = Table::new(Plan { rounds: Some(1), vote: true, ..plan(2) }, false, LARGE);
     assert_eq!(table.run(), Waiting::Closed);
     has(&table.remarks(), "No vote");
     assert!(table.calls.iter().all(|call| call.task != "vote"));
@@ -326,38 +240,16 @@ fn a_vote_with_nothing_to_rank_is_reported_and_costs_no_call() {
 
 #[test]
 fn a_small_moderator_is_asked_one_thing_a_call_and_the_ledger_quotes_the_speakers() {
-    let mut table = Table::new(
-        Plan {
-            rounds: Some(3),
-            ..plan(2)
-        },
-        false,
-        SMALL,
-    )
-    .with(|_, task| (*task == Task::Gist { turn: 3 }).then_some(Err(FailureKind::Crashed)));
+    let mut table = Table::new(Plan { rounds: Some(3), ..plan(2) }, false, SMALL)
+        .with(|_, task| (*task == Task::Gist { turn: 3 }).then_some(Err(FailureKind::Crashed)));
     table.run();
-    assert_eq!(
-        table.party.rounds()[0].summary(),
-        Some("Gist of turn 1. Gist of turn 2.")
-    );
+    assert_eq!(table.party.rounds()[0].summary(), Some("Gist of turn 1. Gist of turn 2."));
     assert_eq!(table.party.rounds()[1].summary(), Some("Gist of turn 4."));
-    assert_eq!(
-        points(&table)[2],
-        format!("objection Ann 3 Ann offers {}.", words_of(3))
-    );
+    assert_eq!(points(&table)[2], format!("objection Ann 3 Ann offers {}.", words_of(3)));
     assert_eq!(
         table.party.actions()[1],
-        Action {
-            owner: Some("Ben".into()),
-            text: format!("Try {}.", words_of(6)),
-            turn: Some(6)
-        }
+        Action { owner: Some("Ben".into()), text: format!("Try {}.", words_of(6)), turn: Some(6) }
     );
-    assert!(
-        table
-            .calls
-            .iter()
-            .all(|call| !call.sentences.is_empty() && call.length.is_some())
-    );
+    assert!(table.calls.iter().all(|call| !call.sentences.is_empty() && call.length.is_some()));
     lacks(table.prompt("Ben", 2), "Ann offers");
 }

@@ -1,4 +1,5 @@
 use super::*;
+use crate::text;
 
 const LONG: &str = "We should replace the buffet with breakfast boxes that guests order the night before, because waste is our largest cost.";
 
@@ -16,10 +17,7 @@ fn a_reply_is_cut_after_three_paragraphs_and_the_journal_keeps_it_all() {
     let kept = "*sighs*\n\nOne.\n\n- a\n\n- b\n\nTwo.\n\n```\nx\n\ny\n```\n\nThree.\n\n1. c";
     let table = heard(&format!("{kept}\n\n## More\n\nFour."));
     assert_eq!(table.party.turns()[0].text, kept);
-    has(
-        &table.markdown(),
-        "> Ann's reply is cut after three paragraphs",
-    );
+    has(&table.markdown(), "> Ann's reply is cut after three paragraphs");
     lacks(&heard(kept).markdown(), "is cut");
     assert!(
         table.events.iter().any(
@@ -43,10 +41,7 @@ fn a_models_scaffolding_is_left_out() {
     ] {
         assert_eq!(heard(reply).party.turns()[0].text, "Mine.", "{reply}");
     }
-    has(
-        &heard("<think>never finished").markdown(),
-        "Participant Ann failed",
-    );
+    has(&heard("<think>never finished").markdown(), "Participant Ann failed");
 }
 
 #[test]
@@ -66,11 +61,7 @@ fn ordinary_words_that_look_like_scaffolding_stay() {
 
 #[test]
 fn words_written_for_another_guest_are_left_out_and_that_is_said() {
-    for other in [
-        "**Ben:** I agree.",
-        "Ben (Baker): I agree.",
-        "**Moderator summary:** I agree.",
-    ] {
+    for other in ["**Ben:** I agree.", "Ben (Baker): I agree.", "**Moderator summary:** I agree."] {
         let table = heard(&format!("Mine.\n\n{other}"));
         assert_eq!(table.party.turns()[0].text, "Mine.");
         has(&table.markdown(), "> Words that Ann wrote for ");
@@ -97,10 +88,7 @@ fn a_copy_is_set_aside_and_the_speaker_asked_again() {
     table.run();
     assert_eq!(table.markdown().matches(LONG).count(), 1);
     assert_eq!(table.speakers(), ["Ann Ben"]);
-    has(
-        &table.remarks(),
-        "Ben's reply repeats what Ann said in round 1, so Gaia asks once more",
-    );
+    has(&table.remarks(), "Ben's reply repeats what Ann said in round 1, so Gaia asks once more");
 }
 
 #[test]
@@ -109,57 +97,26 @@ fn a_second_copy_is_marked_and_kept_off_the_ledger_and_no_more_is_spent_on_it() 
         (is_turn_of(task, "Ben") || party.turns().is_empty()).then(|| Ok(LONG.into()))
     });
     table.run();
-    assert_eq!(
-        table
-            .markdown()
-            .matches("is not counted as a view of its own")
-            .count(),
-        3
-    );
-    assert!(
-        table
-            .party
-            .ledger()
-            .points()
-            .iter()
-            .all(|point| point.speaker == "Ann")
-    );
-    assert_eq!(
-        table
-            .calls
-            .iter()
-            .filter(|call| call.speaker == "Ben")
-            .count(),
-        4
-    );
+    assert_eq!(table.markdown().matches("is not counted as a view of its own").count(), 3);
+    assert!(table.party.ledger().points().iter().all(|point| point.speaker == "Ann"));
+    assert_eq!(table.calls.iter().filter(|call| call.speaker == "Ben").count(), 4);
 }
 
 #[test]
 fn what_streams_is_screened_too() {
     let party = Table::attended(2).party;
-    let turn = Task::Turn {
-        speaker: "Ann".into(),
-    };
+    let turn = Task::Turn { speaker: "Ann".into() };
     assert_eq!(party.visible(&turn, "<think>hm"), "");
-    assert_eq!(
-        party.visible(&turn, "A.\n\nB.\n\nC.\n\nD"),
-        "A.\n\nB.\n\nC."
-    );
-    assert_eq!(
-        party.visible(&Task::Summary { round: 1 }, "Prose.\nIDEA: 1 | x"),
-        "Prose."
-    );
+    assert_eq!(party.visible(&turn, "A.\n\nB.\n\nC.\n\nD"), "A.\n\nB.\n\nC.");
+    assert_eq!(party.visible(&Task::Summary { round: 1 }, "Prose.\nIDEA: 1 | x"), "Prose.");
 }
 
 #[test]
 fn a_sentence_goes_on_past_a_title_a_colon_and_a_list_number() {
     let text = "Dr. Okafor wants this:\n\n1. Boxes by May 12. Then trays.";
     assert_eq!(
-        words::sentences(text).collect::<Vec<_>>(),
-        [
-            "Dr. Okafor wants this:\n\n1. Boxes by May 12.",
-            "Then trays."
-        ]
+        text::sentences(text).collect::<Vec<_>>(),
+        ["Dr. Okafor wants this:\n\n1. Boxes by May 12.", "Then trays."]
     );
 }
 
@@ -172,6 +129,6 @@ fn talk_of_chat_marks_and_responses_is_kept_whole() {
         "Here is why response times doubled:\n- the cache is off",
         "Here's the reply rate by month:\n- May: 4%",
     ] {
-        assert_eq!(crate::party::cleanup::unwrapped(reply, &[]), reply);
+        assert_eq!(crate::text::reply::unwrapped(reply, &[]), reply);
     }
 }

@@ -18,14 +18,8 @@ fn commands() -> impl Strategy<Value = Command> {
         Just(Command::Continue),
         Just(Command::Say("Hm".into())),
         Just(Command::ChangeTopic("Parking".into())),
-        Just(Command::Draft {
-            workflow: Workflow::QuickSpec,
-            idea: String::new()
-        }),
-        name().prop_map(|speaker| Command::Ask {
-            speaker,
-            question: String::new()
-        }),
+        Just(Command::Draft { workflow: Workflow::QuickSpec, idea: String::new() }),
+        name().prop_map(|speaker| Command::Ask { speaker, question: String::new() }),
         name().prop_map(|name| Command::Invite(vec![guest(&name)])),
         name().prop_map(Command::Dismiss),
     ]
@@ -87,22 +81,13 @@ fn a_party_cut_after_any_event_resumes_to_the_same_transcript() {
         let flaky = |party: &Party, task: &Task| {
             (is_turn_of(task, "Ben") && party.round() == 3).then_some(Err(FailureKind::Crashed))
         };
-        let mut whole = Table::new(
-            Plan {
-                rounds: Some(4),
-                vote: true,
-                ..plan(5)
-            },
-            false,
-            capabilities,
-        )
-        .with(flaky);
+        let mut whole =
+            Table::new(Plan { rounds: Some(4), vote: true, ..plan(5) }, false, capabilities)
+                .with(flaky);
         whole.run();
         for cut in 1..=whole.events.len() {
             let mut table = Table::blank(capabilities).with(flaky);
-            whole.events[..cut]
-                .iter()
-                .for_each(|event| table.record(event.clone()));
+            whole.events[..cut].iter().for_each(|event| table.record(event.clone()));
             table.record(Event::TakenUp(Conditions::new(false, capabilities)));
             table.run();
             assert_eq!(table.markdown(), whole.markdown(), "cut after {cut}");
@@ -116,7 +101,7 @@ fn a_saved_transcript_goes_on_with_its_rounds_summary_and_dissent() {
     first.run();
     let mut table = Table::new(
         Plan {
-            earlier: Some(first.markdown()),
+            earlier: Some(Earlier::of(&Transcript::parse(&first.markdown()).unwrap())),
             ..plan(2)
         },
         true,
@@ -125,10 +110,7 @@ fn a_saved_transcript_goes_on_with_its_rounds_summary_and_dissent() {
     assert!(matches!(table.run(), Waiting::CheckIn(_)));
     table.send(Command::Continue).make_calls(1);
     has(table.prompt("Ann", 3), "> Summary of round 2.");
-    has(
-        table.prompt("Ann", 3),
-        &format!("Ann, objection: Point {}", words_of(1)),
-    );
+    has(table.prompt("Ann", 3), &format!("Ann, objection: Point {}", words_of(1)));
     assert_eq!(
         table.party.transcript().rounds[..2],
         Transcript::parse(&first.markdown()).unwrap().rounds

@@ -68,14 +68,7 @@ fn gaia_checks_in_after_three_rounds_or_the_fourth_that_completes_the_rotation()
 
 #[test]
 fn an_attended_party_also_checks_in_at_the_rounds_asked_for() {
-    let mut table = Table::new(
-        Plan {
-            rounds: Some(2),
-            ..plan(2)
-        },
-        true,
-        LARGE,
-    );
+    let mut table = Table::new(Plan { rounds: Some(2), ..plan(2) }, true, LARGE);
     assert!(matches!(table.run(), Waiting::CheckIn(_)));
     assert_eq!(table.party.round(), 2);
 }
@@ -105,18 +98,14 @@ fn a_round_with_no_speaker_checks_in_at_once_and_can_be_retried() {
     let mut table = table.with(|_, _| None);
     table.send(Command::Retry).run();
     assert_eq!(table.speakers(), ["Ann Ben"; 3]);
-    assert_eq!(
-        table.party.rounds()[0].summary(),
-        Some("Summary of round 1.")
-    );
+    assert_eq!(table.party.rounds()[0].summary(), Some("Summary of round 1."));
 }
 
 #[test]
 fn an_unattended_party_stops_after_two_lost_rounds_running_and_not_before() {
     let losing = |lost: [u32; 2]| {
         Table::unattended(2, 5).with(move |party, _| {
-            lost.contains(&party.round())
-                .then_some(Err(FailureKind::Crashed))
+            lost.contains(&party.round()).then_some(Err(FailureKind::Crashed))
         })
     };
     assert_eq!(losing([1, 3]).run(), Waiting::Closed);
@@ -129,9 +118,7 @@ fn an_unattended_party_stops_after_two_lost_rounds_running_and_not_before() {
     table.record(Event::TakenUp(Conditions::new(false, LARGE)));
     assert_eq!(table.run(), Waiting::Closed);
     assert!(matches!(
-        Table::unattended(2, 1)
-            .with(|_, _| Some(Err(FailureKind::Empty)))
-            .run(),
+        Table::unattended(2, 1).with(|_, _| Some(Err(FailureKind::Empty))).run(),
         Waiting::Stopped(_)
     ));
 }
@@ -151,17 +138,9 @@ fn a_bad_key_stops_at_once_and_the_turn_keeps_its_place() {
 fn one_guests_own_bad_key_does_not_stop_the_others() {
     let mut table = Table::unattended(2, 1);
     table.step();
-    let (task, outcome) = (
-        Task::Turn {
-            speaker: "Ann".into(),
-        },
-        Err(Failure::new(FailureKind::Setup, "No key")),
-    );
-    table.record(table.party.conclude(Finished {
-        task,
-        outcome,
-        own_backend: true,
-    }));
+    let (task, outcome) =
+        (Task::Turn { speaker: "Ann".into() }, Err(Failure::new(FailureKind::Setup, "No key")));
+    table.record(table.party.conclude(Finished { task, outcome, own_backend: true }));
     assert_eq!(table.run(), Waiting::Closed);
     assert_eq!(table.speakers(), ["Ben"]);
 }
@@ -172,19 +151,10 @@ fn a_failed_summary_is_recorded_costs_no_turn_and_can_be_retried() {
         .with(|_, task| (*task == Task::Summary { round: 3 }).then_some(Err(FailureKind::Timeout)));
     table.run();
     assert_eq!(table.speakers(), ["Ann Ben"; 3]);
-    has(
-        &table.markdown(),
-        "> The summary of round 3 failed\n> It broke",
-    );
+    has(&table.markdown(), "> The summary of round 3 failed\n> It broke");
     let mut table = table.with(|_, _| None);
-    assert!(matches!(
-        table.send(Command::Retry).run(),
-        Waiting::CheckIn(_)
-    ));
-    assert_eq!(
-        table.party.rounds()[2].summary(),
-        Some("Summary of round 3.")
-    );
+    assert!(matches!(table.send(Command::Retry).run(), Waiting::CheckIn(_)));
+    assert_eq!(table.party.rounds()[2].summary(), Some("Summary of round 3."));
 }
 
 #[test]
@@ -193,28 +163,14 @@ fn the_next_summary_covers_the_turns_of_one_that_failed() {
         .with(|_, task| (*task == Task::Summary { round: 1 }).then_some(Err(FailureKind::Crashed)));
     table.run();
     assert_eq!(
-        table
-            .party
-            .ledger()
-            .points()
-            .iter()
-            .map(|point| point.round)
-            .collect::<Vec<_>>(),
+        table.party.ledger().points().iter().map(|point| point.round).collect::<Vec<_>>(),
         [1, 1, 2, 2]
     );
 }
 
 #[test]
 fn the_limit_on_tokens_wraps_up_with_one_more_call() {
-    let mut table = Table::new(
-        Plan {
-            max_tokens: Some(450),
-            vote: true,
-            ..plan(3)
-        },
-        true,
-        LARGE,
-    );
+    let mut table = Table::new(Plan { max_tokens: Some(450), vote: true, ..plan(3) }, true, LARGE);
     assert_eq!(table.run(), Waiting::Closed);
     assert_eq!(table.speakers(), ["Ann Ben Cy", "Ann"]);
     let spent: Vec<_> = table
@@ -223,34 +179,17 @@ fn the_limit_on_tokens_wraps_up_with_one_more_call() {
         .iter()
         .map(|(speaker, usage)| (speaker.as_str(), usage.total()))
         .collect();
-    assert_eq!(
-        spent,
-        [("Ann", 200), ("Ben", 100), ("Cy", 100), ("Gaia", 200)]
-    );
+    assert_eq!(spent, [("Ann", 200), ("Ben", 100), ("Cy", 100), ("Gaia", 200)]);
     has(&table.markdown(), "> The limit on tokens is reached");
 }
 
 #[test]
 fn a_stakeholders_body_is_read_once_as_they_first_speak() {
     let mut plan = plan(4);
-    plan.guests[3].kind = Kind::Stakeholder {
-        tags: vec![],
-        file: "dee.md".into(),
-    };
-    let mut table = Table::new(
-        Plan {
-            rounds: Some(4),
-            ..plan
-        },
-        false,
-        LARGE,
-    );
+    plan.guests[3].kind = Kind::Stakeholder { tags: vec![], file: "dee.md".into() };
+    let mut table = Table::new(Plan { rounds: Some(4), ..plan }, false, LARGE);
     let reads = |table: &Table| {
-        table
-            .events
-            .iter()
-            .filter(|event| matches!(event, Event::BodyRead { .. }))
-            .count()
+        table.events.iter().filter(|event| matches!(event, Event::BodyRead { .. })).count()
     };
     assert_eq!(reads(table.make_calls(4)), 0);
     has(&table.make_calls(1).calls[4].system, "> Body of Dee");

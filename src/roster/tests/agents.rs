@@ -7,11 +7,7 @@ use crate::roster::{Persona, bmad, persona};
 const HEADER: &str = "name,displayName,title,module\n";
 
 fn listings(manifest: &Manifest) -> Vec<String> {
-    manifest
-        .agents
-        .iter()
-        .map(|listed| listed.guest.listing())
-        .collect()
+    manifest.agents.iter().map(|listed| listed.guest.listing()).collect()
 }
 
 fn persona_in(file: &str) -> Persona {
@@ -31,11 +27,7 @@ fn a_manifest_as_people_save_it_reads_like_a_clean_one() {
         "```csv\nname,displayName,title,module\n# a note\nname,displayName,title,module\nqa,Quinn,\"R&D, lead\",dev\n```\n",
     ] {
         let manifest = parse("m.csv", saved).unwrap();
-        assert_eq!(
-            listings(&manifest),
-            ["Quinn — R&D, lead (dev)"],
-            "{saved:?}"
-        );
+        assert_eq!(listings(&manifest), ["Quinn — R&D, lead (dev)"], "{saved:?}");
         assert_eq!(manifest.warnings, [""; 0], "{saved:?}");
     }
 }
@@ -43,45 +35,23 @@ fn a_manifest_as_people_save_it_reads_like_a_clean_one() {
 #[test]
 fn abstract_rows_and_the_moderator_are_no_guests() {
     let rows = "_base,B,,dev\norchestrator,Gaia,,core\nBMad-Master,M,,core\ndev,,,dev\n";
-    assert_eq!(
-        listings(&parse("m.csv", &format!("{HEADER}{rows}")).unwrap()),
-        ["dev (dev)"]
-    );
+    assert_eq!(listings(&parse("m.csv", &format!("{HEADER}{rows}")).unwrap()), ["dev (dev)"]);
 }
 
 #[test]
 fn a_row_that_cannot_be_trusted_is_reported_with_its_line() {
     let long = format!("b,{},T,dev", "n".repeat(101));
     for (row, fault) in [
-        (
-            "b,B,Lead, nights,dev",
-            "Skipping line 4 of m.csv: it has 5 values for 4 columns",
-        ),
-        (
-            "A,B,T,dev",
-            "Skipping line 4 of m.csv: the id 'A' is listed already",
-        ),
-        (
-            ",B,T,dev",
-            "Skipping line 4 of m.csv: its `name` (the id) is empty",
-        ),
-        (
-            "b,\"B,T,dev\nc,C,T,dev",
-            "Skipping line 4 of m.csv: a quotation mark is not closed",
-        ),
+        ("b,B,Lead, nights,dev", "Skipping line 4 of m.csv: it has 5 values for 4 columns"),
+        ("A,B,T,dev", "Skipping line 4 of m.csv: the id 'A' is listed already"),
+        (",B,T,dev", "Skipping line 4 of m.csv: its `name` (the id) is empty"),
+        ("b,\"B,T,dev\nc,C,T,dev", "Skipping line 4 of m.csv: a quotation mark is not closed"),
         ("Total", "Skipping line 4 of m.csv: it holds one value"),
         ("b,B,dev", "The agent on line 4 of m.csv has no module"),
-        (
-            &long,
-            "Skipping line 4 of m.csv: its name is over 100 characters",
-        ),
+        (&long, "Skipping line 4 of m.csv: its name is over 100 characters"),
     ] {
         let manifest = parse("m.csv", &format!("{HEADER}a,A,T,dev\n\n{row}\n")).unwrap();
-        assert!(
-            manifest.warnings[0].starts_with(fault),
-            "{:?}",
-            manifest.warnings
-        );
+        assert!(manifest.warnings[0].starts_with(fault), "{:?}", manifest.warnings);
         assert_eq!(manifest.agents[0].guest.id, "a");
     }
 }
@@ -89,32 +59,18 @@ fn a_row_that_cannot_be_trusted_is_reported_with_its_line() {
 #[test]
 fn missing_columns_are_named() {
     assert!(
-        parse("m.csv", "id,who\na,A\n")
-            .unwrap_err()
-            .message
-            .contains("`name` and `displayName`")
+        parse("m.csv", "id,who\na,A\n").unwrap_err().message().contains("`name` and `displayName`")
     );
     let manifest = parse("m.csv", "name,displayName,title\na,A,T\n").unwrap();
-    assert_eq!(
-        manifest.warnings,
-        ["The manifest m.csv has no `module` column"]
-    );
+    assert_eq!(manifest.warnings, ["The manifest m.csv has no `module` column"]);
 }
 
 #[test]
 fn a_manifest_holds_at_most_a_thousand_agents() {
-    let rows = |count| {
-        (0..count).fold(HEADER.to_owned(), |all, at| {
-            all + &format!("a{at},A,T,dev\n")
-        })
-    };
+    let rows =
+        |count| (0..count).fold(HEADER.to_owned(), |all, at| all + &format!("a{at},A,T,dev\n"));
     assert_eq!(parse("m.csv", &rows(1000)).unwrap().agents.len(), 1000);
-    assert!(
-        parse("m.csv", &rows(1001))
-            .unwrap_err()
-            .message
-            .contains("limit of 1000 agents")
-    );
+    assert!(parse("m.csv", &rows(1001)).unwrap_err().message().contains("limit of 1000 agents"));
 }
 
 #[test]
@@ -128,17 +84,9 @@ fn principles_come_apart_however_the_cell_joins_them() {
         let source = format!(
             "name,displayName,role,communicationStyle,principles\na,A,Tester,Dry,\"{cell}\"\n"
         );
-        let persona = parse("m.csv", &source)
-            .unwrap()
-            .agents
-            .remove(0)
-            .guest
-            .persona;
+        let persona = parse("m.csv", &source).unwrap().agents.remove(0).guest.persona;
         assert_eq!(persona.convictions, ["Don't guess.", "Ask."], "{cell}");
-        assert_eq!(
-            (persona.background.as_str(), persona.style.as_str()),
-            ("Tester", "Dry")
-        );
+        assert_eq!((persona.background.as_str(), persona.style.as_str()), ("Tester", "Dry"));
     }
 }
 
@@ -167,10 +115,7 @@ fn a_persona_stays_a_summary_however_long_the_file() {
         "word ".repeat(10_000),
         "- A principle\n".repeat(500)
     ));
-    assert_eq!(
-        (persona.style.chars().count(), persona.convictions.len()),
-        (2000, 24)
-    );
+    assert_eq!((persona.style.chars().count(), persona.convictions.len()), (2000, 24));
 }
 
 #[test]
@@ -198,8 +143,6 @@ fn bmads_files_merge_field_by_field_and_keep_their_order() {
     assert_eq!(listings(&manifest), ["Zoe — New (bmm)", "Al", "Mo"]);
     assert_eq!(manifest.agents[0].guest.persona.background, "Plans.");
     assert_eq!(config.language.as_deref(), Some("Polski"));
-    let fault = config
-        .merge("bad.toml", "[agents.x]\nname = Bare Words\n")
-        .unwrap_err();
-    assert!(fault.message.starts_with("Line 2 of bad.toml"), "{fault}");
+    let fault = config.merge("bad.toml", "[agents.x]\nname = Bare Words\n").unwrap_err();
+    assert!(fault.message().starts_with("Line 2 of bad.toml"), "{fault}");
 }

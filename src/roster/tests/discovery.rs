@@ -1,11 +1,12 @@
 //! Stakeholder files: frontmatter, the cap, the budget and the body.
 
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+
 use super::labels;
 use crate::roster::Persona;
 use crate::roster::stakeholders::{Discovery, NewStakeholder, body, discover};
 use crate::text::one_line;
-use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 
 fn one(source: &str) -> Discovery {
     discover(vec!["folder/a.md".into()], |_| Ok(source.into()))
@@ -20,10 +21,7 @@ fn sized(tokens: &[usize]) -> (Discovery, usize) {
         opened += 1;
         let fields = format!("name: N{}\nrole: R\nexpertise: ", &file[..2]);
         let size = 4 * tokens[file[..2].parse::<usize>().unwrap()];
-        Ok(format!(
-            "---\n{fields:x<size$}\n---\n{}",
-            "The body is free. ".repeat(500)
-        ))
+        Ok(format!("---\n{fields:x<size$}\n---\n{}", "The body is free. ".repeat(500)))
     });
     (found, opened)
 }
@@ -72,10 +70,7 @@ fn bad_frontmatter_is_skipped_once_with_its_cause_on_the_next_line() {
         ("---\nname: A\nrole: B\n", "the second is missing"),
         ("# Rosa\n", "must start with a `---` line"),
         ("---\njust words\n---\n", "`name: value`"),
-        (
-            "---\nname: A\nrole: B\nName: C\n---\n",
-            "`Name` is given twice",
-        ),
+        ("---\nname: A\nrole: B\nName: C\n---\n", "`Name` is given twice"),
     ] {
         let found = one(source);
         assert_eq!((found.stakeholders.len(), found.warnings.len()), (0, 1));
@@ -94,11 +89,7 @@ fn other_faults_are_named() {
         ("tags: x", "has no `name` and no `role`", 0),
         ("name: caf\u{fffd}\nrole: B", "not UTF-8", 0),
         (&long, "over 100 characters", 0),
-        (
-            "name: A\nrole: B\ntag: x",
-            "unknown field `tag`\nDid you mean tags?",
-            1,
-        ),
+        ("name: A\nrole: B\ntag: x", "unknown field `tag`\nDid you mean tags?", 1),
     ] {
         let found = one(&format!("---\n{fields}\n---\n"));
         assert!(found.warnings[0].contains(fault), "{:?}", found.warnings);
@@ -117,18 +108,13 @@ fn past_fifty_files_the_first_fifty_are_used_ignoring_case() {
     assert_eq!(sized(&[10; 50]).0.warnings, [""; 0]);
     let mut files: Vec<_> = (0..50).map(|at| format!("z/b{at:02}.md")).collect();
     files.extend(["a/Zed.md".into(), "z/A.md".into()]);
-    let found = discover(files, |file| {
-        Ok(format!("---\nname: {file}\nrole: R\n---\n"))
-    });
+    let found = discover(files, |file| Ok(format!("---\nname: {file}\nrole: R\n---\n")));
     assert_eq!(
         found.warnings,
         ["Stakeholder cap exceeded: 52 files found, using first 50 alphabetically"]
     );
     let names = labels(&found.stakeholders);
-    assert_eq!(
-        (names.len(), names[0], names[49]),
-        (50, "z/A.md", "z/b48.md")
-    );
+    assert_eq!((names.len(), names[0], names[49]), (50, "z/A.md", "z/b48.md"));
 }
 
 #[test]
@@ -154,10 +140,7 @@ fn a_file_that_would_pass_five_thousand_tokens_is_left_out() {
 #[test]
 fn a_file_of_more_than_a_hundred_lines_warns_and_keeps_its_body() {
     let file = |lines: usize| {
-        format!(
-            "---\r\nname: A\r\nrole: B\r\n---\r\n{}",
-            "line\r\n".repeat(lines - 4)
-        )
+        format!("---\r\nname: A\r\nrole: B\r\n---\r\n{}", "line\r\n".repeat(lines - 4))
     };
     assert_eq!(body("x/a.md", &file(100)).warning, None);
     assert_eq!(one(&file(101)).warnings, [""; 0]);

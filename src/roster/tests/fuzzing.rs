@@ -13,24 +13,12 @@ fn assert_plain(guests: &[Guest]) {
 #[test]
 fn fuzz_manifests() {
     let fuzzer = Fuzzer {
-        samples: &[include_str!(
-            "../../../tests/fixtures/hotel/knowledge/agent-manifest.csv"
-        )],
-        words: &[
-            ";",
-            "\"\"",
-            "name",
-            "displayName",
-            "&#27;",
-            "&amp;",
-            "sep=;\n",
-        ],
+        samples: &[include_str!("../../../tests/fixtures/hotel/knowledge/agent-manifest.csv")],
+        words: &[";", "\"\"", "name", "displayName", "&#27;", "&amp;", "sep=;\n"],
         cases: 500,
     };
     fuzzer.run(|file| {
-        let listed = manifest::parse("agents.csv", file)
-            .unwrap_or_default()
-            .agents;
+        let listed = manifest::parse("agents.csv", file).unwrap_or_default().agents;
         let agents = listed.into_iter().map(|listed| listed.guest).collect();
         let roster = Roster::new(String::new(), agents, Vec::new());
         assert_plain(&roster.agents);
@@ -45,9 +33,7 @@ fn fuzz_frontmatter() {
             include_str!("../../../tests/fixtures/hotel/custom/stakeholders/colon.md"),
             "```md\n---\nname: “Ana”\nrole:Chef: nights\ntags: [a, 1.10]\nperspective: &p\n\t- One\n\t- Two: 2\nexpertise: >\n  Soup\n---\nBody\n```",
         ],
-        words: &[
-            "---\n", "*p", "&p ", "<<: ", "!", "? ", "\"\\e\"", "  ", "name: ",
-        ],
+        words: &["---\n", "*p", "&p ", "<<: ", "!", "? ", "\"\\e\"", "  ", "name: "],
         cases: 1_000,
     };
     fuzzer.run(|file| {

@@ -1,11 +1,13 @@
 //! Labels, names and the five modes.
 
+use std::collections::HashSet;
+
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+
 use super::{agent, labels, stakeholder};
 use crate::roster::{Invitation, Roster, find};
 use crate::text::fold;
-use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
-use std::collections::HashSet;
 
 const M6: &str =
     "Cannot start party: no agents or stakeholders selected. Select at least one participant.";
@@ -33,10 +35,7 @@ fn words(list: &[&str]) -> Vec<String> {
 }
 
 fn named(names: &[&str]) -> Invitation {
-    Invitation {
-        names: words(names),
-        ..Invitation::default()
-    }
+    Invitation { names: words(names), ..Invitation::default() }
 }
 
 #[track_caller]
@@ -68,12 +67,7 @@ fn nobody_takes_the_moderators_or_the_facilitators_name() {
     );
     assert_eq!(
         labels(roster.guests()),
-        [
-            "gaia (host)",
-            "[Stakeholder] Facilitator",
-            "Sam (b)",
-            "SAM (c)"
-        ]
+        ["gaia (host)", "[Stakeholder] Facilitator", "Sam (b)", "SAM (c)"]
     );
 }
 
@@ -95,20 +89,13 @@ fn a_guest_answers_to_label_name_id_or_one_word_in_any_case_and_script() {
         ("dr okafor", "Dr. Okafor"),
         ("Ольга (olga)", "Ольга"),
     ] {
-        assert_eq!(
-            find(roster.guests(), typed).unwrap().label,
-            label,
-            "{typed}"
-        );
+        assert_eq!(find(roster.guests(), typed).unwrap().label, label, "{typed}");
     }
 }
 
 #[test]
 fn a_bare_name_means_the_stakeholder_only_where_the_agent_is_absent() {
-    assert_eq!(
-        find(&roster().stakeholders, "Winston").unwrap().id,
-        "winston"
-    );
+    assert_eq!(find(&roster().stakeholders, "Winston").unwrap().id, "winston");
 }
 
 #[test]
@@ -116,10 +103,7 @@ fn a_shared_name_asks_which_and_an_unknown_one_suggests() {
     let roster = roster();
     let fault = |typed| find(roster.guests(), typed).unwrap_err().to_string();
     assert!(fault("quinn").contains("Which do you mean: Quinn (qa) or Quinn (solver)?"));
-    assert_eq!(
-        fault("Okafro"),
-        "Nobody is called 'Okafro'\nDid you mean Dr. Okafor?"
-    );
+    assert_eq!(fault("Okafro"), "Nobody is called 'Okafro'\nDid you mean Dr. Okafor?");
     assert!(fault("Zebedee").contains("Choose from: Winston, Quinn (qa)"));
     assert!(fault("@").starts_with("Nobody is called"));
 }
@@ -128,17 +112,11 @@ fn a_shared_name_asks_which_and_an_unknown_one_suggests() {
 fn each_mode_invites_its_own() {
     let none = Invitation::default;
     assert_invites(
-        Invitation {
-            all: true,
-            ..none()
-        },
+        Invitation { all: true, ..none() },
         &["Winston", "Quinn (qa)", "Quinn (solver)", "Dr. Okafor"],
     );
     assert_invites(
-        Invitation {
-            modules: words(&["DEV, testing"]),
-            ..none()
-        },
+        Invitation { modules: words(&["DEV, testing"]), ..none() },
         &["Dr. Okafor", "Quinn (qa)"],
     );
     assert_invites(
@@ -146,25 +124,11 @@ fn each_mode_invites_its_own() {
         &["Ольга", "Quinn (qa)", "Pat Lee, Jr.", "Winston"],
     );
     assert_invites(
-        Invitation {
-            stakeholders: true,
-            ..none()
-        },
-        &[
-            "[Stakeholder] winston",
-            "Élodie Marchand",
-            "Ольга",
-            "Pat Lee, Jr.",
-        ],
+        Invitation { stakeholders: true, ..none() },
+        &["[Stakeholder] winston", "Élodie Marchand", "Ольга", "Pat Lee, Jr."],
     );
     let hotel = ["[Stakeholder] winston", "Élodie Marchand"];
-    assert_invites(
-        Invitation {
-            tags: words(&["HOTEL-OPS"]),
-            ..none()
-        },
-        &hotel,
-    );
+    assert_invites(Invitation { tags: words(&["HOTEL-OPS"]), ..none() }, &hotel);
     assert_invites(named(&["all hotel-ops"]), &hotel);
     assert_invites(named(&["Invite all Hotel-Ops"]), &hotel);
 }
@@ -176,10 +140,7 @@ fn modes_combine_and_nobody_comes_twice() {
         tags: words(&["rooms", "hotel-ops"]),
         ..named(&["rust-dev", "elodie"])
     };
-    assert_invites(
-        invitation,
-        &["Dr. Okafor", "Élodie Marchand", "[Stakeholder] winston"],
-    );
+    assert_invites(invitation, &["Dr. Okafor", "Élodie Marchand", "[Stakeholder] winston"]);
 }
 
 #[test]
@@ -202,18 +163,10 @@ fn a_tag_or_module_without_a_match_warns_and_the_rest_stand() {
 
 #[test]
 fn an_empty_selection_halts_and_says_why_it_is_empty() {
-    assert_eq!(
-        roster().invite(&Invitation::default()).unwrap_err().message,
-        M6
-    );
+    assert_eq!(roster().invite(&Invitation::default()).unwrap_err().message(), M6);
     let fault = roster().invite(&named(&["all spa"])).unwrap_err();
-    assert_eq!(fault.message, M6);
-    assert!(
-        fault
-            .hint
-            .unwrap()
-            .starts_with("Tag 'spa' matches no stakeholders\n")
-    );
+    assert_eq!(fault.message(), M6);
+    assert!(fault.hint.unwrap().starts_with("Tag 'spa' matches no stakeholders\n"));
 }
 
 proptest! {

@@ -28,10 +28,7 @@ fn a_value_is_the_text_that_was_typed() {
 fn mending_one_line_leaves_a_block_of_text_alone() {
     let read =
         parse("role: a: b\nscene: |\n  Time: 9: sharp\n  x:y\nurl: http://host:1/v1\n").unwrap();
-    assert_eq!(
-        read.get("scene"),
-        Some(&Node::Text("Time: 9: sharp\nx:y\n".into()))
-    );
+    assert_eq!(read.get("scene"), Some(&Node::Text("Time: 9: sharp\nx:y\n".into())));
     assert_eq!(read.get("url").unwrap().prose(), "http://host:1/v1");
 }
 
@@ -42,11 +39,7 @@ fn a_wrapped_value_may_hold_a_colon_but_swallows_no_field() {
         read.prose(),
         "a: Two things: speed and cost, b: Starts at 10:30, and this is why: it's light, c: x, y"
     );
-    assert!(
-        parse("a: one: two\n  three\nrole: Chef\n  tags: x\n")
-            .unwrap_err()
-            .contains("line 4")
-    );
+    assert!(parse("a: one: two\n  three\nrole: Chef\n  tags: x\n").unwrap_err().contains("line 4"));
 }
 
 #[test]
@@ -60,33 +53,18 @@ fn ordinary_aliases_and_merges_work() {
 fn aliases_that_multiply_are_refused() {
     let mut nested = "a0: &a0 [x, x]\n".to_owned();
     for level in 1..40 {
-        nested += &format!(
-            "a{level}: &a{level} [{}]\n",
-            format!("*a{}, ", level - 1).repeat(9)
-        );
+        nested += &format!("a{level}: &a{level} [{}]\n", format!("*a{}, ", level - 1).repeat(9));
     }
     assert!(parse(&nested).unwrap_err().contains("limit"));
     // Few enough jumps for the parser's own guard, and gigabytes once expanded.
-    let wide = format!(
-        "a: &a {}\nb: [{}]\n",
-        "x".repeat(100_000),
-        "*a, ".repeat(30_000)
-    );
-    assert!(
-        parse(&wide)
-            .unwrap_err()
-            .contains("over the limit of 1 MiB")
-    );
+    let wide = format!("a: &a {}\nb: [{}]\n", "x".repeat(100_000), "*a, ".repeat(30_000));
+    assert!(parse(&wide).unwrap_err().contains("over the limit of 1 MiB"));
     assert!(parse("a: &a [*a]\n").unwrap_err().contains("limit"));
 }
 
 #[test]
 fn deep_nesting_is_refused() {
-    assert!(
-        parse(&"[".repeat(200_000))
-            .unwrap_err()
-            .contains("limit of 100")
-    );
+    assert!(parse(&"[".repeat(200_000)).unwrap_err().contains("limit of 100"));
     assert!(parse(&"- ".repeat(50_000)).unwrap_err().contains("limit"));
 }
 
@@ -95,38 +73,17 @@ fn a_hash_in_free_text_starts_a_comment_only_before_a_space() {
     let source = "role: Chef #2 # since May\nname: \"Al\" #short\nrounds: 3 #three\nscene: #1 in town: the\n  #4 tram stop\n\
         perspective:\n- Station #4 is hot\n#- Old #5\nexpertise: |  #block\n  Room #7\n";
     let fields = crate::yaml::parse(source).unwrap();
-    let values = [
-        "role",
-        "name",
-        "rounds",
-        "scene",
-        "perspective",
-        "expertise",
-    ]
-    .map(|name| fields.get(name).unwrap().prose());
+    let values = ["role", "name", "rounds", "scene", "perspective", "expertise"]
+        .map(|name| fields.get(name).unwrap().prose());
     assert_eq!(
         values,
-        [
-            "Chef #2",
-            "Al",
-            "3",
-            "#1 in town: the #4 tram stop",
-            "Station #4 is hot",
-            "Room #7"
-        ]
+        ["Chef #2", "Al", "3", "#1 in town: the #4 tram stop", "Station #4 is hot", "Room #7"]
     );
 }
 
 #[test]
 fn a_tab_among_spaces_is_read_where_it_has_one_meaning_and_named_where_it_has_two() {
     let parse = crate::yaml::parse;
-    assert_eq!(
-        parse("a:\n  b:\n\tc: 1\n    d: 2\n"),
-        parse("a:\n  b:\n    c: 1\n    d: 2\n")
-    );
-    assert!(
-        parse("a:\n  b:\n\tc: 1\n")
-            .unwrap_err()
-            .starts_with("line 3 is indented with a tab")
-    );
+    assert_eq!(parse("a:\n  b:\n\tc: 1\n    d: 2\n"), parse("a:\n  b:\n    c: 1\n    d: 2\n"));
+    assert!(parse("a:\n  b:\n\tc: 1\n").unwrap_err().starts_with("line 3 is indented with a tab"));
 }

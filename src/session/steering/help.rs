@@ -16,11 +16,7 @@ const fn help(name: &'static str, takes: &'static str, about: &'static str) -> H
 }
 
 pub const HELP: [Help; 25] = [
-    help(
-        "@",
-        "NAME QUESTION",
-        "One answer from that guest; then the party waits",
-    ),
+    help("@", "NAME QUESTION", "One answer from that guest; then the party waits"),
     help("/continue", "", "Go on with the discussion"),
     help("/pause", "", "Wait after this turn"),
     help("/skip", "", "Skip this turn"),
@@ -31,37 +27,17 @@ pub const HELP: [Help; 25] = [
     help("/attach", "FILE", "Give every speaker a document"),
     help("/vote", "", "Have the guests rank the ideas"),
     help("/wrap", "", "Wrap up with takeaways and action items"),
-    help(
-        "/ledger",
-        "",
-        "Show the ideas, facts, objections and decisions so far",
-    ),
+    help("/ledger", "", "Show the ideas, facts, objections and decisions so far"),
     help("/tokens", "", "Show what each speaker has used"),
     help("/actions", "", "Show the action items"),
     help("/edit", "N TEXT", "Reword an action item"),
-    help(
-        "/assign",
-        "N NAME",
-        "Give an action item to anyone, to `me`, or to `nobody`",
-    ),
+    help("/assign", "N NAME", "Give an action item to anyone, to `me`, or to `nobody`"),
     help("/drop", "N", "Drop an action item"),
     help("/add", "[NAME:] TEXT", "Add an action item"),
     help("/source", "N", "Show the turn that an action item rests on"),
-    help(
-        "/gaia-create-prd",
-        "[IDEA]",
-        "Draft a PRD from the discussion",
-    ),
-    help(
-        "/gaia-quick-spec",
-        "[IDEA]",
-        "Draft a quick spec from the discussion",
-    ),
-    help(
-        "/gaia-create-stakeholder",
-        "",
-        "Write a new stakeholder persona",
-    ),
+    help("/gaia-create-prd", "[IDEA]", "Draft a PRD from the discussion"),
+    help("/gaia-quick-spec", "[IDEA]", "Draft a quick spec from the discussion"),
+    help("/gaia-create-stakeholder", "", "Write a new stakeholder persona"),
     help("/save", "[PATH]", "Save the transcript"),
     help("/help", "", "Show these commands"),
     help("/quit", "", "Leave; an unfinished party can be resumed"),
@@ -82,10 +58,7 @@ pub fn complete(typed: &str, party: &Party, roster: &Roster) -> Vec<Completion> 
         let fits = |guest: &&Guest| {
             let label = text::fold(&guest.label);
             label.starts_with(&part)
-                || label
-                    .split(' ')
-                    .chain([guest.id.as_str()])
-                    .any(|word| word.starts_with(&part))
+                || label.split(' ').chain([guest.id.as_str()]).any(|word| word.starts_with(&part))
         };
         let completion = |guest: &Guest| Completion {
             line: format!("{head}{}{tail}", guest.label),
@@ -107,28 +80,15 @@ pub fn complete(typed: &str, party: &Party, roster: &Roster) -> Vec<Completion> 
             .iter()
             .filter(|help| help.name.starts_with(&text::fold(typed)))
             .map(|help| Completion {
-                line: format!(
-                    "{}{}",
-                    help.name,
-                    if help.takes.is_empty() { "" } else { " " }
-                ),
-                label: format!("{} {}", help.name, help.takes)
-                    .trim_end()
-                    .to_owned(),
+                line: format!("{}{}", help.name, if help.takes.is_empty() { "" } else { " " }),
+                label: format!("{} {}", help.name, help.takes).trim_end().to_owned(),
                 about: help.about.to_owned(),
             })
             .collect(),
         Some(("/dismiss", part)) => names("/dismiss ", part, party.guests().collect(), ""),
-        Some(("/assign", rest)) => rest
-            .split_once(' ')
-            .map_or_else(Vec::new, |(number, part)| {
-                names(
-                    &format!("/assign {number} "),
-                    part,
-                    party.participants().collect(),
-                    "",
-                )
-            }),
+        Some(("/assign", rest)) => rest.split_once(' ').map_or_else(Vec::new, |(number, part)| {
+            names(&format!("/assign {number} "), part, party.participants().collect(), "")
+        }),
         Some(("/invite", part)) => {
             let away = roster
                 .guests()

@@ -28,14 +28,10 @@ pub fn command(
     let (number, rest) = split_word(rest);
     let index = index(number, party)?;
     Ok(match name {
-        "/edit" => Command::EditAction {
-            index,
-            text: needed(name, rest)?.to_owned(),
-        },
-        "/assign" => Command::Reassign {
-            index,
-            owner: owner(needed(name, rest)?, party, notices)?,
-        },
+        "/edit" => Command::EditAction { index, text: needed(name, rest)?.to_owned() },
+        "/assign" => {
+            Command::Reassign { index, owner: owner(needed(name, rest)?, party, notices)? }
+        }
         _ => Command::DropAction(index),
     })
 }
@@ -44,45 +40,36 @@ pub fn command(
 fn owner(typed: &str, party: &Party, notices: &mut Vec<String>) -> Result<Option<String>> {
     let typed = typed.trim().trim_start_matches('@');
     let guests = || party.participants();
-    Ok(
-        match (text::fold(typed).as_str(), roster::find(guests(), typed)) {
-            ("nobody" | "unassigned", _) => None,
-            ("me" | "myself" | "facilitator", _) => Some(FACILITATOR.to_owned()),
-            (_, Ok(guest)) => Some(guest.label.clone()),
-            (name, Err(error)) if guests().any(|guest| text::fold(&guest.name) == name) => {
-                return Err(error);
-            }
-            _ => {
-                // It may be a slip, but Marc is no slip for Mary, so it is only pointed out.
-                let near = roster::suggest(typed, guests().map(|guest| guest.name.as_str()));
-                let notice = format!(
-                    "{typed} is not a guest, and is noted as typed. {}",
-                    near.unwrap_or_default()
-                );
-                notices.push(text::one_line(&notice));
-                Some(typed.to_owned())
-            }
-        },
-    )
+    Ok(match (text::fold(typed).as_str(), roster::find(guests(), typed)) {
+        ("nobody" | "unassigned", _) => None,
+        ("me" | "myself" | "facilitator", _) => Some(FACILITATOR.to_owned()),
+        (_, Ok(guest)) => Some(guest.label.clone()),
+        (name, Err(error)) if guests().any(|guest| text::fold(&guest.name) == name) => {
+            return Err(error);
+        }
+        _ => {
+            // It may be a slip, but Marc is no slip for Mary, so it is only pointed out.
+            let near = roster::suggest(typed, guests().map(|guest| guest.name.as_str()));
+            let notice = format!(
+                "{typed} is not a guest, and is noted as typed. {}",
+                near.unwrap_or_default()
+            );
+            notices.push(text::one_line(&notice));
+            Some(typed.to_owned())
+        }
+    })
 }
 
 /// The place from 0 of the item with this number.
 pub fn index(number: &str, party: &Party) -> Result<usize> {
-    let index = number
-        .trim_end_matches('.')
-        .parse::<usize>()
-        .ok()
-        .and_then(|number| number.checked_sub(1));
-    index
-        .filter(|index| *index < party.actions().len())
-        .ok_or_else(|| {
-            Error::new(format!(
-                "There is no action item {}",
-                text::shorten(number, 20)
-            ))
-            .hint(match party.closing() {
+    let index =
+        number.trim_end_matches('.').parse::<usize>().ok().and_then(|number| number.checked_sub(1));
+    index.filter(|index| *index < party.actions().len()).ok_or_else(|| {
+        Error::new(format!("There is no action item {}", text::shorten(number, 20))).hint(
+            match party.closing() {
                 Some(_) => "Give its number, as /actions shows it.",
                 None => "Action items come with the closing: type /wrap.",
-            })
-        })
+            },
+        )
+    })
 }

@@ -7,10 +7,8 @@ mod tests;
 
 pub use help::{Completion, HELP, Help, complete};
 
-use std::path::PathBuf;
-
 use crate::error::{Error, Result};
-use crate::party::{Command, Line, Party, Waiting, Workflow, messages};
+use crate::party::{Command, Party, Waiting, Workflow, messages};
 use crate::roster::{self, Invitation, Invited, Roster};
 use crate::store::{Project, documents};
 use crate::text;
@@ -21,7 +19,7 @@ const NAME_WORDS: usize = 6;
 #[derive(Debug, Clone, PartialEq)]
 pub enum Intent {
     Party(Command),
-    Save(Option<PathBuf>),
+
     CreateStakeholder,
     ShowLedger,
     ShowTokens,
@@ -47,10 +45,7 @@ pub fn parse(typed: &str, party: &Party, roster: &Roster, project: &Project) -> 
     let name = text::fold(word);
     let command = match name.as_str() {
         "" if party.waiting() == Some(Waiting::Closed) => {
-            return Ok(Parsed {
-                intent: Intent::Nothing,
-                notices,
-            });
+            return Ok(Parsed { intent: Intent::Nothing, notices });
         }
         "" | "/continue" => Command::Continue,
         "/pause" => Command::Pause,
@@ -60,14 +55,10 @@ pub fn parse(typed: &str, party: &Party, roster: &Roster, project: &Project) -> 
         "/wrap" | "/wrapup" | "/wrap-up" => Command::WrapUp,
         "/topic" => Command::ChangeTopic(needed(&name, rest)?.to_owned()),
         "/dismiss" => Command::Dismiss(in_the_room(party, roster, needed(&name, rest)?)?),
-        "/gaia-create-prd" => Command::Draft {
-            workflow: Workflow::Prd,
-            idea: rest.to_owned(),
-        },
-        "/gaia-quick-spec" => Command::Draft {
-            workflow: Workflow::QuickSpec,
-            idea: rest.to_owned(),
-        },
+        "/gaia-create-prd" => Command::Draft { workflow: Workflow::Prd, idea: rest.to_owned() },
+        "/gaia-quick-spec" => {
+            Command::Draft { workflow: Workflow::QuickSpec, idea: rest.to_owned() }
+        }
         "/edit" | "/assign" | "/drop" | "/add" => {
             items::command(&name, needed(&name, rest)?, party, &mut notices)?
         }
@@ -79,16 +70,11 @@ pub fn parse(typed: &str, party: &Party, roster: &Roster, project: &Project) -> 
         }
         "/invite" | "invite" if name == "/invite" || is_tag_invitation(rest) => {
             let names = vec![needed("/invite", rest)?.to_owned()];
-            let Invited { guests, warnings } = roster.select(&Invitation {
-                names,
-                ..Invitation::default()
-            })?;
+            let Invited { guests, warnings } =
+                roster.select(&Invitation { names, ..Invitation::default() })?;
             notices = warnings;
             if guests.is_empty() {
-                return Ok(Parsed {
-                    intent: Intent::Nothing,
-                    notices,
-                });
+                return Ok(Parsed { intent: Intent::Nothing, notices });
             }
             Command::Invite(guests)
         }
@@ -108,26 +94,19 @@ pub fn parse(typed: &str, party: &Party, roster: &Roster, project: &Project) -> 
         }
         // A path has a second slash, and is only words.
         _ if name.starts_with('/') && !name[1..].contains('/') => {
-            return Ok(Parsed {
-                intent: of_the_client(&name, rest, party)?,
-                notices,
-            });
+            return Ok(Parsed { intent: of_the_client(&name, rest, party)?, notices });
         }
         _ => {
             notices.extend(asks_for_parallel(typed).then(|| messages::PARALLEL_REFUSED.to_owned()));
-            match followed_up(party) {
-                Some(speaker) => Command::Ask {
-                    speaker: speaker.to_owned(),
-                    question: typed.to_owned(),
-                },
+            match party.followed_up() {
+                Some(speaker) => {
+                    Command::Ask { speaker: speaker.to_owned(), question: typed.to_owned() }
+                }
                 None => Command::Say(typed.to_owned()),
             }
         }
     };
-    Ok(Parsed {
-        intent: Intent::Party(command),
-        notices,
-    })
+    Ok(Parsed { intent: Intent::Party(command), notices })
 }
 
 /// Alone on a line, these words are meant for Gaia, and said to the room they would start a round.
@@ -149,7 +128,9 @@ fn bare_command(typed: &str) -> Option<&'static str> {
 
 fn of_the_client(name: &str, rest: &str, party: &Party) -> Result<Intent> {
     Ok(match name {
-        "/save" => Intent::Save((!rest.is_empty()).then(|| rest.trim_matches(['"', '\'']).into())),
+        "/save" => Intent::Party(Command::Save(
+            (!rest.is_empty()).then(|| rest.trim_matches(['"', '\'']).into()),
+        )),
         "/gaia-create-stakeholder" => Intent::CreateStakeholder,
         "/ledger" => Intent::ShowLedger,
         "/tokens" => Intent::ShowTokens,
@@ -167,10 +148,8 @@ fn of_the_client(name: &str, rest: &str, party: &Party) -> Result<Intent> {
         "/quit" | "/exit" => Intent::Quit,
         _ => {
             let near = roster::suggest(name, HELP.iter().map(|help| help.name));
-            return Err(
-                Error::new(format!("There is no command {}", text::shorten(name, 40)))
-                    .hint(near.unwrap_or_else(|| "/help lists the commands.".to_owned())),
-            );
+            return Err(Error::new(format!("There is no command {}", text::shorten(name, 40)))
+                .hint(near.unwrap_or_else(|| "/help lists the commands.".to_owned())));
         }
     })
 }
@@ -181,27 +160,17 @@ fn ask(typed: &str, party: &Party, roster: &Roster) -> Result<Command> {
     let ends = typed
         .char_indices()
         .filter(|(_, c)| c.is_whitespace() || ",:，：".contains(*c) || c.len_utf8() > 2);
-    let mut ends: Vec<usize> = ends
-        .map(|(at, _)| at)
-        .chain([typed.len()])
-        .take(NAME_WORDS * 2)
-        .collect();
+    let mut ends: Vec<_> =
+        ends.map(|(at, _)| at).chain([typed.len()]).take(NAME_WORDS * 2).collect();
     // Names are matched without their punctuation, which may be the whole question.
     ends.retain(|end| !typed[..*end].ends_with([' ', '?', '？', '!']));
     let named = |end: &usize| Some((roster::find(party.guests(), &typed[..*end]).ok()?, *end));
     match ends.iter().rev().find_map(named) {
         Some((guest, end)) => Ok(Command::Ask {
             speaker: guest.label.clone(),
-            question: typed[end..]
-                .trim_start_matches([',', ':', '，', '：'])
-                .trim()
-                .to_owned(),
+            question: typed[end..].trim_start_matches([',', ':', '，', '：']).trim().to_owned(),
         }),
-        None => Err(absent(
-            party,
-            roster,
-            split_word(typed).0.trim_end_matches([',', ':']),
-        )),
+        None => Err(absent(party, roster, split_word(typed).0.trim_end_matches([',', ':']))),
     }
 }
 
@@ -213,11 +182,8 @@ fn in_the_room(party: &Party, roster: &Roster, name: &str) -> Result<String> {
 }
 
 fn absent(party: &Party, roster: &Roster, name: &str) -> Error {
-    let labels: Vec<&str> = party.guests().map(|guest| guest.label.as_str()).collect();
-    match (
-        roster::find(roster.guests(), name),
-        roster::find(party.guests(), name),
-    ) {
+    let labels: Vec<_> = party.guests().map(|guest| guest.label.as_str()).collect();
+    match (roster::find(roster.guests(), name), roster::find(party.guests(), name)) {
         (Ok(guest), _) if !labels.contains(&guest.label.as_str()) => {
             Error::new(format!("{} is not in the room", guest.label))
                 .hint(format!("Type /invite {} first.", guest.label))
@@ -228,24 +194,9 @@ fn absent(party: &Party, roster: &Roster, name: &str) -> Error {
     }
 }
 
-/// After the closing, plain words go on with the one-to-one talk.
-fn followed_up(party: &Party) -> Option<&str> {
-    party.closing()?;
-    party.follow_up().iter().rev().find_map(|line| match line {
-        Line::Asked { speaker, .. } => Some(speaker.as_str()),
-        _ => None,
-    })
-}
-
 /// "invite all hotel-ops" is a command; "invite all the staff to lunch" is an idea.
 fn is_tag_invitation(rest: &str) -> bool {
-    matches!(
-        text::fold(rest)
-            .split(' ')
-            .collect::<Vec<&str>>()
-            .as_slice(),
-        ["all", _]
-    )
+    matches!(text::fold(rest).split(' ').collect::<Vec<_>>().as_slice(), ["all", _])
 }
 
 /// Whether these words ask the guests to speak at once, and are not merely about parallel things.
@@ -253,35 +204,25 @@ pub fn asks_for_parallel(typed: &str) -> bool {
     let words = text::fold(typed);
     let has = |any: &[&str]| any.iter().any(|part| words.contains(part));
     has(&["--parallel", "parallel orchestration"])
-        || (has(&[
-            "in parallel",
-            "simultaneously",
-            "concurrently",
-            "at once",
-            "at the same time",
-        ]) && has(&[
-            "speak",
-            "answer",
-            "reply",
-            "respond",
-            "the turns",
-            "the agents",
-            "all agents",
-            "the round",
-        ]))
+        || (has(&["in parallel", "simultaneously", "concurrently", "at once", "at the same time"])
+            && has(&[
+                "speak",
+                "answer",
+                "reply",
+                "respond",
+                "the turns",
+                "the agents",
+                "all agents",
+                "the round",
+            ]))
 }
 
 fn split_word(typed: &str) -> (&str, &str) {
-    typed
-        .split_once(char::is_whitespace)
-        .map_or((typed, ""), |(word, rest)| (word, rest.trim()))
+    typed.split_once(char::is_whitespace).map_or((typed, ""), |(word, rest)| (word, rest.trim()))
 }
 
 fn needed<'a>(name: &str, rest: &'a str) -> Result<&'a str> {
-    let takes = HELP
-        .iter()
-        .find(|help| help.name == name)
-        .map_or("", |help| help.takes);
+    let takes = HELP.iter().find(|help| help.name == name).map_or("", |help| help.takes);
     if rest.is_empty() {
         Err(Error::new(format!("{name} needs more")).hint(format!("Type {name} {takes}")))
     } else {

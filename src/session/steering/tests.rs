@@ -5,25 +5,13 @@ use crate::roster::{Guest, Kind};
 
 /// Everyone but Bob and Ольга is in the room.
 fn room() -> (Party, Roster) {
-    let agent = |id, name| {
-        Guest::new(
-            id,
-            name,
-            "Title",
-            Kind::Agent {
-                module: "dev".into(),
-            },
-        )
-    };
+    let agent = |id, name| Guest::new(id, name, "Title", Kind::Agent { module: "dev".into() });
     let stakeholder = |id, name| {
         Guest::new(
             id,
             name,
             "Role",
-            Kind::Stakeholder {
-                tags: vec!["ops".into()],
-                file: String::new(),
-            },
+            Kind::Stakeholder { tags: vec!["ops".into()], file: String::new() },
         )
     };
     let roster = Roster::new(
@@ -47,22 +35,14 @@ fn room() -> (Party, Roster) {
         .cloned()
         .collect();
     let mut party = Party::default();
-    party.apply(&Event::Started(Box::new(Plan {
-        guests,
-        ..Plan::default()
-    })));
+    party.apply(&Event::Started(Box::new(Plan { guests, ..Plan::default() })));
     (party, roster)
 }
 
 fn parsed(typed: &str) -> Result<Parsed> {
     let (party, roster) = room();
     let folder = tempfile::tempdir().unwrap();
-    parse(
-        typed,
-        &party,
-        &roster,
-        &Workspace::for_test(folder.path()).project,
-    )
+    parse(typed, &party, &roster, &Workspace::for_test(folder.path()).project)
 }
 
 #[test]
@@ -70,25 +50,15 @@ fn a_name_of_any_shape_is_told_from_its_question() {
     for (typed, speaker, question) in [
         ("@winston why not?", "Winston", "why not?"),
         ("@architect: why?", "Winston", "why?"),
-        (
-            "@[Stakeholder] Winston why?",
-            "[Stakeholder] Winston",
-            "why?",
-        ),
+        ("@[Stakeholder] Winston why?", "[Stakeholder] Winston", "why?"),
         ("@Quinn (qa) why?", "Quinn (qa)", "why?"),
-        (
-            "@élodie marchand, pourquoi ?",
-            "Élodie Marchand",
-            "pourquoi ?",
-        ),
+        ("@élodie marchand, pourquoi ?", "Élodie Marchand", "pourquoi ?"),
         ("@林美为什么？", "林美", "为什么？"),
         ("@Winston ?", "Winston", "?"),
         ("@Winston", "Winston", ""),
     ] {
-        let expected = Intent::Party(Command::Ask {
-            speaker: speaker.into(),
-            question: question.into(),
-        });
+        let expected =
+            Intent::Party(Command::Ask { speaker: speaker.into(), question: question.into() });
         assert_eq!(parsed(typed).unwrap().intent, expected, "{typed}");
     }
 }
@@ -120,10 +90,7 @@ fn other_words_are_said_to_the_room() {
     ] {
         assert_eq!(
             parsed(typed).unwrap(),
-            Parsed {
-                intent: Intent::Party(Command::Say(typed.into())),
-                notices: vec![]
-            }
+            Parsed { intent: Intent::Party(Command::Say(typed.into())), notices: vec![] }
         );
     }
 }
@@ -159,10 +126,7 @@ fn a_tag_invites_with_or_without_the_slash() {
 #[test]
 fn every_command_in_the_help_is_known() {
     for help in HELP {
-        let error = parsed(help.name)
-            .err()
-            .map(|error| error.message)
-            .unwrap_or_default();
+        let error = parsed(help.name).err().map(|error| error.message()).unwrap_or_default();
         assert!(!error.starts_with("There is no command"), "{}", help.name);
     }
 }
@@ -180,25 +144,16 @@ fn commands_names_and_tags_complete() {
     assert_eq!(lines("@win"), ["@Winston ", "@[Stakeholder] Winston "]);
     assert_eq!(lines("@林"), ["@林美 "]);
     assert_eq!(lines("/dismiss MAR"), ["/dismiss Élodie Marchand"]);
-    assert_eq!(
-        lines("/invite "),
-        ["/invite Bob", "/invite Ольга", "/invite all ops"]
-    );
+    assert_eq!(lines("/invite "), ["/invite Bob", "/invite Ольга", "/invite all ops"]);
     assert!(lines("@Winston why").is_empty() && lines("hello").is_empty());
 }
 
 #[test]
 fn the_name_of_a_choice_alone_is_that_choice() {
     assert_eq!(parsed("Help").unwrap().intent, Intent::Help);
-    assert_eq!(
-        parsed(" wrap up. ").unwrap().intent,
-        Intent::Party(Command::WrapUp)
-    );
+    assert_eq!(parsed(" wrap up. ").unwrap().intent, Intent::Party(Command::WrapUp));
     let said = Command::Say("help me decide".into());
-    assert_eq!(
-        parsed("help me decide").unwrap().intent,
-        Intent::Party(said)
-    );
+    assert_eq!(parsed("help me decide").unwrap().intent, Intent::Party(said));
     assert_eq!(parsed("@Winston and @林美 why?").unwrap().notices.len(), 1);
 }
 
@@ -215,10 +170,7 @@ fn an_action_item_can_be_anyones() {
         let Intent::Party(Command::AddAction { owner, .. }) = parsed.intent else {
             panic!("{typed}");
         };
-        assert_eq!(
-            (owner.as_deref(), parsed.notices.len()),
-            (expected, notices)
-        );
+        assert_eq!((owner.as_deref(), parsed.notices.len()), (expected, notices));
     }
     assert!(parsed("/add Quinn: Book it").is_err());
 }

@@ -16,11 +16,7 @@ fn project(files: &[(&str, &[u8])]) -> (TempDir, Project) {
 
 fn names(project: &Project, patterns: &[&str]) -> Result<Vec<String>> {
     let patterns: Vec<_> = patterns.iter().map(|pattern| pattern.to_string()).collect();
-    Ok(attach(project, &patterns)?
-        .documents
-        .into_iter()
-        .map(|document| document.name)
-        .collect())
+    Ok(attach(project, &patterns)?.documents.into_iter().map(|document| document.name).collect())
 }
 
 #[test]
@@ -34,38 +30,22 @@ fn files_folders_and_globs_attach_in_order_and_once() {
         ("plan [v2].txt", b"p"),
     ]);
     let names = |patterns| names(&project, patterns).unwrap();
-    assert_eq!(
-        names(&["plans/b.md", "./plans/*.md"]),
-        ["plans/b.md", "plans/A.MD"]
-    );
+    assert_eq!(names(&["plans/b.md", "./plans/*.md"]), ["plans/b.md", "plans/A.MD"]);
     assert_eq!(names(&["**/{c,d}.md"]), ["plans/deep/c.md"]);
-    assert_eq!(
-        names(&["plans"]),
-        ["plans/A.MD", "plans/b.md", "plans/deep/c.md"]
-    );
-    assert_eq!(
-        names(&["plans/.old/*", "plan [v2].txt"]),
-        ["plans/.old/d.md", "plan [v2].txt"]
-    );
+    assert_eq!(names(&["plans"]), ["plans/A.MD", "plans/b.md", "plans/deep/c.md"]);
+    assert_eq!(names(&["plans/.old/*", "plan [v2].txt"]), ["plans/.old/d.md", "plan [v2].txt"]);
 }
 
 #[test]
 fn the_text_arrives_decoded_and_harmless() {
     let (_folder, project) = project(&[("a.md", b"\xef\xbb\xbfone\r\n\x1b[2Jtwo")]);
-    assert_eq!(
-        attach(&project, &["a.md".into()]).unwrap().documents[0].text,
-        "one\ntwo"
-    );
+    assert_eq!(attach(&project, &["a.md".into()]).unwrap().documents[0].text, "one\ntwo");
 }
 
 #[test]
 fn what_a_glob_catches_by_mistake_warns_and_what_is_named_is_refused() {
-    let (_folder, project) = project(&[
-        ("a.md", b"a"),
-        ("b.png", b"\x89PNG\0"),
-        ("c.pdf", b"%PDF"),
-        ("d.md", b" \n"),
-    ]);
+    let (_folder, project) =
+        project(&[("a.md", b"a"), ("b.png", b"\x89PNG\0"), ("c.pdf", b"%PDF"), ("d.md", b" \n")]);
     let attached = attach(&project, &["*".into()]).unwrap();
     assert_eq!((attached.documents.len(), attached.warnings.len()), (1, 3));
     for (pattern, fault) in [
@@ -108,14 +88,11 @@ fn each_limit_refuses() {
     let full = vec![b'x'; FILE_LIMIT as usize];
     let over = [&full[..], b"x"].concat();
     let small: Vec<_> = (0..=COUNT_LIMIT).map(|at| format!("many/{at}")).collect();
-    let mut files: Vec<(&str, &[u8])> = small
-        .iter()
-        .map(|name| (name.as_str(), &b"x"[..]))
-        .collect();
+    let mut files: Vec<_> = small.iter().map(|name| (name.as_str(), &b"x"[..])).collect();
     files.extend(["big/1", "big/2", "big/3", "big/4"].map(|name| (name, &full[..])));
     files.push(("over", &over));
     let (_folder, project) = project(&files);
-    let fault = |patterns| names(&project, patterns).unwrap_err().message;
+    let fault = |patterns| names(&project, patterns).unwrap_err().message();
     assert!(fault(&["over"]).contains("limit of 4 MiB"));
     assert!(fault(&["many/*"]).contains("limit of 500 files or 16 MiB"));
     assert!(fault(&["big", "many/0"]).starts_with("With many/0 the documents are over"));

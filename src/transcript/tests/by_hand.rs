@@ -8,17 +8,11 @@ fn the_way_a_file_is_saved_or_typed_changes_nothing() {
         &[("\n", "\r\n")],
         &[("\n", "\r")],
         &[("# Party", "\u{feff}# Party")],
-        &[(
-            "# Party",
-            "---\ntags: [hotel]\n---\n\nFor Monday\n\n# Party",
-        )],
+        &[("# Party", "---\ntags: [hotel]\n---\n\nFor Monday\n\n# Party")],
         &[("# Party Mode —", "# party mode -")],
         &[("# Party Mode —", "# 🎉 Party Mode:")],
         &[("# Party Mode — ", "# ")],
-        &[
-            ("**Date:**", "- Date:"),
-            ("**Participants:**", "- PARTICIPANTS:"),
-        ],
+        &[("**Date:**", "- Date:"), ("**Participants:**", "- PARTICIPANTS:")],
         &[(", [Stakeholder]", ",\n[Stakeholder]")],
         &[(":** ", "**: ")],
         &[("## Round ", "## ROUND #")],
@@ -31,9 +25,7 @@ fn the_way_a_file_is_saved_or_typed_changes_nothing() {
         &[("- [ ]", "* []"), ("- [x]", "1. [X]")],
     ];
     for edit in edits {
-        let file = edit.iter().fold(FORMAT_1.to_owned(), |file, (from, to)| {
-            file.replace(from, to)
-        });
+        let file = edit.iter().fold(FORMAT_1.to_owned(), |file, (from, to)| file.replace(from, to));
         assert_ne!(file, FORMAT_1);
         assert_eq!(Transcript::parse(&file), Ok(fixture()), "{edit:?}");
     }
@@ -130,10 +122,7 @@ fn turns_without_a_round_heading_are_kept() {
         text: text.to_owned(),
     };
     assert_eq!(party.topic, "Ovens");
-    assert_eq!(
-        party.rounds[0].entries,
-        [turn("Sam", "Sundays?"), turn("Odile", "By four.")]
-    );
+    assert_eq!(party.rounds[0].entries, [turn("Sam", "Sundays?"), turn("Odile", "By four.")]);
 }
 
 #[test]
@@ -158,14 +147,6 @@ fn no_image_and_no_script_link_is_live_in_the_markdown() {
 
 #[test]
 fn a_transcript_of_nothing_but_marks_is_refused() {
-    let file = format!(
-        "# Party Mode — T\n\n## Round 1\n\n**A:** {}",
-        "[`".repeat(2_100_000)
-    );
-    assert!(
-        Transcript::parse(&file)
-            .unwrap_err()
-            .message
-            .contains("limit of 4 million")
-    );
+    let file = format!("# Party Mode — T\n\n## Round 1\n\n**A:** {}", "[`".repeat(2_100_000));
+    assert!(Transcript::parse(&file).unwrap_err().message().contains("limit of 4 million"));
 }

@@ -13,18 +13,11 @@ fn fixture() -> Transcript {
 }
 
 fn turn(speaker: &str, text: &str) -> Entry {
-    Entry::Turn {
-        speaker: speaker.into(),
-        text: text.into(),
-    }
+    Entry::Turn { speaker: speaker.into(), text: text.into() }
 }
 
 fn item(owner: Option<&str>, action: &str, done: bool) -> ActionItem {
-    ActionItem {
-        owner: owner.map(Into::into),
-        action: action.into(),
-        done,
-    }
+    ActionItem { owner: owner.map(Into::into), action: action.into(), done }
 }
 
 /// A party in which Ada says `reply`, and Theo speaks after her.
@@ -49,15 +42,9 @@ fn format_1_is_read_and_written_byte_for_byte() {
     assert_eq!(party.date, "2026-03-14");
     assert_eq!(
         party.participants,
-        [
-            "Winston",
-            "Mary",
-            "[Stakeholder] Winston",
-            "Élodie Marchand",
-            "林美"
-        ]
+        ["Winston", "Mary", "[Stakeholder] Winston", "Élodie Marchand", "林美"]
     );
-    let voices: Vec<&str> = party
+    let voices: Vec<_> = party
         .entries()
         .map(|entry| match entry {
             Entry::Turn { speaker, .. } => speaker,
@@ -70,7 +57,7 @@ fn format_1_is_read_and_written_byte_for_byte() {
         voices.join(","),
         "Winston,Mary,note,summary,facilitator,note,Élodie Marchand,林美,summary,facilitator,Mary"
     );
-    let titles: Vec<&str> = party.sections.iter().map(|s| s.title.as_str()).collect();
+    let titles: Vec<_> = party.sections.iter().map(|s| s.title.as_str()).collect();
     assert_eq!(titles, ["Decisions", "Dissent"]);
     assert_eq!(
         party.action_items[1],
@@ -99,12 +86,9 @@ fn ordinary_markdown_is_written_as_it_is() {
 
 #[test]
 fn a_later_format_is_refused() {
-    let file = FORMAT_1.replace(
-        "**Date",
-        "<!-- gaia-party transcript format 2 -->\n\n**Date",
-    );
+    let file = FORMAT_1.replace("**Date", "<!-- gaia-party transcript format 2 -->\n\n**Date");
     let error = Transcript::parse(&file).unwrap_err();
-    assert!(error.message.contains("format 2"), "{error}");
+    assert!(error.message().contains("format 2"), "{error}");
 }
 
 #[test]
@@ -117,7 +101,7 @@ fn other_documents_are_not_transcripts() {
         &format!("# Manual\n\n````markdown\n{FORMAT_1}````\n"),
     ] {
         let error = Transcript::parse(file).unwrap_err();
-        assert_eq!(error.message, "This is not a party transcript", "{file}");
+        assert_eq!(error.message(), "This is not a party transcript", "{file}");
     }
 }
 

@@ -22,20 +22,14 @@ pub fn assert_inert(page: &str) {
         while let Some((attribute, after)) = rest.split_once("=\"") {
             let (value, after) = after.split_once('"').unwrap();
             let attribute = attribute.trim();
-            assert!(
-                ATTRIBUTES.split(' ').any(|known| known == attribute),
-                "<{tag}>"
-            );
+            assert!(ATTRIBUTES.split(' ').any(|known| known == attribute), "<{tag}>");
             let starts: &[&str] = match attribute {
                 "href" => &["#", "http://", "https://", "mailto:"],
                 "style" => &["text-align: "],
                 _ => &[""],
             };
             let value = value.to_lowercase();
-            assert!(
-                starts.iter().any(|start| value.starts_with(start)),
-                "<{tag}>"
-            );
+            assert!(starts.iter().any(|start| value.starts_with(start)), "<{tag}>");
             rest = after;
         }
         assert_eq!(rest, "", "<{tag}>");
@@ -60,10 +54,7 @@ fn scripts_links_and_images_are_inert_wherever_they_stand() {
         party.participants.push(words.into());
         party.follow_up = vec![turn(words, "Hello"), Entry::Note(words.into())];
         party.action_items.push(item(Some(words), words, false));
-        party.sections.push(Section {
-            title: words.into(),
-            body: words.into(),
-        });
+        party.sections.push(Section { title: words.into(), body: words.into() });
         assert_inert(&party.to_html().unwrap());
     }
 }

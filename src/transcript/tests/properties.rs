@@ -107,11 +107,7 @@ proptest! {
 
 #[test]
 fn fuzz_transcripts() {
-    let fuzzer = Fuzzer {
-        samples: &[FORMAT_1],
-        words: PIECES,
-        cases: 150,
-    };
+    let fuzzer = Fuzzer { samples: &[FORMAT_1], words: PIECES, cases: 150 };
     fuzzer.run(|file| {
         let Ok(party) = Transcript::parse(file) else {
             return false;

@@ -1,11 +1,10 @@
 //! What follows the closing: the action items, saving, drafts and the goodbye.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use super::party::{Leaving, PartyFlow};
 use crate::error::Result;
 use crate::party::{Action, Command, Draft, PointKind, Workflow};
-use crate::session::Session;
 use crate::transcript::FACILITATOR;
 use crate::tui::dialogs::Dialogs;
 use crate::tui::screens::items::{Items, Outcome};
@@ -19,30 +18,22 @@ enum Owner {
 }
 
 impl PartyFlow<'_> {
-    /// Says whether the transcript was saved, there or somewhere else.
-    pub(super) async fn save(&mut self, place: Option<&Path>) -> Result<bool> {
-        let saved = match self.feed.session.save(place) {
-            Ok(path) => Some(path),
-            Err(error) => {
-                let question = Question::required(
-                    "Save in",
-                    Field::line("a folder or a new file, such as ~/party.md"),
-                );
-                let intro = "Nothing is lost. Where else shall it go?";
-                let mut form = Form::new("The transcript was not saved", intro, "save", [question]);
-                form.refuse(&error);
-                self.submit(form, |session, [place]| session.save(Some(place.as_ref())))
-                    .await?
-            }
+    pub(super) async fn save(&mut self, place: Option<PathBuf>) -> Result<bool> {
+        let Err(error) = self.feed.session.submit(Command::Save(place)) else {
+            return Ok(true);
         };
-        Ok(saved.map(|path| self.wrote(&path)).is_some())
-    }
-
-    fn wrote(&mut self, path: &Path) {
-        let shown = self.feed.session.workspace().project.relative(path);
-        self.screen.announce(format!("Saved {shown}"));
-        self.written.retain(|earlier| earlier != path);
-        self.written.push(path.to_owned());
+        let question = Question::required(
+            "Save in",
+            Field::line("a folder or a new file, such as ~/party.md"),
+        );
+        let mut form = Form::new(
+            "The transcript was not saved",
+            "Nothing is lost. Where else shall it go?",
+            "save",
+            [question],
+        );
+        form.refuse(&error);
+        self.submit(form, |place| Command::Save(Some(place.into()))).await
     }
 
     pub(super) async fn finish(&mut self) -> Result<Option<Leaving>> {
@@ -53,11 +44,7 @@ impl PartyFlow<'_> {
             };
             let mut menu = Menu::new("Before you go", intro)
                 .choice(true, "Save and finish", "")
-                .choice(
-                    false,
-                    "Finish without saving",
-                    "It stays among the past parties",
-                );
+                .choice(false, "Finish without saving", "It stays among the past parties");
             match self.ask(&mut menu).await? {
                 Some(true) if self.save(None).await? => {}
                 Some(false) => {}
@@ -69,19 +56,15 @@ impl PartyFlow<'_> {
 
     pub(super) async fn mend_items(&mut self) -> Result<()> {
         if self.party().closing().is_none() {
-            self.screen
-                .refuse("Action items come with the closing.".to_owned());
+            self.screen.refuse("Action items come with the closing.".to_owned());
             return Ok(());
         }
         let mut items = Items::default();
         loop {
-            items.refresh(self.party());
+            items.refresh(&self.party());
             let outcome = self.ask(&mut items).await?;
             let item = |index: usize| {
-                self.party()
-                    .actions()
-                    .get(index)
-                    .map(|item: &Action| item.text.clone())
+                self.party().actions().get(index).map(|item: &Action| item.text.clone())
             };
             match outcome {
                 Outcome::Close => return Ok(()),
@@ -91,10 +74,7 @@ impl PartyFlow<'_> {
                 }
                 Outcome::Edit(index) => {
                     let form = item_form("Edit the action item", &item(index).unwrap_or_default());
-                    self.submit(form, |session, [text]| {
-                        session.send(Command::EditAction { index, text })
-                    })
-                    .await?;
+                    self.submit(form, |text| Command::EditAction { index, text }).await?;
                 }
                 Outcome::Reassign(index) => {
                     if let Some(owner) = self.pick_owner(&item(index).unwrap_or_default()).await? {
@@ -124,19 +104,11 @@ impl PartyFlow<'_> {
         let menu = (self.party().participants()).fold(
             Menu::new("Who takes it on?", action),
             |menu, guest| {
-                menu.choice(
-                    Owner::Named(guest.label.clone()),
-                    &guest.label,
-                    &guest.title,
-                )
+                menu.choice(Owner::Named(guest.label.clone()), &guest.label, &guest.title)
             },
         );
         let mut menu = menu
-            .choice(
-                Owner::Named(FACILITATOR.to_owned()),
-                "You",
-                "The facilitator",
-            )
+            .choice(Owner::Named(FACILITATOR.to_owned()), "You", "The facilitator")
             .choice(Owner::Other, "Someone else…", "Type a name")
             .choice(Owner::Nobody, "Nobody", "Leave it unassigned");
         Ok(match self.ask(&mut menu).await? {
@@ -156,11 +128,7 @@ impl PartyFlow<'_> {
             "Start a workflow",
             "Gaia drafts a document from the discussion. You read it before it is saved.",
         )
-        .choice(
-            Some(Workflow::Prd),
-            "/gaia-create-prd",
-            "Product requirements",
-        )
+        .choice(Some(Workflow::Prd), "/gaia-create-prd", "Product requirements")
         .choice(
             Some(Workflow::QuickSpec),
             "/gaia-quick-spec",
@@ -179,9 +147,10 @@ impl PartyFlow<'_> {
             "The topic",
             self.party().topic(),
         );
+        let party = self.party();
         let points = [PointKind::Decision, PointKind::Idea]
             .into_iter()
-            .flat_map(|kind| self.party().ledger().standing(kind));
+            .flat_map(|kind| party.ledger().standing(kind));
         let mut ideas = points.fold(whole, |menu, point| {
             menu.choice(point.text.clone(), &point.speaker, &point.text)
         });
@@ -200,28 +169,13 @@ impl PartyFlow<'_> {
         if !self.ask(&mut page.offering("Enter", "save it…")).await? {
             return Ok(());
         }
-        let usual = self
-            .feed
-            .session
-            .draft_path()
-            .unwrap_or_default()
-            .display()
-            .to_string();
+        let usual = self.feed.session.draft_path().unwrap_or_default().display().to_string();
         let question = Question::required(
             "Save as",
             Field::paragraph("a folder or a new file").holding(&usual),
         );
-        let form = Form::new(
-            "Save the draft",
-            "No file is ever replaced.",
-            "save",
-            [question],
-        );
-        let save = |session: &mut Session, [place]: [String; 1]| session.save_draft(place.as_ref());
-        if let Some(path) = self.submit(form, save).await? {
-            self.wrote(&path);
-        }
-        Ok(())
+        let form = Form::new("Save the draft", "No file is ever replaced.", "save", [question]);
+        self.submit(form, |place| Command::SaveDraft(place.into())).await.map(drop)
     }
 }
 

@@ -2,7 +2,6 @@
 //! screen ends.
 
 use std::future::pending;
-use std::path::PathBuf;
 use std::time::Duration;
 
 use tokio::time::{Instant, sleep_until};
@@ -11,15 +10,15 @@ use super::startup::Started;
 use crate::backend::{MODE_B_FALLBACK, Progress};
 use crate::config::Workspace;
 use crate::error::{Error, Exit, Result};
-use crate::party::{Event, messages};
+use crate::party::{Command, messages};
 use crate::roster::Roster;
-use crate::session::{Session, Update};
+use crate::session::{Aftermath, Mode, Session, Update};
 use crate::text;
 use crate::tui::Farewell;
 use crate::tui::console::Console;
 use crate::tui::dialogs::{Backdrop, Dialogs};
 use crate::tui::screen::Screen;
-use crate::tui::screens::discussion::{Choice, Discussion, Now, Outcome};
+use crate::tui::screens::discussion::{Discussion, Outcome};
 use crate::tui::screens::setup;
 use crate::tui::widgets::{Form, Menu};
 
@@ -33,8 +32,6 @@ pub struct PartyFlow<'a> {
     pub(super) screen: Discussion,
     pub(super) roster: Roster,
     pub(super) feed: Feed,
-    /// The files written, to be named again once the screen has gone.
-    pub(super) written: Vec<PathBuf>,
 }
 
 /// The session, and when its news is next due on the screen.
@@ -43,8 +40,7 @@ pub(super) struct Feed {
     /// Why the back end cannot be used. The session rests until the facilitator has answered.
     fault: Option<Error>,
     new_draft: bool,
-    /// Whether the party has just come to rest, and is to be saved unasked.
-    save_due: bool,
+
     fell_back: bool,
     since: Instant,
     drawn: Instant,
@@ -61,22 +57,24 @@ pub(super) enum Leaving {
 
 pub async fn hold(
     console: &mut Console,
-    Started {
-        mut session,
-        mut notices,
-    }: Started,
+    Started { mut session, mut notices }: Started,
 ) -> Result<Farewell> {
     loop {
         let mut flow = PartyFlow::new(console, session, std::mem::take(&mut notices));
         let left = flow.run().await;
-        flow.feed.session.close().await;
+        // A party that is about to be taken up again is closed as if interrupted, which keeps it.
+        let reason = match &left {
+            Ok(Leaving::Switch(_)) => Some(Error::interrupted()),
+            left => left.as_ref().err().cloned(),
+        };
+        let aftermath = flow.feed.session.close(reason.as_ref()).await;
         let Ok(Leaving::Switch(workspace)) = left else {
-            return Ok(flow.farewell(left));
+            return Ok(flow.farewell(left, &aftermath));
         };
         let id = flow.feed.session.id();
         // The journal has one writer.
         drop(flow);
-        session = Session::resume(*workspace, Some(&id), true)?;
+        session = Session::resume(*workspace, Some(&id), Mode::Attended)?;
     }
 }
 
@@ -87,43 +85,33 @@ impl<'a> PartyFlow<'a> {
             Roster::default()
         });
         let mut screen = Discussion::new(session.backend());
-        let documents = session.party().plan().documents.iter();
-        let names: Vec<&str> = documents.map(|document| document.name.as_str()).collect();
+        let party = session.party();
+        let documents = party.plan().documents.iter();
+        let names: Vec<_> = documents.map(|document| document.name.as_str()).collect();
         if !names.is_empty() && session.party().rounds().is_empty() {
-            notices.push(format!(
-                "Attached: {}",
-                text::shorten(&names.join(", "), 400)
-            ));
+            notices.push(format!("Attached: {}", text::shorten(&names.join(", "), 400)));
         }
         for notice in &notices {
-            screen.notice(notice, session.party());
+            screen.notice(notice, &party);
         }
         let now = Instant::now();
         let feed = Feed {
             session,
             fault: None,
             new_draft: false,
-            save_due: false,
+
             fell_back: false,
             since: now,
             drawn: now,
             undrawn: true,
         };
-        Self {
-            console,
-            screen,
-            roster,
-            feed,
-            written: Vec::new(),
-        }
+        Self { console, screen, roster, feed }
     }
 
     async fn run(&mut self) -> Result<Leaving> {
         loop {
             let leaving = if let Some(fault) = self.feed.fault.clone() {
                 self.mend(&fault).await?
-            } else if std::mem::take(&mut self.feed.save_due) {
-                self.choose(Choice::Save).await?
             } else if self.screen.input.is_empty() && std::mem::take(&mut self.feed.new_draft) {
                 self.offer_draft().await.map(|()| None)?
             } else {
@@ -155,19 +143,19 @@ impl<'a> PartyFlow<'a> {
         Ok(outcome)
     }
 
-    /// [`Dialogs::fill`], for answers that go to the session.
-    pub(super) async fn submit<const N: usize, T>(
+    /// Shows the form until the session accepts the command that its answer makes, or it is left.
+    pub(super) async fn submit(
         &mut self,
-        mut form: Form<N>,
-        mut accept: impl FnMut(&mut Session, [String; N]) -> Result<T>,
-    ) -> Result<Option<T>> {
-        while let Some(answers) = self.ask(&mut form).await? {
-            match accept(&mut self.feed.session, answers) {
-                Ok(value) => return Ok(Some(value)),
+        mut form: Form<1>,
+        command: impl Fn(String) -> Command,
+    ) -> Result<bool> {
+        while let Some([answer]) = self.ask(&mut form).await? {
+            match self.feed.session.submit(command(answer)) {
+                Ok(()) => return Ok(true),
                 Err(error) => form.refuse(&error),
             }
         }
-        Ok(None)
+        Ok(false)
     }
 
     async fn mend(&mut self, fault: &Error) -> Result<Option<Leaving>> {
@@ -182,11 +170,11 @@ impl<'a> PartyFlow<'a> {
             .choice(Remedy::Switch, "Change the back end", "")
             .choice(Remedy::Leave, "Leave for now", "The party can be resumed");
         self.feed.refresh(&mut self.screen);
-        match Backdrop(self.console, &mut self.screen)
-            .ask(&mut menu)
-            .await?
-        {
-            Some(Remedy::Again) => self.feed.fault = None,
+        match Backdrop(self.console, &mut self.screen).ask(&mut menu).await? {
+            Some(Remedy::Again) => {
+                self.feed.fault = None;
+                self.send(Command::Continue);
+            }
             Some(Remedy::Switch) => return self.switch_backend().await,
             Some(Remedy::Leave) | None => return Err(fault.clone()),
         }
@@ -194,12 +182,12 @@ impl<'a> PartyFlow<'a> {
     }
 
     pub(super) async fn switch_backend(&mut self) -> Result<Option<Leaving>> {
-        let mut workspace = self.feed.session.workspace().clone();
+        let mut workspace = self.feed.session.workspace();
         let chosen = setup::choose_backend(self, &mut workspace).await?;
         Ok(chosen.then(|| Leaving::Switch(Box::new(workspace))))
     }
 
-    fn farewell(self, left: Result<Leaving>) -> Farewell {
+    fn farewell(self, left: Result<Leaving>, aftermath: &Aftermath) -> Farewell {
         let session = self.feed.session;
         let mut lines = Vec::new();
         let mut warnings = Vec::new();
@@ -208,15 +196,12 @@ impl<'a> PartyFlow<'a> {
         if !unsent.trim().is_empty() {
             warnings.push(format!("Typed and not sent: {unsent}"));
         }
-        let exit = left
-            .as_ref()
-            .map_or_else(|error| error.exit, |_| Exit::Done);
+        let exit = left.as_ref().map_or_else(|error| error.exit(), |_| Exit::Done);
         match left {
-            Ok(Leaving::Finished) => lines.push(messages::thanks(session.party())),
-            Ok(_) if session.party().turns().is_empty() => session.discard_if_empty(),
+            Ok(Leaving::Finished) => lines.push(messages::thanks(&session.party())),
             left => {
                 warnings.extend(left.err().map(|error| error.to_string()));
-                if !session.party().is_finished() || session.is_unsaved() {
+                if aftermath.is_resumable {
                     warnings.push(format!(
                         "The party is kept. To go on: gaia-party resume {}",
                         session.id()
@@ -224,16 +209,8 @@ impl<'a> PartyFlow<'a> {
                 }
             }
         }
-        lines.extend(
-            self.written
-                .iter()
-                .map(|path| format!("Saved {}", path.display())),
-        );
-        Farewell {
-            exit,
-            lines,
-            warnings,
-        }
+        lines.extend(aftermath.written.iter().map(|path| format!("Saved {}", path.display())));
+        Farewell { exit, lines, warnings }
     }
 }
 
@@ -255,12 +232,7 @@ impl Dialogs for PartyFlow<'_> {
 impl Feed {
     fn refresh(&mut self, screen: &mut Discussion) {
         screen.elapsed = self.since.elapsed();
-        screen.refresh(Now {
-            party: self.session.party(),
-            calling: self.session.calling(),
-            streamed: self.session.streamed(),
-            queued: self.session.queued(),
-        });
+        screen.refresh(self.session.snapshot());
         (self.drawn, self.undrawn) = (Instant::now(), false);
     }
 
@@ -278,20 +250,17 @@ impl Feed {
             };
             self.undrawn = true;
             match &update {
-                Ok(Update::Calling | Update::Progress(Progress::Retrying { .. })) => {
+                Ok(Update::Calling { .. } | Update::Progress(Progress::Retrying { .. })) => {
                     self.since = Instant::now()
                 }
-                Ok(Update::Event(event)) => {
-                    self.new_draft |= matches!(**event, Event::Drafted { .. })
-                }
-                Ok(Update::Waiting(_)) => self.save_due = self.session.is_due_to_be_saved(),
-                Ok(Update::Progress(Progress::Notice(words))) => {
-                    self.fell_back |= words == MODE_B_FALLBACK
-                }
+                Ok(Update::Drafted(_)) => self.new_draft = true,
+                Ok(Update::Progress(Progress::Fallback)) => self.fell_back = true,
+                Ok(Update::Saved(path)) => screen
+                    .announce(format!("Saved {}", self.session.workspace().project.relative(path))),
                 _ => {}
             }
             match update {
-                Ok(update) => screen.hear(&update, self.session.party()),
+                Ok(update) => screen.hear(&update, &self.session.party()),
                 Err(fault) => return self.fault = Some(fault),
             }
         }

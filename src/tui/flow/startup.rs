@@ -1,11 +1,11 @@
 //! From the start of the program to a session: the invitation, the topic, or an earlier party.
 
 use crate::config::Workspace;
-use crate::config::rooms::{self, NewRoom, Room};
+use crate::config::rooms::{self, NewRoom};
 use crate::error::{Error, Result};
 use crate::party::{self, Document, Plan};
-use crate::roster::{Guest, Invited, Roster};
-use crate::session::{Session, steering};
+use crate::roster::{Guest, Roster};
+use crate::session::{Mode, Session, steering};
 use crate::store::documents;
 use crate::store::library::{self, Listing, State};
 use crate::transcript::Transcript;
@@ -42,11 +42,7 @@ pub async fn open(
     workspace: Workspace,
     request: NewParty,
 ) -> Result<Option<Started>> {
-    let NewParty {
-        roster,
-        plan,
-        mut notices,
-    } = request;
+    let NewParty { roster, plan, mut notices } = request;
     let (rooms, room_warnings) = rooms::list(&workspace.project);
     let warnings = [workspace.warnings.clone(), roster.warnings.clone()].concat();
     let mut screen = Opening::new(roster, rooms);
@@ -59,19 +55,9 @@ pub async fn open(
         notices.extend(warnings);
     }
     let form = topic::form(&plan.documents);
-    let mut startup = Startup {
-        console,
-        workspace,
-        screen,
-        plan,
-        notices,
-        form,
-    };
-    let mut session = if answered {
-        startup.start().await?
-    } else {
-        startup.settle(&[]).await.map(|_| None)?
-    };
+    let mut startup = Startup { console, workspace, screen, plan, notices, form };
+    let mut session =
+        if answered { startup.start().await? } else { startup.settle(&[]).await.map(|_| None)? };
     while session.is_none() {
         startup.screen.backend = setup::backend_name(&startup.workspace);
         session = match startup.console.show(&mut startup.screen).await? {
@@ -79,10 +65,7 @@ pub async fn open(
             outcome => startup.follow(outcome).await?,
         };
     }
-    Ok(session.map(|session| Started {
-        session,
-        notices: startup.notices,
-    }))
+    Ok(session.map(|session| Started { session, notices: startup.notices }))
 }
 
 impl Startup<'_> {
@@ -118,12 +101,11 @@ impl Startup<'_> {
                 if let Some(guest) = stakeholder::create(&mut dialogs, &self.workspace).await? {
                     self.reload().await?;
                     self.screen.welcome(&guest);
-                    self.screen
-                        .announce(format!("Wrote {}", guest.file().unwrap_or_default()));
+                    self.screen.announce(format!("Wrote {}", guest.file().unwrap_or_default()));
                 }
             }
             Outcome::Backend => {
-                drop(setup::choose_backend(&mut dialogs, &mut self.workspace).await?)
+                _ = setup::choose_backend(&mut dialogs, &mut self.workspace).await?;
             }
             Outcome::Warnings => {
                 let mut warnings = Pager::text("Warnings", self.screen.warnings.join("\n\n"));
@@ -141,9 +123,7 @@ impl Startup<'_> {
 
     async fn reload(&mut self) -> Result<()> {
         match self.workspace.roster() {
-            Ok(roster) => self
-                .screen
-                .reload(roster, rooms::list(&self.workspace.project).0),
+            Ok(roster) => self.screen.reload(roster, rooms::list(&self.workspace.project).0),
             Err(error) => self.dialogs().tell(&error).await?,
         }
         Ok(())
@@ -156,10 +136,7 @@ impl Startup<'_> {
         };
         let invited = self.workspace.enter_room(&room, self.screen.roster())?;
         if self.screen.room.take() == Some(room.name.clone()) && !stay {
-            self.screen
-                .invited
-                .guests
-                .retain(|guest| !invited.guests.contains(guest));
+            self.screen.invited.guests.retain(|guest| !invited.guests.contains(guest));
             return self.workspace.leave_room();
         }
         self.screen.room = Some(room.name);
@@ -186,42 +163,25 @@ impl Startup<'_> {
         let save = |[name, description, scene]: [String; 3]| {
             rooms::save(
                 workspace,
-                &NewRoom {
-                    name,
-                    description,
-                    scene,
-                    guests: guests.clone(),
-                    replace: false,
-                },
+                &NewRoom { name, description, scene, guests: guests.clone(), replace: false },
             )
         };
-        if let Some(path) = Backdrop(self.console, &mut self.screen)
-            .fill(room_form(), save)
-            .await?
+        if let Some(path) = Backdrop(self.console, &mut self.screen).fill(room_form(), save).await?
         {
             self.reload().await?;
-            let name = path
-                .file_stem()
-                .unwrap_or_default()
-                .to_string_lossy()
-                .into_owned();
+            let name = path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
             // Its scene holds for this party too.
             let entered = rooms::find(&self.workspace.project, &name)
                 .and_then(|room| self.workspace.enter_room(&room, self.screen.roster()));
             self.screen.room = entered.is_ok().then_some(name);
-            self.screen
-                .announce(format!("Saved {}", self.workspace.project.relative(&path)));
+            self.screen.announce(format!("Saved {}", self.workspace.project.relative(&path)));
         }
         Ok(())
     }
 
     async fn settle(&mut self, guests: &[Guest]) -> Result<bool> {
-        setup::settle(
-            &mut Backdrop(self.console, &mut self.screen),
-            &mut self.workspace,
-            guests,
-        )
-        .await
+        setup::settle(&mut Backdrop(self.console, &mut self.screen), &mut self.workspace, guests)
+            .await
     }
 
     async fn start(&mut self) -> Result<Option<Session>> {
@@ -232,13 +192,9 @@ impl Startup<'_> {
         let Some((topic, documents)) = self.ask_topic().await? else {
             return Ok(None);
         };
-        let plan = Plan {
-            topic,
-            guests,
-            documents,
-            ..self.plan.clone()
-        };
-        let started = Session::start(self.workspace.clone(), self.screen.roster(), plan, true);
+        let plan = Plan { topic, guests, documents, ..self.plan.clone() };
+        let started =
+            Session::start(self.workspace.clone(), self.screen.roster(), plan, Mode::Attended);
         or_tell(&mut self.dialogs(), started).await
     }
 
@@ -254,25 +210,15 @@ impl Startup<'_> {
                 )
             });
             match attached {
-                Ok(documents::Attached {
-                    mut documents,
-                    warnings,
-                }) => {
+                Ok(documents::Attached { mut documents, warnings }) => {
                     documents.retain(|new| {
-                        self.plan
-                            .documents
-                            .iter()
-                            .all(|given| given.name != new.name)
+                        self.plan.documents.iter().all(|given| given.name != new.name)
                     });
                     self.notices.extend(warnings);
                     if steering::asks_for_parallel(&topic) {
-                        self.notices
-                            .push(party::messages::PARALLEL_REFUSED.to_owned());
+                        self.notices.push(party::messages::PARALLEL_REFUSED.to_owned());
                     }
-                    return Ok(Some((
-                        topic,
-                        [self.plan.documents.clone(), documents].concat(),
-                    )));
+                    return Ok(Some((topic, [self.plan.documents.clone(), documents].concat())));
                 }
                 Err(error) => self.form.refuse(&error),
             }
@@ -293,12 +239,8 @@ impl Startup<'_> {
         let mut browser = Browser::new(library::list(&self.workspace.project));
         loop {
             let outcome = self.console.show(&mut browser).await?;
-            let Some(Listing {
-                id,
-                state,
-                transcript,
-                ..
-            }) = browser.lit().cloned().filter(|_| outcome != Browsed::Back)
+            let (Some(Listing { id, state, transcript, .. }), false) =
+                (browser.lit().cloned(), outcome == Browsed::Back)
             else {
                 return Ok(None);
             };
@@ -308,7 +250,7 @@ impl Startup<'_> {
             {
                 continue;
             }
-            let id = id.as_deref().filter(|_| state != State::Finished);
+            let id = if state == State::Finished { None } else { id.as_deref() };
             let mut dialogs = Backdrop(self.console, &mut browser);
             if let Some(session) = go_on(&mut dialogs, &mut self.workspace, id, &transcript).await?
             {
@@ -326,13 +268,8 @@ pub async fn from_replay(
 ) -> Result<Option<Session>> {
     let mut player = Player::new(transcript);
     while replay::play(console, &mut player).await? == AfterReplay::Continue {
-        if let Some(session) = go_on(
-            &mut Backdrop(console, &mut player),
-            &mut workspace,
-            None,
-            transcript,
-        )
-        .await?
+        if let Some(session) =
+            go_on(&mut Backdrop(console, &mut player), &mut workspace, None, transcript).await?
         {
             return Ok(Some(session));
         }
@@ -350,13 +287,11 @@ async fn go_on(
     let Some(roster): Option<Roster> = or_tell(dialogs, workspace.roster()).await? else {
         return Ok(None);
     };
-    let theirs = roster
-        .guests()
-        .filter(|guest| earlier.participants.contains(&guest.label));
-    let guests: Vec<Guest> = theirs.cloned().collect();
+    let theirs = roster.guests().filter(|guest| earlier.participants.contains(&guest.label));
+    let guests: Vec<_> = theirs.cloned().collect();
     let session = match id {
         Some(id) if setup::consent(dialogs, workspace, &guests).await? => {
-            Session::resume(workspace.clone(), Some(id), true)
+            Session::resume(workspace.clone(), Some(id), Mode::Attended)
         }
         None if setup::settle(dialogs, workspace, &guests).await? => {
             Session::continue_from(workspace.clone(), &roster, earlier)
@@ -382,11 +317,6 @@ fn room_form() -> Form<3> {
             Field::paragraph("optional: what every guest is told of the occasion"),
         ),
     ];
-    Form::new(
-        "Save as a room",
-        "A room brings the same guests together again.",
-        "save",
-        questions,
-    )
-    .hasty()
+    Form::new("Save as a room", "A room brings the same guests together again.", "save", questions)
+        .hasty()
 }

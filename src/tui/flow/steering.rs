@@ -1,20 +1,21 @@
 //! What the facilitator's keys and words do during a party.
 
+use std::sync::Arc;
+
 use super::party::{Leaving, PartyFlow};
-use crate::config::Workspace;
 use crate::error::Result;
 use crate::party::{Command, Party};
-use crate::session::Session;
-use crate::session::steering::{self, Completion, Intent, Parsed};
+use crate::session::Choice;
+use crate::session::steering::{self, Intent, Parsed};
 use crate::text;
 use crate::tui::dialogs::Dialogs;
 use crate::tui::screen::help_for;
-use crate::tui::screens::discussion::{Choice, side};
+use crate::tui::screens::discussion::side;
 use crate::tui::screens::{setup, stakeholder};
-use crate::tui::widgets::{Field, Form, Menu, Pager, Question};
+use crate::tui::widgets::{Field, Form, Menu, Question};
 
 impl PartyFlow<'_> {
-    pub(super) fn party(&self) -> &Party {
+    pub(super) fn party(&self) -> Arc<Party> {
         self.feed.session.party()
     }
 
@@ -31,14 +32,14 @@ impl PartyFlow<'_> {
         let completions = if whole {
             Vec::new()
         } else {
-            steering::complete(&typed, self.party(), &self.roster)
+            steering::complete(&typed, &self.party(), &self.roster)
         };
         self.screen.suggest(completions);
     }
 
     /// Says whether the command was taken; if not, the screen says why.
     pub(super) fn send(&mut self, command: Command) -> bool {
-        let sent = self.feed.session.send(command);
+        let sent = self.feed.session.submit(command);
         if let Err(error) = &sent {
             self.screen.refuse(error.to_string());
         }
@@ -48,7 +49,7 @@ impl PartyFlow<'_> {
     pub(super) async fn obey(&mut self, words: &str) -> Result<Option<Leaving>> {
         let project = &self.feed.session.workspace().project;
         let Parsed { intent, notices } =
-            match steering::parse(words, self.party(), &self.roster, project) {
+            match steering::parse(words, &self.party(), &self.roster, project) {
                 Ok(parsed) => parsed,
                 Err(error) => {
                     self.screen.refuse(error.to_string());
@@ -59,7 +60,10 @@ impl PartyFlow<'_> {
             self.screen.refuse(notices.join("\n"));
         }
         if let Intent::Party(command) = intent {
-            if self.may(&command).await? && self.send(command) {
+            if let Command::Save(place) = command {
+                self.screen.input.set("");
+                self.save(place).await?;
+            } else if self.may(&command).await? && self.send(command) {
                 self.screen.input.set("");
                 self.screen.follow();
             }
@@ -67,12 +71,12 @@ impl PartyFlow<'_> {
         }
         self.screen.input.set("");
         match intent {
-            Intent::Save(place) => drop(self.save(place.as_deref()).await?),
             Intent::CreateStakeholder => self.create_stakeholder().await?,
             Intent::ShowLedger => return self.choose(Choice::Ledger).await,
             Intent::ShowTokens => return self.choose(Choice::Tokens).await,
             Intent::ShowActions => return self.choose(Choice::Items).await,
-            Intent::Quit => return self.choose(Choice::Quit).await,
+            Intent::Quit if self.screen.is_closed() => return self.finish().await,
+            Intent::Quit => return Ok(Some(Leaving::ForNow)),
             Intent::ShowTurn(turn) => self.screen.point_at(turn),
             Intent::Help => {
                 let mut help = help_for(&mut self.screen);
@@ -83,20 +87,16 @@ impl PartyFlow<'_> {
         Ok(None)
     }
 
-    /// Asks for the consent that a guest who is invited late may need.
+    /// Asks for any consent that the command needs, and says whether it may be submitted.
     async fn may(&mut self, command: &Command) -> Result<bool> {
-        let Command::Invite(guests) = command else {
-            return Ok(true);
-        };
-        let mut workspace = self.feed.session.workspace().clone();
-        let allowed = setup::consent(self, &mut workspace, guests).await?;
-        *self.feed.session.workspace_mut() = workspace;
-        Ok(allowed)
+        let session = self.feed.session.clone();
+        setup::ask_consent(self, session.consent_needed(command), |pending| session.allow(pending))
+            .await
     }
 
     pub(super) async fn choose(&mut self, choice: Choice) -> Result<Option<Leaving>> {
         match choice {
-            Choice::Continue => self.steer(Command::Continue),
+            Choice::Continue | Choice::TryAgain => self.steer(Command::Continue),
             Choice::Pause => drop(self.send(Command::Pause)),
             Choice::Skip => drop(self.send(Command::Skip)),
             Choice::Retry => self.steer(Command::Retry),
@@ -113,23 +113,23 @@ impl PartyFlow<'_> {
                 );
                 self.command_from(form, Command::ChangeTopic).await?;
             }
-            Choice::Ask => self.ask_one().await?,
+            Choice::Ask | Choice::FollowUp => self.ask_one().await?,
             Choice::Ledger => {
-                if let Some(turn) = self.ask(&mut side::whole_ledger(self.party())).await? {
+                if let Some(turn) = self.ask(&mut side::whole_ledger(&self.party())).await? {
                     self.screen.point_at(turn);
                 }
             }
-            Choice::Tokens => drop(self.ask(&mut side::bill(self.party())).await?),
+            Choice::Tokens => drop(self.ask(&mut side::bill(&self.party())).await?),
             Choice::Save => {
                 if self.save(None).await? && self.screen.is_closed() {
-                    self.screen.light(Choice::Quit);
+                    self.screen.light(Choice::Finish);
                 }
             }
             Choice::Items => self.mend_items().await?,
             Choice::Workflow => self.start_workflow().await?,
             Choice::Backend => return self.switch_backend().await,
-            Choice::Quit if self.screen.is_closed() => return self.finish().await,
-            Choice::Quit => return Ok(Some(Leaving::ForNow)),
+            Choice::Finish => return self.finish().await,
+            Choice::Leave => return Ok(Some(Leaving::ForNow)),
         }
         Ok(None)
     }
@@ -146,8 +146,7 @@ impl PartyFlow<'_> {
         form: Form<1>,
         command: impl Fn(String) -> Command,
     ) -> Result<()> {
-        let send = |session: &mut Session, [words]: [String; 1]| session.send(command(words));
-        if self.submit(form, send).await?.is_some() {
+        if self.submit(form, command).await? {
             self.screen.follow();
         }
         Ok(())
@@ -155,11 +154,7 @@ impl PartyFlow<'_> {
 
     async fn ask_one(&mut self) -> Result<()> {
         let closed = self.screen.is_closed();
-        let title = if closed {
-            "Follow up with whom?"
-        } else {
-            "Who shall elaborate?"
-        };
+        let title = if closed { "Follow up with whom?" } else { "Who shall elaborate?" };
         let mut menu = (self.party().guests()).fold(Menu::new(title, ""), |menu, guest| {
             menu.choice(guest.label.clone(), &guest.label, &guest.title)
         });
@@ -171,18 +166,14 @@ impl PartyFlow<'_> {
             Field::paragraph("optional: with none, they say more of their view"),
         );
         let form = Form::new(&format!("Ask {speaker}"), "", "ask", [question]);
-        self.command_from(form, |question| Command::Ask {
-            speaker: speaker.clone(),
-            question,
-        })
-        .await
+        self.command_from(form, |question| Command::Ask { speaker: speaker.clone(), question })
+            .await
     }
 
     async fn create_stakeholder(&mut self) -> Result<()> {
-        let workspace = self.feed.session.workspace().clone();
+        let workspace = self.feed.session.workspace();
         if let Some(guest) = stakeholder::create(self, &workspace).await? {
-            self.screen
-                .announce(format!("Wrote {}", guest.file().unwrap_or_default()));
+            self.screen.announce(format!("Wrote {}", guest.file().unwrap_or_default()));
             if !self.screen.is_closed() {
                 self.screen.input.set(&format!("/invite {}", guest.label));
             }

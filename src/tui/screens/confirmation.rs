@@ -36,10 +36,7 @@ pub enum Outcome {
 
 impl Confirmation {
     pub fn new(guests: Vec<Guest>) -> Self {
-        Self {
-            guests,
-            list: List::default(),
-        }
+        Self { guests, list: List::default() }
     }
 }
 
@@ -50,22 +47,16 @@ impl View for Confirmation {
             1 => String::new(),
             rounds => format!(" It takes {rounds} rounds to hear everyone."),
         };
-        let intro = format!(
-            "{}, in the order they will speak.{pace}\n",
-            text::count(count, "guest")
-        );
+        let intro =
+            format!("{}, in the order they will speak.{pace}\n", text::count(count, "guest"));
         let intro = wrap::styled(&intro, theme::PLAIN, popup_width(area));
         let [top, list] =
-            Layout::vertical([Constraint::Length(rows(intro.len())), Constraint::Fill(1)]).areas(
-                popup("Is this your party?", intro.len() + count, area, buffer),
-            );
+            Layout::vertical([Constraint::Length(rows(intro.len())), Constraint::Fill(1)])
+                .areas(popup("Is this your party?", intro.len() + count, area, buffer));
         paint(&intro, top, buffer);
         self.list.draw(list, buffer, (count, true), |seat, _| {
             let look = Look::of_guest(&self.guests[seat], seat);
-            Line::from(vec![
-                look.badge(),
-                Span::styled(format!("  {}", look.title), theme::QUIET),
-            ])
+            Line::from(vec![look.badge(), Span::styled(format!("  {}", look.title), theme::QUIET)])
         });
     }
 }

@@ -40,17 +40,12 @@ pub enum Outcome {
 impl Items {
     pub fn refresh(&mut self, party: &Party) {
         let source = |item: &Item| match item.turn.and_then(|number| party.turn(number)) {
-            Some(turn) => format!(
-                "It rests on what {} said in round {}.",
-                turn.speaker, turn.round
-            ),
+            Some(turn) => {
+                format!("It rests on what {} said in round {}.", turn.speaker, turn.round)
+            }
             None => "It rests on no turn.".to_owned(),
         };
-        self.items = party
-            .actions()
-            .iter()
-            .map(|item| (item.clone(), source(item)))
-            .collect();
+        self.items = party.actions().iter().map(|item| (item.clone(), source(item))).collect();
         self.list.at = self.list.at.min(self.items.len().saturating_sub(1));
     }
 }
@@ -64,42 +59,26 @@ impl View for Items {
         let width = popup_width(area);
         let Some((lit, source)) = self.items.get(self.list.at) else {
             let inner = popup("Action items", 1, area, buffer);
-            return paint(
-                &["There are none. Press a to add one.".into()],
-                inner,
-                buffer,
-            );
+            return paint(&["There are none. Press a to add one.".into()], inner, buffer);
         };
         let mut detail = wrap::styled(&format!("\n{}", lit.text), theme::PLAIN, width);
         detail.truncate(DETAIL_ROWS - 1);
-        detail.push(wrap::clip(
-            &[Span::styled(text::one_line(source), theme::QUIET)],
-            width,
-        ));
+        detail.push(wrap::clip(&[Span::styled(text::one_line(source), theme::QUIET)], width));
         let [list, below] =
-            Layout::vertical([Constraint::Fill(1), Constraint::Length(rows(DETAIL_ROWS))]).areas(
-                popup("Action items", self.items.len() + DETAIL_ROWS, area, buffer),
-            );
+            Layout::vertical([Constraint::Fill(1), Constraint::Length(rows(DETAIL_ROWS))])
+                .areas(popup("Action items", self.items.len() + DETAIL_ROWS, area, buffer));
         paint(&detail, below, buffer);
-        let owners = self
-            .items
-            .iter()
-            .map(|(item, _)| wrap::width(owner(item)) + 2);
+        let owners = self.items.iter().map(|(item, _)| wrap::width(owner(item)) + 2);
         let column = owners.max().unwrap_or_default().min(width / 3);
-        self.list
-            .draw(list, buffer, (self.items.len(), true), |index, _| {
-                let (item, _) = &self.items[index];
-                let style = if item.owner.is_some() {
-                    theme::STRONG
-                } else {
-                    theme::WARNING
-                };
-                Line::from(vec![
-                    Span::styled(format!("{}. ", index + 1), theme::QUIET),
-                    Span::styled(wrap::pad(owner(item), column), style),
-                    Span::raw(text::one_line(&item.text)),
-                ])
-            });
+        self.list.draw(list, buffer, (self.items.len(), true), |index, _| {
+            let (item, _) = &self.items[index];
+            let style = if item.owner.is_some() { theme::STRONG } else { theme::WARNING };
+            Line::from(vec![
+                Span::styled(format!("{}. ", index + 1), theme::QUIET),
+                Span::styled(wrap::pad(owner(item), column), style),
+                Span::raw(text::one_line(&item.text)),
+            ])
+        });
     }
 }
 
@@ -111,23 +90,16 @@ impl Screen for Items {
         let at = self.list.at;
         let mut keys = Vec::new();
         if let Some((item, _)) = self.items.get(at) {
-            keys.extend(
-                item.turn
-                    .map(|turn| key("Enter", "its turn", Outcome::ShowTurn(turn))),
-            );
+            keys.extend(item.turn.map(|turn| key("Enter", "its turn", Outcome::ShowTurn(turn))));
             keys.extend([
                 key("e", "edit", Outcome::Edit(at)),
                 key("r", "reassign", Outcome::Reassign(at)),
                 key("d Delete", "drop", Outcome::Drop(at)),
             ]);
         }
-        keys.extend([
-            key("a", "add", Outcome::Add),
-            key("Esc", "back", Outcome::Close),
-        ]);
+        keys.extend([key("a", "add", Outcome::Add), key("Esc", "back", Outcome::Close)]);
         let keys = keys.into_iter().map(|key| key.map(Action::Leave));
-        keys.chain(List::keys().map(|key| key.map(Action::Move)))
-            .collect()
+        keys.chain(List::keys().map(|key| key.map(Action::Move))).collect()
     }
 
     fn act(&mut self, action: Action) -> Option<Outcome> {

@@ -64,29 +64,18 @@ fn preview(party: &Transcript, width: usize) -> Vec<Line<'static>> {
         wrap::clip(&[Span::styled(text::one_line(&about), theme::QUIET)], width),
         Line::default(),
     ];
-    lines.extend(markdown::render(
-        &text::shorten(&party.summary, 4000),
-        width,
-    ));
+    lines.extend(markdown::render(&text::shorten(&party.summary, 4000), width));
     lines
 }
 
 impl View for Browser {
     fn draw(&mut self, area: Rect, buffer: &mut Buffer) {
         let about = format!("{} of {}", self.shown.len(), self.library.parties.len());
-        let area = header(
-            "Past parties",
-            &[Span::styled(about, theme::QUIET)],
-            area,
-            buffer,
-        );
-        let warnings: Vec<Line> = (self.library.warnings.iter().take(2))
+        let area = header("Past parties", &[Span::styled(about, theme::QUIET)], area, buffer);
+        let warnings: Vec<_> = (self.library.warnings.iter().take(2))
             .map(|warning| {
                 wrap::clip(
-                    &[Span::styled(
-                        format!(" ! {}", text::one_line(warning)),
-                        theme::WARNING,
-                    )],
+                    &[Span::styled(format!(" ! {}", text::one_line(warning)), theme::WARNING)],
                     area.width.into(),
                 )
             })
@@ -101,44 +90,28 @@ impl View for Browser {
         let [search, list] = Layout::vertical([Constraint::Length(1), Constraint::Fill(1)])
             .areas(panel("", true, top, buffer));
         self.search.draw_prompted(search, buffer);
-        self.list
-            .draw(list, buffer, (self.shown.len(), true), |index, width| {
-                let party = &self.library.parties[self.shown[index]];
-                let left = [
-                    Span::styled(
-                        format!(
-                            "{}  ",
-                            wrap::pad(&text::one_line(&party.transcript.date), 10)
-                        ),
-                        theme::QUIET,
-                    ),
-                    Span::raw(text::one_line(&party.transcript.topic)),
-                ];
-                let state = if party.state == State::Finished {
-                    ""
-                } else {
-                    party.state.name()
-                };
-                wrap::spread(&left, &[Span::styled(state, theme::WARNING)], width)
-            });
+        self.list.draw(list, buffer, (self.shown.len(), true), |index, width| {
+            let party = &self.library.parties[self.shown[index]];
+            let left = [
+                Span::styled(
+                    format!("{}  ", wrap::pad(&text::one_line(&party.transcript.date), 10)),
+                    theme::QUIET,
+                ),
+                Span::raw(text::one_line(&party.transcript.topic)),
+            ];
+            let state = if party.state == State::Finished { "" } else { party.state.name() };
+            wrap::spread(&left, &[Span::styled(state, theme::WARNING)], width)
+        });
         let Some(party) = self.lit() else {
             let words = if self.library.parties.is_empty() {
                 "\nThis project has had no party yet."
             } else {
                 "\nNo party mentions that."
             };
-            return paint(
-                &wrap::styled(words, theme::QUIET, list.width.into()),
-                list,
-                buffer,
-            );
+            return paint(&wrap::styled(words, theme::QUIET, list.width.into()), list, buffer);
         };
         let inner = panel(&party.transcript.topic, false, bottom, buffer);
-        paint(
-            &preview(&party.transcript, inner.width.into()),
-            inner,
-            buffer,
-        );
+        paint(&preview(&party.transcript, inner.width.into()), inner, buffer);
     }
 }
 
@@ -149,10 +122,9 @@ impl Screen for Browser {
     fn keys(&self) -> Vec<Key<Action>> {
         let (replay, go_on) = (Action::Leave(Outcome::Replay), Action::Leave(Outcome::GoOn));
         let mut keys = match self.lit().map(|party| party.state) {
-            Some(State::Unfinished) => vec![
-                key("Enter Ctrl-R", "resume", go_on),
-                key("Ctrl-P", "replay", replay),
-            ],
+            Some(State::Unfinished) => {
+                vec![key("Enter Ctrl-R", "resume", go_on), key("Ctrl-P", "replay", replay)]
+            }
             Some(State::Finished) => vec![
                 key("Enter Ctrl-P", "replay", replay),
                 key("Ctrl-R", "continue the party", go_on),
@@ -191,8 +163,7 @@ impl Screen for Browser {
         if !words.starts_with(&self.sought) {
             self.shown = (0..self.library.parties.len()).collect();
         }
-        self.shown
-            .retain(|index| self.library.parties[*index].transcript.mentions(&words));
+        self.shown.retain(|index| self.library.parties[*index].transcript.mentions(&words));
         (self.sought, self.list.at) = (words, 0);
     }
 }

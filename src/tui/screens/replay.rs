@@ -18,14 +18,8 @@ use crate::tui::widgets::{Block, Conversation, Field, Menu, Scroll, bar, header,
 
 const TICK: Duration = Duration::from_millis(50);
 /// Each speed's name, and the characters it shows a tick. `1×` is a brisk reader's pace.
-const SPEEDS: [(&str, usize); 6] = [
-    ("½×", 1),
-    ("1×", 2),
-    ("2×", 4),
-    ("4×", 8),
-    ("8×", 16),
-    ("16×", 32),
-];
+const SPEEDS: [(&str, usize); 6] =
+    [("½×", 1), ("1×", 2), ("2×", 4), ("4×", 8), ("8×", 16), ("16×", 32)];
 /// The rest after a turn, as the characters that could have been shown in it.
 const REST: usize = 24;
 
@@ -194,19 +188,18 @@ impl Player {
     }
 
     pub fn rounds(&self) -> Menu<usize> {
-        self.dividers()
-            .fold(Menu::new("Jump to", ""), |menu, divider| {
-                let first = self.script.get(divider + 1).map_or("", Block::words);
-                let start = text::shorten(&text::one_line(first), 50);
-                menu.choice(divider, self.script[divider].words(), &start)
-            })
+        self.dividers().fold(Menu::new("Jump to", ""), |menu, divider| {
+            let first = self.script.get(divider + 1).map_or("", Block::words);
+            let start = text::shorten(&text::one_line(first), 50);
+            menu.choice(divider, self.script[divider].words(), &start)
+        })
     }
 
     /// Goes to the next block that holds the words sought, or whose speaker they name.
     fn find(&mut self, forward: bool, skip_current: bool) {
         let sought = text::fold(&self.sought);
         let holds = |words: &str| text::fold(words).contains(&sought);
-        let hits: Vec<usize> = (0..self.script.len())
+        let hits: Vec<_> = (0..self.script.len())
             .filter(|index| match &self.script[*index] {
                 Block::Entry(Entry::Turn { speaker, text }) => holds(speaker) || holds(text),
                 block => holds(block.words()),
@@ -231,7 +224,7 @@ impl Player {
 
 fn script(transcript: &Transcript) -> Vec<Block> {
     let mut closing = Block::closing_of(transcript);
-    let items: Vec<String> = transcript
+    let items: Vec<_> = transcript
         .action_items
         .iter()
         .map(|item| {
@@ -243,12 +236,7 @@ fn script(transcript: &Transcript) -> Vec<Block> {
     if !items.is_empty() {
         closing.push(Block::section("Action items", &items.join("\n")));
     }
-    let follow_up: Vec<Block> = transcript
-        .follow_up
-        .iter()
-        .cloned()
-        .map(Block::Entry)
-        .collect();
+    let follow_up: Vec<_> = transcript.follow_up.iter().cloned().map(Block::Entry).collect();
     let mut script = Block::rounds_of(transcript);
     for (title, blocks) in [("Closing", closing), ("Follow-up", follow_up)] {
         if !blocks.is_empty() {
@@ -262,21 +250,14 @@ fn script(transcript: &Transcript) -> Vec<Block> {
 impl View for Player {
     fn draw(&mut self, area: Rect, buffer: &mut Buffer) {
         let about = Span::styled(format!("Replay · {}", self.date), theme::QUIET);
-        let [page, _, status] = Layout::vertical([
-            Constraint::Fill(1),
-            Constraint::Length(1),
-            Constraint::Length(1),
-        ])
-        .areas(header(&self.topic, &[about], area, buffer));
+        let [page, _, status] =
+            Layout::vertical([Constraint::Fill(1), Constraint::Length(1), Constraint::Length(1)])
+                .areas(header(&self.topic, &[about], area, buffer));
         self.view.draw(page, buffer);
         if let Some(search) = &mut self.search {
             let [label, field] =
                 Layout::horizontal([Constraint::Length(8), Constraint::Fill(1)]).areas(status);
-            paint(
-                &[Span::styled("Search", theme::TITLE).into()],
-                label,
-                buffer,
-            );
+            paint(&[Span::styled("Search", theme::TITLE).into()], label, buffer);
             return search.draw(field, buffer);
         }
         let state = match self.playing {
@@ -284,9 +265,7 @@ impl View for Player {
             false if self.is_over() => "■ The end",
             false => "‖ Paused ",
         };
-        let place = self
-            .current_divider()
-            .map_or("", |at| self.script[at].words());
+        let place = self.current_divider().map_or("", |at| self.script[at].words());
         let left = [
             Span::styled(format!("{state} {}", SPEEDS[self.speed].0), theme::TITLE),
             Span::raw(format!("  {place}  ")),

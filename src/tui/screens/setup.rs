@@ -1,8 +1,6 @@
 //! What is asked before anything is run or spent: consent to a project's settings, and who is
 //! to speak for the guests.
 
-use ratatui::text::Line;
-
 use crate::backend::{self, Offer, Spec};
 use crate::config::{ConsentRequest, Workspace};
 use crate::error::{Error, Result};
@@ -27,14 +25,23 @@ pub async fn consent(
     workspace: &mut Workspace,
     guests: &[Guest],
 ) -> Result<bool> {
-    let pending = workspace.pending_consent(guests);
+    ask_consent(dialogs, workspace.pending_consent(guests), |pending| workspace.grant(pending))
+        .await
+}
+
+/// Shows what is `pending`, if anything is, and says whether all of it has been granted.
+pub async fn ask_consent(
+    dialogs: &mut impl Dialogs,
+    pending: Vec<ConsentRequest>,
+    grant: impl FnOnce(&[ConsentRequest]) -> Result<()>,
+) -> Result<bool> {
     if pending.is_empty() {
         return Ok(true);
     }
     if !dialogs.ask(&mut consent_page(pending.clone())).await? {
         return Ok(false);
     }
-    match workspace.grant(&pending) {
+    match grant(&pending) {
         Ok(()) => Ok(true),
         Err(error) => dialogs.tell(&error).await.map(|()| false),
     }
@@ -45,10 +52,7 @@ pub fn consent_page(pending: Vec<ConsentRequest>) -> Pager {
     let page = move |width: usize| {
         let mut lines = wrap::styled("This project's files ask for:", theme::PLAIN, width);
         for request in &pending {
-            let what = format!(
-                "\n{}: {} ({})",
-                request.place, request.setting, request.effect
-            );
+            let what = format!("\n{}: {} ({})", request.place, request.setting, request.effect);
             lines.extend(wrap::styled(&what, theme::STRONG, width));
             lines.extend(wrap::styled(&request.value, theme::CODE, width));
             for (name, _) in &request.scripts {
@@ -85,9 +89,7 @@ pub async fn choose_backend(dialogs: &mut impl Dialogs, workspace: &mut Workspac
 fn usable([spec, address]: [String; 2]) -> Result<[String; 2]> {
     spec.parse::<Spec>()?;
     if address.is_empty()
-        || ["http://", "https://"]
-            .iter()
-            .any(|scheme| address.starts_with(scheme))
+        || ["http://", "https://"].iter().any(|scheme| address.starts_with(scheme))
     {
         Ok([spec, address])
     } else {
@@ -101,19 +103,11 @@ pub fn backend_menu(offers: &[Offer]) -> Menu<Option<String>> {
         found on this computer. Your choice is remembered, and nothing is spent before a party starts.";
     let menu = Menu::new("Who speaks for the guests?", intro);
     let menu = offers.iter().fold(menu, |menu, offer| {
-        let price = if offer.costs_money {
-            "May cost money"
-        } else {
-            "Free"
-        };
+        let price = if offer.costs_money { "May cost money" } else { "Free" };
         let detail = format!("{price} · {}", offer.description);
         menu.choice(Some(offer.spec.clone()), &offer.spec, &detail)
     });
-    menu.choice(
-        None,
-        "Another…",
-        "An API, a server of your own, or any program",
-    )
+    menu.choice(None, "Another…", "An API, a server of your own, or any program")
 }
 
 fn backend_form() -> Form<2> {

@@ -11,20 +11,10 @@ pub const COMMAND: &str = "/gaia-create-stakeholder";
 
 pub async fn create(dialogs: &mut impl Dialogs, workspace: &Workspace) -> Result<Option<Guest>> {
     dialogs
-        .fill(
-            form(),
-            |[name, role, expertise, personality, perspective, tags]| {
-                let new = NewStakeholder {
-                    name,
-                    role,
-                    expertise,
-                    personality,
-                    perspective,
-                    tags,
-                };
-                config::create_stakeholder(workspace, &new)
-            },
-        )
+        .fill(form(), |[name, role, expertise, personality, perspective, tags]| {
+            let new = NewStakeholder { name, role, expertise, personality, perspective, tags };
+            config::create_stakeholder(workspace, &new)
+        })
         .await
 }
 
@@ -37,10 +27,7 @@ pub fn form() -> Form<6> {
         [
             Question::required("Name", Field::line("what they are called")),
             Question::required("Role", Field::line("their job, or their stake in this")),
-            Question::required(
-                "Expertise",
-                Field::paragraph("what they know that others do not"),
-            ),
+            Question::required("Expertise", Field::paragraph("what they know that others do not")),
             Question::required("Personality", Field::paragraph("how they think and talk")),
             Question::optional(
                 "Perspective",

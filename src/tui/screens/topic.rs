@@ -9,29 +9,14 @@ pub fn form(attached: &[Document]) -> Form<2> {
     let mut intro =
         "A question works best. Every guest is given any documents that you name.".to_owned();
     if !attached.is_empty() {
-        let names: Vec<&str> = attached
-            .iter()
-            .map(|document| document.name.as_str())
-            .collect();
-        intro += &format!(
-            "\nAttached already: {}",
-            text::shorten(&names.join(", "), 200)
-        );
+        let names: Vec<_> = attached.iter().map(|document| document.name.as_str()).collect();
+        intro += &format!("\nAttached already: {}", text::shorten(&names.join(", "), 200));
     }
     let questions = [
         Question::required("Topic", Field::paragraph("Should we…? How might we…?")),
-        Question::optional(
-            "Documents",
-            Field::line("optional: docs/prd.md, notes/*.md"),
-        ),
+        Question::optional("Documents", Field::line("optional: docs/prd.md, notes/*.md")),
     ];
-    Form::new(
-        "What shall the party discuss?",
-        &intro,
-        "start the party",
-        questions,
-    )
-    .hasty()
+    Form::new("What shall the party discuss?", &intro, "start the party", questions).hasty()
 }
 
 /// Paths as people give them: one with spaces in it, several between commas or spaces, or
@@ -39,26 +24,14 @@ pub fn form(attached: &[Document]) -> Form<2> {
 pub fn paths(project: &Project, typed: &str) -> Vec<String> {
     let exists = |path: &str| project.locate(path.as_ref()).exists();
     let quoted = typed.contains(['{', '\'', '"']) && shell_words::split(typed).is_ok();
-    let pieces = if exists(typed) || quoted {
-        vec![typed]
-    } else {
-        typed.split(',').collect()
-    };
+    let pieces = if exists(typed) || quoted { vec![typed] } else { typed.split(',').collect() };
     let split = |piece: &str| match shell_words::split(piece) {
         Ok(words)
             if !exists(piece) && words.iter().any(|word| exists(word) || word.contains('*')) =>
         {
-            words
-                .iter()
-                .map(|word| word.trim_end_matches(',').to_owned())
-                .collect()
+            words.iter().map(|word| word.trim_end_matches(',').to_owned()).collect()
         }
         _ => vec![piece.to_owned()],
     };
-    pieces
-        .into_iter()
-        .map(str::trim)
-        .flat_map(split)
-        .filter(|path| !path.is_empty())
-        .collect()
+    pieces.into_iter().map(str::trim).flat_map(split).filter(|path| !path.is_empty()).collect()
 }

@@ -21,11 +21,7 @@ struct AllWritten;
 
 impl Found for AllWritten {
     fn story(&self, _: &str) -> Result<Option<StoryFile>> {
-        Ok(Some(StoryFile {
-            status: Status::Other,
-            is_skipped: false,
-            is_written: true,
-        }))
+        Ok(Some(StoryFile { status: Status::Other, is_skipped: false, is_written: true }))
     }
 
     fn has_retrospective(&self, _: &str) -> bool {
@@ -48,15 +44,10 @@ fn after_reworks(reworks: u32) -> Harness<Dashboard> {
         layout: "docs/epics.md".to_owned(),
         ..Start::default()
     };
-    let (mut dashboard, mut supervisor) = (
-        Dashboard::new("front-desk".to_owned(), 0),
-        Supervisor::default(),
-    );
+    let (mut dashboard, mut supervisor) =
+        (Dashboard::new("front-desk".to_owned(), 0), Supervisor::default());
     dashboard.update(RunUpdate::Board(board));
-    let mut input = Input::Start {
-        start: Box::new(start),
-        dirty: false,
-    };
+    let mut input = Input::Start { start: Box::new(start), dirty: false };
     loop {
         for event in supervisor.decide(input, dashboard.now) {
             supervisor
@@ -75,17 +66,10 @@ fn after_reworks(reworks: u32) -> Harness<Dashboard> {
                     _ => Outcome::Done(String::new()),
                 };
                 dashboard.now += 2 * MINUTE;
-                let usage = Usage {
-                    input: 4100,
-                    cost: Some(0.07),
-                    ..Usage::default()
-                };
+                let usage = Usage { input: 4100, cost: Some(0.07), ..Usage::default() };
                 Input::Finished {
                     ticket: assignment.ticket,
-                    finish: Finish {
-                        usage,
-                        ..outcome.into()
-                    },
+                    finish: Finish { usage, ..outcome.into() },
                 }
             }
             _ => break,

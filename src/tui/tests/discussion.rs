@@ -8,8 +8,8 @@ use super::roster;
 use crate::backend::Progress;
 use crate::call::{Failure, FailureKind, Reply, Usage};
 use crate::party::{Command, Conditions, Event, Finished, Party, Plan, Step, Task};
-use crate::session::{Update, steering};
-use crate::tui::screens::discussion::{Choice, Discussion, Now, Outcome, side};
+use crate::session::{Choice, Snapshot, Update, protocol, steering};
+use crate::tui::screens::discussion::{Discussion, Outcome, side};
 use crate::tui::screens::items::{self, Items};
 
 /// What each turn says, and what the ledger makes of it.
@@ -28,6 +28,8 @@ const TURNS: [(&str, &str); 9] = [
 /// A real party, played by scripted speakers, on the screen.
 struct Room {
     party: Party,
+    revision: u64,
+    is_ready: bool,
     harness: Harness<Discussion>,
 }
 
@@ -35,6 +37,8 @@ impl Room {
     fn unprepared() -> Self {
         let mut room = Self {
             party: Party::default(),
+            revision: 0,
+            is_ready: false,
             harness: Harness::new(Discussion::new("claude".into())),
         };
         room.record(Event::Started(Box::new(Plan {
@@ -47,10 +51,7 @@ impl Room {
 
     fn new() -> Self {
         let mut room = Self::unprepared();
-        room.record(Event::TakenUp(Conditions {
-            attended: true,
-            small_moderator: false,
-        }));
+        room.record(Event::TakenUp(Conditions { attended: true, small_moderator: false }));
         room
     }
 
@@ -60,17 +61,22 @@ impl Room {
 
     fn record(&mut self, event: Event) {
         self.party.apply(&event);
-        self.hear(Update::Event(Box::new(event)));
+        for update in protocol::updates(&self.party, "id", &event) {
+            self.hear(update);
+        }
+        self.revision += 1;
+        self.is_ready |= matches!(event, Event::TakenUp(_));
         self.show(None, "", &[]);
     }
 
     fn show(&mut self, calling: Option<&Task>, streamed: &str, queued: &[Command]) {
-        let (party, streamed) = (&self.party, streamed.to_owned());
-        self.harness.screen.refresh(Now {
-            party,
-            calling,
-            streamed,
-            queued,
+        self.harness.screen.refresh(Snapshot {
+            party: self.party.clone().into(),
+            revision: self.revision,
+            capabilities: self.is_ready.then(Default::default),
+            calling: calling.cloned(),
+            streamed: streamed.to_owned(),
+            queued: queued.to_vec(),
         });
     }
 
@@ -92,21 +98,10 @@ impl Room {
     }
 
     fn answer(&mut self, task: Task, outcome: Result<String, Failure>) {
-        let usage = Usage {
-            input: 400,
-            output: 30 * self.party.turns().len() as u64,
-            ..Usage::default()
-        };
-        let outcome = outcome.map(|text| Reply {
-            text,
-            usage,
-            ..Reply::default()
-        });
-        self.record(self.party.conclude(Finished {
-            task,
-            outcome,
-            own_backend: false,
-        }));
+        let usage =
+            Usage { input: 400, output: 30 * self.party.turns().len() as u64, ..Usage::default() };
+        let outcome = outcome.map(|text| Reply { text, usage, ..Reply::default() });
+        self.record(self.party.conclude(Finished { task, outcome, own_backend: false }));
     }
 
     /// Plays this many calls, or until the party waits.
@@ -163,16 +158,10 @@ fn each_speaker_has_a_colour_of_the_terminals_own() {
     let mut room = Room::new();
     room.play(4).harness.resize(80, 40);
     let cells = &room.harness.frame(None).content;
-    let mut bars: Vec<Color> = cells
-        .iter()
-        .filter(|cell| cell.symbol() == "▎")
-        .map(|cell| cell.fg)
-        .collect();
+    let mut bars: Vec<_> =
+        cells.iter().filter(|cell| cell.symbol() == "▎").map(|cell| cell.fg).collect();
     bars.dedup();
-    assert_eq!(
-        bars,
-        [Color::Cyan, Color::Green, Color::Yellow, Color::Magenta]
-    );
+    assert_eq!(bars, [Color::Cyan, Color::Green, Color::Yellow, Color::Magenta]);
     assert!(cells.iter().all(|cell| cell.bg == Color::Reset));
 }
 
@@ -201,16 +190,9 @@ fn scrolling_up_stops_the_following_and_end_resumes_it() {
 fn words_typed_during_a_turn_wait_in_view() {
     let (mut room, task) = Room::speaking(0, "Well");
     room.write("And lunch?");
-    assert_eq!(
-        room.harness.press("Enter"),
-        Some(Outcome::Typed("And lunch?".into()))
-    );
+    assert_eq!(room.harness.press("Enter"), Some(Outcome::Typed("And lunch?".into())));
     room.harness.screen.input.set("");
-    room.show(
-        Some(&task),
-        "Well",
-        &[Command::Say("And lunch?".into()), Command::Pause],
-    );
+    room.show(Some(&task), "Well", &[Command::Say("And lunch?".into()), Command::Pause]);
     room.harness.shows("▎  And lunch?");
     room.harness.shows("then: your words, pause");
 }
@@ -221,10 +203,7 @@ fn commands_and_names_complete() {
     room.write("/invite ");
     assert_snapshot!("completion", room.harness.picture());
     room.harness.survives_any_size();
-    assert_eq!(
-        room.harness.press("Enter"),
-        Some(Outcome::Typed("/invite 田中".into()))
-    );
+    assert_eq!(room.harness.press("Enter"), Some(Outcome::Typed("/invite 田中".into())));
     for (typed, line, sent) in [
         ("@am", "@Amelia ", false),
         ("/wr", "/wrap", true),
@@ -241,9 +220,7 @@ fn commands_and_names_complete() {
 #[test]
 fn a_download_states_its_size() {
     let mut room = Room::unprepared();
-    room.hear(Update::Progress(Progress::Notice(
-        "A small model is for trying things out.".into(),
-    )));
+    room.hear(Update::Progress(Progress::Notice("A small model is for trying things out.".into())));
     room.hear(Update::Progress(Progress::Download {
         name: "smollm2-360m".into(),
         done: 96_000_000,
@@ -263,8 +240,7 @@ fn the_wait_before_a_retry_counts_down() {
         cause: "Rate limited".into(),
     }));
     room.harness.screen.elapsed = Duration::from_secs(6);
-    room.harness
-        .shows("Trying again in 14s (2 of 4): Rate limited");
+    room.harness.shows("Trying again in 14s (2 of 4): Rate limited");
     room.hear(Update::Progress(Progress::Text("So".into())));
     room.harness.hides("Trying again");
 }
@@ -275,21 +251,12 @@ fn a_check_in_offers_the_four_choices_and_the_vote() {
     room.play(99);
     assert_snapshot!("check_in", room.harness.picture());
     assert!(!room.harness.screen.is_busy());
-    for choice in [
-        Choice::Topic,
-        Choice::Ask,
-        Choice::Vote,
-        Choice::WrapUp,
-        Choice::Continue,
-    ] {
+    for choice in [Choice::Topic, Choice::Ask, Choice::Vote, Choice::WrapUp, Choice::Continue] {
         assert_eq!(room.harness.press("→ Enter"), chose(choice));
     }
     room.send(Command::Vote).play(99).harness.resize(130, 40);
     assert_snapshot!("vote_wide", room.harness.picture());
-    assert_snapshot!(
-        "ledger",
-        Harness::new(side::whole_ledger(&room.party)).picture()
-    );
+    assert_snapshot!("ledger", Harness::new(side::whole_ledger(&room.party)).picture());
     assert_snapshot!("tokens", Harness::new(side::bill(&room.party)).picture());
     room.harness.survives_any_size();
 }
@@ -298,10 +265,7 @@ fn a_check_in_offers_the_four_choices_and_the_vote() {
 fn a_lost_round_checks_in_with_the_cause() {
     let mut room = Room::new();
     while let Some(task) = room.next_call() {
-        room.answer(
-            task,
-            Err(Failure::new(FailureKind::Timeout, "No reply in 60 seconds")),
-        );
+        room.answer(task, Err(Failure::new(FailureKind::Timeout, "No reply in 60 seconds")));
     }
     assert_snapshot!("lost_round", room.harness.picture());
     assert_eq!(room.harness.press("← Enter"), chose(Choice::Retry));
@@ -310,18 +274,12 @@ fn a_lost_round_checks_in_with_the_cause() {
 #[test]
 fn a_turn_that_is_taken_back_leaves_the_page_and_a_notice_keeps_its_place() {
     let mut room = Room::new();
-    room.play(4)
-        .hear(Update::Notice("A word to the wise".into()));
+    room.play(4).hear(Update::Notice("A word to the wise".into()));
     room.play(1).harness.shows("40 kg");
     room.send(Command::Retry).harness.hides("40 kg");
     let picture = room.play(1).harness.picture();
-    let places = [
-        "Cost against",
-        "word to the wise",
-        "── Round 2",
-        "tour operators",
-    ]
-    .map(|words| picture.find(words).unwrap());
+    let places = ["Cost against", "word to the wise", "── Round 2", "tour operators"]
+        .map(|words| picture.find(words).unwrap());
     assert!(places.is_sorted(), "{picture}");
 }
 

@@ -121,10 +121,7 @@ fn press(name: &str) -> Event {
         "↓" => KeyCode::Down,
         "←" => KeyCode::Left,
         "→" => KeyCode::Right,
-        _ => match name
-            .strip_prefix('F')
-            .and_then(|number| number.parse().ok())
-        {
+        _ => match name.strip_prefix('F').and_then(|number| number.parse().ok()) {
             Some(number) => KeyCode::F(number),
             None => KeyCode::Char(name.parse().unwrap()),
         },

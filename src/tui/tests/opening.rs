@@ -41,10 +41,7 @@ fn each_mode_invites_its_guests() {
         ("Enter", &["Mary", "Winston", "Amelia"][..]),
         ("↓ Enter Space Enter", &["Mary", "Winston"]),
         ("↓ ↓ Enter ↓ ↓ ↓ Space ↑ Space Enter", &["田中", "Amelia"]),
-        (
-            "↓ ↓ ↓ Enter Ctrl-A Enter",
-            &["田中", "[Stakeholder] Winston"],
-        ),
+        ("↓ ↓ ↓ Enter Ctrl-A Enter", &["田中", "[Stakeholder] Winston"]),
         ("↓ ↓ ↓ ↓ Enter ↓ Space Enter", &["田中"]),
     ] {
         let mut harness = opening();
@@ -62,10 +59,7 @@ fn modes_combine_and_nobody_is_invited_twice() {
     harness.press("Enter");
     harness.write("田中, dev");
     harness.press("Enter");
-    assert_eq!(
-        invited(&harness),
-        ["Amelia", "田中", "[Stakeholder] Winston"]
-    );
+    assert_eq!(invited(&harness), ["Amelia", "田中", "[Stakeholder] Winston"]);
     assert_eq!(harness.press("Esc Esc Esc"), None);
 }
 
@@ -114,17 +108,11 @@ fn a_room_is_previewed_by_its_guests_and_scene() {
     let folder = tempfile::tempdir().unwrap();
     let workspace = Workspace::for_test(folder.path());
     let room = "description: Mondays\nscene: The lobby is flooded.\nguests: [Mary, Amelia]\n";
-    crate::store::files::create(
-        &folder.path().join("custom/rooms/ops.yaml"),
-        room.as_bytes(),
-    )
-    .unwrap();
+    crate::store::files::create(&folder.path().join("custom/rooms/ops.yaml"), room.as_bytes())
+        .unwrap();
     let rooms = vec![rooms::find(&workspace.project, "ops").unwrap()];
     let mut harness = Harness::new(Opening::new(roster(), rooms));
-    assert_eq!(
-        harness.press("↓ ↓ ↓ ↓ ↓ Enter Enter"),
-        Some(Outcome::Room { go_on: true })
-    );
+    assert_eq!(harness.press("↓ ↓ ↓ ↓ ↓ Enter Enter"), Some(Outcome::Room { go_on: true }));
     assert_snapshot!("rooms", harness.picture());
 }
 
@@ -190,10 +178,7 @@ fn first_use_says_what_costs_money() {
         description: description.into(),
         costs_money,
     };
-    let offers = [
-        offer("local", "A small model", false),
-        offer("claude", "Claude Code", true),
-    ];
+    let offers = [offer("local", "A small model", false), offer("claude", "Claude Code", true)];
     let mut harness = Harness::new(setup::backend_menu(&offers));
     assert_snapshot!("first_use", harness.picture());
     assert_eq!(harness.press("Enter"), Some(Some(Some("local".into()))));
@@ -229,17 +214,10 @@ fn the_library_is_searched_by_what_was_said() {
         },
     };
     let parties = vec![
-        listing(
-            "Keep the buffet?",
-            "- Try **smaller trays**",
-            State::Finished,
-        ),
+        listing("Keep the buffet?", "- Try **smaller trays**", State::Finished),
         listing("Digital check-in", "A kiosk", State::Unfinished),
     ];
-    let mut harness = Harness::new(Browser::new(Library {
-        parties,
-        warnings: Vec::new(),
-    }));
+    let mut harness = Harness::new(Browser::new(Library { parties, warnings: Vec::new() }));
     assert_snapshot!("library", harness.picture());
     assert_eq!(harness.press("Enter"), Some(library::Outcome::Replay));
     harness.write("KIOSK");

@@ -7,7 +7,7 @@ use crate::tui::widgets::{Field, Form, Menu, Question, markdown, wrap};
 
 fn rendered(source: &str, width: usize) -> String {
     let lines = markdown::render(source, width);
-    let lines: Vec<String> = lines.iter().map(ToString::to_string).collect();
+    let lines: Vec<_> = lines.iter().map(ToString::to_string).collect();
     lines.join("\n")
 }
 

@@ -12,10 +12,7 @@ pub struct Choices<T> {
 
 impl<T: Copy + PartialEq> Choices<T> {
     pub fn new() -> Self {
-        Self {
-            choices: Vec::new(),
-            at: 0,
-        }
+        Self { choices: Vec::new(), at: 0 }
     }
 
     /// Other choices start again from the first.

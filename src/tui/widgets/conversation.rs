@@ -33,10 +33,7 @@ impl Block {
     }
 
     pub fn section(title: &str, body: &str) -> Self {
-        Self::Section(Section {
-            title: title.to_owned(),
-            body: body.to_owned(),
-        })
+        Self::Section(Section { title: title.to_owned(), body: body.to_owned() })
     }
 
     pub fn rounds_of(transcript: &Transcript) -> Vec<Self> {
@@ -85,10 +82,7 @@ impl Block {
     }
 
     fn has_speaker(&self) -> bool {
-        !matches!(
-            self,
-            Self::Divider(_) | Self::Question(_) | Self::Entry(Entry::Note(_))
-        )
+        !matches!(self, Self::Divider(_) | Self::Question(_) | Self::Entry(Entry::Note(_)))
     }
 
     /// The block's lines, after the blank one that sets it off from the last.
@@ -98,10 +92,7 @@ impl Block {
             let mut lines = vec![wrap::clip(&[look.badge(), aside], width)];
             let (words, width) = (self.words(), width.saturating_sub(3));
             let tally = matches!(self, Self::Section(_)).then(|| tally(words, width));
-            for mut line in tally
-                .flatten()
-                .unwrap_or_else(|| markdown::render(words, width))
-            {
+            for mut line in tally.flatten().unwrap_or_else(|| markdown::render(words, width)) {
                 line.spans.insert(0, Span::styled("▎  ", look.style));
                 lines.push(line);
             }
@@ -114,13 +105,9 @@ impl Block {
                 // It belongs to the divider above, so no blank line comes between.
                 return wrap::hang(Span::styled("✦  ", theme::ACCENT), &[words], width);
             }
-            Self::Section(section) => speech(
-                Look {
-                    label: text::one_line(&section.title),
-                    ..Look::gaia()
-                },
-                "",
-            ),
+            Self::Section(section) => {
+                speech(Look { label: text::one_line(&section.title), ..Look::gaia() }, "")
+            }
             Self::Entry(Entry::Turn { speaker, .. }) => {
                 let look = cast.look(speaker);
                 speech(look.clone(), &look.title)
@@ -272,7 +259,7 @@ impl Conversation {
             _ => self.below(from, by.unsigned_abs()),
         };
         self.top = (to < end).then_some(to);
-        self.marked = self.marked.filter(|_| self.top.is_some());
+        self.marked = self.top.and(self.marked);
     }
 
     pub fn draw(&mut self, area: Rect, buffer: &mut Buffer) {
@@ -287,12 +274,8 @@ impl Conversation {
             let lines = self.lines(block);
             // After a resize the block may be shorter than it was.
             let from = if block == first { skipped } else { 0 }.min(lines.len() - 1);
-            let wanted = lines
-                .iter()
-                .enumerate()
-                .skip(from)
-                .take(height - shown.len());
-            let wanted: Vec<Line> = wanted
+            let wanted = lines.iter().enumerate().skip(from).take(height - shown.len());
+            let wanted: Vec<_> = wanted
                 .map(|(number, line)| match number {
                     1 if marked => line.clone().patch_style(Modifier::REVERSED),
                     _ => line.clone(),

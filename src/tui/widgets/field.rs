@@ -105,8 +105,7 @@ impl Field {
         if self.many_lines {
             self.area.insert_str(words)
         } else {
-            self.area
-                .insert_str(words.trim_matches('\n').replace(['\n', '\t'], " "))
+            self.area.insert_str(words.trim_matches('\n').replace(['\n', '\t'], " "))
         }
     }
 
@@ -143,8 +142,7 @@ impl Field {
             let DataCursor(row, column) = self.area.cursor();
             let small = |number: usize| u16::try_from(number).unwrap_or(u16::MAX);
             self.area.scroll((-i16::MAX, 0));
-            self.area
-                .move_cursor(CursorMove::Jump(small(row), small(column)));
+            self.area.move_cursor(CursorMove::Jump(small(row), small(column)));
         }
         self.area.render(area, buffer);
         let overlay = match &self.refusal {

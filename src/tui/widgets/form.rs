@@ -29,18 +29,11 @@ pub struct Question {
 
 impl Question {
     pub fn required(label: &'static str, field: Field) -> Self {
-        Self {
-            label,
-            field,
-            required: true,
-        }
+        Self { label, field, required: true }
     }
 
     pub fn optional(label: &'static str, field: Field) -> Self {
-        Self {
-            required: false,
-            ..Self::required(label, field)
-        }
+        Self { required: false, ..Self::required(label, field) }
     }
 
     fn answer(&self) -> String {
@@ -72,10 +65,7 @@ impl<const N: usize> Form<N> {
     /// Enter submits from any field, since most people need only the first.
     #[must_use]
     pub fn hasty(self) -> Self {
-        Self {
-            hasty: true,
-            ..self
-        }
+        Self { hasty: true, ..self }
     }
 
     pub fn answers(&self) -> [String; N] {
@@ -102,10 +92,7 @@ impl<const N: usize> View for Form<N> {
         let column = labels.max().unwrap_or_default() + 4;
         let room = rows(width.saturating_sub(column));
         let most: u16 = if N <= 2 { 6 } else { 2 };
-        let heights = self
-            .questions
-            .each_ref()
-            .map(|question| question.field.height(room, most));
+        let heights = self.questions.each_ref().map(|question| question.field.height(room, most));
         let fields: u16 = heights.iter().sum();
         let wanted = intro.len() + usize::from(fields) + refusal.len();
         let [top, middle, bottom] = Layout::vertical([

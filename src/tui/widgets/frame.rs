@@ -32,11 +32,7 @@ pub fn header(title: &str, right: &[Span], area: Rect, buffer: &mut Buffer) -> R
     ];
     let area = area.inner(Margin::new(1, 0));
     wrap::spread(&left, right, area.width.into()).render(area, buffer);
-    Rect {
-        y: area.y + 1,
-        height: area.height.saturating_sub(1),
-        ..area
-    }
+    Rect { y: area.y + 1, height: area.height.saturating_sub(1), ..area }
 }
 
 /// Draws a box, and returns its inside.

@@ -73,17 +73,12 @@ impl List {
 
 /// The indexes of the candidates that match, the best first; all of them for an empty query.
 pub fn fuzzy(query: &str, candidates: impl Iterator<Item = String>) -> Vec<usize> {
-    let pattern = Pattern::new(
-        query,
-        CaseMatching::Ignore,
-        Normalization::Smart,
-        AtomKind::Fuzzy,
-    );
+    let pattern = Pattern::new(query, CaseMatching::Ignore, Normalization::Smart, AtomKind::Fuzzy);
     let mut config = Config::DEFAULT;
     config.prefer_prefix = true;
     let mut matcher = Matcher::new(config);
     let mut scratch = Vec::new();
-    let mut scored: Vec<(Reverse<u32>, usize)> = candidates
+    let mut scored: Vec<_> = candidates
         .enumerate()
         .filter_map(|(index, candidate)| {
             let score = pattern.score(Utf32Str::new(&candidate, &mut scratch), &mut matcher)?;

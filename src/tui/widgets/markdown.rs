@@ -16,10 +16,7 @@ const COLUMN_GAP: &str = " │ ";
 pub fn render(markdown: &str, width: usize) -> Vec<Line<'static>> {
     let options =
         Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH | Options::ENABLE_TASKLISTS;
-    let mut page = Page {
-        width,
-        ..Page::default()
-    };
+    let mut page = Page { width, ..Page::default() };
     for event in Parser::new_ext(&text::clean(markdown), options) {
         page.take(event);
     }
@@ -141,11 +138,7 @@ impl Page {
             TagEnd::Item => {
                 self.flush();
                 // An item with no words is still a reply: "42."
-                if self
-                    .margins
-                    .last()
-                    .is_some_and(|(next, later)| next != later)
-                {
+                if self.margins.last().is_some_and(|(next, later)| next != later) {
                     self.put(Line::default());
                 }
                 self.margins.pop();
@@ -172,15 +165,9 @@ impl Page {
     }
 
     fn write(&mut self, words: &str, own: Style) {
-        let style = self
-            .styles
-            .iter()
-            .fold(own, |style, outer| outer.patch(style));
+        let style = self.styles.iter().fold(own, |style, outer| outer.patch(style));
         // Cleaned again, since `&#27;` has only now become a control character.
-        self.spans.push(Span::styled(
-            text::clean(words).replace('\t', "    "),
-            style,
-        ));
+        self.spans.push(Span::styled(text::clean(words).replace('\t', "    "), style));
     }
 
     fn indent(&mut self, first: String, later: Option<&'static str>) {
@@ -192,10 +179,7 @@ impl Page {
             Some(later) => (first, later.to_owned()),
             None => (first.clone(), " ".repeat(wrap::width(&first))),
         };
-        self.margins.push((
-            Span::styled(first, theme::QUIET),
-            Span::styled(later, theme::QUIET),
-        ));
+        self.margins.push((Span::styled(first, theme::QUIET), Span::styled(later, theme::QUIET)));
     }
 
     fn room(&self) -> usize {
@@ -219,11 +203,7 @@ impl Page {
 
     fn leave_gap(&mut self) {
         if mem::take(&mut self.wants_gap) && !self.lines.is_empty() {
-            let margin: Line = self
-                .margins
-                .iter()
-                .map(|(_, later)| later.clone())
-                .collect();
+            let margin: Line = self.margins.iter().map(|(_, later)| later.clone()).collect();
             self.lines.push(margin);
         }
     }
@@ -247,12 +227,9 @@ fn table(rows: &[Vec<Cell>], width: usize) -> Vec<Line<'static>> {
     let room = width.saturating_sub(wrap::width(COLUMN_GAP) * count.saturating_sub(1));
     let gap = Span::styled(COLUMN_GAP, theme::QUIET);
     if room < count * 4 {
-        return rows
-            .iter()
-            .flat_map(|row| wrap::wrap(&row.join(&gap), width))
-            .collect();
+        return rows.iter().flat_map(|row| wrap::wrap(&row.join(&gap), width)).collect();
     }
-    let mut widths: Vec<usize> = (0..count)
+    let mut widths: Vec<_> = (0..count)
         .map(|column| {
             let cells = rows.iter().filter_map(|row| row.get(column));
             cells.map(|cell| wrap::width_of(cell)).fold(0, usize::max)
@@ -266,13 +243,10 @@ fn table(rows: &[Vec<Cell>], width: usize) -> Vec<Line<'static>> {
     }
     let mut lines = Vec::new();
     for row in rows {
-        let cells: Vec<Vec<Line>> = row
-            .iter()
-            .zip(&widths)
-            .map(|(cell, width)| wrap::wrap(cell, *width))
-            .collect();
+        let cells: Vec<_> =
+            row.iter().zip(&widths).map(|(cell, width)| wrap::wrap(cell, *width)).collect();
         for number in 0..cells.iter().map(Vec::len).max().unwrap_or_default() {
-            let parts: Vec<Cell> = cells
+            let parts: Vec<_> = cells
                 .iter()
                 .zip(&widths)
                 .map(|(cell, width)| {

@@ -48,9 +48,7 @@ impl Pager {
     }
 
     pub fn text(title: &str, words: String) -> Self {
-        Self::new(title, move |width| {
-            super::wrap::styled(&words, theme::PLAIN, width)
-        })
+        Self::new(title, move |width| super::wrap::styled(&words, theme::PLAIN, width))
     }
 
     pub fn error(error: &Error) -> Self {
@@ -59,10 +57,7 @@ impl Pager {
 
     #[must_use]
     pub fn offering(self, names: &'static str, does: &'static str) -> Self {
-        Self {
-            offer: (names, does),
-            ..self
-        }
+        Self { offer: (names, does), ..self }
     }
 }
 
@@ -79,9 +74,7 @@ impl View for Pager {
         paint(&lines[self.top..], inner, buffer);
         if self.top + self.height < lines.len() {
             let edge = Rect::new(inner.x, inner.bottom(), inner.width, 1);
-            Line::from(Span::styled(" ↓ more ", theme::TITLE))
-                .right_aligned()
-                .render(edge, buffer);
+            Line::from(Span::styled(" ↓ more ", theme::TITLE)).right_aligned().render(edge, buffer);
         }
     }
 }

@@ -17,11 +17,7 @@ pub fn width_of(spans: &[Span]) -> usize {
 }
 
 fn columns(grapheme: &str) -> usize {
-    if grapheme.contains(char::is_control) {
-        0
-    } else {
-        grapheme.cell_width().into()
-    }
+    if grapheme.contains(char::is_control) { 0 } else { grapheme.cell_width().into() }
 }
 
 fn glyphs<'a>(spans: &'a [Span]) -> impl Iterator<Item = Glyph<'a>> {
@@ -36,12 +32,7 @@ fn glyphs<'a>(spans: &'a [Span]) -> impl Iterator<Item = Glyph<'a>> {
 fn join(glyphs: &[Glyph]) -> Line<'static> {
     glyphs
         .chunk_by(|a, b| a.1 == b.1)
-        .map(|run| {
-            Span::styled(
-                run.iter().map(|glyph| glyph.0).collect::<String>(),
-                run[0].1,
-            )
-        })
+        .map(|run| Span::styled(run.iter().map(|glyph| glyph.0).collect::<String>(), run[0].1))
         .collect()
 }
 
@@ -144,14 +135,12 @@ pub fn spread(left: &[Span], right: &[Span], width: usize) -> Line<'static> {
 
 /// The line with `style` on every occurrence of `sought`, which is in lower case.
 pub fn highlight(line: &Line, sought: &str, style: Style) -> Line<'static> {
-    let mut glyphs: Vec<Glyph> = glyphs(&line.spans).collect();
-    let folded: Vec<String> = glyphs.iter().map(|glyph| glyph.0.to_lowercase()).collect();
-    let sought: Vec<&str> = sought.graphemes(true).collect();
+    let mut glyphs: Vec<_> = glyphs(&line.spans).collect();
+    let folded: Vec<_> = glyphs.iter().map(|glyph| glyph.0.to_lowercase()).collect();
+    let sought: Vec<_> = sought.graphemes(true).collect();
     for (start, window) in folded.windows(sought.len().max(1)).enumerate() {
         if window == sought {
-            glyphs[start..start + sought.len()]
-                .iter_mut()
-                .for_each(|glyph| glyph.1 = style);
+            glyphs[start..start + sought.len()].iter_mut().for_each(|glyph| glyph.1 = style);
         }
     }
     join(&glyphs)

@@ -4,11 +4,7 @@ use super::*;
 
 fn hold(sandbox: &Sandbox, script: &str, rounds: &str, more: &[&str]) -> Outcome {
     let backend = sandbox.script("speak.sh", script);
-    sandbox.run(&party(
-        "Lunch $(touch run)",
-        rounds,
-        &[&["--backend", &backend], more].concat(),
-    ))
+    sandbox.run(&party("Lunch $(touch run)", rounds, &[&["--backend", &backend], more].concat()))
 }
 
 #[test]
@@ -30,23 +26,14 @@ fn a_command_gets_the_prompt_on_stdin_and_its_part_in_the_environment() {
 #[test]
 fn a_command_runs_without_a_shell() {
     let sandbox = room(&["Ana"]);
-    sandbox
-        .run(&party(
-            "Lunch",
-            "1",
-            &["--backend", "cmd:echo 'Two  words' $HOME; date"],
-        ))
-        .exits(0);
+    sandbox.run(&party("Lunch", "1", &["--backend", "cmd:echo 'Two  words' $HOME; date"])).exits(0);
     assert_eq!(turns(&sandbox), ["Ana: Two  words $HOME; date"]);
 }
 
 #[test]
 fn a_command_that_fails_costs_one_turn() {
     let cases = [
-        (
-            "echo HTTP 401 >&2; exit 22",
-            "exited with status 22: HTTP 401",
-        ),
+        ("echo HTTP 401 >&2; exit 22", "exited with status 22: HTTP 401"),
         ("echo Halfway through; exit 1", "exited with status 1"),
         ("echo Halfway through; kill -KILL $$", "Killed by signal 9"),
         ("printf ' \\033[0m\\n'", "empty"),
@@ -66,11 +53,7 @@ fn a_command_that_fails_costs_one_turn() {
 #[test]
 fn a_missing_command_is_named_before_anyone_speaks() {
     let outcome = room(&["Ana"])
-        .run(&party(
-            "Lunch",
-            "1",
-            &["--backend", "cmd:TOKEN=hunter2 speak"],
-        ))
+        .run(&party("Lunch", "1", &["--backend", "cmd:TOKEN=hunter2 speak"]))
         .exits(1);
     assert_has(&outcome.stderr, "Cannot find a program 'TOKEN='");
     assert_lacks(&outcome.stderr, "hunter2");
@@ -101,21 +84,10 @@ fn a_key_that_a_command_prints_is_hidden() {
 #[test]
 fn teammates_fall_back_to_fresh_contexts_with_one_token_on_stderr() {
     let sandbox = room(&["Ana", "Ben"]);
-    let outcome = hold(
-        &sandbox,
-        "echo $GAIA_PARTY_SPEAKER in $GAIA_PARTY_ROUND",
-        "2",
-        &["--teammates"],
-    )
-    .exits(0);
-    let tokens: Vec<&str> = outcome
-        .stderr
-        .lines()
-        .filter(|line| line.contains("MODE_B"))
-        .collect();
-    assert_eq!(
-        (tokens, turns(&sandbox).len()),
-        (vec!["MODE_B_FALLBACK"], 4)
-    );
+    let outcome =
+        hold(&sandbox, "echo $GAIA_PARTY_SPEAKER in $GAIA_PARTY_ROUND", "2", &["--teammates"])
+            .exits(0);
+    let tokens: Vec<&str> = outcome.stderr.lines().filter(|line| line.contains("MODE_B")).collect();
+    assert_eq!((tokens, turns(&sandbox).len()), (vec!["MODE_B_FALLBACK"], 4));
     assert_has(&stored(&sandbox), r#""dispatch":"fallback""#);
 }

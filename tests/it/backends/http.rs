@@ -45,18 +45,12 @@ fn each_api_holds_a_party_in_fresh_contexts() {
     each(PROVIDERS.into_iter().zip(paths), |(provider, path)| {
         let (sandbox, mock) = (room(&["Ana"]), numbered());
         let outcome = hold(&sandbox, provider, &mock, &party("Lunch", "2", &[])).exits(0);
-        assert_eq!(
-            turns(&sandbox),
-            ["Ana: Réponse 0 好.", "Ana: Réponse 1 好."]
-        );
+        assert_eq!(turns(&sandbox), ["Ana: Réponse 0 好.", "Ana: Réponse 1 好."]);
         for request in mock.requests() {
             assert!(request.path.starts_with(path), "{}", request.path);
             assert!(carries(&request, KEY) && !request.path.contains(KEY));
             assert_has(&request.prompt(), "Lunch");
-            assert_eq!(
-                (speaker(&request).as_str(), request.history()),
-                ("Ana", vec![])
-            );
+            assert_eq!((speaker(&request).as_str(), request.history()), ("Ana", vec![]));
         }
         assert_has(
             &stored(&sandbox),
@@ -76,9 +70,7 @@ fn words_show_as_they_come_and_no_argument_list_has_the_key_or_the_prompt() {
             .stderr(Stdio::null())
             .spawn()
             .unwrap();
-        wait_until("the words are shown", || {
-            sandbox.read(&shown).contains("Halfway through.")
-        });
+        wait_until("the words are shown", || sandbox.read(&shown).contains("Halfway through."));
         let arguments = processes(&sandbox).concat();
         assert_has(&arguments, "__http");
         assert_lacks(&arguments, KEY);
@@ -95,23 +87,12 @@ fn a_teammate_remembers_its_own_replies_and_is_asked_once_more() {
         let sandbox = room(&["Ana", "Ben"]);
         let replies = ["Soup.", "", "Salad.", "Bread.", "", ""];
         let mock = Mock::start(move |request| Answer::text(replies[request.number]));
-        let outcome = hold(
-            &sandbox,
-            provider,
-            &mock,
-            &party("Lunch", "2", &["--teammates"]),
-        )
-        .exits(0);
-        assert_eq!(
-            turns(&sandbox),
-            ["Ana: Soup.", "Ben: Salad.", "Ana: Bread."]
-        );
+        let outcome =
+            hold(&sandbox, provider, &mock, &party("Lunch", "2", &["--teammates"])).exits(0);
+        assert_eq!(turns(&sandbox), ["Ana: Soup.", "Ben: Salad.", "Ana: Bread."]);
         assert_skipped(&outcome, "Ben", "empty");
-        let histories: Vec<String> = mock
-            .requests()
-            .iter()
-            .map(|request| request.history().concat())
-            .collect();
+        let histories: Vec<String> =
+            mock.requests().iter().map(|request| request.history().concat()).collect();
         assert_eq!(histories, ["", "", "", "Soup.", "Salad.", "Salad."]);
         assert_has(&stored(&sandbox), r#""dispatch":"teammate""#);
         assert_lacks(&outcome.stderr, "MODE_B_FALLBACK");
@@ -124,13 +105,8 @@ fn a_prompt_of_600_kb_arrives_whole() {
         let (sandbox, mock) = (room(&["Ana"]), numbered());
         let document = large_document(&sandbox);
         settle(&sandbox, "window: 1000000");
-        hold(
-            &sandbox,
-            provider,
-            &mock,
-            &party("Lunch", "1", &["--context", "minutes.md"]),
-        )
-        .exits(0);
+        hold(&sandbox, provider, &mock, &party("Lunch", "1", &["--context", "minutes.md"]))
+            .exits(0);
         assert!(holds_whole(&mock.requests()[0].text(), &document));
     });
 }
@@ -155,12 +131,7 @@ fn a_server_named_in_the_back_end_gets_only_the_key_named_for_it() {
         let backend = format!("openai:m1@{}{ending}", mock.url());
         let sandbox = room(&["Ana"]);
         let mut command = sandbox.command(&party("Lunch", "1", &["--backend", &backend]));
-        Outcome::of(
-            command
-                .env("OPENAI_API_KEY", KEY)
-                .env("GATEWAY", "other-key\n"),
-        )
-        .exits(0);
+        Outcome::of(command.env("OPENAI_API_KEY", KEY).env("GATEWAY", "other-key\n")).exits(0);
     }
     let keys: Vec<_> = mock
         .requests()
@@ -173,13 +144,8 @@ fn a_server_named_in_the_back_end_gets_only_the_key_named_for_it() {
 #[test]
 fn a_missing_key_is_named_before_anyone_speaks() {
     let backend = format!("anthropic:m1@{}#TEAM_KEY", numbered().url());
-    let outcome = room(&["Ana"])
-        .run(&party("Lunch", "1", &["--backend", &backend]))
-        .exits(1);
-    assert_has(
-        &outcome.stderr,
-        "There is no key for anthropic:m1\nSet TEAM_KEY",
-    );
+    let outcome = room(&["Ana"]).run(&party("Lunch", "1", &["--backend", &backend])).exits(1);
+    assert_has(&outcome.stderr, "There is no key for anthropic:m1\nSet TEAM_KEY");
 }
 
 #[test]

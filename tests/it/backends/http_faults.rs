@@ -37,11 +37,7 @@ fn a_refused_request_is_not_repeated() {
 
 #[test]
 fn a_wait_longer_than_a_turn_is_not_sat_out() {
-    costs_one_turn(
-        Answer::Error(429, "Tomorrow".into(), Some(86_400)),
-        "Tomorrow",
-        1,
-    );
+    costs_one_turn(Answer::Error(429, "Tomorrow".into(), Some(86_400)), "Tomorrow", 1);
 }
 
 #[test]
@@ -51,11 +47,7 @@ fn a_dropped_stream_is_no_reply() {
 
 #[test]
 fn a_stream_with_no_end_is_no_reply() {
-    costs_one_turn(
-        Answer::Unfinished(HALF.into()),
-        "ended before the reply did",
-        3,
-    );
+    costs_one_turn(Answer::Unfinished(HALF.into()), "ended before the reply did", 3);
 }
 
 #[test]
@@ -84,13 +76,8 @@ fn silence_ends_at_the_deadline() {
     for fault in [Answer::Hang, Answer::Stalled(HALF.into())] {
         each(PROVIDERS, |provider| {
             let (sandbox, mock) = (room(&["Ana"]), Mock::always(fault.clone()));
-            let outcome = hold(
-                &sandbox,
-                provider,
-                &mock,
-                &party("Lunch", "1", &["--timeout", "2"]),
-            )
-            .exits(1);
+            let outcome =
+                hold(&sandbox, provider, &mock, &party("Lunch", "1", &["--timeout", "2"])).exits(1);
             assert_skipped(&outcome, "Ana", "Timed out after 2 s");
             assert_lacks(&stored(&sandbox), HALF.trim());
         });
@@ -110,22 +97,13 @@ fn what_the_user_must_mend_stops_the_party_at_once() {
             "m1 does not exist",
             "model's name|ollama pull m1",
         ),
-        (
-            Answer::error(429, "Your credit balance is too low"),
-            "too low",
-            "plan and balance",
-        ),
+        (Answer::error(429, "Your credit balance is too low"), "too low", "plan and balance"),
     ] {
         each(PROVIDERS, |provider| {
             let (sandbox, mock) = (room(&["Ana", "Ben"]), Mock::always(fault.clone()));
             let outcome = hold(&sandbox, provider, &mock, &party("Lunch", "3", &[])).exits(1);
             assert_has(&outcome.stderr, words);
-            assert!(
-                remedy
-                    .split('|')
-                    .any(|remedy| outcome.stderr.contains(remedy)),
-                "{outcome:?}"
-            );
+            assert!(remedy.split('|').any(|remedy| outcome.stderr.contains(remedy)), "{outcome:?}");
             assert_eq!((mock.requests().len(), turns(&sandbox)), (1, vec![]));
             assert_nowhere(&sandbox, &outcome, KEY);
         });
@@ -158,13 +136,7 @@ fn a_redirect_is_not_followed_with_the_key() {
         elsewhere.url()
     );
     let mock = Mock::always(Answer::Raw(redirect));
-    let outcome = hold(
-        &room(&["Ana"]),
-        "anthropic",
-        &mock,
-        &party("Lunch", "1", &[]),
-    )
-    .exits(1);
+    let outcome = hold(&room(&["Ana"]), "anthropic", &mock, &party("Lunch", "1", &[])).exits(1);
     assert_has(&outcome.stderr, "HTTP 307");
     assert!(elsewhere.requests().is_empty());
 }

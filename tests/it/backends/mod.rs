@@ -27,10 +27,7 @@ fn room(guests: &[&str]) -> Sandbox {
 /// Writes the user's settings.
 fn settle(sandbox: &Sandbox, settings: &str) {
     let file = sandbox.home.join(".config/gaia-party/config.yaml");
-    sandbox.write(
-        file,
-        format!("moderator_backend: cmd:echo Noted.\n{settings}"),
-    );
+    sandbox.write(file, format!("moderator_backend: cmd:echo Noted.\n{settings}"));
 }
 
 /// The arguments of a party of everyone in the [`room`].
@@ -51,19 +48,12 @@ fn turns(sandbox: &Sandbox) -> Vec<String> {
     let Some(saved) = files.iter().find(|file| file.contains("party-mode-")) else {
         return Vec::new();
     };
-    let party = sandbox
-        .run(&["export", saved, "--format", "json"])
-        .exits(0)
-        .json();
+    let party = sandbox.run(&["export", saved, "--format", "json"]).exits(0).json();
     let rounds = party["rounds"].as_array().unwrap().iter();
     rounds
         .flat_map(|round| round["turns"].as_array().unwrap())
         .map(|turn| {
-            format!(
-                "{}: {}",
-                turn["speaker"].as_str().unwrap(),
-                turn["text"].as_str().unwrap()
-            )
+            format!("{}: {}", turn["speaker"].as_str().unwrap(), turn["text"].as_str().unwrap())
         })
         .collect()
 }
@@ -75,10 +65,8 @@ fn printed(outcome: &Outcome) -> String {
 /// The spec's message, with the cause on the next line.
 #[track_caller]
 fn assert_skipped(outcome: &Outcome, name: &str, cause: &str) {
-    let (printed, message) = (
-        printed(outcome),
-        format!("Participant {name} failed this round — skipping\n"),
-    );
+    let (printed, message) =
+        (printed(outcome), format!("Participant {name} failed this round — skipping\n"));
     assert_has(&printed, &message);
     let (_, after) = printed.split_once(&message).unwrap();
     assert_has(after.lines().next().unwrap(), cause);
@@ -88,13 +76,8 @@ fn assert_skipped(outcome: &Outcome, name: &str, cause: &str) {
 fn stored(sandbox: &Sandbox) -> String {
     let folders =
         [".local/state/gaia-party", ".cache/gaia-party"].map(|folder| sandbox.home.join(folder));
-    let files = folders
-        .iter()
-        .chain([&sandbox.project])
-        .flat_map(walkdir::WalkDir::new);
-    files
-        .filter_map(|entry| std::fs::read_to_string(entry.ok()?.path()).ok())
-        .collect()
+    let files = folders.iter().chain([&sandbox.project]).flat_map(walkdir::WalkDir::new);
+    files.filter_map(|entry| std::fs::read_to_string(entry.ok()?.path()).ok()).collect()
 }
 
 #[track_caller]
@@ -110,9 +93,8 @@ fn signal(child: &std::process::Child, number: i32) {
 
 /// Attaches 600 KB in which no two lines are alike, and gives the text.
 fn large_document(sandbox: &Sandbox) -> String {
-    let lines: Vec<String> = (0..12_500)
-        .map(|n| format!("Line {n:05} of the minutes, with a café in it too"))
-        .collect();
+    let lines: Vec<String> =
+        (0..12_500).map(|n| format!("Line {n:05} of the minutes, with a café in it too")).collect();
     let text = lines.join("\n");
     assert!(text.len() > 600_000);
     sandbox.write("minutes.md", &text);
@@ -122,11 +104,7 @@ fn large_document(sandbox: &Sandbox) -> String {
 /// Whether every line is there, in order, however the prompt quotes them.
 fn holds_whole(prompt: &str, document: &str) -> bool {
     let mut rest = prompt;
-    document.lines().all(|line| {
-        rest.split_once(line)
-            .map(|(_, after)| rest = after)
-            .is_some()
-    })
+    document.lines().all(|line| rest.split_once(line).map(|(_, after)| rest = after).is_some())
 }
 
 /// Runs the cases side by side, since they mostly wait. A failure names its case.

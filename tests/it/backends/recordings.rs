@@ -1,8 +1,11 @@
 //! What the four agent programs really printed, played back by a script that takes their place.
 
+use std::os::unix::fs::PermissionsExt;
+
+use Expected::{Skips, Speaks, Stops};
+
 use super::*;
 use crate::sandbox::fixture;
-use std::os::unix::fs::PermissionsExt;
 
 const WHOLE: &str = "Hello from the mock model.";
 
@@ -20,7 +23,6 @@ enum Expected {
     /// The party stops, with these words and this remedy.
     Stops(&'static str, &'static str),
 }
-use Expected::{Skips, Speaks, Stops};
 
 const TIMES_OUT: Expected = Skips("Timed out");
 
@@ -42,16 +44,9 @@ fn play(program: &str, rows: &[(&str, Ending, Expected)]) {
         let stand_in = sandbox.write(sandbox.home.join("bin").join(program), script);
         std::fs::set_permissions(&stand_in, PermissionsExt::from_mode(0o755)).unwrap();
         let backend = program.replace("gemini", "gemini-cli");
-        let timeout = if matches!(expected, Skips("Timed out")) {
-            "3"
-        } else {
-            "300"
-        };
-        let mut command = sandbox.command(&party(
-            "Lunch",
-            "1",
-            &["--backend", &backend, "--timeout", timeout],
-        ));
+        let timeout = if matches!(expected, Skips("Timed out")) { "3" } else { "300" };
+        let mut command =
+            sandbox.command(&party("Lunch", "1", &["--backend", &backend, "--timeout", timeout]));
         let path = format!("{}/bin:/usr/bin:/bin", sandbox.home.display());
         let outcome = Outcome::of(command.env("PATH", path).env("TMPDIR", &sandbox.home));
         let spoken = turns(&sandbox);
@@ -83,11 +78,7 @@ fn claude_code() {
             ("droponce", OK, Speaks),
             ("400", FAILED, Skips("400 mock: bad request")),
             ("401", FAILED, Stops("mock: invalid API key", "/login")),
-            (
-                "noauth",
-                FAILED,
-                Stops("Not logged in", "ANTHROPIC_API_KEY"),
-            ),
+            ("noauth", FAILED, Stops("Not logged in", "ANTHROPIC_API_KEY")),
             ("429", FAILED, Skips("mock: rate limit exceeded")),
             ("500", FAILED, Skips("mock: internal error")),
             ("drop", FAILED, Skips("Connection to the API was lost")),
@@ -136,21 +127,9 @@ fn opencode() {
             ("edit", OK, Speaks),
             ("droponce", OK, Speaks),
             ("400", FAILED, Skips("HTTP 400: mock: bad request")),
-            (
-                "401",
-                FAILED,
-                Stops("mock: invalid API key", "opencode auth login"),
-            ),
-            (
-                "unknown-model",
-                FAILED,
-                Stops("Unexpected server error", "opencode models"),
-            ),
-            (
-                "unknown-agent",
-                OK,
-                Stops("did not take our limits", "npm install"),
-            ),
+            ("401", FAILED, Stops("mock: invalid API key", "opencode auth login")),
+            ("unknown-model", FAILED, Stops("Unexpected server error", "opencode models")),
+            ("unknown-agent", OK, Stops("did not take our limits", "npm install")),
             ("429", FAILED, Skips("HTTP 429: mock: rate limit exceeded")),
             ("500", FAILED, Skips("HTTP 500: mock: internal error")),
             ("drop", FAILED, Skips("ended before the reply did")),
@@ -173,11 +152,7 @@ fn gemini_cli() {
             ("edit", OK, Speaks),
             ("400", "exit 144", Skips("mock: bad request")),
             ("401", "exit 145", Stops("mock: invalid API key", "sign in")),
-            (
-                "noauth",
-                "exit 41",
-                Stops("you must specify the GEMINI_API_KEY", "sign in"),
-            ),
+            ("noauth", "exit 41", Stops("you must specify the GEMINI_API_KEY", "sign in")),
             ("429", "exit 173", Skips("mock: rate limit exceeded")),
             ("500", "exit 244", Skips("mock: internal error")),
             ("drop", FAILED, Skips("terminated")),
@@ -194,10 +169,7 @@ fn gemini_cli() {
 #[test]
 fn a_program_that_is_not_installed_is_named_with_its_package() {
     let sandbox = room(&["Ana"]);
-    sandbox.write(
-        sandbox.home.join(".config/gaia-party/config.yaml"),
-        "backend: gemini-cli",
-    );
+    sandbox.write(sandbox.home.join(".config/gaia-party/config.yaml"), "backend: gemini-cli");
     let mut command = sandbox.command(&party("Lunch", "1", &[]));
     let outcome = Outcome::of(command.env("PATH", &sandbox.home)).exits(1);
     assert_has(&outcome.stderr, "npm install -g @google/gemini-cli");

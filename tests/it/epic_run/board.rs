@@ -25,10 +25,7 @@ fn a_board_that_a_worker_damaged_is_put_back_also_after_a_kill() {
 
 #[test]
 fn a_story_that_is_taken_out_stays_out() {
-    for (key, built) in [
-        ("1-2-sign-out", "1-1-sign-in"),
-        ("1-1-sign-in", "1-2-sign-out"),
-    ] {
+    for (key, built) in [("1-2-sign-out", "1-1-sign-in"), ("1-1-sign-in", "1-2-sign-out")] {
         let team = Team::new(&format!(
             r#"[ "$this" = "dev-story 1-1-sign-in" ] && sed -i 's/{key}: .*/{key}: deferred/' {BOARD}"#
         ));
@@ -52,13 +49,7 @@ fn what_a_person_sets_after_an_interruption_stands() {
     team.edit_board("sign-in: in-progress", "sign-in: cancelled");
     team.run(&[]).exits(0);
     assert_has(&team.sandbox.read(BOARD), "sign-in: cancelled");
-    assert_eq!(
-        (
-            team.times("dev-story 1-1-sign-in"),
-            team.times("dev-story 1-2-sign-out")
-        ),
-        (1, 0)
-    );
+    assert_eq!((team.times("dev-story 1-1-sign-in"), team.times("dev-story 1-2-sign-out")), (1, 0));
 }
 
 fn with_a_blocked_story() -> Team {
@@ -71,10 +62,7 @@ fn with_a_blocked_story() -> Team {
 #[test]
 fn the_run_asks_about_a_blocked_story_until_it_is_skipped() {
     let team = with_a_blocked_story();
-    assert_has(
-        &team.run(&[]).exits(3).stdout,
-        "1-1-sign-in is blocked and was not skipped",
-    );
+    assert_has(&team.run(&[]).exits(3).stdout, "1-1-sign-in is blocked and was not skipped");
     assert_eq!(team.calls().len(), 0);
     team.resolve("skip");
     team.run(&["1"]).exits(0);
@@ -127,20 +115,10 @@ fn retry_takes_up_a_worker_whose_trouble_was_mended_elsewhere() {
 #[test]
 fn a_damaged_journal_leaves_the_run_its_flags() {
     let team = Team::new(TRAP);
-    kill(start_until(
-        &team,
-        &["1", "--skip-review"],
-        "create-story 1-2-sign-out",
-    ));
-    let journal = team
-        .sandbox
-        .read(team.journal())
-        .replacen(r#""event":"readied""#, "", 1);
+    kill(start_until(&team, &["1", "--skip-review"], "create-story 1-2-sign-out"));
+    let journal = team.sandbox.read(team.journal()).replacen(r#""event":"readied""#, "", 1);
     team.sandbox.write(team.journal(), &journal);
-    assert_has(
-        &team.run(&[]).exits(0).stderr,
-        "is damaged, and is kept as it is",
-    );
+    assert_has(&team.run(&[]).exits(0).stderr, "is damaged, and is kept as it is");
     assert_eq!(
         (
             team.times("dev-story 1-1-sign-in"),

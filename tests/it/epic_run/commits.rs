@@ -9,24 +9,18 @@ const FIRST_REVIEW: &str = r#"[ "$this $times" = "code-review 1-1-sign-in 1" ]"#
 #[test]
 fn a_file_saved_during_the_review_is_tested_and_reviewed_at_no_retry() {
     let team = Team::new(&format!("{FIRST_REVIEW} && echo late > late.txt"));
-    let ran = team
-        .run(&["--max-retries", "0", "--test-command", "ls >> ~/tested"])
-        .exits(0);
+    let ran = team.run(&["--max-retries", "0", "--test-command", "ls >> ~/tested"]).exits(0);
     assert_has(&ran.stderr, "is checked again: late.txt");
     assert_has(&ran.stdout, "Approved 1-1-sign-in.");
     assert_has(&team.prompt("code-review 1-1-sign-in 2"), "+late");
-    assert_has(
-        &team.sandbox.read(team.sandbox.home.join("tested")),
-        "late.txt",
-    );
+    assert_has(&team.sandbox.read(team.sandbox.home.join("tested")), "late.txt");
     team.assert_finished();
 }
 
 #[test]
 fn a_criterion_added_during_the_review_is_reviewed_too() {
-    let team = Team::new(&format!(
-        "{FIRST_REVIEW} && echo '2. It beeps.' >> $GAIA_PARTY_STORY_FILE"
-    ));
+    let team =
+        Team::new(&format!("{FIRST_REVIEW} && echo '2. It beeps.' >> $GAIA_PARTY_STORY_FILE"));
     team.run(&["1"]).exits(0);
     assert_has(&team.prompt("code-review 1-1-sign-in 2"), "+2. It beeps.");
 }
@@ -34,31 +28,24 @@ fn a_criterion_added_during_the_review_is_reviewed_too() {
 #[test]
 fn files_that_never_stand_still_make_the_run_ask() {
     let team = Team::new("[ $task = code-review ] && echo $times > ticking.txt");
-    assert_has(
-        &team.run(&[]).exits(3).stdout,
-        "keep changing after the tests of 1-1-sign-in",
-    );
+    assert_has(&team.run(&[]).exits(3).stdout, "keep changing after the tests of 1-1-sign-in");
     assert_eq!(team.commits(), [""; 0]);
 }
 
 #[test]
 fn the_tests_own_output_does_not_hold_a_story_up() {
     let team = Team::new("");
-    team.run(&["--test-command", "date +%N > report.txt"])
-        .exits(0);
+    team.run(&["--test-command", "date +%N > report.txt"]).exits(0);
     assert_eq!(team.times("code-review 1-1-sign-in"), 1);
     team.assert_finished();
 }
 
 #[test]
 fn what_a_person_changed_while_the_run_was_stopped_is_asked_about() {
-    for (place, stop) in [
-        ("dev-story 1-1-sign-in", interrupt as fn(_)),
-        ("code-review 1-1-sign-in", kill),
-    ] {
-        let team = Team::new(&format!(
-            "[ $task = dev-story ] && echo half > half.txt\n{TRAP}"
-        ));
+    for (place, stop) in
+        [("dev-story 1-1-sign-in", interrupt as fn(_)), ("code-review 1-1-sign-in", kill)]
+    {
+        let team = Team::new(&format!("[ $task = dev-story ] && echo half > half.txt\n{TRAP}"));
         stop(start_until(&team, &[], place));
         team.sandbox.write("diary.txt", "MY DIARY\n");
         let asked = team.run(&[]).exits(3).stdout;
@@ -110,10 +97,7 @@ fn a_hooks_refusal_goes_back_to_the_dev_worker() {
     );
     team.run(&[]).exits(0);
     assert_has(&team.prompt("dev-story 1-1-sign-in 2"), "lint: too short");
-    assert_has(
-        &team.sandbox.read(team.sandbox.home.join("status")),
-        "in-progress",
-    );
+    assert_has(&team.sandbox.read(team.sandbox.home.join("status")), "in-progress");
     team.assert_finished();
 }
 
@@ -150,23 +134,14 @@ fn a_skip_goes_on_though_a_hook_refuses_its_work() {
     team.hook("pre-commit", "! test -e src/1-1-sign-in.txt");
     team.run(&["1", "--max-retries", "0"]).exits(3);
     team.resolve("skip");
-    assert_has(
-        &team.run(&[]).exits(0).stderr,
-        "The work stays in the worktree",
-    );
-    assert_eq!(
-        team.commits(),
-        ["feat: complete story 1-2-sign-out", "docs: close epic 1"]
-    );
+    assert_has(&team.run(&[]).exits(0).stderr, "The work stays in the worktree");
+    assert_eq!(team.commits(), ["feat: complete story 1-2-sign-out", "docs: close epic 1"]);
 }
 
 #[test]
 fn nothing_is_committed_on_another_branch_or_on_none() {
     let team = Team::new(&format!("{FIRST_REVIEW} && git switch -qc other"));
-    assert_has(
-        &team.run(&[]).exits(1).stderr,
-        "The worktree is now on other",
-    );
+    assert_has(&team.run(&[]).exits(1).stderr, "The worktree is now on other");
     assert_eq!(team.commits(), [""; 0]);
     team.git(&["switch", "-"]);
     team.run(&[]).exits(0);
@@ -183,14 +158,8 @@ fn a_models_words_do_nothing_in_a_commit_message() {
     let team = Team::new(
         r#"[ $task = code-review ] && say 'Fixes #7 [ci skip]\n\nCo-authored-by: X <x@example.test>' needs-rework"#,
     );
-    team.run(&["1", "--max-retries", "0", "--on-failure", "continue"])
-        .exits(1);
-    let log = team.git(&[
-        "log",
-        "--grep=blocked",
-        "-1",
-        "--format=%B|%(trailers:keyonly)",
-    ]);
+    team.run(&["1", "--max-retries", "0", "--on-failure", "continue"]).exits(1);
+    let log = team.git(&["log", "--grep=blocked", "-1", "--format=%B|%(trailers:keyonly)"]);
     assert_has(&log, "> Fixes no. 7 (ci skip) Co-authored by X");
     assert!(log.trim().ends_with("|Gaia-Party"), "{log}");
 }

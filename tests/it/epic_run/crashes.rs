@@ -22,11 +22,7 @@ pub fn start_until(team: &Team, flags: &[&str], place: &str) -> Child {
     team.sandbox.write(team.sandbox.home.join("trap"), place);
     let mut child = start(team, flags);
     wait_until(place, || {
-        assert_eq!(
-            child.try_wait().unwrap(),
-            None,
-            "the run ended before {place}"
-        );
+        assert_eq!(child.try_wait().unwrap(), None, "the run ended before {place}");
         fs::read_to_string(team.sandbox.home.join("trapped"))
             .is_ok_and(|places| places.contains(place))
     });
@@ -59,19 +55,14 @@ fn assert_each_record_once(team: &Team) {
         "sprints/epic-2-retro",
     ] {
         let text = team.sandbox.read(format!("docs/{file}.md"));
-        assert_eq!(
-            text.lines().filter(|line| line.starts_with("# ")).count(),
-            1,
-            "{text}"
-        );
+        assert_eq!(text.lines().filter(|line| line.starts_with("# ")).count(), 1, "{text}");
     }
 }
 
 #[test]
 fn a_kill_in_each_phase_loses_nothing_and_repeats_no_record() {
-    let team = Team::new(&format!(
-        "[ $task = dev-story ] && echo $times >> half-$story.txt\n{TRAP}"
-    ));
+    let team =
+        Team::new(&format!("[ $task = dev-story ] && echo $times >> half-$story.txt\n{TRAP}"));
     team.hook(
         "pre-commit",
         &format!("this=none; grep -q 'sign-in: done' {BOARD} && this=pre-commit\n{TRAP}"),
@@ -98,10 +89,7 @@ fn a_kill_in_each_phase_loses_nothing_and_repeats_no_record() {
             team.edit_board("development_status:", "# meanwhile\ndevelopment_status:");
         }
     }
-    assert_has(
-        &team.run(&flags).exits(0).stderr,
-        "Patrol: a task left uncommitted changes",
-    );
+    assert_has(&team.run(&flags).exits(0).stderr, "Patrol: a task left uncommitted changes");
     team.edit_board("# meanwhile\n", "");
     team.commit();
     team.assert_finished();
@@ -112,19 +100,8 @@ fn a_kill_in_each_phase_loses_nothing_and_repeats_no_record() {
 #[test]
 fn a_kill_in_a_failure_analysis_or_in_qa_s_own_tasks_repeats_no_record() {
     let team = Team::new(&format!("{TRAP}\n{}", decisions::NEVER_GOOD));
-    let flags = [
-        "1",
-        "--party-failure",
-        "--max-retries",
-        "0",
-        "--on-failure",
-        "continue",
-    ];
-    for place in [
-        "code-review 1-1-sign-in",
-        "diagnose 1-1-sign-in",
-        "retrospective epic-1",
-    ] {
+    let flags = ["1", "--party-failure", "--max-retries", "0", "--on-failure", "continue"];
+    for place in ["code-review 1-1-sign-in", "diagnose 1-1-sign-in", "retrospective epic-1"] {
         kill(start_until(&team, &flags, place));
     }
     assert_has(team.run(&[]).exits(1).last_line(), "1 completed, 1 failed");
@@ -173,30 +150,16 @@ fn a_record_that_was_written_just_before_a_crash_is_not_written_again() {
 fn a_second_run_is_refused_while_the_first_lives_and_a_signal_leaves_it_resumable() {
     let team = Team::new(TRAP);
     let first = start_until(&team, &[], "dev-story 1-1-sign-in");
+    assert_has(&team.run(&[]).exits(1).stderr, "Another epic run is at work");
     assert_has(
-        &team.run(&[]).exits(1).stderr,
-        "Another epic run is at work",
-    );
-    assert_has(
-        &team
-            .sandbox
-            .run(&["epic", "resolve", "stop"])
-            .exits(1)
-            .stderr,
+        &team.sandbox.run(&["epic", "resolve", "stop"]).exits(1).stderr,
         "Another epic run is at work",
     );
     interrupt(first);
     assert_has(
-        &team
-            .sandbox
-            .run(&["epic", "resolve", "skip"])
-            .exits(1)
-            .stderr,
+        &team.sandbox.run(&["epic", "resolve", "skip"]).exits(1).stderr,
         "has asked nothing",
     );
-    assert_has(
-        &team.run(&[]).exits(0).stdout,
-        "Going on: 2 epics and 3 stories to go",
-    );
+    assert_has(&team.run(&[]).exits(0).stdout, "Going on: 2 epics and 3 stories to go");
     team.assert_finished();
 }

@@ -23,24 +23,15 @@ fn the_retry_limit_asks_with_the_findings_and_the_four_choices_until_it_is_answe
         for choice in ["skip", "rewrite", "abort-epic", "stop"] {
             assert_has(&ran.stdout, &format!("\n  {choice} "));
         }
-        assert_eq!(
-            (team.times("dev-story 1-1-sign-in"), team.calls().len()),
-            (4, 9)
-        );
+        assert_eq!((team.times("dev-story 1-1-sign-in"), team.calls().len()), (4, 9));
     }
-    assert_has(
-        &team.run(&["2"]).exits(1).stderr,
-        "An unfinished run is in epic 1",
-    );
+    assert_has(&team.run(&["2"]).exits(1).stderr, "An unfinished run is in epic 1");
 }
 
 #[test]
 fn approval_on_the_third_retry_is_success() {
     let team = Team::new(&format!("[ $times -lt 4 ] && {NEVER_GOOD}"));
-    assert_has(
-        &team.run(&[]).exits(0).stdout,
-        "Approved 1-1-sign-in after 3 retries.",
-    );
+    assert_has(&team.run(&[]).exits(0).stdout, "Approved 1-1-sign-in after 3 retries.");
     team.assert_finished();
 }
 
@@ -52,27 +43,19 @@ fn skip_keeps_the_work_and_a_bare_run_goes_on_with_the_same_flags() {
         team.sandbox.run(&["epic", "run"]).exits(0).last_line(),
         "2 completed, 0 failed, 1 skipped",
     );
-    assert_has(
-        &team.sandbox.read(BOARD),
-        "epic-1: in-progress\n  1-1-sign-in: blocked   # first",
-    );
+    assert_has(&team.sandbox.read(BOARD), "epic-1: in-progress\n  1-1-sign-in: blocked   # first");
     assert_has(
         &team.git(&["log", "--", "src/1-1-sign-in.txt"]),
         "> HIGH: Any badge opens the door",
     );
-    assert_lacks(
-        &team.prompt("code-review 1-2-sign-out 1"),
-        "src/1-1-sign-in",
-    );
+    assert_lacks(&team.prompt("code-review 1-2-sign-out 1"), "src/1-1-sign-in");
 }
 
 #[test]
 fn rewrite_gives_the_findings_and_the_note_to_the_story_s_writer() {
     let team = waiting();
     team.behave("");
-    team.sandbox
-        .run(&["epic", "resolve", "rewrite", "--note", "Badges only."])
-        .exits(0);
+    team.sandbox.run(&["epic", "resolve", "rewrite", "--note", "Badges only."]).exits(0);
     team.run(&[]).exits(0);
     let prompt = team.prompt("create-story 1-1-sign-in 2");
     assert_has(&prompt, "Any badge opens the door");
@@ -84,9 +67,7 @@ fn rewrite_gives_the_findings_and_the_note_to_the_story_s_writer() {
 fn abort_epic_goes_on_to_the_next_after_a_retrospective() {
     let team = waiting();
     let before = team.calls().len();
-    team.sandbox
-        .run(&["epic", "resolve", "abort-epic"])
-        .exits(0);
+    team.sandbox.run(&["epic", "resolve", "abort-epic"]).exits(0);
     team.run(&[]).exits(0);
     assert_eq!(
         team.calls()[before..before + 2],
@@ -102,19 +83,12 @@ fn stop_ends_the_run_and_a_later_one_takes_the_story_up_with_its_whole_diff() {
     assert_has(team.run(&[]).exits(0).last_line(), "Run stopped");
     assert_eq!(team.calls().len(), before);
     assert_has(
-        &team
-            .sandbox
-            .run(&["epic", "resolve", "skip"])
-            .exits(1)
-            .stderr,
+        &team.sandbox.run(&["epic", "resolve", "skip"]).exits(1).stderr,
         "No run is waiting",
     );
     team.behave("");
     team.run(&[]).exits(0);
-    assert_has(
-        &team.prompt("code-review 1-1-sign-in 3"),
-        "> +attempt 1\n> +attempt 2",
-    );
+    assert_has(&team.prompt("code-review 1-1-sign-in 3"), "> +attempt 1\n> +attempt 2");
     team.assert_finished();
 }
 
@@ -133,10 +107,7 @@ fn status_tells_of_a_run_that_waits() {
 fn on_another_branch_a_run_can_be_stopped_but_commits_nothing() {
     let team = waiting();
     team.git(&["switch", "--quiet", "--create", "other"]);
-    assert_has(
-        &team.run(&[]).exits(1).stderr,
-        "An unfinished run is on another branch",
-    );
+    assert_has(&team.run(&[]).exits(1).stderr, "An unfinished run is on another branch");
     team.sandbox.run(&["epic", "resolve", "stop"]).exits(0);
     assert_has(team.run(&["2"]).exits(0).last_line(), "Run stopped");
     assert!(team.commits().is_empty());
@@ -168,10 +139,7 @@ fn continue_marks_a_blocked_worker_s_story_and_exits_1() {
         r#"[ "$this" = "dev-story 1-1-sign-in" ] && say Stuck. 'blocked - no badge reader'"#,
     );
     let ran = team.run(&["--on-failure", "continue"]).exits(1);
-    assert_has(
-        &ran.stdout,
-        "dev-story 1-1-sign-in is blocked.\n  - no badge reader",
-    );
+    assert_has(&ran.stdout, "dev-story 1-1-sign-in is blocked.\n  - no badge reader");
     assert_has(ran.last_line(), "2 completed, 1 failed");
     assert_has(&team.sandbox.read(FIRST_STORY), "Status: blocked");
 }
@@ -179,13 +147,8 @@ fn continue_marks_a_blocked_worker_s_story_and_exits_1() {
 #[test]
 fn a_missing_back_end_is_escalated_before_any_work_and_mending_it_is_an_answer() {
     let team = Team::new("");
-    let ran = team
-        .run(&["--qa-backend", "cmd:./no-such-reviewer"])
-        .exits(3);
-    assert_has(
-        &ran.stdout,
-        "The QA back end cmd: Cannot find a program './no-such-reviewer'",
-    );
+    let ran = team.run(&["--qa-backend", "cmd:./no-such-reviewer"]).exits(3);
+    assert_has(&ran.stdout, "The QA back end cmd: Cannot find a program './no-such-reviewer'");
     assert!(team.calls().is_empty() && team.git(&["status", "--porcelain"]).is_empty());
     team.run(&["--qa-backend", &team.backend]).exits(0);
     team.assert_finished();
@@ -217,20 +180,13 @@ fn a_git_with_no_identity_is_warned_of_at_once() {
 }
 
 #[test]
-fn a_journal_of_version_1_is_taken_up() {
-    let team = waiting();
-    fs::copy(
-        crate::sandbox::fixture("journals/epic-run-v1.jsonl"),
-        team.journal(),
-    )
-    .unwrap();
-    assert_has(
-        &team.run(&[]).exits(3).stdout,
-        "1-1-sign-in still needs rework after 1 retry.",
-    );
-    team.sandbox.run(&["epic", "resolve", "skip"]).exits(0);
-    assert_has(
-        team.run(&[]).exits(0).last_line(),
-        "2 completed, 0 failed, 1 skipped, 1 retry",
-    );
+fn a_journal_of_each_version_is_taken_up() {
+    for version in [1, 2] {
+        let (team, fixture) =
+            (waiting(), crate::sandbox::fixture(&format!("journals/epic-run-v{version}.jsonl")));
+        fs::copy(fixture, team.journal()).unwrap();
+        assert_has(&team.run(&[]).exits(3).stdout, "1-1-sign-in still needs rework after 1 retry.");
+        team.sandbox.run(&["epic", "resolve", "skip"]).exits(0);
+        assert_has(team.run(&[]).exits(0).last_line(), "2 completed, 0 failed, 1 skipped, 1 retry");
+    }
 }

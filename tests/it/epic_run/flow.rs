@@ -15,10 +15,7 @@ fn two_epics_are_built_reviewed_and_committed() {
     let ran = team.run(&["--parallel"]).exits(0);
     team.assert_finished();
     assert_eq!(team.commits().len(), 5);
-    assert_has(
-        &ran.stderr,
-        "Parallel orchestration refused — /gaia-party is sequential-only.",
-    );
+    assert_has(&ran.stderr, "Parallel orchestration refused — /gaia-party is sequential-only.");
     assert_has(&ran.stderr, "QA uses the same model as the dev worker");
     assert_has(
         &ran.stdout,
@@ -28,36 +25,18 @@ fn two_epics_are_built_reviewed_and_committed() {
         &ran.stdout,
         "1-1-sign-in needs rework: retry 1 of 3.\n  - HIGH: No test of a lost badge — Add one\nApproved 1-1-sign-in after 1 retry.",
     );
-    assert_has(
-        ran.last_line(),
-        ": 3 completed, 0 failed, 0 skipped, 1 retry.",
-    );
+    assert_has(ran.last_line(), ": 3 completed, 0 failed, 0 skipped, 1 retry.");
     assert_has(&team.sandbox.read(FIRST_STORY), "Status: done");
 
-    assert_has(
-        &team.prompt("create-story 1-1-sign-in 1"),
-        "> A clerk signs in with a badge.",
-    );
-    assert_lacks(
-        &team.prompt("dev-story 1-1-sign-in 1"),
-        "previous_review_findings",
-    );
-    assert_has(
-        &team.prompt("dev-story 1-1-sign-in 2"),
-        "> - HIGH: No test of a lost badge",
-    );
-    assert_has(
-        &team.prompt("dev-story 2-1-day-view 1"),
-        "> Badges expire after epic-1.",
-    );
+    assert_has(&team.prompt("create-story 1-1-sign-in 1"), "> A clerk signs in with a badge.");
+    assert_lacks(&team.prompt("dev-story 1-1-sign-in 1"), "previous_review_findings");
+    assert_has(&team.prompt("dev-story 1-1-sign-in 2"), "> - HIGH: No test of a lost badge");
+    assert_has(&team.prompt("dev-story 2-1-day-view 1"), "> Badges expire after epic-1.");
     let review = team.prompt("code-review 1-1-sign-in 2");
     assert_has(&review, "> +attempt 1\n> +attempt 2");
     assert_eq!(review.matches("diff --git").count(), 1);
     assert_has(&review, "> 1. No test of a lost badge");
-    assert_lacks(
-        &team.prompt("code-review 1-2-sign-out 1"),
-        "src/1-1-sign-in",
-    );
+    assert_lacks(&team.prompt("code-review 1-2-sign-out 1"), "src/1-1-sign-in");
 
     assert_has(
         &team.sandbox.read("docs/uat/epic-1-uat.md"),
@@ -66,10 +45,7 @@ fn two_epics_are_built_reviewed_and_committed() {
     let retrospective = team.sandbox.read("docs/sprints/epic-1-retro.md");
     assert_has(&retrospective, "- 1-1-sign-in: completed, 1 retry");
     assert_lacks(&retrospective, "RESULT");
-    assert_eq!(
-        team.run(&[]).exits(0).stdout,
-        "Nothing to do: no open work is left.\n"
-    );
+    assert_eq!(team.run(&[]).exits(0).stdout, "Nothing to do: no open work is left.\n");
 }
 
 #[test]
@@ -77,22 +53,11 @@ fn a_done_that_changed_nothing_or_fails_the_tests_is_not_done() {
     let team = Team::new(
         r#"[ "$this $times" = "dev-story 2-1-day-view 1" ] && { echo ticked >> $GAIA_PARTY_STORY_FILE; say Honest. done; }"#,
     );
-    team.run(&[
-        "2",
-        "--test-command",
-        "echo 1 failed && grep -q 'attempt 3' src/*",
-    ])
-    .exits(0);
+    team.run(&["2", "--test-command", "echo 1 failed && grep -q 'attempt 3' src/*"]).exits(0);
     assert_has(&team.prompt("dev-story 2-1-day-view 2"), "changed nothing");
-    assert_has(
-        &team.prompt("dev-story 2-1-day-view 3"),
-        "failed.\n> 1 failed",
-    );
+    assert_has(&team.prompt("dev-story 2-1-day-view 3"), "failed.\n> 1 failed");
     assert_eq!(
-        (
-            team.times("code-review 2-1-day-view"),
-            team.times("dev-story 1-1-sign-in")
-        ),
+        (team.times("code-review 2-1-day-view"), team.times("dev-story 1-1-sign-in")),
         (1, 0)
     );
 }
@@ -110,10 +75,7 @@ fn only_an_exact_result_from_a_call_that_succeeded_approves() {
     let ran = team.run(&["2", "--patrol-interval", "1"]).exits(0);
     assert_has(&ran.stdout, "Approved 2-1-day-view after 1 retry.");
     assert_eq!(
-        (
-            team.times("code-review 2-1-day-view"),
-            team.times("dev-story 2-1-day-view")
-        ),
+        (team.times("code-review 2-1-day-view"), team.times("dev-story 2-1-day-view")),
         (5, 2)
     );
 }
@@ -127,9 +89,7 @@ fn an_outage_of_the_reviewer_s_server_uses_no_retry() {
         _ => Answer::text("Fine.\nRESULT: epic-2 done"),
     });
     let qa = format!("openai:m@{}", mock.url());
-    let ran = team
-        .run(&["2", "--qa-backend", &qa, "--max-retries", "0"])
-        .exits(0);
+    let ran = team.run(&["2", "--qa-backend", &qa, "--max-retries", "0"]).exits(0);
     assert_has(&ran.stderr, "No retry is used.");
     assert_lacks(&ran.stderr, "same model");
     assert_eq!(team.times("dev-story 2-1-day-view"), 1);
@@ -143,14 +103,8 @@ fn a_diff_too_large_for_the_reviewer_is_read_in_parts_and_each_must_pass() {
            [ $task = code-review ] && grep -q '^> +160000' ~/"$this $times" && say 'The end is wrong.' needs-rework"#,
     );
     team.run(&["2"]).exits(0);
-    assert_has(
-        &team.prompt("code-review 2-1-day-view 1"),
-        "The change, part 1 of",
-    );
-    assert_has(
-        &team.prompt("dev-story 2-1-day-view 2"),
-        "> - The end is wrong.",
-    );
+    assert_has(&team.prompt("code-review 2-1-day-view 1"), "The change, part 1 of");
+    assert_has(&team.prompt("dev-story 2-1-day-view 2"), "> - The end is wrong.");
 }
 
 #[test]
@@ -158,20 +112,10 @@ fn a_task_that_hangs_is_ended_and_its_work_kept() {
     let team = Team::new(
         r#"[ "$task $times" = "dev-story 1" ] && { echo half > half.txt; echo $$ > ~/pid; exec sleep 600; }"#,
     );
-    let ran = team
-        .run(&["2", "--task-timeout", "3", "--max-retries", "0"])
-        .exits(0);
-    assert_has(
-        &ran.stderr,
-        "Patrol: dev-story 2-1-day-view is past its time-out; ending it.",
-    );
+    let ran = team.run(&["2", "--task-timeout", "3", "--max-retries", "0"]).exits(0);
+    assert_has(&ran.stderr, "Patrol: dev-story 2-1-day-view is past its time-out; ending it.");
     assert_eq!(team.git(&["show", "HEAD:half.txt"]), "half\n");
-    let pid = team
-        .sandbox
-        .read(team.sandbox.home.join("pid"))
-        .trim()
-        .parse()
-        .unwrap();
+    let pid = team.sandbox.read(team.sandbox.home.join("pid")).trim().parse().unwrap();
     // SAFETY: signal 0 only asks whether the process exists.
     assert_eq!(unsafe { libc::kill(pid, 0) }, -1);
 }
@@ -182,10 +126,7 @@ fn statuses_that_a_worker_sets_are_put_back() {
         r#"[ $task = dev-story ] && sed 's/: backlog/: done/' {BOARD} > ~/board && cp ~/board {BOARD}"#
     ));
     let ran = team.run(&["2"]).exits(0);
-    assert_has(
-        &ran.stderr,
-        "1-1-sign-in became done during a task, and is backlog again",
-    );
+    assert_has(&ran.stderr, "1-1-sign-in became done during a task, and is backlog again");
     assert_has(&team.sandbox.read(BOARD), "1-1-sign-in: backlog   # first");
 }
 
@@ -207,20 +148,10 @@ fn a_project_s_own_instructions_keep_the_findings_and_the_form_of_the_answer() {
 #[test]
 fn the_flags_that_leave_things_out() {
     let team = Team::new("");
-    team.sandbox.write(
-        format!("{STORIES}/1-2-sign-out.md"),
-        "# Out\n\nStatus: Done\n",
-    );
+    team.sandbox.write(format!("{STORIES}/1-2-sign-out.md"), "# Out\n\nStatus: Done\n");
     team.commit();
     let ran = team
-        .run(&[
-            "--start-from",
-            "1.2",
-            "--skip-done",
-            "--skip-review",
-            "--no-commit",
-            "--verbose",
-        ])
+        .run(&["--start-from", "1.2", "--skip-done", "--skip-review", "--no-commit", "--verbose"])
         .exits(0);
     assert_eq!(
         team.calls(),
@@ -245,10 +176,7 @@ fn a_story_left_in_review_is_reviewed_from_where_it_began() {
     team.commit();
     team.run(&["1"]).exits(0);
     assert_eq!(team.calls()[0], "code-review 1-1-sign-in");
-    assert_has(
-        &team.prompt("code-review 1-1-sign-in 1"),
-        "> +built by the team",
-    );
+    assert_has(&team.prompt("code-review 1-1-sign-in 1"), "> +built by the team");
 }
 
 #[test]
@@ -259,10 +187,7 @@ fn earlier_work_that_no_diff_can_show_is_named_to_the_team_and_the_reviewer() {
     team.git(&["add", "--all"]);
     team.git(&["commit", "--amend", "--no-edit"]);
     let ran = team.run(&["1", "--party-agents", "Bob"]).exits(0);
-    assert_has(
-        &team.sandbox.read(FIRST_STORY),
-        "the diff may lack some of it",
-    );
+    assert_has(&team.sandbox.read(FIRST_STORY), "the diff may lack some of it");
     assert_has(&ran.stderr, "--party-agents has no effect");
     assert_has(&team.prompt("code-review 1-1-sign-in 1"), "before the run");
     assert_lacks(&team.prompt("code-review 1-2-sign-out 1"), "before the run");
@@ -272,10 +197,8 @@ fn earlier_work_that_no_diff_can_show_is_named_to_the_team_and_the_reviewer() {
 fn a_gaia_project_in_a_folder_of_a_larger_repository_is_run_and_the_rest_left_alone() {
     let team = Team::new("");
     for plan in ["prd", "architecture", "epics-and-stories"] {
-        team.sandbox.write(
-            format!("app/.gaia/artifacts/planning-artifacts/{plan}.md"),
-            "## E8: Rooms\n",
-        );
+        team.sandbox
+            .write(format!("app/.gaia/artifacts/planning-artifacts/{plan}.md"), "## E8: Rooms\n");
     }
     team.sandbox.write(
         "app/.gaia/state/sprint-status.yaml",
@@ -290,15 +213,10 @@ fn a_gaia_project_in_a_folder_of_a_larger_repository_is_run_and_the_rest_left_al
         "stories:\r\n  - key: E8-S1\r\n    status: done\r\n"
     );
     assert_has(
-        &team
-            .sandbox
-            .read("app/.gaia/artifacts/implementation-artifacts/E8-S1.md"),
+        &team.sandbox.read("app/.gaia/artifacts/implementation-artifacts/E8-S1.md"),
         "Status: done",
     );
-    assert_eq!(
-        team.commits(),
-        ["feat: complete story E8-S1", "docs: close epic 8"]
-    );
+    assert_eq!(team.commits(), ["feat: complete story E8-S1", "docs: close epic 8"]);
     assert_eq!(team.git(&["status", "--porcelain"]), "A  elsewhere.txt\n");
 }
 
@@ -306,10 +224,7 @@ fn a_gaia_project_in_a_folder_of_a_larger_repository_is_run_and_the_rest_left_al
 fn each_report_is_posted_to_the_webhook_and_its_address_is_kept_nowhere() {
     let team = Team::new(ONE_REWORK);
     let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-    let url = format!(
-        "http://{}/hook/secret-token",
-        listener.local_addr().unwrap()
-    );
+    let url = format!("http://{}/hook/secret-token", listener.local_addr().unwrap());
     let (sender, posts) = std::sync::mpsc::channel();
     std::thread::spawn(move || {
         for socket in listener.incoming() {
@@ -320,15 +235,11 @@ fn each_report_is_posted_to_the_webhook_and_its_address_is_kept_nowhere() {
                 .map(Result::unwrap)
                 .take_while(|line| !line.is_empty())
                 .collect();
-            let length = head
-                .iter()
-                .find_map(|line| line.strip_prefix("content-length: "))
-                .unwrap();
+            let length =
+                head.iter().find_map(|line| line.strip_prefix("content-length: ")).unwrap();
             let mut body = vec![0; length.parse().unwrap()];
             reader.read_exact(&mut body).unwrap();
-            sender
-                .send(serde_json::from_slice::<serde_json::Value>(&body).unwrap())
-                .unwrap();
+            sender.send(serde_json::from_slice::<serde_json::Value>(&body).unwrap()).unwrap();
             // Failing, to show that the run does not mind.
             reader
                 .get_mut()
@@ -338,21 +249,8 @@ fn each_report_is_posted_to_the_webhook_and_its_address_is_kept_nowhere() {
     });
     let ran = team.run(&["1", "--webhook", &url]).exits(0);
     let posts: Vec<_> = posts.try_iter().collect();
-    let kinds: Vec<_> = posts
-        .iter()
-        .map(|post| post["report"].as_str().unwrap())
-        .collect();
-    assert_eq!(
-        kinds,
-        [
-            "bootstrap",
-            "retry",
-            "approved",
-            "approved",
-            "epic-finished",
-            "end"
-        ]
-    );
+    let kinds: Vec<_> = posts.iter().map(|post| post["report"].as_str().unwrap()).collect();
+    assert_eq!(kinds, ["bootstrap", "retry", "approved", "approved", "epic-finished", "end"]);
     assert_eq!(
         (&posts[3]["version"], &posts[3]["text"]),
         (&1.into(), &"Approved 1-2-sign-out.".into())
@@ -362,20 +260,13 @@ fn each_report_is_posted_to_the_webhook_and_its_address_is_kept_nowhere() {
         serde_json::json!({"completed": 2, "failed": 0, "skipped": 0, "retries": 1})
     );
     assert_eq!(ran.stderr.matches("The webhook missed a report").count(), 1);
-    assert_lacks(
-        &(ran.stderr + &team.sandbox.read(team.journal())),
-        "secret-token",
-    );
+    assert_lacks(&(ran.stderr + &team.sandbox.read(team.journal())), "secret-token");
 }
 
 #[test]
 fn a_webhook_that_never_answers_does_not_stop_the_run() {
     let team = Team::new("");
     let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-    team.run(&[
-        "--webhook",
-        &format!("http://{}", listener.local_addr().unwrap()),
-    ])
-    .exits(0);
+    team.run(&["--webhook", &format!("http://{}", listener.local_addr().unwrap())]).exits(0);
     team.assert_finished();
 }

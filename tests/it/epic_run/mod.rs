@@ -52,10 +52,8 @@ struct Team {
 impl Team {
     /// `twist` is shell that runs first in each call, and can answer with `say TEXT OUTCOME`.
     fn new(twist: &str) -> Self {
-        let mut team = Self {
-            sandbox: Sandbox::from_fixture("bmad-project"),
-            backend: String::new(),
-        };
+        let mut team =
+            Self { sandbox: Sandbox::from_fixture("bmad-project"), backend: String::new() };
         team.backend = team.behave(twist);
         team.git(&["init", "--quiet"]);
         team.git(&["config", "user.name", "Test"]);
@@ -65,8 +63,7 @@ impl Team {
     }
 
     fn behave(&self, twist: &str) -> String {
-        self.sandbox
-            .script("worker.sh", &format!("{BEFORE}{twist}{USUALLY}"))
+        self.sandbox.script("worker.sh", &format!("{BEFORE}{twist}{USUALLY}"))
     }
 
     fn git(&self, args: &[&str]) -> String {
@@ -84,17 +81,14 @@ impl Team {
     }
 
     fn hook(&self, name: &str, script: &str) -> PathBuf {
-        let path = self.sandbox.write(
-            format!(".git/hooks/{name}"),
-            format!("#!/bin/sh\n{script}\n"),
-        );
+        let path =
+            self.sandbox.write(format!(".git/hooks/{name}"), format!("#!/bin/sh\n{script}\n"));
         fs::set_permissions(&path, fs::Permissions::from_mode(0o755)).unwrap();
         path
     }
 
     fn edit_board(&self, from: &str, to: &str) {
-        self.sandbox
-            .write(BOARD, self.sandbox.read(BOARD).replace(from, to));
+        self.sandbox.write(BOARD, self.sandbox.read(BOARD).replace(from, to));
     }
 
     fn args<'a>(&'a self, flags: &[&'a str]) -> Vec<&'a str> {
@@ -116,9 +110,7 @@ impl Team {
 
     /// All that the workers were sent.
     fn prompts(&self) -> String {
-        let files = fs::read_dir(&self.sandbox.home)
-            .unwrap()
-            .map(|entry| entry.unwrap().path());
+        let files = fs::read_dir(&self.sandbox.home).unwrap().map(|entry| entry.unwrap().path());
         files
             .filter(|path| path.to_string_lossy().contains(' '))
             .map(|path| self.sandbox.read(path))
@@ -128,10 +120,7 @@ impl Team {
     /// The subjects of the run's commits, the oldest first.
     fn commits(&self) -> Vec<String> {
         let log = self.git(&["log", "--reverse", "--format=%s"]);
-        log.lines()
-            .filter(|subject| *subject != "By the team")
-            .map(str::to_owned)
-            .collect()
+        log.lines().filter(|subject| *subject != "By the team").map(str::to_owned).collect()
     }
 
     fn calls(&self) -> Vec<String> {
@@ -152,9 +141,7 @@ impl Team {
         let mut files = walkdir::WalkDir::new(&self.sandbox.home)
             .into_iter()
             .map(|entry| entry.unwrap().into_path());
-        files
-            .find(|path| path.ends_with("epic-runs/1.jsonl"))
-            .unwrap()
+        files.find(|path| path.ends_with("epic-runs/1.jsonl")).unwrap()
     }
 
     /// Everything is done and committed, each story once, and the board is otherwise as it was.

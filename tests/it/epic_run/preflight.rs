@@ -6,9 +6,7 @@ use crate::sandbox::assert_has;
 #[test]
 fn all_that_is_missing_is_listed_at_once() {
     let sandbox = Sandbox::new();
-    let refused = sandbox
-        .run(&["epic", "run", "--dev-backend", "ollama:m"])
-        .exits(1);
+    let refused = sandbox.run(&["epic", "run", "--dev-backend", "ollama:m"]).exits(1);
     for lack in [
         "no PRD",
         "no architecture",
@@ -26,36 +24,19 @@ fn all_that_is_missing_is_listed_at_once() {
 fn a_dirty_worktree_a_broken_template_and_a_wrong_name_stop_it_before_any_call() {
     let team = Team::new("");
     assert_has(&team.run(&["9"]).exits(2).stderr, "The board has no epic 9");
-    assert_has(
-        &team.run(&["--start-from", "1-10"]).exits(2).stderr,
-        "The board has no story 1-10",
-    );
-    assert_has(
-        &team
-            .run(&["--party-review", "--party-agents", "Nobody"])
-            .stderr,
-        "Nobody",
-    );
+    assert_has(&team.run(&["--start-from", "1-10"]).exits(2).stderr, "The board has no story 1-10");
+    assert_has(&team.run(&["--party-review", "--party-agents", "Nobody"]).stderr, "Nobody");
     team.sandbox.write("custom/tasks/uat.md", "{{ epci }}");
     let refused = team.run(&[]).exits(1);
-    assert_has(
-        &refused.stderr,
-        "not clean, with 1 uncommitted change: custom/",
-    );
-    assert_has(
-        &refused.stderr,
-        "Cannot fill in the template custom/tasks/uat.md",
-    );
+    assert_has(&refused.stderr, "not clean, with 1 uncommitted change: custom/");
+    assert_has(&refused.stderr, "Cannot fill in the template custom/tasks/uat.md");
     assert!(team.calls().is_empty());
 }
 
 #[test]
 fn a_project_s_test_command_needs_consent() {
     let team = Team::new("");
-    team.sandbox.write(
-        "custom/party.yaml",
-        "epic:\n  test_command: touch ~/tested\n",
-    );
+    team.sandbox.write("custom/party.yaml", "epic:\n  test_command: touch ~/tested\n");
     team.commit();
     assert_has(&team.run(&["2"]).exits(1).stderr, "gaia-party trust");
     assert!(team.calls().is_empty());

@@ -8,8 +8,7 @@ fn a_weakened_criterion_is_shown_though_git_ignores_the_story() {
     let team = Team::new(
         "[ $task = dev-story ] && sed -i 's/It works/It mostly works/' $GAIA_PARTY_STORY_FILE",
     );
-    team.sandbox
-        .write(".gitignore", "_bmad-output/implementation-artifacts/*.md\n");
+    team.sandbox.write(".gitignore", "_bmad-output/implementation-artifacts/*.md\n");
     team.commit();
     team.run(&["1"]).exits(0);
     assert_has(
@@ -39,10 +38,7 @@ fn a_change_elsewhere_in_the_repository_is_reviewed_and_committed() {
     team.commit();
     team.sandbox.write("mine.txt", "OTHER WORK\n");
     team.run(&["-C", "web"]).exits(0);
-    assert_has(
-        &team.prompt("code-review 1-1-sign-in 1"),
-        "+++ b/shared.txt",
-    );
+    assert_has(&team.prompt("code-review 1-1-sign-in 1"), "+++ b/shared.txt");
     assert_lacks(&team.prompts(), "OTHER WORK");
     assert_eq!(team.git(&["status", "--porcelain"]), "?? mine.txt\n");
 }
@@ -69,10 +65,7 @@ fn work_in_a_submodule_is_reviewed_and_then_waits_for_its_own_commit() {
     commit_in_lib();
     team.git(&["submodule", "add", "./lib"]);
     team.commit();
-    assert_has(
-        &team.run(&[]).exits(3).stdout,
-        "its work in the submodule lib is not committed",
-    );
+    assert_has(&team.run(&[]).exits(3).stdout, "its work in the submodule lib is not committed");
     assert_has(&team.prompt("code-review 1-1-sign-in 1"), "> +INSIDE");
     commit_in_lib();
     team.resolve("retry");
@@ -86,10 +79,7 @@ fn a_repository_that_a_scaffolder_made_goes_back() {
         r#"[ "$this" = "dev-story 1-1-sign-in" ] && { git init -q app; echo INSIDE > app/a.txt; [ $times = 2 ] && rm -rf app/.git; }"#,
     );
     team.run(&[]).exits(0);
-    assert_has(
-        &team.prompt("dev-story 1-1-sign-in 2"),
-        "app is a git repository of its own",
-    );
+    assert_has(&team.prompt("dev-story 1-1-sign-in 2"), "app is a git repository of its own");
     assert_eq!(team.git(&["show", "HEAD:app/a.txt"]), "INSIDE\n");
 }
 
@@ -99,10 +89,7 @@ fn an_approvals_findings_reach_the_story_and_the_retrospective() {
         r#"[ $task = code-review ] && say 'FINDING: LOW | OKAPI is a poor name | Rename it' approved"#,
     );
     team.run(&["1"]).exits(0);
-    assert_has(
-        &team.git(&["show", &format!("HEAD:{FIRST_STORY}")]),
-        "- LOW: OKAPI is a poor name",
-    );
+    assert_has(&team.git(&["show", &format!("HEAD:{FIRST_STORY}")]), "- LOW: OKAPI is a poor name");
     assert_has(&team.prompt("retrospective epic-1 1"), "OKAPI");
 }
 
@@ -125,20 +112,12 @@ fn only_what_a_later_review_calls_fixed_is_recorded_so() {
 fn a_story_or_a_template_that_links_out_of_the_project_is_refused() {
     for link in [FIRST_STORY, "custom/tasks/uat.md"] {
         let team = Team::new("");
-        let outside = team
-            .sandbox
-            .write(team.sandbox.home.join("private"), "PRIVATE\n");
+        let outside = team.sandbox.write(team.sandbox.home.join("private"), "PRIVATE\n");
         fs::remove_file(team.sandbox.write(link, "")).unwrap();
         std::os::unix::fs::symlink(&outside, team.sandbox.project.join(link)).unwrap();
         team.commit();
-        assert_has(
-            &team.run(&[]).exits(1).stderr,
-            "is a link that leads out of the project",
-        );
-        assert_eq!(
-            (team.calls().len(), team.sandbox.read(outside).as_str()),
-            (0, "PRIVATE\n")
-        );
+        assert_has(&team.run(&[]).exits(1).stderr, "is a link that leads out of the project");
+        assert_eq!((team.calls().len(), team.sandbox.read(outside).as_str()), (0, "PRIVATE\n"));
     }
 }
 

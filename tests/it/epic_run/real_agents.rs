@@ -1,10 +1,11 @@
 //! The real OpenCode builds and the real Claude Code reviews, on a model that is a script.
 
+use std::path::Path;
+
 use super::*;
 use crate::mock::agents::{Agent, offline};
 use crate::mock::{Answer, Api, Mock, Request};
 use crate::sandbox::assert_has;
-use std::path::Path;
 
 /// One tool call, and then a result that rests on what the tool gave back.
 fn model(request: &Request, project: &Path) -> Answer {
@@ -16,15 +17,10 @@ fn model(request: &Request, project: &Path) -> Answer {
         .unwrap_or_default();
     let result =
         |words: &str, outcome: &str| Answer::text(format!("{words}\nRESULT: {key} {outcome}"));
-    let (code, test) = (
-        project.join(format!("src/{key}.txt")),
-        project.join(format!("src/{key}.test")),
-    );
+    let (code, test) =
+        (project.join(format!("src/{key}.txt")), project.join(format!("src/{key}.test")));
     let story = project.join(format!("{STORIES}/{key}.md"));
-    match (
-        request.api == Api::Anthropic,
-        request.tool_results().first(),
-    ) {
+    match (request.api == Api::Anthropic, request.tool_results().first()) {
         (false, None) if prompt.contains("Write the file for story") => {
             Agent::OpenCode.write(&story, "# Story\n\nStatus: backlog\n")
         }
@@ -40,10 +36,9 @@ fn model(request: &Request, project: &Path) -> Answer {
         (true, Some(read)) if !read.contains("the feature") => {
             result("I cannot read it.", "blocked - no file")
         }
-        (true, Some(_)) if key == "1-1-sign-in" && !prompt.contains("+a test") => result(
-            "FINDING: HIGH | The badge has no test | Add one",
-            "needs-rework",
-        ),
+        (true, Some(_)) if key == "1-1-sign-in" && !prompt.contains("+a test") => {
+            result("FINDING: HIGH | The badge has no test | Add one", "needs-rework")
+        }
         (true, Some(_)) => result("Sound.", "approved"),
     }
 }
@@ -63,11 +58,7 @@ fn opencode_and_claude_code_take_two_epics_to_the_end() {
             &mock,
             &["epic", "run", "--qa-backend", Agent::Claude.backend()],
         );
-        command.envs(
-            for_claude
-                .get_envs()
-                .filter_map(|(name, value)| Some((name, value?))),
-        );
+        command.envs(for_claude.get_envs().filter_map(|(name, value)| Some((name, value?))));
         let ran = Outcome::of(&mut command).exits(0);
         assert_has(&ran.stdout, "1-1-sign-in needs rework: retry 1 of 3.");
         assert_eq!(

@@ -6,11 +6,7 @@ use crate::sandbox::{assert_has, assert_lacks};
 const TOKEN: &str = "tok_FAKE4f9a2c7e1b";
 
 fn run_with_token(team: &Team, flags: &[&str]) -> Outcome {
-    Outcome::of(
-        team.sandbox
-            .command(&team.args(flags))
-            .env("PAYMENTS_TOKEN", TOKEN),
-    )
+    Outcome::of(team.sandbox.command(&team.args(flags)).env("PAYMENTS_TOKEN", TOKEN))
 }
 
 #[test]
@@ -40,10 +36,7 @@ fn source_that_holds_a_secret_goes_back_and_no_commit_has_it() {
             "pay.js holds the value of PAYMENTS_TOKEN",
         );
         team.resolve(choice);
-        assert_has(
-            &run_with_token(&team, &[]).stderr,
-            "Left uncommitted, as secrets",
-        );
+        assert_has(&run_with_token(&team, &[]).stderr, "Left uncommitted, as secrets");
         assert_has(&team.history(), "attempt 2");
         assert_lacks(&(team.history() + &team.prompts() + &ran.stdout), TOKEN);
     }
@@ -54,15 +47,9 @@ fn a_secret_in_the_storys_own_file_goes_back_too() {
     let team = Team::new(
         "[ $task = dev-story ] && echo \"Tried with $PAYMENTS_TOKEN\" >> $GAIA_PARTY_STORY_FILE",
     );
-    let ran = run_with_token(
-        &team,
-        &["1", "--max-retries", "0", "--on-failure", "continue"],
-    )
-    .exits(1);
-    assert_has(
-        &ran.stdout,
-        "1-1-sign-in.md holds the value of PAYMENTS_TOKEN",
-    );
+    let ran =
+        run_with_token(&team, &["1", "--max-retries", "0", "--on-failure", "continue"]).exits(1);
+    assert_has(&ran.stdout, "1-1-sign-in.md holds the value of PAYMENTS_TOKEN");
     assert_lacks(&(team.history() + &team.prompts()), TOKEN);
 }
 
@@ -73,10 +60,7 @@ fn test_output_is_masked() {
     let tests = "cat .env; echo $PAYMENTS_TOKEN amqp://app:FAKEqueue@mq; false";
     let ran = run_with_token(&team, &["--max-retries", "1", "--test-command", tests]).exits(3);
     assert_has(&ran.stdout, "[key] amqp://app:[key]@mq");
-    assert_lacks(
-        &(ran.stdout + &team.prompts() + &team.sandbox.read(team.journal())),
-        "FAKE",
-    );
+    assert_lacks(&(ran.stdout + &team.prompts() + &team.sandbox.read(team.journal())), "FAKE");
     assert_has(&team.run(&[]).exits(1).stderr, "Give --test-command again.");
 }
 
@@ -86,10 +70,7 @@ fn build_output_goes_back_to_be_ignored_and_an_asset_gets_through() {
         r#"[ "$this" = "dev-story 1-1-sign-in" ] && { mkdir -p out; seq 300000 > out/app.js; head -c 2000000 /dev/urandom > hero.png; [ $times = 2 ] && echo out/ > .gitignore; }"#,
     );
     team.run(&["1"]).exits(0);
-    assert_has(
-        &team.prompt("dev-story 1-1-sign-in 2"),
-        "out/ is build output",
-    );
+    assert_has(&team.prompt("dev-story 1-1-sign-in 2"), "out/ is build output");
     assert_eq!(team.times("code-review 1-1-sign-in"), 1);
     assert_eq!(team.git(&["ls-files", "out", "hero.png"]), "hero.png\n");
 }

@@ -1,12 +1,14 @@
 //! The real agent programs: our own copies, with an empty home folder, in a network where the
 //! mock is all there is.
 
-use super::{Answer, Mock};
-use crate::sandbox::{Outcome, Sandbox};
-use serde_json::json;
 use std::path::Path;
 use std::process::Command;
 use std::sync::LazyLock;
+
+use serde_json::json;
+
+use super::{Answer, Mock};
+use crate::sandbox::{Outcome, Sandbox};
 
 pub const KEY: &str = "sk-mock-0123456789abcdefghij";
 
@@ -77,9 +79,7 @@ impl Agent {
     /// `gaia-party ARGS --backend …`, with the program set up to use `mock`. Call it [`offline`].
     pub fn command(self, sandbox: &Sandbox, mock: &Mock, args: &[&str]) -> Command {
         let mut command = sandbox.command(args);
-        command
-            .args(["--backend", self.backend()])
-            .env("PATH", &*PATH);
+        command.args(["--backend", self.backend()]).env("PATH", &*PATH);
         let url = mock.url();
         let settle = |file: &str, text: String| sandbox.write(sandbox.home.join(file), text);
         match self {
@@ -113,9 +113,7 @@ impl Agent {
                     "privacy": {"usageStatisticsEnabled": false},
                 });
                 settle(".gemini/settings.json", settings.to_string());
-                command
-                    .env("GOOGLE_GEMINI_BASE_URL", url)
-                    .env("GEMINI_API_KEY", KEY)
+                command.env("GOOGLE_GEMINI_BASE_URL", url).env("GEMINI_API_KEY", KEY)
             }
         };
         command

@@ -8,12 +8,14 @@ mod wire;
 pub use request::{Api, Request};
 pub use wire::{INPUT_TOKENS, OUTPUT_TOKENS, REVOKED_KEY};
 
-use serde_json::Value;
 use std::io::{self, Write};
 use std::net::{SocketAddr, TcpListener, TcpStream};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 use std::thread;
+
+use serde_json::Value;
+
 use wire::{Finish, Stream};
 
 #[derive(Debug, Clone)]
@@ -139,12 +141,7 @@ fn serve(mut socket: TcpStream, state: &State) -> io::Result<()> {
         Answer::Hang => return until_closed(socket),
         Answer::Error(status, message, wait) => {
             let header = wait.map_or(String::new(), |wait| format!("Retry-After: {wait}\r\n"));
-            return whole(
-                &mut socket,
-                *status,
-                &header,
-                &stream.error(*status, message),
-            );
+            return whole(&mut socket, *status, &header, &stream.error(*status, message));
         }
         // Claude Code asks once more without streaming when a stream has failed.
         Answer::Text(text) if !request.streams() => {

@@ -62,13 +62,7 @@ impl Request {
         let Some((api, body)) = api.zip(body) else {
             return Ok(Err(format!("{endpoint} {headers:?}")));
         };
-        Ok(Ok(Self {
-            number: 0,
-            api,
-            path,
-            headers,
-            body,
-        }))
+        Ok(Ok(Self { number: 0, api, path, headers, body }))
     }
 
     pub(super) fn streams(&self) -> bool {
@@ -102,9 +96,7 @@ impl Request {
         let is_result = |part: &&Value| {
             part["role"] == "tool"
                 || part["type"] == "tool_result"
-                || part["type"]
-                    .as_str()
-                    .is_some_and(|kind| kind.ends_with("call_output"))
+                || part["type"].as_str().is_some_and(|kind| kind.ends_with("call_output"))
                 || part["functionResponse"].is_object()
         };
         self.messages()
@@ -118,9 +110,7 @@ impl Request {
     }
 
     fn messages(&self) -> impl Iterator<Item = &Value> {
-        ["messages", "input", "contents"]
-            .into_iter()
-            .flat_map(|field| items(&self.body[field]))
+        ["messages", "input", "contents"].into_iter().flat_map(|field| items(&self.body[field]))
     }
 
     fn said_by(&self, roles: &[&str]) -> Vec<String> {

@@ -1,7 +1,8 @@
 //! One answer, spelt in each of the five wire formats.
 
-use super::{Api, Request};
 use serde_json::{Value, json};
+
+use super::{Api, Request};
 
 /// What every answer says it cost.
 pub const INPUT_TOKENS: u64 = 120;
@@ -142,11 +143,7 @@ impl Stream {
             "prompt_tokens": INPUT_TOKENS, "completion_tokens": OUTPUT_TOKENS,
             "total_tokens": INPUT_TOKENS + OUTPUT_TOKENS,
         }});
-        let events = vec![
-            self.choice(delta, None),
-            self.choice(json!({}), Some(reason)),
-            usage,
-        ];
+        let events = vec![self.choice(delta, None), self.choice(json!({}), Some(reason)), usage];
         self.spell(events) + "data: [DONE]\n\n"
     }
 
@@ -168,10 +165,7 @@ impl Stream {
             last["type"] = "response.incomplete".into();
             last["response"]["incomplete_details"] = json!({"reason": "max_output_tokens"});
         }
-        self.spell(vec![
-            json!({"type": "response.output_item.done", "item": item}),
-            last,
-        ])
+        self.spell(vec![json!({"type": "response.output_item.done", "item": item}), last])
     }
 
     fn close_message(&self, reason: &str, tool: Option<(&str, &Value)>) -> String {
@@ -216,14 +210,10 @@ impl Stream {
 /// will do but [`REVOKED_KEY`].
 pub fn models(request: &str) -> (u16, Value) {
     match request.split(' ').next().unwrap_or_default() {
-        _ if request.contains(REVOKED_KEY) => (
-            401,
-            json!({"error": {"message": format!("Bad key {REVOKED_KEY}")}}),
-        ),
-        "/v1/models" => (
-            200,
-            json!({"data": [{"id": "m1", "max_model_len": 16_384}]}),
-        ),
+        _ if request.contains(REVOKED_KEY) => {
+            (401, json!({"error": {"message": format!("Bad key {REVOKED_KEY}")}}))
+        }
+        "/v1/models" => (200, json!({"data": [{"id": "m1", "max_model_len": 16_384}]})),
         "/v1beta/models" => (200, json!({"models": [{"name": "models/m1"}]})),
         "/api/tags" => (200, json!({"models": [{"name": "m1:latest"}]})),
         _ => (404, Value::Null),

@@ -28,35 +28,22 @@ fn assert_resumed_whole(sandbox: &Sandbox, pty: &mut Pty) {
     pty.sees("Gaia checks in").enter("/wrap");
     save_and_finish(pty);
     let transcript = &transcripts(sandbox)[0];
-    assert_eq!(
-        transcript.matches("in round 1, and ends the turn.").count(),
-        2
-    );
+    assert_eq!(transcript.matches("in round 1, and ends the turn.").count(), 2);
     assert_eq!(transcript.matches("says Bob").count(), 1);
     assert_eq!(calls(sandbox).matches("turn Mary").count(), 1);
 }
 
 #[test]
 fn ctrl_c_and_signals_restore_the_terminal_and_lose_nothing() {
-    for signal in [
-        None,
-        Some(libc::SIGINT),
-        Some(libc::SIGTERM),
-        Some(libc::SIGHUP),
-    ] {
+    for signal in [None, Some(libc::SIGINT), Some(libc::SIGTERM), Some(libc::SIGHUP)] {
         let sandbox = Sandbox::new();
         let mut pty = mid_turn(&sandbox);
-        pty.enter("Mind the cost")
-            .sees("then: your words")
-            .send("half a thought")
-            .sees("thought");
+        pty.enter("Mind the cost").sees("then: your words").send("half a thought").sees("thought");
         match signal {
             Some(signal) => pty.signal(signal),
             None => pty.send(CTRL_C),
         };
-        pty.exits(130)
-            .sees("Typed and not sent: half a thought")
-            .sees("gaia-party resume 2");
+        pty.exits(130).sees("Typed and not sent: half a thought").sees("gaia-party resume 2");
         assert!(!is_running(speaker(&sandbox).unwrap()));
         release(&sandbox, "Bob");
         assert_resumed_whole(&sandbox, &mut Pty::start(&sandbox, &["resume"]));
@@ -79,9 +66,7 @@ fn a_closed_terminal_ends_the_program_and_its_children() {
     let sandbox = Sandbox::new();
     let pty = mid_turn(&sandbox);
     assert_eq!(pty.hang_up(), 130);
-    wait_until("the speaker has gone", || {
-        !is_running(speaker(&sandbox).unwrap())
-    });
+    wait_until("the speaker has gone", || !is_running(speaker(&sandbox).unwrap()));
     release(&sandbox, "Bob");
     assert_resumed_whole(&sandbox, &mut Pty::start(&sandbox, &["resume"]));
 }
@@ -92,34 +77,17 @@ fn a_failed_save_keeps_the_party_and_offers_another_path() {
     // A file where the folder should be stops even root.
     sandbox.write(".gaia", "");
     let mut pty = closed_party(&sandbox);
-    pty.send(ENTER)
-        .sees("The transcript was not saved")
-        .sees("Cannot write")
-        .send(ESC);
-    pty.sees("Ctrl-L")
-        .enter("/quit")
-        .sees("Before you go")
-        .send(ENTER)
-        .sees("Where else");
-    pty.enter(".gaia/again.md")
-        .send(CTRL_U)
-        .enter("~/kept.md")
-        .exits(0);
-    assert_has(
-        &sandbox.read(sandbox.home.join("kept.md")),
-        "- [ ] Mary: Weigh the bins",
-    );
+    pty.send(ENTER).sees("The transcript was not saved").sees("Cannot write").send(ESC);
+    pty.sees("Ctrl-L").enter("/quit").sees("Before you go").send(ENTER).sees("Where else");
+    pty.enter(".gaia/again.md").send(CTRL_U).enter("~/kept.md").exits(0);
+    assert_has(&sandbox.read(sandbox.home.join("kept.md")), "- [ ] Mary: Weigh the bins");
 }
 
 #[test]
 fn leaving_without_saving_writes_nothing_in_the_project() {
     let sandbox = Sandbox::new();
     let mut pty = closed_party(&sandbox);
-    pty.enter("/quit")
-        .sees("Before you go")
-        .send(crate::pty::DOWN)
-        .send(ENTER)
-        .exits(0);
+    pty.enter("/quit").sees("Before you go").send(crate::pty::DOWN).send(ENTER).exits(0);
     assert!(sandbox.files().is_empty());
     let listed = sandbox.run(&["list"]).exits(0).stdout;
     assert_has(&listed, "Keep the buffet?");

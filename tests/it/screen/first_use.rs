@@ -16,18 +16,9 @@ fn the_back_end_is_asked_for_once_and_a_key_alone_spends_nothing() {
     let args = ["Keep the buffet?", "--invite", "Mary", "--rounds", "1"];
     let mut pty = Pty::start_with(&sandbox, &args, &[("OPENAI_API_KEY", "not-a-key")]);
     pty.sees("May cost money");
-    choose_another(&mut pty)
-        .enter("nonsense")
-        .sees("There is no back end called");
-    pty.send(CTRL_U)
-        .enter(&backend(&sandbox))
-        .sees("Gaia checks in")
-        .enter("/quit")
-        .exits(0);
-    assert_has(
-        &sandbox.read(sandbox.home.join(".config/gaia-party/config.yaml")),
-        "speaker.sh",
-    );
+    choose_another(&mut pty).enter("nonsense").sees("There is no back end called");
+    pty.send(CTRL_U).enter(&backend(&sandbox)).sees("Gaia checks in").enter("/quit").exits(0);
+    assert_has(&sandbox.read(sandbox.home.join(".config/gaia-party/config.yaml")), "speaker.sh");
 
     let mut pty = Pty::start(&sandbox, &args);
     pty.sees("Gaia checks in");
@@ -37,54 +28,30 @@ fn the_back_end_is_asked_for_once_and_a_key_alone_spends_nothing() {
 #[test]
 fn a_projects_command_runs_only_after_a_yes() {
     let sandbox = Sandbox::new();
-    sandbox.write(
-        "custom/party.yaml",
-        format!("backend: {}\n", backend(&sandbox)),
-    );
+    sandbox.write("custom/party.yaml", format!("backend: {}\n", backend(&sandbox)));
     let args = ["Keep the buffet?", "--invite", "Mary", "--rounds", "1"];
     let mut pty = Pty::start(&sandbox, &args);
-    pty.sees("Allow this project's settings?")
-        .sees("runs a command")
-        .send(ENTER)
-        .send(ESC);
+    pty.sees("Allow this project's settings?").sees("runs a command").send(ENTER).send(ESC);
     pty.sees("invite them all").send(CTRL_C).exits(130);
     assert_eq!(calls(&sandbox), "");
 
-    Pty::start(&sandbox, &args)
-        .sees("Allow this project's")
-        .send("y")
-        .sees("says Mary");
+    Pty::start(&sandbox, &args).sees("Allow this project's").send("y").sees("says Mary");
     Pty::start(&sandbox, &args).sees("says Mary");
 }
 
 #[test]
 fn a_back_end_that_cannot_be_used_is_changed_without_leaving() {
     let sandbox = Sandbox::new();
-    let args = [
-        "Keep the buffet?",
-        "--invite",
-        "Mary",
-        "--backend",
-        "cmd:no-such-program",
-    ];
+    let args = ["Keep the buffet?", "--invite", "Mary", "--backend", "cmd:no-such-program"];
     let mut pty = Pty::start(&sandbox, &args);
-    pty.sees("The party cannot go on")
-        .sees("no-such-program")
-        .send(DOWN)
-        .send(ENTER);
-    choose_another(&mut pty)
-        .enter(&backend(&sandbox))
-        .sees("Gaia checks in")
-        .sees("says Mary");
+    pty.sees("The party cannot go on").sees("no-such-program").send(DOWN).send(ENTER);
+    choose_another(&mut pty).enter(&backend(&sandbox)).sees("Gaia checks in").sees("says Mary");
 }
 
 #[test]
 fn an_interruption_hands_back_the_topic() {
     let sandbox = Sandbox::new();
     let mut pty = Pty::start(&sandbox, &["--all", "--backend", &backend(&sandbox)]);
-    pty.sees("discuss?")
-        .send("A long thought")
-        .send(CTRL_C)
-        .exits(130);
+    pty.sees("discuss?").send("A long thought").send(CTRL_C).exits(130);
     pty.sees("Typed and not sent: A long thought");
 }

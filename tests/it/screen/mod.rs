@@ -33,30 +33,18 @@ fn backend(sandbox: &Sandbox) -> String {
 /// A party of Mary and Bob whose flags leave nothing to ask.
 fn party(sandbox: &Sandbox, more: &[&str]) -> Pty {
     let backend = backend(sandbox);
-    let args = [
-        "Keep the buffet?",
-        "--invite",
-        "Mary,Bob",
-        "--backend",
-        &backend,
-    ];
+    let args = ["Keep the buffet?", "--invite", "Mary,Bob", "--backend", &backend];
     Pty::start(sandbox, &[&args, more].concat())
 }
 
 fn closed_party(sandbox: &Sandbox) -> Pty {
     let mut pty = party(sandbox, &["--rounds", "1"]);
-    pty.sees("Gaia checks in")
-        .enter("/wrap")
-        .sees("Save transcript");
+    pty.sees("Gaia checks in").enter("/wrap").sees("Save transcript");
     pty
 }
 
 fn save_and_finish(pty: &mut Pty) {
-    pty.sees("▸ Save transcript")
-        .send(ENTER)
-        .sees("▸ Finish")
-        .send(ENTER)
-        .exits(0);
+    pty.sees("▸ Save transcript").send(ENTER).sees("▸ Finish").send(ENTER).exits(0);
 }
 
 fn hold(sandbox: &Sandbox, guest: &str) {

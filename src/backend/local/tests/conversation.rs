@@ -2,11 +2,11 @@
 
 use super::tiny::{self, FIRST_MARKER, Tiny};
 use super::{failure, notices, store, talk};
-use crate::backend::local::chat::Chat;
-use crate::backend::local::gguf::Gguf;
-use crate::backend::local::vocabulary::Vocabulary;
 use crate::backend::wire::{Frame, Progress};
 use crate::call::{Call, Capabilities, FailureKind, Reply};
+use crate::inference::chat::Chat;
+use crate::inference::gguf::Gguf;
+use crate::inference::vocabulary::Vocabulary;
 
 fn call(prompt: &str, opening: Option<&str>, length: Option<u32>) -> Call {
     Call {
@@ -28,10 +28,7 @@ fn answers(tiny: &Tiny, calls: &[Call]) -> Vec<Frame> {
             Frame::Progress(Progress::Withdrawn) => shown.clear(),
             Frame::Progress(_) | Frame::Ready { .. } => {}
             Frame::Done(_) | Frame::Failed { .. } => {
-                assert!(
-                    !matches!(&frame, Frame::Done(reply) if reply.text != shown),
-                    "{shown}"
-                );
+                assert!(!matches!(&frame, Frame::Done(reply) if reply.text != shown), "{shown}");
                 shown.clear();
                 answers.push(frame);
             }
@@ -54,11 +51,7 @@ fn a_reply_continues_its_opening_and_counts_its_tokens() {
     let answers = answers(&Tiny::reciting("\nWords.$"), &calls);
     let plain = reply(&answers[0]);
     // Three markers, "user\nHi", "\n" and "assistant\n".
-    assert_eq!(
-        (plain.text.as_str(), plain.usage.input, plain.usage.output),
-        ("Words.", 21, 7)
-    );
-    assert_eq!(plain.backend, "local:llama.gguf");
+    assert_eq!((plain.text.as_str(), plain.usage.input, plain.usage.output), ("Words.", 21, 7));
     assert_eq!(reply(&answers[1]).text, "I say: Words.");
 }
 
@@ -76,17 +69,10 @@ fn a_reply_in_sentences_keeps_those_that_the_model_writes() {
     };
     let mut too_long = by("Hi", &[""]);
     (too_long.sentences).extend(by(&"Hi ".repeat(9000), &[" W"]).sentences);
-    let calls = [
-        by("Hi", &["", " So!", "\n\nAnd W"]),
-        by("Hi", &["So!"]),
-        too_long,
-    ];
+    let calls = [by("Hi", &["", " So!", "\n\nAnd W"]), by("Hi", &["So!"]), too_long];
     let answers = answers(&Tiny::reciting("\nWords. Next!$"), &calls);
     assert_eq!(reply(&answers[0]).text, "Words.\n\nAnd Words.");
-    assert_eq!(
-        failure(answers.get(1), "said nothing").kind,
-        FailureKind::Empty
-    );
+    assert_eq!(failure(answers.get(1), "said nothing").kind, FailureKind::Empty);
     failure(answers.get(2), "leaves no room");
 }
 
@@ -95,10 +81,8 @@ fn a_reply_past_its_length_stops_at_the_end_of_a_sentence() {
     let letters: String = ('A'..='Z').chain('b'..='y').collect();
     let tiny = Tiny::reciting(&format!("\n1a2! {letters}.$"));
     let calls = [2, 10, 40].map(|length| call("Hi", None, Some(length)));
-    let texts: Vec<String> = answers(&tiny, &calls)
-        .iter()
-        .map(|frame| reply(frame).text.clone())
-        .collect();
+    let texts: Vec<_> =
+        answers(&tiny, &calls).iter().map(|frame| reply(frame).text.clone()).collect();
     // The second sentence ends within the margin only for the last of them.
     assert_eq!(texts, ["1a2!", "1a2!", &format!("1a2! {letters}.")]);
 }
@@ -106,20 +90,11 @@ fn a_reply_past_its_length_stops_at_the_end_of_a_sentence() {
 #[test]
 fn a_reply_without_words_or_without_an_end_fails() {
     let silent = answers(&Tiny::reciting("\n.$"), &[call("Hi", None, None)]);
-    assert_eq!(
-        failure(silent.first(), "said nothing").kind,
-        FailureKind::Empty
-    );
+    assert_eq!(failure(silent.first(), "said nothing").kind, FailureKind::Empty);
     let letters: String = ('A'..='Z').chain('a'..='y').collect();
-    let endless = answers(
-        &Tiny::reciting(&format!("\n{letters}")),
-        &[call("Hi", None, Some(3))],
-    );
+    let endless = answers(&Tiny::reciting(&format!("\n{letters}")), &[call("Hi", None, Some(3))]);
     let failed = failure(endless.first(), "without finishing a sentence");
-    assert_eq!(
-        (failed.kind, failed.usage.output),
-        (FailureKind::Truncated, 35)
-    );
+    assert_eq!((failed.kind, failed.usage.output), (FailureKind::Truncated, 35));
 }
 
 #[test]
@@ -159,10 +134,7 @@ fn markers_in_anyones_text_stay_text_and_thinking_is_off() {
         );
         let mut banned = chat.banned;
         banned.sort_unstable();
-        assert_eq!(
-            banned,
-            Vec::from_iter(FIRST_MARKER + 3..tiny::VOCABULARY as u32)
-        );
+        assert_eq!(banned, Vec::from_iter(FIRST_MARKER + 3..tiny::VOCABULARY as u32));
     }
 }
 
@@ -175,15 +147,6 @@ fn a_small_model_is_introduced_once() {
         matches!(notices(&first)[..], [one] if one.contains("for trying things out") && one.contains("--backend"))
     );
     assert!(notices(&second).is_empty());
-    let capabilities = Capabilities {
-        window: tiny::WINDOW,
-        small: true,
-    };
-    assert_eq!(
-        second.last(),
-        Some(&Frame::Ready {
-            model: "llama.gguf".to_owned(),
-            capabilities
-        })
-    );
+    let capabilities = Capabilities { window: tiny::WINDOW, small: true, ..Default::default() };
+    assert_eq!(second.last(), Some(&Frame::Ready { model: "llama.gguf".to_owned(), capabilities }));
 }

@@ -1,14 +1,16 @@
 //! Fetching a model from a stand-in for the hub, on loopback.
 
-use super::tiny::Tiny;
-use super::{failure, notices, ready, store, talk};
-use crate::backend::wire::{Frame, Progress};
 use std::fs;
 use std::io::{BufRead, BufReader, Write};
 use std::net::{TcpListener, TcpStream};
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, MutexGuard};
+
 use tempfile::TempDir;
+
+use super::tiny::Tiny;
+use super::{failure, notices, ready, store, talk};
+use crate::backend::wire::{Frame, Progress};
 
 const GGUF: &str = "Qwen3-1.7B-Q4_K_M.gguf";
 
@@ -47,11 +49,7 @@ impl Hub {
                 shared.lock().unwrap().answer(stream, files.clone());
             }
         });
-        Self {
-            folder,
-            endpoint,
-            behaviour,
-        }
+        Self { folder, endpoint, behaviour }
     }
 
     fn behaviour(&self) -> MutexGuard<'_, Behaviour> {
@@ -74,26 +72,15 @@ impl Hub {
 
 impl Behaviour {
     fn answer(&mut self, mut stream: TcpStream, files: PathBuf) {
-        let head: Vec<String> = BufReader::new(&stream)
+        let head: Vec<_> = BufReader::new(&stream)
             .lines()
             .map_while(Result::ok)
             .take_while(|line| !line.is_empty())
             .collect();
-        let name = head[0]
-            .split(' ')
-            .nth(1)
-            .unwrap()
-            .rsplit('/')
-            .next()
-            .unwrap();
+        let name = head[0].split(' ').nth(1).unwrap().rsplit('/').next().unwrap();
         let from = head
             .iter()
-            .find_map(|line| {
-                line.strip_prefix("range: bytes=")?
-                    .trim_end_matches('-')
-                    .parse()
-                    .ok()
-            })
+            .find_map(|line| line.strip_prefix("range: bytes=")?.trim_end_matches('-').parse().ok())
             .filter(|_| !self.ignores_ranges);
         self.asked.push((name.to_owned(), from.unwrap_or(0)));
         let file = fs::read(files.join(name)).unwrap();
@@ -104,11 +91,7 @@ impl Behaviour {
             Some(from) => (206, &file[from..]),
             None => (200, &file[..]),
         };
-        let kind = if self.shows_a_page {
-            "text/html"
-        } else {
-            "application/octet-stream"
-        };
+        let kind = if self.shows_a_page { "text/html" } else { "application/octet-stream" };
         let head = format!(
             "HTTP/1.1 {status} -\r\ncontent-length: {}\r\ncontent-type: {kind}\r\netag: {}\r\nconnection: close\r\n\r\n",
             body.len(),
@@ -124,14 +107,8 @@ impl Behaviour {
 fn the_default_is_fetched_once_with_its_size_and_progress() {
     let hub = Hub::new(Behaviour::default());
     let frames = hub.launch(None);
-    let size = fs::metadata(hub.cached("qwen3-1.7b/model.gguf"))
-        .unwrap()
-        .len();
-    let bar = |done| Progress::Download {
-        name: "qwen3-1.7b".to_owned(),
-        done,
-        total: size,
-    };
+    let size = fs::metadata(hub.cached("qwen3-1.7b/model.gguf")).unwrap().len();
+    let bar = |done| Progress::Download { name: "qwen3-1.7b".to_owned(), done, total: size };
     let status = Progress::Status("Downloading qwen3-1.7b (1.1 GB, only this once)".to_owned());
     for progress in [status, bar(0), bar(size)] {
         assert!(frames.contains(&Frame::Progress(progress)), "{frames:?}");
@@ -142,21 +119,14 @@ fn the_default_is_fetched_once_with_its_size_and_progress() {
 
 #[test]
 fn a_refused_default_gives_way_to_the_smaller_model_until_it_is_asked_for() {
-    let hub = Hub::new(Behaviour {
-        refuses: Some(".gguf"),
-        ..Behaviour::default()
-    });
+    let hub = Hub::new(Behaviour { refuses: Some(".gguf"), ..Behaviour::default() });
     let frames = hub.launch(None);
     assert_eq!(ready(&frames), "smollm2-360m");
     assert!(notices(&frames)[0].contains("refused (403 Forbidden), so the smaller smollm2-360m"));
     assert!(!hub.cached("smollm2-360m/model.safetensors").exists());
 
     *hub.behaviour() = Behaviour::default();
-    for name in [
-        None,
-        Some("HuggingFaceTB/SmolLM2-360M-Instruct"),
-        Some("smollm2-360m-instruct"),
-    ] {
+    for name in [None, Some("HuggingFaceTB/SmolLM2-360M-Instruct"), Some("smollm2-360m-instruct")] {
         assert_eq!(ready(&hub.launch(name)), "smollm2-360m");
     }
     assert!(hub.behaviour().asked.is_empty());
@@ -166,24 +136,15 @@ fn a_refused_default_gives_way_to_the_smaller_model_until_it_is_asked_for() {
 
 #[test]
 fn a_hub_that_refuses_everything_is_asked_for_the_default_again() {
-    let hub = Hub::new(Behaviour {
-        refuses: Some(""),
-        ..Behaviour::default()
-    });
-    failure(
-        hub.launch(None).last(),
-        "The download of smollm2-360m was refused",
-    );
+    let hub = Hub::new(Behaviour { refuses: Some(""), ..Behaviour::default() });
+    failure(hub.launch(None).last(), "The download of smollm2-360m was refused");
     hub.behaviour().refuses = None;
     assert_eq!(ready(&hub.launch(None)), "qwen3-1.7b");
 }
 
 #[test]
 fn a_line_that_keeps_dropping_still_brings_the_file() {
-    let hub = Hub::new(Behaviour {
-        piece: Some(30_000),
-        ..Behaviour::default()
-    });
+    let hub = Hub::new(Behaviour { piece: Some(30_000), ..Behaviour::default() });
     hub.launch(None);
     assert!(hub.has_the_default_whole() && hub.behaviour().asked.len() > 4);
 }
@@ -192,21 +153,11 @@ fn a_line_that_keeps_dropping_still_brings_the_file() {
 fn an_interrupted_download_goes_on_only_if_the_file_is_the_same() {
     for (tag, ignores_ranges, continues) in [(0, false, true), (1, false, false), (0, true, false)]
     {
-        let hub = Hub::new(Behaviour {
-            piece: Some(30_000),
-            lasts: Some(1),
-            ..Behaviour::default()
-        });
-        failure(
-            hub.launch(None).last(),
-            "Cannot download qwen3-1.7b: the server answered 503",
-        );
+        let hub =
+            Hub::new(Behaviour { piece: Some(30_000), lasts: Some(1), ..Behaviour::default() });
+        failure(hub.launch(None).last(), "Cannot download qwen3-1.7b: the server answered 503");
         assert!(!hub.cached("qwen3-1.7b/model.gguf").exists());
-        *hub.behaviour() = Behaviour {
-            tag,
-            ignores_ranges,
-            ..Behaviour::default()
-        };
+        *hub.behaviour() = Behaviour { tag, ignores_ranges, ..Behaviour::default() };
         hub.launch(None);
         assert!(hub.has_the_default_whole());
         assert_eq!(hub.behaviour().asked.last().unwrap().1 > 0, continues);
@@ -233,11 +184,7 @@ fn parties_that_start_together_share_one_download() {
             scope.spawn(|| assert_eq!(ready(&hub.launch(Some("smollm2-135m"))), "smollm2-135m"));
         }
     });
-    assert_eq!(
-        hub.behaviour().asked.len(),
-        3,
-        "the weights, their settings and the tokenizer"
-    );
+    assert_eq!(hub.behaviour().asked.len(), 3, "the weights, their settings and the tokenizer");
 }
 
 #[test]

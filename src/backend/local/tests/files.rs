@@ -20,10 +20,7 @@ fn converts(frames: &[Frame]) -> bool {
 fn assert_refused(cache: &Path, model: &Path, cause: &str) {
     let frames = open(cache, model);
     let failure = failure(frames.last(), cause);
-    assert!(
-        failure.kind == FailureKind::Setup && failure.remedy.is_some(),
-        "{failure:?}"
-    );
+    assert!(failure.kind == FailureKind::Setup && failure.remedy.is_some(), "{failure:?}");
 }
 
 #[test]
@@ -56,10 +53,7 @@ fn a_folder_stands_for_its_only_gguf_file() {
 fn an_unknown_name_lists_the_known_ones() {
     let root = tempfile::tempdir().unwrap();
     let frames = open(root.path(), Path::new("gpt-9"));
-    let remedy = failure(frames.last(), "called gpt-9")
-        .remedy
-        .as_ref()
-        .unwrap();
+    let remedy = failure(frames.last(), "called gpt-9").remedy.as_ref().unwrap();
     assert!(remedy.contains("qwen3-1.7b, smollm2-360m"), "{remedy}");
 }
 
@@ -69,10 +63,7 @@ fn a_damaged_or_foreign_gguf_file_is_explained() {
     let file = Tiny::new("qwen3", 64).gguf(root.path());
     let whole = fs::read(&file).unwrap();
     let changed = |from: &str, to: &str| {
-        let at = whole
-            .windows(from.len())
-            .position(|bytes| bytes == from.as_bytes())
-            .unwrap();
+        let at = whole.windows(from.len()).position(|bytes| bytes == from.as_bytes()).unwrap();
         [&whole[..at], to.as_bytes(), &whole[at + from.len()..]].concat()
     };
     for (bytes, cause) in [
@@ -80,15 +71,9 @@ fn a_damaged_or_foreign_gguf_file_is_explained() {
         (b"<html>".to_vec(), "not a GGUF file"),
         (whole[..500].to_vec(), "not a GGUF file"),
         (whole[..whole.len() - 999].to_vec(), "cut short"),
-        (
-            changed("\x05\0\0\0\0\0\0\0qwen3", "\x05\0\0\0\0\0\0\0gemma"),
-            "gemma",
-        ),
+        (changed("\x05\0\0\0\0\0\0\0qwen3", "\x05\0\0\0\0\0\0\0gemma"), "gemma"),
         (changed("\0qwen2", "\0bloom"), "of the kind bloom"),
-        (
-            changed("blk.1.ffn_up", "blk.1.ffn_xx"),
-            "lacks the tensor blk.1.ffn_up",
-        ),
+        (changed("blk.1.ffn_up", "blk.1.ffn_xx"), "lacks the tensor blk.1.ffn_up"),
         (changed("<|im_start|>", "<|my_start|>"), "lacks ChatML"),
     ] {
         fs::write(&file, bytes).unwrap();
@@ -108,20 +93,13 @@ fn a_damaged_or_foreign_folder_is_explained() {
         ("{", "", "its config.json is not"),
     ] {
         let config = fresh().join("config.json");
-        fs::write(
-            &config,
-            fs::read_to_string(&config).unwrap().replace(from, to),
-        )
-        .unwrap();
+        fs::write(&config, fs::read_to_string(&config).unwrap().replace(from, to)).unwrap();
         assert_refused(root.path(), config.parent().unwrap(), cause);
     }
     let folder = fresh();
     File::create(folder.join("model.safetensors")).unwrap();
     assert_refused(root.path(), &folder, "its weights cannot be read");
-    File::create(folder.join("tokenizer.json"))
-        .unwrap()
-        .set_len(1 << 30)
-        .unwrap();
+    File::create(folder.join("tokenizer.json")).unwrap().set_len(1 << 30).unwrap();
     assert_refused(root.path(), &folder, "over the limit of 64 MiB");
     fs::remove_file(folder.join("tokenizer.json")).unwrap();
     assert_refused(root.path(), &folder, "its tokenizer.json cannot be opened");

@@ -3,39 +3,28 @@
 #[path = "../../../../tests/it/llama_server.rs"]
 mod llama_server;
 
-use super::tiny::Tiny;
-use crate::backend::local::chat::Chat;
-use crate::backend::local::gguf::Gguf;
-use crate::backend::local::model::Model;
-use crate::backend::local::store::Store;
-use crate::backend::local::vocabulary::Vocabulary;
-use llama_server::LlamaServer;
-use serde_json::{Value, json};
 use std::path::{Path, PathBuf};
+
+use serde_json::{Value, json};
+
+use super::tiny::Tiny;
+use crate::backend::local::store::Store;
+use crate::inference::chat::Chat;
+use crate::inference::gguf::Gguf;
+use crate::inference::model::Model;
+use crate::inference::vocabulary::Vocabulary;
+use llama_server::LlamaServer;
 
 const STEPS: usize = 24;
 const NOTE: &str =
     "The hotel's 120 rooms aren't ready by 15:00, and Zoë's team cleans 3.5 an hour.\n\n  Why? ";
 
 fn post(server: &LlamaServer, path: &str, body: &Value) -> Value {
-    let runtime = tokio::runtime::Builder::new_current_thread()
-        .enable_all()
-        .build()
-        .unwrap();
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap();
     let client = reqwest::Client::builder().no_proxy().build().unwrap();
     runtime.block_on(async {
-        let response = client
-            .post(format!("{}/{path}", server.url))
-            .json(body)
-            .send()
-            .await;
-        response
-            .unwrap()
-            .error_for_status()
-            .unwrap()
-            .json()
-            .await
-            .unwrap()
+        let response = client.post(format!("{}/{path}", server.url)).json(body).send().await;
+        response.unwrap().error_for_status().unwrap().json().await.unwrap()
     })
 }
 
@@ -43,12 +32,8 @@ fn post(server: &LlamaServer, path: &str, body: &Value) -> Value {
 fn requantised(model: &Path, folder: &Path) -> PathBuf {
     let path = folder.join("q4_k_m.gguf");
     let mut quantise = llama_server::program("llama-quantize");
-    let output = quantise
-        .arg("--allow-requantize")
-        .args([model, &path])
-        .arg("Q4_K_M")
-        .output()
-        .unwrap();
+    let output =
+        quantise.arg("--allow-requantize").args([model, &path]).arg("Q4_K_M").output().unwrap();
     assert!(output.status.success(), "{output:?}");
     path
 }
@@ -63,9 +48,7 @@ fn assert_agrees(path: &Path, notes: usize, tolerance: f64) {
     let theirs = post(&server, "tokenize", &json!({ "content": NOTE }));
     assert_eq!(theirs["tokens"], json!(chat.encode(NOTE).unwrap()));
 
-    let mut tokens = chat
-        .prompt("You run a hotel.", &NOTE.repeat(notes), "")
-        .unwrap();
+    let mut tokens = chat.prompt("You run a hotel.", &NOTE.repeat(notes), "").unwrap();
     assert!(tokens.len() > 256, "{}", tokens.len());
     let mut context = model.context();
     let mut scores = model.read(&mut context, &tokens).unwrap();
@@ -75,15 +58,9 @@ fn assert_agrees(path: &Path, notes: usize, tolerance: f64) {
         let letter = chat.encode("a").unwrap()[0];
         let request = json!({ "prompt": tokens, "n_predict": 1, "n_probs": 10, "logit_bias": [[letter, 1000]] });
         let answer = post(&server, "completion", &request);
-        let likeliest = answer["completion_probabilities"][0]["top_logprobs"]
-            .as_array()
-            .unwrap();
+        let likeliest = answer["completion_probabilities"][0]["top_logprobs"].as_array().unwrap();
         let id = |entry: &Value| entry["id"].as_u64().unwrap() as usize;
-        let whole = scores
-            .iter()
-            .map(|score| f64::from(*score).exp())
-            .sum::<f64>()
-            .ln();
+        let whole = scores.iter().map(|score| f64::from(*score).exp()).sum::<f64>().ln();
         gaps.extend(likeliest.iter().map(|entry| {
             (f64::from(scores[id(entry)]) - whole - entry["logprob"].as_f64().unwrap()).abs()
         }));
@@ -93,15 +70,9 @@ fn assert_agrees(path: &Path, notes: usize, tolerance: f64) {
         scores = model.step(&mut context, best as u32).unwrap();
     }
     let mean = gaps.iter().sum::<f64>() / gaps.len() as f64;
-    let found = format!(
-        "{}: mean gap {mean:.3}, same choice {same} of {STEPS}",
-        path.display()
-    );
+    let found = format!("{}: mean gap {mean:.3}, same choice {same} of {STEPS}", path.display());
     println!("{found}");
-    assert!(
-        gaps.len() == 10 * STEPS && mean < tolerance && same >= STEPS * 3 / 4,
-        "{found}"
-    );
+    assert!(gaps.len() == 10 * STEPS && mean < tolerance && same >= STEPS * 3 / 4, "{found}");
 }
 
 #[test]
@@ -118,10 +89,7 @@ fn qwen3_with_random_weights_scores_as_in_llama_cpp() {
 fn smollm2_scores_as_in_llama_cpp() {
     let cache = llama_server::cache_home().join("gaia-party");
     let store = Store::new(&cache, crate::backend::local::hub().unwrap());
-    let model = store
-        .get(Some("smollm2-360m"), &mut |_| ())
-        .unwrap()
-        .weights;
+    let model = store.get(Some("smollm2-360m"), &mut |_| ()).unwrap().weights;
     assert_agrees(&model, 8, 0.15);
     // Most of its rows are too short for K-quants, so this also has formats that we repack.
     let folder = tempfile::tempdir().unwrap();

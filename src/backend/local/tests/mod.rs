@@ -17,24 +17,17 @@ use crate::call::{Call, Failure};
 
 /// A store whose hub is `endpoint`; with none, any download fails before it connects.
 fn store(cache: &Path, endpoint: &str) -> Store {
-    let hub = Hub {
-        endpoint: endpoint.to_owned(),
-        patience: Duration::from_secs(120),
-    };
+    let hub = Hub { endpoint: endpoint.to_owned(), patience: Duration::from_secs(120) };
     Store::new(cache, hub)
 }
 
 /// Everything that a worker prints for these calls.
 fn talk(store: &Store, model: Option<&str>, calls: &[Call]) -> Vec<Frame> {
-    let lines: String = calls
-        .iter()
-        .map(|call| serde_json::to_string(call).unwrap() + "\n")
-        .collect();
+    let lines: String =
+        calls.iter().map(|call| serde_json::to_string(call).unwrap() + "\n").collect();
     let mut frames = Vec::new();
     let random = fastrand::Rng::with_seed(1);
-    super::converse(store, model, random, lines.as_bytes(), &mut |frame| {
-        frames.push(frame)
-    });
+    super::converse(store, model, random, lines.as_bytes(), &mut |frame| frames.push(frame));
     frames
 }
 

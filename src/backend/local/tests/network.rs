@@ -1,12 +1,13 @@
 //! The forward pass against the textbook's, and the kernels against plain arithmetic.
 
-use super::tiny::{self, Tiny};
-use crate::backend::local::convert::Converted;
-use crate::backend::local::gguf::Gguf;
-use crate::backend::local::matrix::{Matrix, Pass};
-use crate::backend::local::model::Model;
 use candle_core::quantized::{GgmlDType, QTensor};
 use candle_core::{Device, Tensor};
+
+use super::tiny::{self, Tiny};
+use crate::inference::convert::Converted;
+use crate::inference::gguf::Gguf;
+use crate::inference::matrix::{Matrix, Pass};
+use crate::inference::model::Model;
 
 fn dot(a: &[f32], b: &[f32]) -> f32 {
     a.iter().zip(b).map(|(a, b)| a * b).sum()
@@ -15,35 +16,25 @@ fn dot(a: &[f32], b: &[f32]) -> f32 {
 /// The length of the difference, as a share of the length of `expected`.
 fn distance(found: &[f32], expected: &[f32]) -> f32 {
     assert_eq!(found.len(), expected.len());
-    let gap: Vec<f32> = found.iter().zip(expected).map(|(a, b)| a - b).collect();
+    let gap: Vec<_> = found.iter().zip(expected).map(|(a, b)| a - b).collect();
     (dot(&gap, &gap) / dot(expected, expected)).sqrt()
 }
 
 /// The scores after each token, from the unrounded weights in Transformers' own layout.
 fn textbook(tiny: &Tiny, tokens: &[u32]) -> Vec<Vec<f32>> {
     let times = |name: &str, x: &[f32]| -> Vec<f32> {
-        tiny.tensors[name]
-            .1
-            .chunks(x.len())
-            .map(|row| dot(row, x))
-            .collect()
+        tiny.tensors[name].1.chunks(x.len()).map(|row| dot(row, x)).collect()
     };
     let norm = |name: &str, x: &[f32]| -> Vec<f32> {
         let size = (dot(x, x) / x.len() as f32 + tiny::EPSILON).sqrt();
-        x.iter()
-            .zip(&tiny.tensors[name].1)
-            .map(|(x, gain)| x / size * gain)
-            .collect()
+        x.iter().zip(&tiny.tensors[name].1).map(|(x, gain)| x / size * gain).collect()
     };
     let place = |name: &str, all: Vec<f32>, position: usize| -> Vec<Vec<f32>> {
         let half = tiny.head_width / 2;
         all.chunks(tiny.head_width)
             .map(|head| {
-                let mut head = if tiny.family == "qwen3" {
-                    norm(name, head)
-                } else {
-                    head.to_vec()
-                };
+                let mut head =
+                    if tiny.family == "qwen3" { norm(name, head) } else { head.to_vec() };
                 for i in 0..half {
                     let (sin, cos) =
                         (position as f32 / tiny::ROPE_BASE.powf(i as f32 / half as f32)).sin_cos();
@@ -69,28 +60,23 @@ fn textbook(tiny: &Tiny, tokens: &[u32]) -> Vec<Vec<f32>> {
                 ["q", "k", "v"].map(|kind| times(&name(&format!("self_attn.{kind}_proj")), &input));
             memory.push((place(&name("self_attn.k_norm"), k, position), v));
             let mut mixed = Vec::new();
-            for (head, query) in place(&name("self_attn.q_norm"), q, position)
-                .iter()
-                .enumerate()
-            {
+            for (head, query) in place(&name("self_attn.q_norm"), q, position).iter().enumerate() {
                 let shared = head / (tiny::HEADS / tiny::KV_HEADS);
-                let weights: Vec<f32> = memory
+                let weights: Vec<_> = memory
                     .iter()
                     .map(|(keys, _)| {
                         (dot(query, &keys[shared]) / (tiny.head_width as f32).sqrt()).exp()
                     })
                     .collect();
                 mixed.extend((0..tiny.head_width).map(|i| {
-                    let column: Vec<f32> = memory
-                        .iter()
-                        .map(|(_, v)| v[shared * tiny.head_width + i])
-                        .collect();
+                    let column: Vec<_> =
+                        memory.iter().map(|(_, v)| v[shared * tiny.head_width + i]).collect();
                     dot(&weights, &column) / weights.iter().sum::<f32>()
                 }));
             }
             add(&mut x, times(&name("self_attn.o_proj"), &mixed));
             let input = norm(&name("post_attention_layernorm"), &x);
-            let gated: Vec<f32> = times(&name("mlp.gate_proj"), &input)
+            let gated: Vec<_> = times(&name("mlp.gate_proj"), &input)
                 .into_iter()
                 .zip(times(&name("mlp.up_proj"), &input))
                 .map(|(gate, up)| gate / (1.0 + (-gate).exp()) * up)
@@ -119,11 +105,7 @@ fn both_families_score_as_the_textbook_says() {
         let (model, tokens) = (load(&tiny), tokens(35));
         let mut context = model.context();
         let mut found = vec![model.read(&mut context, &tokens[..29]).unwrap()];
-        found.extend(
-            tokens[29..]
-                .iter()
-                .map(|token| model.step(&mut context, *token).unwrap()),
-        );
+        found.extend(tokens[29..].iter().map(|token| model.step(&mut context, *token).unwrap()));
         for (found, expected) in found.iter().zip(&textbook(&tiny, &tokens)[28..]) {
             let distance = distance(found, expected);
             assert!(distance < 0.05, "{family}: {distance}");
@@ -137,13 +119,9 @@ fn a_remembered_prefix_gives_the_scores_of_a_fresh_reading() {
     let fresh = model.read(&mut model.context(), &tokens).unwrap();
     for shared in [0, 16, 21, 39] {
         let mut earlier = model.context();
-        model
-            .read(&mut earlier, &[&tokens[..shared], &[1, 2, 3]].concat())
-            .unwrap();
+        model.read(&mut earlier, &[&tokens[..shared], &[1, 2, 3]].concat()).unwrap();
         model.step(&mut earlier, 4).unwrap();
-        let again = model
-            .read(&mut earlier.prefix(shared), &tokens[shared..])
-            .unwrap();
+        let again = model.read(&mut earlier.prefix(shared), &tokens[shared..]).unwrap();
         assert!(distance(&again, &fresh) < 1e-4, "{shared}");
     }
 }
@@ -157,34 +135,18 @@ fn every_kernel_agrees_with_the_unpacked_weights() {
     let tensor = Tensor::from_vec(numbers(rows * columns), (rows, columns), &Device::Cpu).unwrap();
     let inputs = numbers(inputs * columns);
     let folder = tempfile::tempdir().unwrap();
-    for dtype in [
-        GgmlDType::Q8_0,
-        GgmlDType::Q4K,
-        GgmlDType::Q6K,
-        GgmlDType::Q5_0,
-        GgmlDType::F16,
-    ] {
+    for dtype in [GgmlDType::Q8_0, GgmlDType::Q4K, GgmlDType::Q6K, GgmlDType::Q5_0, GgmlDType::F16]
+    {
         let path = folder.path().join(format!("{dtype:?}"));
         let tensors = vec![("w".to_owned(), QTensor::quantize(&tensor, dtype).unwrap())];
-        Converted {
-            settings: Vec::new(),
-            tensors,
-        }
-        .write(&path)
-        .unwrap();
-        let weights = Gguf::open(&path)
-            .unwrap()
-            .take("w", Some(rows), columns)
-            .unwrap();
-        let plain: Vec<Vec<f32>> = (0..rows).map(|row| weights.row(row).unwrap()).collect();
-        let expected: Vec<f32> = inputs
+        Converted { settings: Vec::new(), tensors }.write(&path).unwrap();
+        let weights = Gguf::open(&path).unwrap().take("w", Some(rows), columns).unwrap();
+        let plain: Vec<_> = (0..rows).map(|row| weights.row(row).unwrap()).collect();
+        let expected: Vec<_> = inputs
             .chunks(columns)
             .flat_map(|input| plain.iter().map(|row| dot(row, input)))
             .collect();
-        for matrix in [
-            Matrix::portable(&weights).unwrap(),
-            Matrix::new(weights).unwrap(),
-        ] {
+        for matrix in [Matrix::portable(&weights).unwrap(), Matrix::new(weights).unwrap()] {
             let batch = matrix.times(&inputs, Pass::Prompt).unwrap();
             let single = matrix.times(&inputs[..columns], Pass::Reply).unwrap();
             assert!(distance(&batch, &expected) < 0.01, "{dtype:?}");

@@ -1,13 +1,15 @@
 //! Tiny models in the folders that Transformers saves, with a token for each byte.
 
-use crate::backend::local::convert::Converted;
-use candle_core::{Device, Tensor};
-use fastrand::Rng;
-use serde_json::json;
 use std::collections::HashMap;
 use std::fs;
 use std::path::{Path, PathBuf};
+
+use candle_core::{Device, Tensor};
+use fastrand::Rng;
+use serde_json::json;
 use tokenizers::pre_tokenizers::byte_level::ByteLevel;
+
+use crate::inference::convert::Converted;
 
 pub const LAYERS: usize = 2;
 pub const HEADS: usize = 4;
@@ -18,13 +20,8 @@ pub const EPSILON: f32 = 1e-6;
 /// The bytes, one merge, the markers and some padding.
 pub const VOCABULARY: usize = 272;
 pub const FIRST_MARKER: u32 = 257;
-pub const MARKERS: [&str; 5] = [
-    "<|endoftext|>",
-    "<|im_start|>",
-    "<|im_end|>",
-    "<think>",
-    "</think>",
-];
+pub const MARKERS: [&str; 5] =
+    ["<|endoftext|>", "<|im_start|>", "<|im_end|>", "<think>", "</think>"];
 
 pub struct Tiny {
     pub family: &'static str,
@@ -36,7 +33,7 @@ pub struct Tiny {
 
 /// The tokens of the bytes, in the order of their numbers.
 fn alphabet() -> Vec<char> {
-    let mut alphabet: Vec<char> = ByteLevel::alphabet().into_iter().collect();
+    let mut alphabet: Vec<_> = ByteLevel::alphabet().into_iter().collect();
     alphabet.sort_unstable();
     alphabet
 }
@@ -46,18 +43,11 @@ impl Tiny {
     pub fn new(family: &'static str, width: usize) -> Self {
         let mut random = Rng::with_seed(7);
         // Qwen3's heads together need not be as wide as its states.
-        let head_width = if family == "qwen3" {
-            width / 2
-        } else {
-            width / HEADS
-        };
+        let head_width = if family == "qwen3" { width / 2 } else { width / HEADS };
         let mut tensors = HashMap::new();
         let mut add = |name: String, rows: usize, columns: usize| {
-            let (middle, spread) = if rows == 1 {
-                (1.0, 1.0)
-            } else {
-                (0.0, 3.5 / (columns as f32).sqrt())
-            };
+            let (middle, spread) =
+                if rows == 1 { (1.0, 1.0) } else { (0.0, 3.5 / (columns as f32).sqrt()) };
             let values = (0..rows * columns).map(|_| middle + spread * (random.f32() - 0.5));
             tensors.insert(name, (columns, values.collect()));
         };
@@ -83,12 +73,7 @@ impl Tiny {
                 }
             }
         }
-        Self {
-            family,
-            width,
-            head_width,
-            tensors,
-        }
+        Self { family, width, head_width, tensors }
     }
 
     /// A model that follows each character of `text` by the next, whatever came earlier. A
@@ -105,10 +90,9 @@ impl Tiny {
             other => alphabet().binary_search(&other).unwrap(),
         };
         for (step, (this, next)) in text.chars().zip(text.chars().skip(1)).enumerate() {
-            for (name, row, value) in [
-                ("model.embed_tokens", token(this), 1.0),
-                ("lm_head", token(next), 9.0),
-            ] {
+            for (name, row, value) in
+                [("model.embed_tokens", token(this), 1.0), ("lm_head", token(next), 9.0)]
+            {
                 tiny.tensors.get_mut(name).unwrap().1[row * 64 + step] = value;
             }
         }
@@ -123,10 +107,7 @@ impl Tiny {
             .map(|(name, (columns, values))| {
                 let tensor =
                     Tensor::from_slice(values, (values.len() / columns, *columns), &Device::Cpu);
-                (
-                    format!("{name}.weight"),
-                    tensor.unwrap().squeeze(0).unwrap(),
-                )
+                (format!("{name}.weight"), tensor.unwrap().squeeze(0).unwrap())
             })
             .collect();
         candle_core::safetensors::save(&tensors, folder.join("model.safetensors")).unwrap();
@@ -137,13 +118,8 @@ impl Tiny {
             "rms_norm_eps": EPSILON, "rope_theta": ROPE_BASE, "rope_scaling": null,
         });
         fs::write(folder.join("config.json"), config.to_string()).unwrap();
-        let pieces = alphabet()
-            .into_iter()
-            .map(String::from)
-            .chain(["zz".to_owned()]);
-        let markers = MARKERS
-            .iter()
-            .take(if self.family == "qwen3" { 5 } else { 3 });
+        let pieces = alphabet().into_iter().map(String::from).chain(["zz".to_owned()]);
+        let markers = MARKERS.iter().take(if self.family == "qwen3" { 5 } else { 3 });
         let added: Vec<_> = markers
             .zip(FIRST_MARKER..)
             .map(|(text, id)| {
@@ -166,9 +142,7 @@ impl Tiny {
     pub fn gguf(&self, folder: &Path) -> PathBuf {
         let source = tempfile::tempdir().unwrap();
         let mut converted = Converted::read(&self.save(source.path())).unwrap();
-        converted
-            .settings
-            .retain(|(key, _)| !key.contains("huggingface"));
+        converted.settings.retain(|(key, _)| !key.contains("huggingface"));
         let path = folder.join(format!("{}.gguf", self.family));
         converted.write(&path).unwrap();
         path

@@ -15,8 +15,7 @@ pub struct Approval {
 impl Approval {
     /// `None` where there is nothing to keep.
     pub fn record(mut self, file: &str, stamp: &Stamp) -> Option<Record> {
-        self.notes
-            .extend(self.unconfirmed.iter().map(unconfirmed_note));
+        self.notes.extend(self.unconfirmed.iter().map(unconfirmed_note));
         if self.findings.is_empty() && self.fixed.is_empty() && self.notes.is_empty() {
             return None;
         }
@@ -26,8 +25,8 @@ impl Approval {
             facts: vec![("Decision", "Approved".into())],
             notes: self.notes,
             sections: vec![
-                ("Fixes Applied", Body::Findings(self.fixed)),
-                ("Remaining Issues", Body::Findings(self.findings)),
+                ("Fixes Applied".to_owned(), Body::Findings(self.fixed)),
+                ("Remaining Issues".to_owned(), Body::Findings(self.findings)),
             ],
         };
         Some(Record::section(file, &report, stamp))

@@ -34,7 +34,7 @@ impl Earlier {
                 let is_all = list.trim_matches(|c: char| !c.is_alphanumeric()) == "all";
                 // A number in a remark after the list is no finding's.
                 let bare = list.split(char::is_alphabetic).next().unwrap_or_default();
-                let named: Vec<usize> = bare
+                let named: Vec<_> = bare
                     .split(|c: char| !c.is_ascii_digit())
                     .filter_map(|digits| digits.parse().ok())
                     .collect();
@@ -46,20 +46,12 @@ impl Earlier {
     }
 
     pub fn note(&mut self, number: usize, is_fixed: bool) {
-        if is_fixed {
-            &mut self.fixed
-        } else {
-            &mut self.open
-        }
-        .insert(number);
+        if is_fixed { &mut self.fixed } else { &mut self.open }.insert(number);
     }
 
     /// The findings that this reviewer says are still there.
     pub fn open(&self, findings: &[Finding]) -> Vec<Finding> {
-        self.open
-            .iter()
-            .filter_map(|number| findings.get(number - 1).cloned())
-            .collect()
+        self.open.iter().filter_map(|number| findings.get(number - 1).cloned()).collect()
     }
 
     /// Those findings that `needed` of the reviewers call fixed and none calls open, and those of
@@ -71,20 +63,11 @@ impl Earlier {
     ) -> (Vec<Finding>, Vec<Finding>) {
         let (mut fixed, mut unconfirmed) = (Vec::new(), Vec::new());
         for (number, finding) in (1..).zip(findings) {
-            if reviewers
-                .iter()
-                .all(|reviewer| !reviewer.open.contains(&number))
-            {
-                let confirmed = reviewers
-                    .iter()
-                    .filter(|reviewer| reviewer.fixed.contains(&number))
-                    .count();
-                if confirmed >= needed {
-                    &mut fixed
-                } else {
-                    &mut unconfirmed
-                }
-                .push(finding.clone());
+            if reviewers.iter().all(|reviewer| !reviewer.open.contains(&number)) {
+                let confirmed =
+                    reviewers.iter().filter(|reviewer| reviewer.fixed.contains(&number)).count();
+                if confirmed >= needed { &mut fixed } else { &mut unconfirmed }
+                    .push(finding.clone());
             }
         }
         (fixed, unconfirmed)
@@ -108,15 +91,9 @@ mod tests {
             recommendation: String::new(),
         });
         let mut earlier = Earlier::default();
-        earlier.hear(
-            "**FIXED:** 1 and #2, see line 4\n- Not fixed: 2\n> FIXED: 3\nFIXED: none",
-            4,
-        );
+        earlier.hear("**FIXED:** 1 and #2, see line 4\n- Not fixed: 2\n> FIXED: 3\nFIXED: none", 4);
         let (fixed, unconfirmed) = Earlier::settle(&[&earlier], 1, &findings);
-        assert_eq!(
-            (&fixed[..], &unconfirmed[..]),
-            (&findings[..1], &findings[2..])
-        );
+        assert_eq!((&fixed[..], &unconfirmed[..]), (&findings[..1], &findings[2..]));
         assert_eq!(earlier.open(&findings), findings[1..2]);
     }
 }

@@ -9,12 +9,13 @@ mod small;
 
 use std::collections::BTreeSet;
 
-use super::floor::{self, Floor, Material, Stage};
-use super::policy::{self, Decision, Findings, Merged};
-use super::report::{Body, RecordContent, Row, Table, Voice};
+use super::policy::{self, Decision, Findings};
+use super::report::{Body, Row, Table, Voice};
+use super::story_party::{Ask, Material, StoryParty};
 use super::{Finding, Outcome, Record, Severity, Subject, record, window};
 use crate::call::{Access, Failure, FailureKind};
-use crate::text;
+use crate::epic::parties::story_party;
+use crate::text::{self, chunks};
 
 pub use approval::Approval;
 pub use earlier::Earlier;
@@ -33,6 +34,8 @@ pub struct Change<'a> {
 
 struct Panel {
     key: String,
+    /// How many parts the change is read in.
+    parts: usize,
     reviewers: Vec<Reviewer>,
     findings: Findings,
     earlier: Vec<Finding>,
@@ -68,6 +71,15 @@ impl Panel {
             .collect()
     }
 
+    /// An earlier finding that a reviewer says is still there counts as theirs.
+    fn reopen_earlier_findings(&mut self) {
+        for at in 0..self.reviewers.len() {
+            for finding in self.reviewers[at].earlier.open(&self.earlier) {
+                self.report(at, finding);
+            }
+        }
+    }
+
     fn report(&mut self, at: usize, finding: Finding) {
         let reviewer = &mut self.reviewers[at];
         if !reviewer.findings.iter().any(|row| row.finding == finding) {
@@ -78,49 +90,38 @@ impl Panel {
 }
 
 pub async fn review(
-    mut floor: Floor<'_, impl Stage>,
+    mut party: StoryParty<'_, impl Ask>,
     story: &Subject,
     change: Change<'_>,
 ) -> Result<Outcome, Failure> {
-    floor.task = "code-review";
-    floor.access = Access::ReadOnly;
-    floor.setting = format!("You are reviewing the code of the story {}.", story.key);
+    party.task = "code-review";
+    party.access = Access::ReadOnly;
+    party.setting = format!("You are reviewing the code of the story {}.", story.key);
     let beside = [
         Material::new("Notes on the change", change.notes.join("\n")),
         Material::new(
             Earlier::TITLE,
-            if floor.small {
-                String::new()
-            } else {
-                Earlier::listed(change.earlier)
-            },
+            if party.small { String::new() } else { Earlier::listed(change.earlier) },
         ),
     ];
-    let beside_size: usize = beside
-        .iter()
-        .map(|material| window::size(&material.text))
-        .sum();
-    floor.budget -= beside_size.min(floor.budget / 2);
-    let for_diff = floor.budget - floor.budget / 4;
-    floor::within_limit("The diff", window::size(change.diff).div_ceil(for_diff))?;
-    let share = floor
+    let beside_size: usize =
+        beside.iter().map(|material| chunks::quoted_size(&material.text)).sum();
+    party.budget -= beside_size.min(party.budget / 2);
+    let for_diff = party.budget - party.budget / 4;
+    story_party::within_limit("The diff", chunks::quoted_size(change.diff).div_ceil(for_diff))?;
+    let share = party
         .budget
-        .saturating_sub(window::size(change.diff))
-        .clamp(floor.budget / 4, floor.budget / 2);
-    let text = floor
-        .fitted(floor.story(story, &[record::REVIEW]), share)
-        .await?;
-    let parts = window::split_diff(change.diff, floor.budget - window::size(&text.text));
+        .saturating_sub(chunks::quoted_size(change.diff))
+        .clamp(party.budget / 4, party.budget / 2);
+    let text = party.fitted(party.story(story, &[record::REVIEW]), share).await?;
+    let parts = window::split_diff(change.diff, party.budget - chunks::quoted_size(&text.text));
     if parts.len() > 1 {
-        floor.note(format!(
+        party.note(format!(
             "The diff was too long for the model's window, and was read in {} parts.",
             parts.len()
         ));
     }
-    change
-        .notes
-        .iter()
-        .for_each(|note| floor.note(note.clone()));
+    change.notes.iter().for_each(|note| party.note(note.clone()));
 
     let reviewer = |label: String| Reviewer {
         label,
@@ -132,7 +133,8 @@ pub async fn review(
     };
     let mut panel = Panel {
         key: story.key.clone(),
-        reviewers: floor.labels().into_iter().map(reviewer).collect(),
+        parts: parts.len(),
+        reviewers: party.labels().into_iter().map(reviewer).collect(),
         findings: Findings::default(),
         earlier: change.earlier.to_vec(),
         discussion: Vec::new(),
@@ -140,96 +142,71 @@ pub async fn review(
     for finding in change.found {
         panel.findings.add("gaia-party", finding.clone());
     }
-    for (index, part) in parts.iter().enumerate() {
-        let place = match parts.len() {
-            1 => String::new(),
-            count => format!(", part {} of {count}", index + 1),
-        };
-        let material = [
-            &[
-                text.clone(),
-                Material::new(format!("The change{place}"), part),
-            ][..],
-            &beside,
-        ]
-        .concat();
-        let title = format!("Reading alone{place}");
-        if floor.small {
-            small::read(&mut floor, &mut panel, &title, &material).await?
+    let mut whole = vec![text.clone()];
+    if chunks::quoted_size(&text.text) + chunks::quoted_size(change.diff) <= party.budget / 2 {
+        whole.push(Material::new("The change", change.diff));
+    }
+    let part = |(number, part): (usize, &String)| {
+        let place = if parts.len() > 1 {
+            format!(", part {number} of {}", parts.len())
         } else {
-            protocol::read(&mut floor, &mut panel, &title, &material, parts.len() > 1).await?
+            String::new()
+        };
+        let material =
+            [&[text.clone(), Material::new(format!("The change{place}"), part)][..], &beside]
+                .concat();
+        (place, material)
+    };
+    for phase in party.agenda.phases.clone() {
+        let title = &phase.title;
+        match (phase.step.as_deref().unwrap_or_default(), party.small) {
+            ("read", is_small) => {
+                for (place, material) in (1..).zip(&parts).map(part) {
+                    let title = format!("{title}{place}");
+                    if is_small {
+                        small::read(&mut party, &mut panel, &title, &material).await?;
+                    } else {
+                        protocol::read(&mut party, &mut panel, &title, &material).await?;
+                    }
+                }
+                panel.reopen_earlier_findings();
+            }
+            ("discuss", true) => small::discuss(&mut party, &mut panel, title, &whole).await?,
+            ("discuss", false) => protocol::discuss(&mut party, &mut panel, title, &whole).await?,
+            (_, true) => small::vote(&mut party, &mut panel, title, &whole).await?,
+            (_, false) => protocol::vote(&mut party, &mut panel, title, &whole).await?,
         }
     }
-    for at in 0..panel.reviewers.len() {
-        for finding in panel.reviewers[at].earlier.open(change.earlier) {
-            panel.report(at, finding);
-        }
-    }
-    let mut material = vec![text];
-    if window::size(&material[0].text) + window::size(change.diff) <= floor.budget / 2 {
-        material.push(Material::new("The change", change.diff));
-    }
-    if floor.small {
-        small::deliberate(&mut floor, &mut panel, &material).await?
-    } else {
-        protocol::deliberate(&mut floor, &mut panel, &material, parts.len()).await?
-    }
-    Ok(judge(&mut floor, panel, story, change))
+    Ok(judge(&mut party, panel, story, change))
 }
 
 fn judge(
-    floor: &mut Floor<'_, impl Stage>,
+    party: &mut StoryParty<'_, impl Ask>,
     panel: Panel,
     story: &Subject,
     change: Change,
 ) -> Outcome {
-    let Panel {
-        reviewers,
-        findings,
-        discussion,
-        key,
-        ..
-    } = panel;
+    let Panel { reviewers, findings, discussion, key, .. } = panel;
     let most = policy::majority(reviewers.len());
-    let needed = if change.consensus_required {
-        reviewers.len()
-    } else {
-        most
-    };
-    let claims: Vec<Vec<BTreeSet<usize>>> = reviewers
-        .iter()
-        .map(|reviewer| reviewer.same.clone())
-        .collect();
+    let needed = if change.consensus_required { reviewers.len() } else { most };
+    let claims: Vec<Vec<BTreeSet<usize>>> =
+        reviewers.iter().map(|reviewer| reviewer.same.clone()).collect();
     let merged = findings.merged(&claims, needed);
-    let [high, medium, low] = Severity::ALL.map(|severity| {
-        merged
-            .iter()
-            .filter(|one| one.finding.severity == severity)
-            .count()
-    });
+    let [high, medium, low] = Severity::ALL
+        .map(|severity| merged.iter().filter(|one| one.finding.severity == severity).count());
     let (blocking, remaining) = policy::triage(merged);
-    let approvals = reviewers
-        .iter()
-        .filter(|reviewer| reviewer.stance == Stance::Approved)
-        .count();
+    let approvals = reviewers.iter().filter(|reviewer| reviewer.stance == Stance::Approved).count();
     let passed = blocking.is_empty() && approvals >= needed;
 
     let mut reasons = Vec::new();
     if let Some(worst) = blocking.first() {
-        let worst = text::shorten(
-            &format!("{}: {}", worst.finding.severity, worst.finding.what),
-            120,
-        );
-        reasons.push(format!(
-            "{} must be fixed ({worst})",
-            text::count(blocking.len(), "finding")
-        ));
+        let worst =
+            text::shorten(&format!("{}: {}", worst.finding.severity, worst.finding.what), 120);
+        reasons.push(format!("{} must be fixed ({worst})", text::count(blocking.len(), "finding")));
     }
     if approvals < needed {
-        let others = reviewers
-            .iter()
-            .filter(|reviewer| reviewer.stance != Stance::Approved);
-        let others: Vec<String> = others
+        let others = reviewers.iter().filter(|reviewer| reviewer.stance != Stance::Approved);
+        let others: Vec<_> = others
             .map(|reviewer| format!("{}: {}", reviewer.label, reviewer.stance.words()))
             .collect();
         reasons.push(format!(
@@ -238,12 +215,12 @@ fn judge(
             others.join(", ")
         ));
     }
-    let absent: Vec<&Failure> = reviewers
-        .iter()
-        .filter_map(|reviewer| reviewer.stance.failure())
-        .collect();
+    let absent: Vec<_> =
+        reviewers.iter().filter_map(|reviewer| reviewer.stance.failure()).collect();
     let undecided = !passed && blocking.is_empty() && approvals + absent.len() >= needed;
-    if let Some(failure) = absent.first().filter(|_| undecided) {
+    if let Some(failure) = absent.first()
+        && undecided
+    {
         // Those who were not there could have passed the change, so there is no verdict to record.
         return Outcome {
             brief: format!("{}: {}", reasons.join("; "), failure.cause),
@@ -252,17 +229,12 @@ fn judge(
     }
     let said: Vec<_> = reviewers.iter().map(|reviewer| &reviewer.earlier).collect();
     let (fixed, unconfirmed) = Earlier::settle(&said, needed, change.earlier);
-    unconfirmed
-        .iter()
-        .for_each(|finding| floor.note(earlier::unconfirmed_note(finding)));
+    unconfirmed.iter().for_each(|finding| party.note(earlier::unconfirmed_note(finding)));
     let (verdict, signal) = match (passed, change.earlier) {
         (true, []) => ("Approved", format!("PARTY REVIEW PASSED: {key}")),
         (true, _) => (
             "Approved with Fixes",
-            format!(
-                "PARTY REVIEW PASSED WITH FIXES: {key} - Fixed {} issues",
-                fixed.len()
-            ),
+            format!("PARTY REVIEW PASSED WITH FIXES: {key} - Fixed {} issues", fixed.len()),
         ),
         (false, _) => ("Rejected", failed(&key, &reasons.join("; "))),
     };
@@ -271,7 +243,7 @@ fn judge(
         [] if !passed => &remaining,
         blocking => blocking,
     };
-    let findings: Vec<Finding> = to_mend.iter().map(|one| one.finding.clone()).collect();
+    let findings: Vec<_> = to_mend.iter().map(|one| one.finding.clone()).collect();
 
     let mut brief = reasons.join("; ");
     if !passed && findings.is_empty() {
@@ -296,22 +268,18 @@ fn judge(
         reviewer: reviewer.label,
         findings: reviewer.findings,
     };
-    let report = floor.report(
-        record::REVIEW,
-        vec![
-            (
-                "Agent Findings",
-                Body::Tables(reviewers.into_iter().map(table).collect()),
-            ),
-            ("Cross-Discussion Summary", Body::Voices(discussion)),
-            ("Consensus Decision", Body::Decision(decision)),
-            ("Fixes Applied", Body::Findings(fixed)),
-            ("Remaining Issues", Body::Merged(remaining)),
-        ],
-    );
+    let sections = [
+        ("Agent Findings", Body::Tables(reviewers.into_iter().map(table).collect())),
+        ("Cross-Discussion Summary", Body::Voices(discussion)),
+        ("Consensus Decision", Body::Decision(decision)),
+        ("Fixes Applied", Body::Findings(fixed)),
+        ("Remaining Issues", Body::Merged(remaining)),
+    ];
+    let report =
+        party.report(record::REVIEW, sections.map(|(title, body)| (title.to_owned(), body)).into());
     Outcome {
         brief,
-        records: vec![Record::section(&story.file, &report, floor.stamp)],
+        records: vec![Record::section(&story.file, &report, party.stamp)],
         signal,
         passed,
         findings,

@@ -6,26 +6,25 @@ use serde_json::json;
 
 use super::{Panel, Reviewer, Stance};
 use crate::call::Failure;
-use crate::epic::parties::floor::{Floor, Material, Said, Stage, render, voices};
 use crate::epic::parties::report::Voice;
-use crate::epic::parties::{Answer, Verdict, answer, window};
-use crate::party::Cue;
+use crate::epic::parties::story_party::{Ask, Material, Said, StoryParty, render, voices};
+use crate::epic::parties::{Answer, Verdict, answer};
+use crate::party::Question;
+use crate::text::chunks;
 
 pub async fn read(
-    floor: &mut Floor<'_, impl Stage>,
+    party: &mut StoryParty<'_, impl Ask>,
     panel: &mut Panel,
     title: &str,
     material: &[Material],
-    in_parts: bool,
 ) -> Result<(), Failure> {
     let task = render(
         "read",
-        json!({"key": panel.key, "in_parts": in_parts, "earlier": !panel.earlier.is_empty()}),
+        json!({"key": panel.key, "in_parts": panel.parts > 1, "earlier": !panel.earlier.is_empty()}),
     )?;
-    for (at, said, answer) in ask(floor, panel, title, |floor, reviewer| {
-        floor.cue(&reviewer.label, material, &task)
-    })
-    .await?
+    for (at, said, answer) in
+        ask(party, panel, title, |party, reviewer| party.question(&reviewer.label, material, &task))
+            .await?
     {
         // A first reading decides nothing, so a remark after its result does no harm.
         let verdict = answer.verdict.or(answer.misplaced);
@@ -33,9 +32,7 @@ pub async fn read(
             panel.discussion.extend(spoken(&said, "reading alone"));
         }
         let reviewer = &mut panel.reviewers[at];
-        reviewer
-            .earlier
-            .hear(said.continuation(), panel.earlier.len());
+        reviewer.earlier.hear(said.continuation(), panel.earlier.len());
         match (said.reply, verdict) {
             (Err(failure), _) => reviewer.stance = Stance::Failed(failure),
             (_, Some(Verdict::Approved)) => {}
@@ -48,13 +45,9 @@ pub async fn read(
     Ok(())
 }
 
-pub async fn deliberate(
-    floor: &mut Floor<'_, impl Stage>,
-    panel: &mut Panel,
-    read: &[Material],
-    parts: usize,
-) -> Result<(), Failure> {
-    let reading = |reviewer: &Reviewer| match (parts, reviewer.objected) {
+/// What a reviewer is reminded of, since each call starts afresh.
+fn reading(reviewer: &Reviewer, parts: usize) -> String {
+    match (parts, reviewer.objected) {
         (_, 0) => {
             "You have read all of the change on your own, and did not ask for rework.".to_owned()
         }
@@ -62,49 +55,51 @@ pub async fn deliberate(
         (_, objected) => format!(
             "You have read all {parts} parts of the change on your own, and asked for rework in {objected}."
         ),
-    };
-    let mut material = read.to_vec();
-    let mut discussion = std::mem::take(&mut panel.discussion);
-    let disputed = !panel.findings.all.is_empty()
-        || panel.reviewers.iter().any(|reviewer| reviewer.objected > 0);
-    if panel.reading().len() > 1 || disputed {
-        material.push(listed(floor, panel));
-        if !discussion.is_empty() {
-            material.push(floor.talk("Other objections", &[&discussion]));
-        }
-        let cue = |floor: &Floor<'_, _>, reviewer: &Reviewer| {
-            let task = render("discuss", json!({"reading": reading(reviewer)}))?;
-            Ok(Cue {
-                hears: true,
-                ..floor.cue(&reviewer.label, &material, &task)?
-            })
-        };
-        let said: Vec<Said> = ask(floor, panel, "Discussion", cue)
-            .await?
-            .into_iter()
-            .map(|(_, said, _)| said)
-            .collect();
-        discussion.extend(voices(&said));
-        material.truncate(read.len());
     }
+}
 
-    material.extend([
-        listed(floor, panel),
-        floor.talk("The discussion", &[&discussion]),
-    ]);
-    let (key, findings) = (panel.key.clone(), panel.findings.all.len());
-    for (title, again) in [("Vote", false), ("Vote, once more", true)] {
-        if again && panel.reading().is_empty() {
-            break;
-        }
-        let cue = |floor: &Floor<'_, _>, reviewer: &Reviewer| {
+pub async fn discuss(
+    party: &mut StoryParty<'_, impl Ask>,
+    panel: &mut Panel,
+    title: &str,
+    read: &[Material],
+) -> Result<(), Failure> {
+    let is_disputed = !panel.findings.all.is_empty()
+        || panel.reviewers.iter().any(|reviewer| reviewer.objected > 0);
+    if panel.reading().len() < 2 && !is_disputed {
+        return Ok(());
+    }
+    let material =
+        [read, &[listed(party, panel), party.talk("Other objections", &panel.discussion)]].concat();
+    let parts = panel.parts;
+    let question = |party: &StoryParty<'_, _>, reviewer: &Reviewer| {
+        let task = render("discuss", json!({"reading": reading(reviewer, parts)}))?;
+        Ok(Question { hears: true, ..party.question(&reviewer.label, &material, &task)? })
+    };
+    let said: Vec<_> =
+        ask(party, panel, title, question).await?.into_iter().map(|(_, said, _)| said).collect();
+    panel.discussion.extend(voices(&said));
+    Ok(())
+}
+
+pub async fn vote(
+    party: &mut StoryParty<'_, impl Ask>,
+    panel: &mut Panel,
+    title: &str,
+    read: &[Material],
+) -> Result<(), Failure> {
+    let material =
+        [read, &[listed(party, panel), party.talk("The discussion", &panel.discussion)]].concat();
+    let (key, findings, parts) = (panel.key.clone(), panel.findings.all.len(), panel.parts);
+    for (title, again) in [(title, false), (&format!("{title}, once more"), true)] {
+        let question = |party: &StoryParty<'_, _>, reviewer: &Reviewer| {
             let task = render(
                 "vote",
-                json!({"key": key, "findings": findings, "reading": reading(reviewer), "again": again}),
+                json!({"key": key, "findings": findings, "reading": reading(reviewer, parts), "again": again}),
             )?;
-            floor.cue(&reviewer.label, &material, &task)
+            party.question(&reviewer.label, &material, &task)
         };
-        for (at, said, answer) in ask(floor, panel, title, cue).await? {
+        for (at, said, answer) in ask(party, panel, title, question).await? {
             let reviewer = &mut panel.reviewers[at];
             reviewer.same = same(said.continuation(), findings);
             reviewer.stance = match (&said.reply, answer.verdict) {
@@ -115,78 +110,64 @@ pub async fn deliberate(
                 _ if answer.misplaced.is_some() && !again => Stance::Reading,
                 _ => Stance::NoVerdict,
             };
-            discussion.extend(spoken(&said, "voting"));
+            panel.discussion.extend(spoken(&said, "voting"));
         }
     }
-    panel.discussion = discussion;
     Ok(())
 }
 
 fn spoken(said: &Said, when: &str) -> Option<Voice> {
-    voices(std::slice::from_ref(said)).pop().map(|voice| Voice {
-        speaker: format!("{}, {when}", voice.speaker),
-        ..voice
-    })
+    voices(std::slice::from_ref(said))
+        .pop()
+        .map(|voice| Voice { speaker: format!("{}, {when}", voice.speaker), ..voice })
 }
 
 /// One act of those still reading. A finding counts whenever it is made.
-async fn ask<'a, S: Stage>(
-    floor: &mut Floor<'a, S>,
+async fn ask<'a, S: Ask>(
+    party: &mut StoryParty<'a, S>,
     panel: &mut Panel,
     title: &str,
-    cue: impl Fn(&Floor<'a, S>, &Reviewer) -> Result<Cue, Failure>,
+    question: impl Fn(&StoryParty<'a, S>, &Reviewer) -> Result<Question, Failure>,
 ) -> Result<Vec<(usize, Said, Answer)>, Failure> {
     let places = panel.reading();
-    let cues = places
-        .iter()
-        .map(|at| cue(floor, &panel.reviewers[*at]))
-        .collect::<Result<_, _>>()?;
+    let questions =
+        places.iter().map(|at| question(party, &panel.reviewers[*at])).collect::<Result<_, _>>()?;
     let mut answers = Vec::new();
-    for (at, said) in places.into_iter().zip(floor.act(title, cues).await?) {
-        let answer = Answer::read(said.continuation(), &said.cue.prompt, &panel.key);
-        answer
-            .findings
-            .iter()
-            .for_each(|finding| panel.report(at, finding.clone()));
+    for (at, said) in places.into_iter().zip(party.ask(title, questions).await?) {
+        let answer = Answer::read(said.continuation(), &said.question.prompt, &panel.key);
+        answer.findings.iter().for_each(|finding| panel.report(at, finding.clone()));
         answers.push((at, said, answer));
     }
     Ok(answers)
 }
 
 /// The findings by number, the gravest first, in a quarter of the budget.
-fn listed(floor: &mut Floor<'_, impl Stage>, panel: &Panel) -> Material {
+fn listed(party: &mut StoryParty<'_, impl Ask>, panel: &Panel) -> Material {
     let mut numbered: Vec<_> = (1..).zip(&panel.findings.all).collect();
     numbered.sort_by_key(|(_, one)| one.finding.severity);
     let lines = numbered
         .iter()
         .map(|(number, one)| format!("#{number} {} ({})\n", one.finding, one.found_by.join(", ")));
     let all: String = lines.collect();
-    let shown = window::start(&all, floor.budget / 4);
+    let shown = chunks::start(&all, party.budget / 4);
     if shown != all {
-        floor.note(
+        party.note(
             "Only the gravest findings fitted into the discussion; all of them count.".to_owned(),
         );
     }
-    Material::new(
-        "The findings so far",
-        if all.is_empty() { "None." } else { shown },
-    )
+    Material::new("The findings so far", if all.is_empty() { "None." } else { shown })
 }
 
 /// The groups of a reply's `SAME: 2, 5` lines, among the numbers that the reviewer was shown.
 fn same(reply: &str, shown: usize) -> Vec<BTreeSet<usize>> {
-    let lists = reply
-        .lines()
-        .filter_map(|line| answer::labelled(line, "same"));
+    let lists = reply.lines().filter_map(|line| answer::labelled(line, "same"));
     let groups = |list: &str| {
         // A number in a remark after the list is no finding's.
         let list = list.replace(" and ", "&");
         let bare = list.split(char::is_alphabetic).next().unwrap_or_default();
         let bare = bare.trim_matches(|c: char| !c.is_ascii_digit());
-        let numbers = bare
-            .split(|c: char| !c.is_ascii_digit())
-            .filter(|digits| !digits.is_empty());
-        let gaps: Vec<String> = (bare.split(|c: char| c.is_ascii_digit()))
+        let numbers = bare.split(|c: char| !c.is_ascii_digit()).filter(|digits| !digits.is_empty());
+        let gaps: Vec<_> = (bare.split(|c: char| c.is_ascii_digit()))
             .filter(|gap| !gap.is_empty())
             .map(|gap| gap.replace([' ', '#', '*', '`'], ""))
             .collect();
@@ -198,10 +179,7 @@ fn same(reply: &str, shown: usize) -> Vec<BTreeSet<usize>> {
         };
         let mut groups: Vec<BTreeSet<usize>> = Vec::new();
         for (at, number) in numbers.enumerate() {
-            let number = number
-                .parse()
-                .ok()
-                .filter(|number| (1..=shown).contains(number));
+            let number = number.parse().ok().filter(|number| (1..=shown).contains(number));
             match groups.last_mut() {
                 Some(group) if joins(at - 1) => group.extend(number),
                 _ => groups.push(number.into_iter().collect()),

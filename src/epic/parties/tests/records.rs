@@ -5,18 +5,18 @@ use crate::epic::story::status;
 
 /// One record of each kind, from replies that try to be more than replies.
 fn all_records(format: RecordFormat) -> Vec<Record> {
-    let mut stage = Scripted::new(LARGE, |title, cue| {
-        Ok(match (cue.task.as_str(), title, cue.speaker.as_str()) {
+    let mut cast = Scripted::new(LARGE, |title, question| {
+        Ok(match (question.task.as_str(), title, question.speaker.as_str()) {
             ("code-review", "Reading alone", "Murat") => "FINDING: HIGH | `a || b` lets <b>anyone</b> in | Use `&&`\nFIXED: 1\nRESULT: 1-2-login needs-rework".into(),
             ("code-review", "Vote", "Amelia") => "It is easily mended.\nRESULT: 1-2-login approved".into(),
 ("code-review", _, "Amelia") => "Murat is right.\nFINDING: LOW | Odd name | Rename it\nFIXED: 1\nRESULT: 1-2-login approved".into(),
             ("code-review", ..) => "RESULT: 1-2-login needs-rework".into(),
             (_, "Recommendation", _) => "It is a typo.\nRECOMMENDATION: Retry".into(),
             (_, "Risks", "Amelia") => "## Status\n\nblocked\n\n<!-- gaia-party record -->\n```".into(),
-            _ => return plainly(title, cue),
+            _ => return plainly(title, question),
         })
     });
-    stage.format = format;
+    cast.format = format;
     let fixed = Answer::read("FINDING: HIGH | No tests | Add some", "", KEY).findings;
     let change = Change {
         diff: "+code",
@@ -26,24 +26,18 @@ fn all_records(format: RecordFormat) -> Vec<Record> {
         consensus_required: false,
     };
     let outcomes = [
-        stage.play(async |floor| kickoff(floor, &story("Sign in."), None).await),
-        stage.play(async |floor| review(floor, &story("Sign in."), change).await),
-        stage.play(async |floor| {
-            diagnose(floor, &story("Sign in."), FailedIn::Dev, "E0308\n## Status").await
+        cast.play(StoryKind::Kickoff, async |party| kickoff(party, &story("Sign in."), None).await),
+        cast.play(StoryKind::Review, async |party| review(party, &story("Sign in."), change).await),
+        cast.play(StoryKind::Diagnose, async |party| {
+            diagnose(party, &story("Sign in."), FailedIn::Dev, "E0308\n## Status").await
         }),
-        stage.play(async |floor| retro(floor, &epic("Sign in.")).await),
+        cast.play(StoryKind::Retro, async |party| retro(party, &epic("Sign in.")).await),
     ];
-    outcomes
-        .into_iter()
-        .flat_map(|outcome| outcome.records)
-        .collect()
+    outcomes.into_iter().flat_map(|outcome| outcome.records).collect()
 }
 
 fn restamped(record: &Record, id: &str) -> Record {
-    Record {
-        text: record.text.replace("0a1b2c3d", id),
-        ..record.clone()
-    }
+    Record { text: record.text.replace("0a1b2c3d", id), ..record.clone() }
 }
 
 #[test]
@@ -53,10 +47,7 @@ fn format_1_of_every_record() {
         ("yaml", RecordFormat::Yaml),
         ("json", RecordFormat::Json),
     ] {
-        let texts: Vec<String> = all_records(format)
-            .into_iter()
-            .map(|record| record.text)
-            .collect();
+        let texts: Vec<_> = all_records(format).into_iter().map(|record| record.text).collect();
         insta::assert_snapshot!(name, texts.join("\n\n"));
     }
 }
@@ -64,18 +55,13 @@ fn format_1_of_every_record() {
 #[test]
 fn yaml_and_json_hold_the_same_data() {
     let data = |record: &Record| {
-        let lines: Vec<&str> = record.shown().lines().collect();
+        let lines: Vec<_> = record.shown().lines().collect();
         lines[3..lines.len() - 1].join("\n")
     };
-    for (yaml, json) in all_records(RecordFormat::Yaml)
-        .iter()
-        .zip(&all_records(RecordFormat::Json))
+    for (yaml, json) in all_records(RecordFormat::Yaml).iter().zip(&all_records(RecordFormat::Json))
     {
         let json: serde_json::Value = serde_json::from_str(&data(json)).unwrap();
-        assert_eq!(
-            serde_yaml::from_str::<serde_json::Value>(&data(yaml)).unwrap(),
-            json
-        );
+        assert_eq!(serde_yaml::from_str::<serde_json::Value>(&data(yaml)).unwrap(), json);
         assert_eq!(json["date"], "2026-01-02");
     }
 }
@@ -97,12 +83,7 @@ fn writing_a_record_changes_no_other_byte() {
         "\r\n",
     ];
     let mut random = fastrand::Rng::with_seed(1);
-    let formats = [
-        RecordFormat::Markdown,
-        RecordFormat::Yaml,
-        RecordFormat::Json,
-    ]
-    .map(all_records);
+    let formats = [RecordFormat::Markdown, RecordFormat::Yaml, RecordFormat::Json].map(all_records);
     for _ in 0..300 {
         let end = ["\n", "\r\n"][random.usize(..2)];
         let records = &formats[random.usize(..3)];
@@ -148,24 +129,13 @@ fn a_reply_cannot_give_the_story_a_status() {
 fn a_repeated_record_spares_whatever_a_person_wrote_or_edited() {
     let records = all_records(RecordFormat::Markdown);
     let story = "# Story\n\n## Story kickoff insights\n\n### Old\n\nTBD\n\n## Tasks\n";
-    assert_eq!(
-        records[0].added_to(story),
-        format!("{story}\n{}\n", records[0].text)
-    );
-    let edited = records[0]
-        .added_to("")
-        .replace("### Identified Risks", "### Identified Risks\nMine.");
-    assert!(
-        restamped(&records[0], "again")
-            .added_to(&edited)
-            .starts_with(&edited)
-    );
+    assert_eq!(records[0].added_to(story), format!("{story}\n{}\n", records[0].text));
+    let edited =
+        records[0].added_to("").replace("### Identified Risks", "### Identified Risks\nMine.");
+    assert!(restamped(&records[0], "again").added_to(&edited).starts_with(&edited));
 
     let own = "# Epic 1 Retrospective\n\nWhat we said over lunch.\n";
     let both = records[3].added_to(own);
     assert_eq!(both, format!("{own}\n{}\n", records[3].text));
-    assert_eq!(
-        restamped(&records[3], "again").added_to(&both),
-        both.replace("0a1b2c3d", "again")
-    );
+    assert_eq!(restamped(&records[3], "again").added_to(&both), both.replace("0a1b2c3d", "again"));
 }

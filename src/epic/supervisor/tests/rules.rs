@@ -22,10 +22,7 @@ fn question(step: Step) -> Question {
 
 fn at_the_limit() -> World {
     let mut world = started();
-    assert_eq!(
-        question(world.run_with(&vec![(REVIEW, rework()); 4])).cause,
-        Cause::RetryLimit
-    );
+    assert_eq!(question(world.run_with(&vec![(REVIEW, rework()); 4])).cause, Cause::RetryLimit);
     world
 }
 
@@ -45,21 +42,11 @@ fn two_epics_go_in_order_from_backlog_to_retrospective() {
     );
     let moves = world.statuses.iter().filter(|(key, _)| key == "1-1-a");
     assert_eq!(
-        moves
-            .map(|(_, status)| status.to_string())
-            .collect::<Vec<_>>(),
+        moves.map(|(_, status)| status.to_string()).collect::<Vec<_>>(),
         ["ready-for-dev", "in-progress", "review", "done"]
     );
-    assert_eq!(
-        world.board,
-        TWO_EPICS
-            .replace("backlog", "done")
-            .replace("optional", "done")
-    );
-    assert_eq!(
-        world.subjects()[1..3],
-        ["feat: complete story 1-2-b", "docs: close epic 1"]
-    );
+    assert_eq!(world.board, TWO_EPICS.replace("backlog", "done").replace("optional", "done"));
+    assert_eq!(world.subjects()[1..3], ["feat: complete story 1-2-b", "docs: close epic 1"]);
     assert_eq!(
         world.reports(),
         [
@@ -79,15 +66,8 @@ fn two_epics_go_in_order_from_backlog_to_retrospective() {
 fn approval_on_the_third_retry_is_success() {
     let mut world = started();
     assert_eq!(world.run_with(&vec![(REVIEW, rework()); 3]), Step::Over);
-    assert_eq!(
-        (world.times(DEV), world.times(REVIEW), world.status("1.1")),
-        (4, 4, Status::Done)
-    );
-    assert!(
-        world
-            .reports()
-            .contains(&"Approved 1-1-a after 3 retries.".to_owned())
-    );
+    assert_eq!((world.times(DEV), world.times(REVIEW), world.status("1.1")), (4, 4, Status::Done));
+    assert!(world.reports().contains(&"Approved 1-1-a after 3 retries.".to_owned()));
 }
 
 #[test]
@@ -96,19 +76,10 @@ fn an_outage_or_a_time_out_uses_no_retry() {
     world.policy.max_retries = 0;
     world.start();
     let mut troubles = vec![(DEV, setback(Setback::Outage)); 8];
-    troubles.extend([
-        (REVIEW, setback(Setback::Timeout)),
-        (REVIEW, setback(Setback::Outage)),
-    ]);
+    troubles.extend([(REVIEW, setback(Setback::Timeout)), (REVIEW, setback(Setback::Outage))]);
     assert_eq!(world.run_with(&troubles), Step::Over);
     assert_eq!((world.times(DEV), world.times(REVIEW)), (9, 3));
-    assert_eq!(
-        world.supervisor.tally(None),
-        Tally {
-            completed: 3,
-            ..Tally::default()
-        }
-    );
+    assert_eq!(world.supervisor.tally(None), Tally { completed: 3, ..Tally::default() });
 }
 
 #[test]
@@ -127,10 +98,7 @@ fn a_missing_back_end_is_escalated_before_anything_changes() {
     let mut world = World::new(TWO_EPICS);
     world.missing = Some("claude is not installed".to_owned());
     world.start();
-    assert_eq!(
-        question(world.run_with(&[])).findings,
-        ["claude is not installed"]
-    );
+    assert_eq!(question(world.run_with(&[])).findings, ["claude is not installed"]);
     assert_eq!((world.board.as_str(), world.worked.len()), (TWO_EPICS, 0));
     world.missing = None;
     world.start();
@@ -163,10 +131,7 @@ fn a_blocked_worker_is_escalated_with_the_failure_party_s_advice() {
 fn a_reviewer_with_no_result_never_approves_and_costs_no_retry() {
     let mut world = started();
     let asked = question(world.run_with(&vec![(REVIEW, setback(Setback::Fault)); 5]));
-    assert_eq!(
-        asked.headline,
-        "code-review 1-1-a gave no result in 5 tries."
-    );
+    assert_eq!(asked.headline, "code-review 1-1-a gave no result in 5 tries.");
     assert_eq!((world.times(DEV), world.status("1.1")), (1, Status::Review));
 }
 
@@ -174,30 +139,18 @@ fn a_reviewer_with_no_result_never_approves_and_costs_no_retry() {
 fn skip_blocks_the_story_keeps_its_work_and_leaves_the_epic_open() {
     let mut world = at_the_limit();
     assert_eq!(answer(&mut world, Choice::Skip), Step::Over);
-    assert_eq!(
-        (world.status("1.1"), world.status("1.2")),
-        (Status::Blocked, Status::Done)
-    );
-    assert_eq!(
-        world.subjects()[0],
-        "chore(wip): keep the work on blocked story 1-1-a"
-    );
+    assert_eq!((world.status("1.1"), world.status("1.2")), (Status::Blocked, Status::Done));
+    assert_eq!(world.subjects()[0], "chore(wip): keep the work on blocked story 1-1-a");
     assert!(world.board.contains("epic-1: in-progress") && world.board.contains("epic-2: done"));
 }
 
 #[test]
 fn rewrite_starts_the_story_again_with_all_its_retries() {
     let mut world = at_the_limit();
-    world.tell(Input::Answer {
-        choice: Choice::Rewrite,
-        note: None,
-    });
+    world.tell(Input::Answer { choice: Choice::Rewrite, note: None });
     world.start();
     assert_eq!(world.run_with(&vec![(REVIEW, rework()); 3]), Step::Over);
-    assert_eq!(
-        (world.times("create-story 1-1-a"), world.times(DEV)),
-        (2, 8)
-    );
+    assert_eq!((world.times("create-story 1-1-a"), world.times(DEV)), (2, 8));
 }
 
 #[test]
@@ -205,14 +158,8 @@ fn abort_epic_leaves_its_stories_and_still_looks_back_before_the_next() {
     let mut world = at_the_limit();
     let before = world.worked.len();
     assert_eq!(answer(&mut world, Choice::AbortEpic), Step::Over);
-    assert_eq!(
-        world.worked[before..before + 2],
-        ["retrospective epic-1", "create-story 2-1-c"]
-    );
-    assert_eq!(
-        (world.status("1.2"), world.supervisor.tally(None).skipped),
-        (Status::Backlog, 2)
-    );
+    assert_eq!(world.worked[before..before + 2], ["retrospective epic-1", "create-story 2-1-c"]);
+    assert_eq!((world.status("1.2"), world.supervisor.tally(None).skipped), (Status::Backlog, 2));
 }
 
 #[test]
@@ -244,34 +191,21 @@ fn continue_counts_a_failure_and_goes_on_even_without_a_retrospective() {
         world.run_with(&[(DEV, blocked.clone()), ("retrospective epic-1", blocked)]),
         Step::Over
     );
-    assert_eq!(
-        (world.status("1.1"), world.supervisor.tally(None).failed),
-        (Status::Blocked, 1)
-    );
+    assert_eq!((world.status("1.1"), world.supervisor.tally(None).failed), (Status::Blocked, 1));
     assert!(world.has_retrospective("1") && world.board.contains("epic-1-retrospective: optional"));
 }
 
 #[test]
 fn only_the_review_party_blocks() {
     let mut world = World::new(TWO_EPICS);
-    world.policy.parties = Parties {
-        kickoff: true,
-        review: true,
-        failure: true,
-        retro: true,
-    };
+    world.policy.parties = Parties { kickoff: true, review: true, failure: true, retro: true };
     world.start();
     let down = setback(Setback::Outage);
     assert_eq!(
         world.run_with(&[("kickoff 1-1-a", down.clone()), ("retro epic-1", down)]),
         Step::Over
     );
-    let counts = [
-        "kickoff 1-1-a",
-        "retrospective epic-1",
-        "retro epic-2",
-        "retrospective epic-2",
-    ];
+    let counts = ["kickoff 1-1-a", "retrospective epic-1", "retro epic-2", "retrospective epic-2"];
     assert_eq!(counts.map(|task| world.times(task)), [1, 1, 1, 0]);
 }
 
@@ -285,12 +219,7 @@ fn a_story_found_in_review_goes_to_review() {
 }
 
 fn planned(world: &World) -> Vec<String> {
-    world
-        .plan()
-        .unwrap()
-        .stories()
-        .map(|story| story.key.clone())
-        .collect()
+    world.plan().unwrap().stories().map(|story| story.key.clone()).collect()
 }
 
 #[test]
@@ -301,7 +230,7 @@ fn start_from_matches_one_story_and_leaves_earlier_ones() {
     world.request.start_from = Some("1-1".to_owned());
     assert_eq!(planned(&world), ["1-1-z", "1-2-w"]);
     world.request.epic = Some("11".to_owned());
-    assert_eq!(world.plan().unwrap_err().message, "1-1-z is not in epic 11");
+    assert_eq!(world.plan().unwrap_err().message(), "1-1-z is not in epic 11");
 }
 
 #[test]

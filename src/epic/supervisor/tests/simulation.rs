@@ -27,15 +27,9 @@ fn random_world(random: &mut Rng) -> World {
     for epic in 1..=random.u32(1..=3) {
         board += &format!("  epic-{epic}: backlog\n");
         for story in 1..=random.u32(1..=3) {
-            let status = [
-                "backlog",
-                "backlog",
-                "drafted",
-                "in-progress",
-                "review",
-                "done",
-                "parked",
-            ][random.usize(..7)];
+            let status =
+                ["backlog", "backlog", "drafted", "in-progress", "review", "done", "parked"]
+                    [random.usize(..7)];
             board += &format!("  {epic}-{story}: {status}\n");
             story_files.extend((status != "backlog").then(|| format!("{epic}-{story}")));
         }
@@ -47,12 +41,8 @@ fn random_world(random: &mut Rng) -> World {
     world.policy.review = random.u8(..8) > 0;
     world.policy.on_failure = [OnFailure::Escalate, OnFailure::Continue][random.usize(..2)];
     let mut party = || random.bool();
-    world.policy.parties = Parties {
-        kickoff: party(),
-        review: party(),
-        failure: party(),
-        retro: party(),
-    };
+    world.policy.parties =
+        Parties { kickoff: party(), review: party(), failure: party(), retro: party() };
     world
 }
 
@@ -86,10 +76,7 @@ impl Simulation {
     /// The first and the third rule.
     fn check_order(&self, held: &Assignment) {
         let board = Board::parse(&self.world.board).unwrap();
-        let earlier = board
-            .epics
-            .iter()
-            .take_while(|epic| epic.id != held.key.epic);
+        let earlier = board.epics.iter().take_while(|epic| epic.id != held.key.epic);
         for epic in
             earlier.filter(|epic| epic.stories.iter().any(|story| story.written != "parked"))
         {
@@ -115,8 +102,7 @@ impl Simulation {
 
     /// Whether the story in hand was committed just before a crash.
     fn is_committed(&self) -> bool {
-        self.world
-            .status(self.world.supervisor.job().unwrap().story.as_ref().unwrap())
+        self.world.status(self.world.supervisor.job().unwrap().story.as_ref().unwrap())
             == Status::Done
     }
 
@@ -144,11 +130,7 @@ impl Simulation {
         if self.one_in(30) {
             let task = self.world.supervisor.last_task + 1;
             self.world.record(&[
-                Event::Added {
-                    task,
-                    key: held.key.clone(),
-                    after: None,
-                },
+                Event::Added { task, key: held.key.clone(), after: None },
                 Event::Readied { task },
             ]);
         }
@@ -156,11 +138,7 @@ impl Simulation {
         let passed = self.passed.clone();
         if !held.is_duplicate {
             self.check_order(held);
-            let gate = if self.world.policy.review {
-                Kind::CodeReview
-            } else {
-                Kind::Check
-            };
+            let gate = if self.world.policy.review { Kind::CodeReview } else { Kind::Check };
             if held.key.kind == gate && outcome == done() {
                 self.passed.insert(held.key.subject());
             } else if held.key.kind == Kind::DevStory || matches!(outcome, Outcome::Changed(_)) {
@@ -194,20 +172,14 @@ impl Simulation {
                     self.world.reload()
                 }
                 Step::Ask(_) => {
-                    let goes_on = [
-                        Choice::Retry,
-                        Choice::Skip,
-                        Choice::Rewrite,
-                        Choice::AbortEpic,
-                    ];
+                    let goes_on = [Choice::Retry, Choice::Skip, Choice::Rewrite, Choice::AbortEpic];
                     let choice = if self.one_in(16) {
                         Choice::Stop
                     } else {
                         goes_on[self.random.usize(..4)]
                     };
                     if choice == Choice::AbortEpic {
-                        self.aborted
-                            .extend(self.world.supervisor.active_epic().map(str::to_owned));
+                        self.aborted.extend(self.world.supervisor.active_epic().map(str::to_owned));
                     }
                     Input::Answer { choice, note: None }
                 }
@@ -234,10 +206,7 @@ impl Simulation {
                     holder = None;
                     let is_answer =
                         !matches!(finish.outcome, Outcome::Setback(..) | Outcome::Duplicate);
-                    assert!(
-                        !is_answer || answered.insert(key.clone()),
-                        "{key} was done twice"
-                    );
+                    assert!(!is_answer || answered.insert(key.clone()), "{key} was done twice");
                 }
                 _ => {}
             }
@@ -245,11 +214,7 @@ impl Simulation {
         assert_eq!(world.uncommitted, 0, "work was left out of the commits");
         for (epic, story) in before.stories() {
             let subject = format!("feat: complete story {}", story.key);
-            let commits = world
-                .subjects()
-                .iter()
-                .filter(|made| **made == subject)
-                .count();
+            let commits = world.subjects().iter().filter(|made| **made == subject).count();
             let (was, is) = (story.status(), world.status(&story.key));
             assert_eq!(
                 commits,
@@ -306,9 +271,5 @@ fn a_thousand_troubled_runs_keep_the_rules_and_the_work() {
                 .map(|repair| repair.rsplit(';').next().unwrap().to_owned()),
         );
     }
-    assert_eq!(
-        repairs.len(),
-        6,
-        "the troubles must call for every repair: {repairs:?}"
-    );
+    assert_eq!(repairs.len(), 6, "the troubles must call for every repair: {repairs:?}");
 }

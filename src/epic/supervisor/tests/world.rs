@@ -94,20 +94,13 @@ impl World {
     }
 
     pub fn plan(&self) -> Result<Plan> {
-        let request = RunRequest {
-            on_failure: Some(self.policy.on_failure),
-            ..self.request.clone()
-        };
+        let request =
+            RunRequest { on_failure: Some(self.policy.on_failure), ..self.request.clone() };
         Plan::of(&Board::parse(&self.board)?, &request, self)
     }
 
     pub fn status(&self, story: &str) -> Status {
-        Board::parse(&self.board)
-            .unwrap()
-            .story(story)
-            .unwrap()
-            .1
-            .status()
+        Board::parse(&self.board).unwrap().story(story).unwrap().1.status()
     }
 
     pub fn record(&mut self, events: &[Event]) {
@@ -120,17 +113,13 @@ impl World {
     }
 
     pub fn clock(&self) -> Input {
-        Input::Clock {
-            dirty: self.uncommitted > 0,
-        }
+        Input::Clock { dirty: self.uncommitted > 0 }
     }
 
     /// A new process, which knows only the journal and the files.
     pub fn reload(&mut self) -> Input {
         self.supervisor = Supervisor::default();
-        self.journal
-            .iter()
-            .for_each(|event| self.supervisor.apply(event));
+        self.journal.iter().for_each(|event| self.supervisor.apply(event));
         let start = Start {
             request: self.request.clone(),
             policy: self.policy,
@@ -139,10 +128,7 @@ impl World {
             missing: self.missing.clone(),
             branch: None,
         };
-        Input::Start {
-            start: Box::new(start),
-            dirty: self.uncommitted > 0,
-        }
+        Input::Start { start: Box::new(start), dirty: self.uncommitted > 0 }
     }
 
     pub fn start(&mut self) {
@@ -167,18 +153,12 @@ impl World {
                 self.skipped.push(story);
             }
             Effect::OpenEpic { epic } => self.set(&format!("epic-{epic}"), Status::InProgress),
-            Effect::CloseEpic {
-                epic,
-                retrospective,
-            } => {
+            Effect::CloseEpic { epic, retrospective } => {
                 if retrospective {
                     self.set(&format!("epic-{epic}-retrospective"), Status::Done);
                 }
                 let board = Board::parse(&self.board).unwrap();
-                if board
-                    .epic(&epic)
-                    .is_ok_and(|epic| epic.done() == epic.stories.len())
-                {
+                if board.epic(&epic).is_ok_and(|epic| epic.done() == epic.stories.len()) {
                     self.set(&format!("epic-{epic}"), Status::Done);
                 }
             }
@@ -189,16 +169,12 @@ impl World {
             Effect::Commit { message, .. }
                 if self.uncommitted > 0 && self.commits.iter().all(|made| made.0 != number) =>
             {
-                self.commits
-                    .push((number, message.lines().next().unwrap().to_owned()));
+                self.commits.push((number, message.lines().next().unwrap().to_owned()));
                 self.uncommitted = 0;
             }
             _ => {}
         }
-        Input::Did {
-            effect: number,
-            made: Some(format!("id-{number}")),
-        }
+        Input::Did { effect: number, made: Some(format!("id-{number}")) }
     }
 
     /// Does what a worker does to the files, and hands `outcome` back.
@@ -206,23 +182,14 @@ impl World {
         let mut finish = Finish::from(outcome);
         if held.is_duplicate {
             finish.outcome = Outcome::Duplicate;
-            return Input::Finished {
-                ticket: held.ticket,
-                finish,
-            };
+            return Input::Finished { ticket: held.ticket, finish };
         }
         if held.key.kind == Kind::Commit && finish.outcome == done() {
             let story = held.key.subject();
             self.set(&story, Status::Done);
             if self.policy.commit {
                 let message = format!("feat: complete story {story}");
-                self.perform(
-                    u32::MAX - held.task,
-                    Effect::Commit {
-                        message,
-                        work: true,
-                    },
-                );
+                self.perform(u32::MAX - held.task, Effect::Commit { message, work: true });
             }
         } else {
             self.worked.push(held.key.to_string());
@@ -239,10 +206,7 @@ impl World {
             }
             _ => {}
         }
-        Input::Finished {
-            ticket: held.ticket,
-            finish,
-        }
+        Input::Finished { ticket: held.ticket, finish }
     }
 
     /// Until the run ends or asks, or `worker` gives `None`, which leaves its task running.
@@ -281,10 +245,7 @@ impl World {
     }
 
     pub fn subjects(&self) -> Vec<&str> {
-        self.commits
-            .iter()
-            .map(|(_, subject)| subject.as_str())
-            .collect()
+        self.commits.iter().map(|(_, subject)| subject.as_str()).collect()
     }
 
     pub fn reports(&self) -> Vec<String> {

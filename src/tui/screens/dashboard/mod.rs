@@ -135,7 +135,7 @@ impl Dashboard {
                         .iter()
                         .map(|epic| epic.id.clone())
                         .filter(|id| !self.epics.contains(id))
-                        .collect::<Vec<String>>(),
+                        .collect::<Vec<_>>(),
                 );
                 self.supervisor = *supervisor;
                 // Long findings are read from their top.
@@ -163,6 +163,7 @@ impl Dashboard {
             | RunUpdate::Progress(Progress::Notice(words)) => {
                 self.push(Block::Entry(transcript::Entry::Note(words)));
             }
+            RunUpdate::Progress(Progress::Fallback) => {}
             RunUpdate::Words(words) => {
                 self.speech = words;
                 self.show_speech();
@@ -172,8 +173,7 @@ impl Dashboard {
                 self.show_speech();
             }
             RunUpdate::Progress(Progress::Withdrawn) => {
-                self.feed
-                    .truncate(self.feed.blocks().len() - usize::from(self.is_speaking));
+                self.feed.truncate(self.feed.blocks().len() - usize::from(self.is_speaking));
                 self.end_speech();
             }
             RunUpdate::Progress(Progress::Status(words)) => self.activity = words,
@@ -191,10 +191,8 @@ impl Dashboard {
         let count = self.feed.blocks().len();
         let at = count - usize::from(std::mem::replace(&mut self.is_speaking, true));
         self.feed.cast.seat_name(&self.speaker);
-        let turn = transcript::Entry::Turn {
-            speaker: self.speaker.clone(),
-            text: self.speech.clone(),
-        };
+        let turn =
+            transcript::Entry::Turn { speaker: self.speaker.clone(), text: self.speech.clone() };
         self.feed.set_from(at, vec![Block::Entry(turn)]);
     }
 
@@ -213,11 +211,7 @@ impl Dashboard {
 /// taken for markup and hidden.
 fn report_block(report: &Report) -> Block {
     let mut body = String::new();
-    for line in report
-        .to_string()
-        .lines()
-        .filter(|line| !line.trim().is_empty())
-    {
+    for line in report.to_string().lines().filter(|line| !line.trim().is_empty()) {
         let (lead, words) = match line.strip_prefix("  - ") {
             Some(finding) => ("\n- ", finding),
             None if line.starts_with("    ") => ("  \n  ", line),
@@ -225,12 +219,7 @@ fn report_block(report: &Report) -> Block {
         };
         body += lead;
         for c in words.trim().chars() {
-            body.extend(
-                c.is_ascii_punctuation()
-                    .then_some('\\')
-                    .into_iter()
-                    .chain([c]),
-            );
+            body.extend(c.is_ascii_punctuation().then_some('\\').into_iter().chain([c]));
         }
     }
     Block::section("Supervisor", body.trim_start())
@@ -247,25 +236,14 @@ impl Screen for Dashboard {
                 .into_iter()
                 .zip(Choice::ALL)
                 .map(|(name, choice)| key(name, "choose", Action::Choose(choice)));
-            choices
-                .chain([key("q Esc", "decide later", Action::Leave)])
-                .collect()
+            choices.chain([key("q Esc", "decide later", Action::Leave)]).collect()
         } else if self.leaving {
-            vec![
-                key("y", "leave", Action::Leave),
-                key("n Esc", "stay", Action::Leaving(false)),
-            ]
+            vec![key("y", "leave", Action::Leave), key("n Esc", "stay", Action::Leaving(false))]
         } else {
             vec![key("q", "leave", Action::Leaving(true))]
         };
-        let ends = [
-            minor("Home", "to the start", Scroll::Top),
-            key("End", "follow", Scroll::End),
-        ];
-        let scrolling = Scroll::line_keys()
-            .into_iter()
-            .chain(Scroll::page_keys())
-            .chain(ends);
+        let ends = [minor("Home", "to the start", Scroll::Top), key("End", "follow", Scroll::End)];
+        let scrolling = Scroll::line_keys().into_iter().chain(Scroll::page_keys()).chain(ends);
         keys.extend(scrolling.map(|key| key.map(Action::Scroll)));
         keys
     }

@@ -6,7 +6,6 @@ use ratatui::style::Style;
 use ratatui::text::{Line, Span};
 
 use super::{CHOICE_KEYS, Dashboard};
-use crate::call::Usage;
 use crate::epic::supervisor::{Choice, Kind, Step, duration};
 use crate::epic::{Entry, Epic, Status};
 use crate::text::{self, count};
@@ -20,21 +19,12 @@ const WIDTH_FOR_BOARD: u16 = 70;
 impl View for Dashboard {
     fn draw(&mut self, area: Rect, buffer: &mut Buffer) {
         let title = format!("Epic run · {}", self.project);
-        let body = header(
-            &title,
-            &[Span::styled(self.meter(), theme::QUIET)],
-            area,
-            buffer,
-        );
+        let body = header(&title, &[Span::styled(self.meter(), theme::QUIET)], area, buffer);
         let foot = self.foot(body.width.into());
         let [main, bottom] =
             Layout::vertical([Constraint::Fill(1), Constraint::Length(rows(foot.len()))])
                 .areas(body);
-        let side: u16 = if area.width < WIDTH_FOR_BOARD {
-            0
-        } else {
-            (area.width / 3).min(44)
-        };
+        let side: u16 = if area.width < WIDTH_FOR_BOARD { 0 } else { (area.width / 3).min(44) };
         let [board, feed] =
             Layout::horizontal([Constraint::Length(side), Constraint::Fill(1)]).areas(main);
         self.draw_board(board, buffer);
@@ -63,15 +53,10 @@ impl Dashboard {
         let width: usize = inner.width.into();
         let current = self.supervisor.job().and_then(|job| job.story.as_deref());
         let (mut lines, mut focus): (Vec<Line>, usize) = Default::default();
-        for epic in self
-            .board
-            .epics
-            .iter()
-            .filter(|epic| self.epics.contains(&epic.id))
-        {
+        for epic in self.board.epics.iter().filter(|epic| self.epics.contains(&epic.id)) {
             let is_active = self.supervisor.active_epic() == Some(&epic.id);
             lines.push(epic_line(epic, is_active, width));
-            for story in epic.stories.iter().filter(|_| is_active) {
+            for story in if is_active { &epic.stories[..] } else { &[] } {
                 if current.is_none_or(|current| current == story.key) {
                     focus = lines.len();
                 }
@@ -79,9 +64,7 @@ impl Dashboard {
             }
         }
         let height: usize = inner.height.into();
-        let top = focus
-            .saturating_sub(height / 2)
-            .min(lines.len().saturating_sub(height));
+        let top = focus.saturating_sub(height / 2).min(lines.len().saturating_sub(height));
         paint(&lines[top..], inner, buffer);
     }
 
@@ -99,11 +82,8 @@ impl Dashboard {
         match self.supervisor.next() {
             Step::Ask(question) => {
                 let of_story = self.supervisor.job().is_some_and(|job| job.story.is_some());
-                let hint = if question.may_pass() {
-                    "  or mend it, leave, and run again"
-                } else {
-                    ""
-                };
+                let hint =
+                    if question.may_pass() { "  or mend it, leave, and run again" } else { "" };
                 let choices = CHOICE_KEYS.iter().zip(Choice::ALL).map(|(key, choice)| {
                     line(
                         format!(" {key} {:<11}", choice.name()),
@@ -126,28 +106,19 @@ impl Dashboard {
                 " `epic run` goes on from here.".to_owned(),
             )],
             Step::Work { assignment, .. } => {
-                let mut facts = vec![
-                    String::new(),
-                    duration(self.now.saturating_sub(assignment.since)),
-                ];
+                let mut facts =
+                    vec![String::new(), duration(self.now.saturating_sub(assignment.since))];
                 let used = self.supervisor.job().map_or(0, |job| job.retries_used());
                 if used > 0
                     && assignment.key.story.is_some()
                     && assignment.key.kind != Kind::Diagnose
                 {
-                    facts.push(format!(
-                        "retry {used} of {}",
-                        self.supervisor.policy().max_retries
-                    ));
+                    facts.push(format!("retry {used} of {}", self.supervisor.policy().max_retries));
                 }
                 facts.extend(
                     Some(text::one_line(&self.activity)).filter(|activity| !activity.is_empty()),
                 );
-                vec![line(
-                    format!("▸ {}", assignment.key),
-                    theme::TITLE,
-                    facts.join(" · "),
-                )]
+                vec![line(format!("▸ {}", assignment.key), theme::TITLE, facts.join(" · "))]
             }
             Step::Wait { until } if until > self.now => {
                 vec![line(
@@ -156,11 +127,7 @@ impl Dashboard {
                     format!(" {} to try again", duration(until - self.now)),
                 )]
             }
-            _ => vec![line(
-                "▸ Supervisor".to_owned(),
-                theme::TITLE,
-                " at work".to_owned(),
-            )],
+            _ => vec![line("▸ Supervisor".to_owned(), theme::TITLE, " at work".to_owned())],
         }
     }
 }
@@ -169,13 +136,9 @@ fn epic_line(epic: &Epic, is_active: bool, width: usize) -> Line<'static> {
     let (done, all) = (epic.done(), epic.stories.len());
     let name = Span::styled(
         format!("Epic {} ", text::one_line(&epic.id)),
-        if is_active {
-            theme::TITLE
-        } else {
-            theme::STRONG
-        },
+        if is_active { theme::TITLE } else { theme::STRONG },
     );
-    let mut right: Vec<Span> = bar(done as u64, all as u64, width / 3, theme::GOOD).into();
+    let mut right: Vec<_> = bar(done as u64, all as u64, width / 3, theme::GOOD).into();
     right.push(Span::raw(format!(" {:>5}", format!("{done}/{all}"))));
     wrap::spread(&[name], &right, width)
 }
@@ -188,11 +151,5 @@ fn story_line(story: &Entry, is_current: bool, width: usize) -> Line<'static> {
         Status::Other => ('-', theme::QUIET),
         _ => ('·', theme::PLAIN),
     };
-    wrap::clip(
-        &[Span::styled(
-            format!("{mark} {}", text::one_line(&story.key)),
-            style,
-        )],
-        width,
-    )
+    wrap::clip(&[Span::styled(format!("{mark} {}", text::one_line(&story.key)), style)], width)
 }

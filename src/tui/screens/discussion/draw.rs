@@ -30,9 +30,7 @@ impl View for Discussion {
         let mut news = self.news(width.into());
         news.truncate((area.height / 2).into());
         news.extend(self.choices.lines(width.into(), self.input.is_empty()));
-        let typing = self
-            .input
-            .height(width.saturating_sub(2), (area.height / 4).max(1));
+        let typing = self.input.height(width.saturating_sub(2), (area.height / 4).max(1));
         let [top, desk] = Layout::vertical([
             Constraint::Fill(1),
             Constraint::Length(rows(news.len()) + typing + 2),
@@ -40,9 +38,7 @@ impl View for Discussion {
         .areas(area);
 
         let side: u16 = if self.side_shown {
-            (area.width * 3 / 10)
-                .max(30)
-                .max(area.width.saturating_sub(MEASURE).min(70))
+            (area.width * 3 / 10).max(30).max(area.width.saturating_sub(MEASURE).min(70))
         } else {
             0
         };
@@ -59,11 +55,7 @@ impl View for Discussion {
         let edge = Rect { height: 1, ..desk }.inner(Margin::new(1, 0));
         // Not padded, so that the border shows after it.
         let status = wrap::clip(&self.status(), edge.width.into());
-        let over = Rect {
-            width: rows(wrap::width_of(&status.spans)),
-            ..edge
-        }
-        .intersection(desk);
+        let over = Rect { width: rows(wrap::width_of(&status.spans)), ..edge }.intersection(desk);
         Clear.render(over, buffer);
         status.render(over, buffer);
         let [above, line] =
@@ -77,17 +69,11 @@ impl View for Discussion {
 impl Discussion {
     fn meter(&self, wide: bool) -> [Span<'static>; 2] {
         let mut about = format!(" · {}", side::tokens(&self.side.total));
-        about.extend(
-            self.limit
-                .map(|limit| format!(" of {}", side::figure(limit))),
-        );
+        about.extend(self.limit.map(|limit| format!(" of {}", side::figure(limit))));
         about += " tokens";
         about.extend(self.side.total.cost.map(|cost| format!(" · ${cost:.2}")));
         about.extend(wide.then(|| format!(" · {}", text::shorten(&self.backend, 24))));
-        [
-            Span::styled(self.place.clone(), theme::TITLE),
-            Span::styled(about, theme::QUIET),
-        ]
+        [Span::styled(self.place.clone(), theme::TITLE), Span::styled(about, theme::QUIET)]
     }
 
     /// The title of the box: who is speaking and who is next, or why nobody is.
@@ -114,12 +100,8 @@ impl Discussion {
             (_, Some(Waiting::Answered(_))) => titled("✦ Back to you"),
             _ => titled("✦ Gaia checks in"),
         };
-        let next: Vec<&String> = self
-            .upcoming
-            .iter()
-            .skip(self.calling.iter().count())
-            .take(NEXT_SHOWN)
-            .collect();
+        let next: Vec<_> =
+            self.upcoming.iter().skip(self.calling.iter().count()).take(NEXT_SHOWN).collect();
         if !self.pending.is_empty() {
             spans.push(Span::styled(
                 format!("· then: {} ", self.pending.join(", ")),
@@ -128,10 +110,7 @@ impl Discussion {
         } else if !next.is_empty() && !self.closed {
             spans.push(Span::styled("· next", theme::QUIET));
             for (place, label) in next.into_iter().enumerate() {
-                spans.push(Span::styled(
-                    if place == 0 { " " } else { ", " },
-                    theme::QUIET,
-                ));
+                spans.push(Span::styled(if place == 0 { " " } else { ", " }, theme::QUIET));
                 spans.push(Span::styled(text::one_line(label), cast.look(label).style));
             }
             spans.push(Span::raw(" "));
@@ -153,34 +132,22 @@ impl Discussion {
                     Line::from_iter(bar(*done, *total, width, theme::ACCENT)),
                 ]
             }
-            Some(Progress::Retrying {
-                attempt,
-                of,
-                wait_seconds,
-                cause,
-            }) => {
+            Some(Progress::Retrying { attempt, of, wait_seconds, cause }) => {
                 let when = match wait_seconds.saturating_sub(self.elapsed.as_secs()) {
                     0 => "now".to_owned(),
                     seconds => format!("in {seconds}s"),
                 };
-                let words = format!(
-                    "Trying again {when} ({attempt} of {of}): {}",
-                    text::one_line(cause)
-                );
+                let words =
+                    format!("Trying again {when} ({attempt} of {of}): {}", text::one_line(cause));
                 wrap::styled(&text::shorten(&words, width * 2), theme::WARNING, width)
             }
-            Some(Progress::Status(status)) => vec![wrap::clip(
-                &[Span::styled(text::one_line(status), theme::QUIET)],
-                width,
-            )],
+            Some(Progress::Status(status)) => {
+                vec![wrap::clip(&[Span::styled(text::one_line(status), theme::QUIET)], width)]
+            }
             _ => Vec::new(),
         };
         if let Some((words, good)) = &self.remark {
-            let (mark, style) = if *good {
-                ("✓ ", theme::GOOD)
-            } else {
-                ("! ", theme::WARNING)
-            };
+            let (mark, style) = if *good { ("✓ ", theme::GOOD) } else { ("! ", theme::WARNING) };
             lines.extend(wrap::hang(
                 Span::styled(mark, style),
                 &[Span::styled(text::clean(words), style)],
@@ -198,28 +165,17 @@ impl Discussion {
             return;
         }
         let height = rows(self.completions.len().min(COMPLETIONS_SHOWN) + 2).min(over.height);
-        let place = Rect {
-            y: over.bottom() - height,
-            height,
-            ..over
-        };
+        let place = Rect { y: over.bottom() - height, height, ..over };
         Clear.render(place, buffer);
         let inner = panel("", true, place, buffer);
-        let widths = self
-            .completions
-            .iter()
-            .map(|one| wrap::width(&one.label) + 2);
-        let column = widths
-            .max()
-            .unwrap_or_default()
-            .min(usize::from(inner.width) / 2);
-        self.completion
-            .draw(inner, buffer, (self.completions.len(), true), |index, _| {
-                let one = &self.completions[index];
-                Line::from(vec![
-                    Span::raw(wrap::pad(&one.label, column)),
-                    Span::styled(text::one_line(&one.about), theme::QUIET),
-                ])
-            });
+        let widths = self.completions.iter().map(|one| wrap::width(&one.label) + 2);
+        let column = widths.max().unwrap_or_default().min(usize::from(inner.width) / 2);
+        self.completion.draw(inner, buffer, (self.completions.len(), true), |index, _| {
+            let one = &self.completions[index];
+            Line::from(vec![
+                Span::raw(wrap::pad(&one.label, column)),
+                Span::styled(text::one_line(&one.about), theme::QUIET),
+            ])
+        });
     }
 }

@@ -1,30 +1,11 @@
 //! The discussion's keys, and the completion of commands and names.
 
 use super::Discussion;
+use crate::session::Choice;
 use crate::session::steering::{self, Completion};
 use crate::tui::keys::{Key, key, minor};
 use crate::tui::screen::Screen;
 use crate::tui::widgets::{Field, Scroll};
-
-/// What can be asked for without typing.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Choice {
-    Continue,
-    Pause,
-    Skip,
-    Retry,
-    Topic,
-    Ask,
-    Vote,
-    WrapUp,
-    Ledger,
-    Tokens,
-    Save,
-    Items,
-    Workflow,
-    Backend,
-    Quit,
-}
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Outcome {
@@ -98,30 +79,18 @@ impl Screen for Discussion {
         if self.waiting.is_none() && !self.closed {
             keys.push(key("Ctrl-P", "pause", Action::Choose(Choice::Pause)));
         } else if !self.closed {
-            keys.push(minor(
-                "Ctrl-P",
-                "continue",
-                Action::Choose(Choice::Continue),
-            ));
+            keys.push(minor("Ctrl-P", "continue", Action::Choose(Choice::Continue)));
         }
         if self.failed {
             keys.push(key("Ctrl-R", "retry", Action::Choose(Choice::Retry)));
         }
         if self.input.is_empty() {
             keys.push(key("/", "commands", Action::Begin("/")));
-            keys.push(minor(
-                "Home",
-                "back to the start",
-                Action::Scroll(Scroll::Top),
-            ));
+            keys.push(minor("Home", "back to the start", Action::Scroll(Scroll::Top)));
         }
         keys.push(key(
             "Ctrl-L",
-            if self.side_shown {
-                "hide ledger"
-            } else {
-                "ledger"
-            },
+            if self.side_shown { "hide ledger" } else { "ledger" },
             Action::ToggleSide,
         ));
         // In a text of several lines, the arrows are the cursor's.
@@ -170,10 +139,7 @@ impl Screen for Discussion {
     fn commands(&self) -> Vec<(String, String)> {
         let row = |help: &steering::Help| {
             let gap = if help.name == "@" { "" } else { " " };
-            (
-                format!("{}{gap}{}", help.name, help.takes),
-                help.about.to_owned(),
-            )
+            (format!("{}{gap}{}", help.name, help.takes), help.about.to_owned())
         };
         steering::HELP.iter().map(row).collect()
     }

@@ -6,26 +6,18 @@ mod input;
 mod page;
 pub mod side;
 
-pub use input::{Choice, Outcome};
+pub use input::Outcome;
 
 use std::time::Duration;
 
-use crate::backend::{MODE_B_FALLBACK, Progress};
-use crate::party::{Command, Event, Line, Party, Step, Task, Waiting};
-use crate::session::Update;
+use crate::backend::Progress;
+use crate::party::{Command, Party, Step, Task, Waiting};
 use crate::session::steering::Completion;
+use crate::session::{Choice, Snapshot, Update, protocol};
 use crate::transcript::Entry;
 use crate::tui::widgets::{Block, Choices, Field, List, Scroll};
 use page::Page;
 use side::Side;
-
-/// A session as it stands.
-pub struct Now<'a> {
-    pub party: &'a Party,
-    pub calling: Option<&'a Task>,
-    pub streamed: String,
-    pub queued: &'a [Command],
-}
 
 pub struct Discussion {
     pub input: Field,
@@ -43,11 +35,10 @@ pub struct Discussion {
     remark: Option<(String, bool)>,
     /// The latest word from the back end, for as long as it holds.
     progress: Option<Progress>,
-    /// Whether an event has come since the page was settled.
-    stale: bool,
+    /// The session's revision when the page was settled. It is `None` once that is out of date.
+    settled: Option<u64>,
     preparing: bool,
-    /// Whether the last call found that the back end cannot be used.
-    halted: bool,
+
     closed: bool,
     failed: bool,
     backend: String,
@@ -76,9 +67,9 @@ impl Discussion {
             completion: List::default(),
             remark: None,
             progress: None,
-            stale: true,
+            settled: None,
             preparing: true,
-            halted: false,
+
             closed: false,
             failed: false,
             backend,
@@ -103,36 +94,29 @@ impl Discussion {
 
     pub fn hear(&mut self, update: &Update, party: &Party) {
         match update {
-            Update::Progress(Progress::Notice(words)) if words == MODE_B_FALLBACK => {
-                let words = "This back end cannot keep a conversation, so each turn starts afresh.";
-                self.notice(words, party);
-            }
+            Update::Progress(Progress::Fallback) => self.notice(
+                "This back end cannot keep a conversation, so each turn starts afresh.",
+                party,
+            ),
             Update::Notice(words) | Update::Progress(Progress::Notice(words)) => {
                 self.notice(words, party)
             }
-            Update::Calling => {
-                (self.progress, self.halted) = (None, false);
+            // The page shows the failure of a turn or a summary from the party's own lines.
+            Update::Failed(words) if !party.has_noted(words) => self.notice(words, party),
+            Update::Calling { .. } => {
+                self.progress = None;
                 // A quick call ends before a frame is drawn, and must leave the same choice lit.
                 self.choices.offer(Vec::new());
             }
+            Update::Progress(Progress::Withdrawn) => {}
             Update::Progress(Progress::Text(_)) => self.progress = None,
-            Update::Progress(Progress::Withdrawn) | Update::Waiting(_) => {}
             Update::Progress(progress) => self.progress = Some(progress.clone()),
-            Update::Event(event) => {
-                (self.stale, self.progress) = (true, None);
-                match **event {
-                    Event::TakenUp(_) => self.preparing = false,
-                    Event::Failed { halts, .. } => self.halted = halts,
-                    // The closing gives the tally itself.
-                    Event::VoteClosed if party.next() != Step::Call(Task::Closing) => {
-                        let mut sections = party.sections().into_iter();
-                        if let Some(vote) = sections.find(|section| section.title == "Vote") {
-                            self.page.put_aside(party, Block::Section(vote));
-                        }
-                    }
-                    _ => {}
-                }
+            // The closing gives the tally itself.
+            Update::Voted(vote) if party.next() != Step::Call(Task::Closing) => {
+                self.page.put_aside(party, Block::Section(vote.clone()));
+                self.settled = None;
             }
+            _ => self.progress = None,
         }
     }
 
@@ -141,20 +125,25 @@ impl Discussion {
         if self.closed {
             self.remark = Some((words.to_owned(), false));
         } else {
-            self.page
-                .put_aside(party, Block::Entry(Entry::Note(words.to_owned())));
-            self.stale = true;
+            self.page.put_aside(party, Block::Entry(Entry::Note(words.to_owned())));
+            self.settled = None;
         }
     }
 
-    pub fn refresh(&mut self, now: Now) {
-        if std::mem::take(&mut self.stale) {
-            self.settle(now.party);
+    pub fn refresh(&mut self, now: Snapshot) {
+        if self.settled.replace(now.revision) != Some(now.revision) {
+            self.settle(&now.party);
         }
-        self.page.stream(now.calling, now.streamed, now.queued);
-        self.calling = now.calling.cloned();
+        self.preparing = now.capabilities.is_none();
+        self.page.stream(now.calling.as_ref(), now.streamed, &now.queued);
+        self.calling = now.calling;
         self.pending = now.queued.iter().filter_map(pending).collect();
-        self.choices.offer(self.offered());
+        self.choices.offer(
+            protocol::choices(&now.party)
+                .into_iter()
+                .map(|choice| (choice, label(choice)))
+                .collect(),
+        );
     }
 
     pub fn announce(&mut self, news: String) {
@@ -179,11 +168,7 @@ impl Discussion {
 
     fn settle(&mut self, party: &Party) {
         let was_closed = self.closed;
-        let closing_failed = party
-            .failures()
-            .iter()
-            .any(|(task, _)| *task == Task::Closing);
-        self.closed = party.closing().is_some() || closing_failed;
+        self.closed = party.is_closed();
         self.page.settle(party, self.closed);
         if self.closed && !was_closed && self.page.view.is_following() {
             self.page.show_closing();
@@ -203,42 +188,34 @@ impl Discussion {
             0 => "Starting".to_owned(),
             round => format!("Round {round}{of}"),
         };
-        let partner = party.follow_up().iter().rev().find_map(|line| match line {
-            Line::Asked { speaker, .. } => Some(speaker),
-            _ => None,
-        });
-        self.input.placeholder = match (self.closed, partner) {
+        self.input.placeholder = match (self.closed, party.followed_up()) {
             (true, Some(guest)) => format!("Type to {guest}, one to one"),
             (true, None) => "Type @name to talk one to one, or / for commands".to_owned(),
             (false, _) => "Type to the room, @name for one guest, or / for commands".to_owned(),
         };
     }
+}
 
-    fn offered(&self) -> Vec<(Choice, &'static str)> {
-        let retry = self.failed.then_some((Choice::Retry, "Retry"));
-        let choices: &[(Choice, &str)] = match &self.waiting {
-            None => return Vec::new(),
-            Some(_) if self.halted => &[
-                (Choice::Continue, "Try again"),
-                (Choice::Backend, "Change the back end"),
-                (Choice::Quit, "Leave for now"),
-            ],
-            Some(_) if self.closed => &[
-                (Choice::Save, "Save transcript"),
-                (Choice::Items, "Action items"),
-                (Choice::Ask, "Follow up"),
-                (Choice::Workflow, "Start a workflow"),
-                (Choice::Quit, "Finish"),
-            ],
-            Some(_) => &[
-                (Choice::Continue, "Continue"),
-                (Choice::Topic, "Change topic"),
-                (Choice::Ask, "Ask one to elaborate"),
-                (Choice::Vote, "Vote"),
-                (Choice::WrapUp, "Wrap up"),
-            ],
-        };
-        choices.iter().copied().chain(retry).collect()
+fn label(choice: Choice) -> &'static str {
+    match choice {
+        Choice::Continue => "Continue",
+        Choice::TryAgain => "Try again",
+        Choice::Pause => "Pause",
+        Choice::Skip => "Skip",
+        Choice::Retry => "Retry",
+        Choice::Topic => "Change topic",
+        Choice::Ask => "Ask one to elaborate",
+        Choice::FollowUp => "Follow up",
+        Choice::Vote => "Vote",
+        Choice::WrapUp => "Wrap up",
+        Choice::Ledger => "Ledger",
+        Choice::Tokens => "Tokens",
+        Choice::Save => "Save transcript",
+        Choice::Items => "Action items",
+        Choice::Workflow => "Start a workflow",
+        Choice::Backend => "Change the back end",
+        Choice::Leave => "Leave for now",
+        Choice::Finish => "Finish",
     }
 }
 
@@ -259,6 +236,6 @@ fn pending(command: &Command) -> Option<&'static str> {
         | Command::Reassign { .. }
         | Command::DropAction(_)
         | Command::AddAction { .. } => "change an action item",
-        Command::Continue | Command::Skip | Command::Perform(_) | Command::End => return None,
+        _ => return None,
     })
 }

@@ -4,7 +4,8 @@
 use std::collections::HashMap;
 
 use crate::party::{Command, Line, Party, Round, Task};
-use crate::transcript::{Entry, UNASSIGNED};
+use crate::session::protocol;
+use crate::transcript::Entry;
 use crate::tui::widgets::{Block, Conversation};
 
 #[derive(Default)]
@@ -33,15 +34,9 @@ impl Page {
             self.view.cast.seat_guest(guest);
         }
         let pairs = self.rounds.iter().zip(party.rounds());
-        let same = pairs
-            .take_while(|((_, had), round)| *had == round.lines.len())
-            .count();
+        let same = pairs.take_while(|((_, had), round)| *had == round.lines.len()).count();
         let first = same.min(self.rounds.len().saturating_sub(1));
-        let start = self
-            .rounds
-            .get(first)
-            .filter(|_| first > 0)
-            .map_or(0, |(start, _)| *start);
+        let start = if first > 0 { self.rounds[first].0 } else { 0 };
         self.rounds.truncate(first);
 
         let mut blocks = Vec::new();
@@ -50,7 +45,7 @@ impl Page {
         }
         for (index, round) in party.rounds().iter().enumerate().skip(first) {
             self.rounds.push((start + blocks.len(), round.lines.len()));
-            blocks.extend(heading(round));
+            blocks.extend(heading(party, round));
             for (place, line) in round.lines.iter().enumerate() {
                 blocks.extend(self.asides_in((index + 1, place), (index + 1, place + 1)));
                 self.add(party, line, start, &mut blocks);
@@ -62,7 +57,8 @@ impl Page {
         }
         self.closing = closed.then_some(start + blocks.len());
         if closed {
-            blocks.extend(closing(party));
+            blocks.push(Block::Divider("Closing".to_owned()));
+            blocks.extend(protocol::closing(party).into_iter().map(Block::Section));
             blocks.extend(
                 (!party.follow_up().is_empty()).then(|| Block::Divider("Follow-up".to_owned())),
             );
@@ -95,8 +91,7 @@ impl Page {
             _ => None,
         });
         let waiting = waiting.map(|words| Block::Entry(Entry::Facilitator(words)));
-        self.view
-            .set_from(self.settled, reply.into_iter().chain(waiting).collect());
+        self.view.set_from(self.settled, reply.into_iter().chain(waiting).collect());
     }
 
     pub fn point_at(&mut self, turn: usize) {
@@ -119,12 +114,8 @@ impl Page {
     }
 
     fn asides_in(&self, from: (usize, usize), to: (usize, usize)) -> Vec<Block> {
-        let near = self
-            .asides
-            .partition_point(|((round, _), _)| *round < from.0);
-        let asides = self.asides[near..]
-            .iter()
-            .take_while(|((round, _), _)| *round == from.0);
+        let near = self.asides.partition_point(|((round, _), _)| *round < from.0);
+        let asides = self.asides[near..].iter().take_while(|((round, _), _)| *round == from.0);
         asides
             .filter(|(place, _)| (from..to).contains(place))
             .map(|(_, block)| block.clone())
@@ -132,40 +123,10 @@ impl Page {
     }
 }
 
-fn heading(round: &Round) -> Vec<Block> {
-    let mut question = round.agenda.question.clone();
-    if let Some(challenger) = &round.agenda.challenger {
-        question += &format!(" {challenger} is asked to argue the other side.");
-    }
-    // A round taken over from a transcript has no agenda.
-    let title = if question.is_empty() {
-        format!("Round {}", round.number)
-    } else {
-        format!("Round {} · {}", round.number, round.agenda.focus.title())
-    };
-    let question = (!question.is_empty()).then_some(Block::Question(question));
-    [Block::Divider(title)]
+fn heading(party: &Party, round: &Round) -> Vec<Block> {
+    let question = Some(round.plan.asked()).filter(|question| !question.is_empty());
+    [Block::Divider(party.title_of(round).replacen(": ", " · ", 1))]
         .into_iter()
-        .chain(question)
+        .chain(question.map(Block::Question))
         .collect()
-}
-
-/// The action items come second, since they are what the facilitator is asked to check.
-fn closing(party: &Party) -> Vec<Block> {
-    let items: Vec<String> = (party.actions().iter().zip(1..))
-        .map(|(action, number)| {
-            format!(
-                "{number}. **{}:** {}",
-                action.owner.as_deref().unwrap_or(UNASSIGNED),
-                action.text
-            )
-        })
-        .collect();
-    let mut blocks = vec![
-        Block::Divider("Closing".to_owned()),
-        Block::section("Takeaways", &party.takeaways()),
-    ];
-    blocks.extend((!items.is_empty()).then(|| Block::section("Action items", &items.join("\n"))));
-    blocks.extend(party.sections().into_iter().map(Block::Section));
-    blocks
 }

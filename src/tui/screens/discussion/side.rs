@@ -6,7 +6,7 @@ use ratatui::style::Style;
 use ratatui::text::{Line, Span};
 
 use crate::call::Usage;
-use crate::party::{GAIA, Party, Point, PointKind, Tally, Turn};
+use crate::party::{GAIA, Party, Point, PointKind, Tally};
 use crate::text;
 use crate::tui::theme::{self, Cast};
 use crate::tui::widgets::{Menu, Pager, bar, paint, panel, rows, wrap};
@@ -30,15 +30,9 @@ impl Side {
     pub fn of(party: &Party) -> Self {
         let used = |label: &str| {
             let found = party.spent().iter().find(|(speaker, _)| speaker == label);
-            (
-                label.to_owned(),
-                found.map(|(_, usage)| *usage).unwrap_or_default(),
-            )
+            (label.to_owned(), found.map(|(_, usage)| *usage).unwrap_or_default())
         };
-        let labels = party
-            .guests()
-            .map(|guest| guest.label.as_str())
-            .chain([GAIA]);
+        let labels = party.guests().map(|guest| guest.label.as_str()).chain([GAIA]);
         let points = party.ledger().points();
         Self {
             total: party.total_spent(),
@@ -57,11 +51,7 @@ impl Side {
         let vote = self.vote(cast, width, area.height);
         let [room, votes, ledger] = Layout::vertical([
             Constraint::Length(rows(seats + 2)),
-            Constraint::Length(if vote.is_empty() {
-                0
-            } else {
-                rows(vote.len() + 2)
-            }),
+            Constraint::Length(if vote.is_empty() { 0 } else { rows(vote.len() + 2) }),
             Constraint::Fill(1),
         ])
         .areas(area);
@@ -72,13 +62,8 @@ impl Side {
             .position(|(label, _)| Some(label.as_str()) == speaker)
             .unwrap_or_default();
         let first = at.saturating_sub(seats / 2).min(self.spent.len() - seats);
-        let most = self
-            .spent
-            .iter()
-            .map(|(_, usage)| usage.total())
-            .max()
-            .unwrap_or_default();
-        let meters: Vec<Line> = (self.spent[first..].iter().take(seats))
+        let most = self.spent.iter().map(|(_, usage)| usage.total()).max().unwrap_or_default();
+        let meters: Vec<_> = (self.spent[first..].iter().take(seats))
             .map(|(label, usage)| {
                 let look = cast.look(label);
                 let badge = if Some(label.as_str()) == speaker {
@@ -97,17 +82,9 @@ impl Side {
         };
         paint(&meters, panel(&title, false, room, buffer), buffer);
         paint(&vote, panel("Vote", false, votes, buffer), buffer);
-        let inner = panel(
-            &format!("Ledger · {}", text::count(self.count, "point")),
-            false,
-            ledger,
-            buffer,
-        );
-        paint(
-            &self.ledger(cast, width, inner.height.into()),
-            inner,
-            buffer,
-        );
+        let inner =
+            panel(&format!("Ledger · {}", text::count(self.count, "point")), false, ledger, buffer);
+        paint(&self.ledger(cast, width, inner.height.into()), inner, buffer);
     }
 
     fn vote(&self, cast: &Cast, width: usize, height: u16) -> Vec<Line<'static>> {
@@ -119,11 +96,7 @@ impl Side {
                 let [won, lost] = bar(standing.percent.into(), 100, width.saturating_sub(5), style);
                 [
                     wrap::clip(&[Span::raw(text::one_line(&standing.idea.text))], width),
-                    Line::from(vec![
-                        won,
-                        lost,
-                        Span::raw(format!("{:>4}%", standing.percent)),
-                    ]),
+                    Line::from(vec![won, lost, Span::raw(format!("{:>4}%", standing.percent))]),
                 ]
             })
             .collect()
@@ -139,10 +112,8 @@ impl Side {
         for (point, settled) in &self.points {
             let (mark, style) = mark(point.kind);
             let kind = Span::styled(format!("{mark} {}", kind(point, *settled)), style.bold());
-            let speaker = Span::styled(
-                format!("  {}", point.speaker),
-                cast.look(&point.speaker).style,
-            );
+            let speaker =
+                Span::styled(format!("  {}", point.speaker), cast.look(&point.speaker).style);
             let mut entry = vec![wrap::clip(&[kind, speaker], width)];
             let words = [Span::raw(text::one_line(&point.text))];
             entry.extend(wrap::hang(Span::raw("  "), &words, width));
@@ -173,11 +144,7 @@ fn mark(kind: PointKind) -> (&'static str, Style) {
 }
 
 fn kind(point: &Point, settled: bool) -> &'static str {
-    if settled {
-        "settled"
-    } else {
-        point.kind.name()
-    }
+    if settled { "settled" } else { point.kind.name() }
 }
 
 /// `~1.2k`, where the mark says that some were counted from characters.
@@ -202,16 +169,14 @@ pub fn whole_ledger(party: &Party) -> Menu<usize> {
         [] => "Nothing yet: Gaia adds to it after each round.",
         _ => "Choose a point to see the turn it comes from.",
     };
-    points
-        .iter()
-        .fold(Menu::new("Ledger", intro), |menu, point| {
-            let kind = kind(point, party.ledger().is_settled(point));
-            let detail = format!("{} ({}, round {})", point.text, point.speaker, point.round);
-            // A point of the facilitator's has no turn, and leads to its round's first.
-            let first = || party.turns().iter().find(|turn| turn.round == point.round);
-            let turn = party.turn(point.turn).or_else(first);
-            menu.choice(turn.map_or(0, |turn| turn.number), kind, &detail)
-        })
+    points.iter().fold(Menu::new("Ledger", intro), |menu, point| {
+        let kind = kind(point, party.ledger().is_settled(point));
+        let detail = format!("{} ({}, round {})", point.text, point.speaker, point.round);
+        // A point of the facilitator's has no turn, and leads to its round's first.
+        let first = || party.turns().iter().find(|turn| turn.round == point.round);
+        let turn = party.turn(point.turn).or_else(first);
+        menu.choice(turn.map_or(0, |turn| turn.number), kind, &detail)
+    })
 }
 
 pub fn bill(party: &Party) -> Pager {
@@ -226,21 +191,11 @@ pub fn bill(party: &Party) -> Pager {
         let heading = Span::styled(columns("read", "written", cost), theme::QUIET);
         let mut lines = vec![wrap::spread(&[], &[heading], width)];
         for (speaker, usage) in &spent {
-            let cost = usage
-                .cost
-                .map(|cost| format!("${cost:.2}"))
-                .unwrap_or_default();
-            let figures = Span::raw(columns(
-                &usage.input.to_string(),
-                &usage.output.to_string(),
-                &cost,
-            ));
-            let [used, unused] = bar(
-                usage.total(),
-                total.total(),
-                width.saturating_sub(52),
-                theme::ACCENT,
-            );
+            let cost = usage.cost.map(|cost| format!("${cost:.2}")).unwrap_or_default();
+            let figures =
+                Span::raw(columns(&usage.input.to_string(), &usage.output.to_string(), &cost));
+            let [used, unused] =
+                bar(usage.total(), total.total(), width.saturating_sub(52), theme::ACCENT);
             lines.push(wrap::spread(
                 &[Span::raw(speaker.clone())],
                 &[used, unused, figures],

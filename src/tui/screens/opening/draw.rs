@@ -38,38 +38,22 @@ impl View for Opening {
         };
         let [left, right] =
             Layout::horizontal([Constraint::Length(left), Constraint::Fill(1)]).areas(body);
-        let [ways, invited] = Layout::vertical([
-            Constraint::Length(rows(WAYS.len() + 2)),
-            Constraint::Fill(1),
-        ])
-        .areas(left);
+        let [ways, invited] =
+            Layout::vertical([Constraint::Length(rows(WAYS.len() + 2)), Constraint::Fill(1)])
+                .areas(left);
         let ways = panel("Invite", !self.in_list, ways, buffer);
-        let ways = Rect {
-            width: ways.width + u16::from(!ways.is_empty()),
-            ..ways
-        };
-        self.ways.draw(
-            ways,
-            buffer,
-            (WAYS.len(), !self.in_list),
-            |index, _| match WAYS[index] {
-                (Way::Invite(_), label) => Line::from(label),
-                (Way::Door(..), label) => {
-                    Line::from(Span::styled(format!("{label}…"), theme::QUIET))
-                }
-            },
-        );
+        let ways = Rect { width: ways.width + u16::from(!ways.is_empty()), ..ways };
+        self.ways.draw(ways, buffer, (WAYS.len(), !self.in_list), |index, _| match WAYS[index] {
+            (Way::Invite(_), label) => Line::from(label),
+            (Way::Door(..), label) => Line::from(Span::styled(format!("{label}…"), theme::QUIET)),
+        });
         self.draw_invited(invited, buffer);
         match WAYS[self.ways.at] {
             (Way::Invite(mode), _) => self.draw_list(mode, right, buffer),
             (Way::Door(_, about), label) => {
                 self.search.draw(Rect::ZERO, buffer);
                 let inner = panel(label, false, right, buffer);
-                paint(
-                    &wrap::styled(about, theme::PLAIN, inner.width.into()),
-                    inner,
-                    buffer,
-                );
+                paint(&wrap::styled(about, theme::PLAIN, inner.width.into()), inner, buffer);
             }
         }
     }
@@ -81,11 +65,7 @@ impl Opening {
         let inner = panel(&format!("Invited: {count}"), false, area, buffer);
         let (width, height) = (inner.width.into(), inner.height.into());
         // The latest are the ones to see.
-        let hidden = if count > height {
-            count + 1 - height
-        } else {
-            0
-        };
+        let hidden = if count > height { count + 1 - height } else { 0 };
         let mut lines = Vec::new();
         if count == 0 {
             lines.push(Span::styled("Nobody yet", theme::QUIET).into());
@@ -104,29 +84,17 @@ impl Opening {
         let [list, preview] = if wide {
             Layout::horizontal([Constraint::Fill(1); 2]).areas(area)
         } else {
-            Layout::vertical([
-                Constraint::Min(7),
-                Constraint::Length((area.height / 3).max(6)),
-            ])
-            .areas(area)
+            Layout::vertical([Constraint::Min(7), Constraint::Length((area.height / 3).max(6))])
+                .areas(area)
         };
         let [search, list] = Layout::vertical([Constraint::Length(1), Constraint::Fill(1)])
             .areas(panel(mode.heading(), self.in_list, list, buffer));
         self.search.draw_prompted(search, buffer);
-        let ticks: Vec<Span> = self
-            .shown
-            .iter()
-            .map(|row| self.tick(&self.rows[*row]))
-            .collect();
-        self.list.draw(
-            list,
-            buffer,
-            (self.shown.len(), self.in_list),
-            |index, _| {
-                let spans = self.rows[self.shown[index]].spans();
-                [ticks[index].clone()].into_iter().chain(spans).collect()
-            },
-        );
+        let ticks: Vec<_> = self.shown.iter().map(|row| self.tick(&self.rows[*row])).collect();
+        self.list.draw(list, buffer, (self.shown.len(), self.in_list), |index, _| {
+            let spans = self.rows[self.shown[index]].spans();
+            [ticks[index].clone()].into_iter().chain(spans).collect()
+        });
         if self.shown.is_empty() {
             paint(
                 &wrap::styled(&self.instead_of_rows(mode), theme::QUIET, list.width.into()),
@@ -139,21 +107,13 @@ impl Opening {
         if let Some(row) = self.lit() {
             let (width, height) = (inner.width.into(), inner.height.into());
             let whole = row.preview(width, true);
-            let lines = if whole.len() <= height {
-                whole
-            } else {
-                row.preview(width, false)
-            };
+            let lines = if whole.len() <= height { whole } else { row.preview(width, false) };
             paint(&lines, inner, buffer);
         }
     }
 
     fn tick(&self, row: &Row) -> Span<'static> {
-        let invited = row
-            .guests
-            .iter()
-            .filter(|guest| self.is_invited(guest))
-            .count();
+        let invited = row.guests.iter().filter(|guest| self.is_invited(guest)).count();
         match &row.room {
             Some(room) if self.room.as_ref() == Some(&room.name) => {
                 Span::styled("[✓] ", theme::GOOD)
@@ -167,17 +127,13 @@ impl Opening {
     fn instead_of_rows(&self, mode: Mode) -> String {
         let tags = self.roster.tags();
         match self.typed_request() {
-            _ if self.asks_for_stakeholder() => format!(
-                "\n{}\nEnter describes a new stakeholder.",
-                stakeholder::COMMAND
-            ),
+            _ if self.asks_for_stakeholder() => {
+                format!("\n{}\nEnter describes a new stakeholder.", stakeholder::COMMAND)
+            }
             Some(_) if tags.is_empty() => "\nEnter invites them.".to_owned(),
             Some(_) => format!("\nEnter invites them.\nThe tags are: {}", tags.join(", ")),
             None if !self.search.is_empty() => "\nNothing matches.".to_owned(),
-            None => format!(
-                "\nThis project has no {} yet.",
-                mode.heading().to_lowercase()
-            ),
+            None => format!("\nThis project has no {} yet.", mode.heading().to_lowercase()),
         }
     }
 
@@ -185,14 +141,9 @@ impl Opening {
     fn notices(&self, width: usize) -> Vec<Line<'static>> {
         let mut lines = Vec::new();
         if let Some(topic) = &self.unfinished {
-            let left = [
-                Span::styled(" Unfinished: ", theme::TITLE),
-                Span::raw(text::one_line(topic)),
-            ];
-            let right = [
-                Span::styled("Ctrl-R", theme::TITLE),
-                Span::raw(" resumes it "),
-            ];
+            let left =
+                [Span::styled(" Unfinished: ", theme::TITLE), Span::raw(text::one_line(topic))];
+            let right = [Span::styled("Ctrl-R", theme::TITLE), Span::raw(" resumes it ")];
             lines.push(wrap::spread(&left, &right, width));
         }
         for (number, warning) in self.warnings.iter().enumerate().take(WARNINGS_SHOWN) {
@@ -203,11 +154,7 @@ impl Opening {
                 _ => String::new(),
             };
             let warning = Span::styled(format!(" ! {first}"), theme::WARNING);
-            lines.push(wrap::spread(
-                &[warning],
-                &[Span::styled(more, theme::TITLE)],
-                width,
-            ));
+            lines.push(wrap::spread(&[warning], &[Span::styled(more, theme::TITLE)], width));
         }
         let (mark, words, style) = match (&self.remark, self.roster.tip()) {
             (Some((news, true)), _) => (" ✓ ", news.as_str(), theme::GOOD),
@@ -216,11 +163,7 @@ impl Opening {
             (None, None) => return lines,
         };
         let words = Span::styled(text::clean(words), style);
-        lines.extend(
-            wrap::hang(Span::styled(mark, style), &[words], width)
-                .into_iter()
-                .take(4),
-        );
+        lines.extend(wrap::hang(Span::styled(mark, style), &[words], width).into_iter().take(4));
         lines
     }
 }

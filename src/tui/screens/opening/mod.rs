@@ -127,10 +127,7 @@ impl Opening {
 
     /// Takes in a stakeholder or a room that was just written.
     pub fn reload(&mut self, roster: Roster, rooms: Vec<Room>) {
-        let new = roster
-            .warnings
-            .iter()
-            .filter(|warning| !self.roster.warnings.contains(warning));
+        let new = roster.warnings.iter().filter(|warning| !self.roster.warnings.contains(warning));
         self.warnings.splice(..0, new.cloned());
         (self.roster, self.rooms) = (roster, rooms);
         self.fill();
@@ -155,9 +152,7 @@ impl Opening {
     /// The whole of the lit row's preview.
     pub fn persona(&self) -> Option<Pager> {
         let row = self.lit()?.clone();
-        Some(Pager::new(&row.title(), move |width| {
-            row.preview(width, true)
-        }))
+        Some(Pager::new(&row.title(), move |width| row.preview(width, true)))
     }
 
     /// Adds an invitation's guests, and shows its warnings.
@@ -203,9 +198,7 @@ impl Opening {
     fn typed_request(&self) -> Option<String> {
         let typed = self.search.text().trim_start().to_owned();
         let start = typed.to_lowercase();
-        let asks = ["/", "invite ", "all "]
-            .iter()
-            .any(|word| start.starts_with(word));
+        let asks = ["/", "invite ", "all "].iter().any(|word| start.starts_with(word));
         (asks || typed.contains(',')).then_some(typed)
     }
 
@@ -223,10 +216,7 @@ impl Opening {
     }
 
     fn is_invited(&self, guest: &Guest) -> bool {
-        self.invited
-            .guests
-            .iter()
-            .any(|here| here.label == guest.label)
+        self.invited.guests.iter().any(|here| here.label == guest.label)
     }
 
     /// Invites them all; or, where all are invited, none.
@@ -251,16 +241,10 @@ impl Opening {
         }
         let invited = match (self.typed_request(), self.lit()) {
             (None, Some(row)) if row.room.is_some() => return Some(Outcome::Room { go_on: true }),
-            (None, Some(row)) => Invited {
-                guests: row.guests.clone(),
-                warnings: Vec::new(),
-            },
+            (None, Some(row)) => Invited { guests: row.guests.clone(), warnings: Vec::new() },
             _ => {
                 let names = vec![self.search.text().trim().trim_start_matches('/').to_owned()];
-                match self.roster.select(&Invitation {
-                    names,
-                    ..Invitation::default()
-                }) {
+                match self.roster.select(&Invitation { names, ..Invitation::default() }) {
                     Ok(invited) => invited,
                     Err(error) => {
                         self.remark = Some((error.to_string(), false));
@@ -279,7 +263,9 @@ impl Opening {
     fn go_on(&mut self) -> Option<Outcome> {
         match self.invited.clone().or_halt() {
             Ok(_) => return Some(Outcome::Invited),
-            Err(error) => self.remark = Some((format!("{} Space invites.", error.message), false)),
+            Err(error) => {
+                self.remark = Some((format!("{} Space invites.", error.message()), false))
+            }
         }
         None
     }
@@ -295,11 +281,7 @@ impl Screen for Opening {
             _ if !self.search.is_empty() => vec![
                 key(
                     "Enter",
-                    if self.asks_for_stakeholder() {
-                        "create"
-                    } else {
-                        "invite"
-                    },
+                    if self.asks_for_stakeholder() { "create" } else { "invite" },
                     Action::Submit,
                 ),
                 key("Esc", "clear", Action::ClearSearch),
@@ -312,16 +294,8 @@ impl Screen for Opening {
             ],
             (Way::Invite(_), false) => vec![key("Enter → Tab Space", "pick", into_list)],
             (Way::Invite(Mode::Rooms), true) => vec![
-                key(
-                    "Enter",
-                    "use the room",
-                    Action::Leave(Outcome::Room { go_on: true }),
-                ),
-                key(
-                    "Space",
-                    "add or remove",
-                    Action::Leave(Outcome::Room { go_on: false }),
-                ),
+                key("Enter", "use the room", Action::Leave(Outcome::Room { go_on: true })),
+                key("Space", "add or remove", Action::Leave(Outcome::Room { go_on: false })),
             ],
             (Way::Invite(_), true) => vec![
                 key("Space", "invite", Action::Tick),
@@ -331,11 +305,7 @@ impl Screen for Opening {
         };
         keys.extend(List::keys().map(|key| key.map(Action::Move)));
         if self.search.is_empty() && self.in_list {
-            keys.push(key(
-                "← Esc Tab Shift-Tab",
-                "back",
-                Action::Focus { list: false },
-            ));
+            keys.push(key("← Esc Tab Shift-Tab", "back", Action::Focus { list: false }));
         } else if self.search.is_empty() {
             // One Esc too many must not throw a guest list away.
             keys.push(if self.invited.guests.is_empty() {
@@ -355,11 +325,7 @@ impl Screen for Opening {
             ));
         }
         if !self.warnings.is_empty() {
-            keys.push(minor(
-                "F2",
-                "read the warnings",
-                Action::Leave(Outcome::Warnings),
-            ));
+            keys.push(minor("F2", "read the warnings", Action::Leave(Outcome::Warnings)));
         }
         keys
     }
@@ -375,11 +341,7 @@ impl Screen for Opening {
             Action::Focus { list } => self.in_list = list,
             Action::Tick => self.toggle(&self.lit()?.guests.clone()),
             Action::TickAll => {
-                let guests: Vec<Guest> = self
-                    .rows
-                    .iter()
-                    .flat_map(|row| row.guests.clone())
-                    .collect();
+                let guests: Vec<_> = self.rows.iter().flat_map(|row| row.guests.clone()).collect();
                 self.toggle(&guests);
             }
             Action::InviteAgents => {

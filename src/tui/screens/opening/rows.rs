@@ -46,18 +46,10 @@ impl Mode {
         let group = |name: &str, invitation: Invitation| {
             let guests = covered(&invitation);
             let label = format!("{name} — {}", text::count(guests.len(), "guest"));
-            Row {
-                label,
-                guests,
-                room: None,
-                seat: None,
-            }
+            Row { label, guests, room: None, seat: None }
         };
         let singles = |wanted: fn(&Guest) -> bool| {
-            let seated = roster
-                .guests()
-                .enumerate()
-                .filter(|(_, guest)| wanted(guest));
+            let seated = roster.guests().enumerate().filter(|(_, guest)| wanted(guest));
             let row = |(seat, guest): (usize, &Guest)| Row {
                 label: guest.listing(),
                 guests: vec![guest.clone()],
@@ -74,22 +66,13 @@ impl Mode {
                 .map(|module| {
                     group(
                         module,
-                        Invitation {
-                            modules: vec![module.to_owned()],
-                            ..Invitation::default()
-                        },
+                        Invitation { modules: vec![module.to_owned()], ..Invitation::default() },
                     )
                 })
                 .collect(),
             Self::Tags => (roster.tags().into_iter())
                 .map(|tag| {
-                    group(
-                        tag,
-                        Invitation {
-                            tags: vec![tag.to_owned()],
-                            ..Invitation::default()
-                        },
-                    )
+                    group(tag, Invitation { tags: vec![tag.to_owned()], ..Invitation::default() })
                 })
                 .collect(),
             Self::Rooms => (rooms.iter())
@@ -111,13 +94,9 @@ impl Row {
     /// What a search looks through.
     pub fn words(&self) -> String {
         match (self.seat, self.guests.first()) {
-            (Some(_), Some(guest)) => format!(
-                "{} {} {} {}",
-                guest.name,
-                self.label,
-                guest.id,
-                guest.tags().join(" ")
-            ),
+            (Some(_), Some(guest)) => {
+                format!("{} {} {} {}", guest.name, self.label, guest.id, guest.tags().join(" "))
+            }
             _ => self.label.clone(),
         }
     }
@@ -125,10 +104,8 @@ impl Row {
     pub fn spans(&self) -> Vec<Span<'static>> {
         let label = text::one_line(&self.label);
         let (name, rest) = label.split_at(label.find(" — ").unwrap_or(label.len()));
-        let mut spans = vec![
-            Span::raw(name.to_owned()),
-            Span::styled(rest.to_owned(), theme::QUIET),
-        ];
+        let mut spans =
+            vec![Span::raw(name.to_owned()), Span::styled(rest.to_owned(), theme::QUIET)];
         if let (Some(seat), Some(guest)) = (self.seat, self.guests.first()) {
             let look = Look::of_guest(guest, seat);
             spans.insert(0, Span::styled(format!("{} ", look.icon), look.style));
@@ -139,12 +116,7 @@ impl Row {
     pub fn title(&self) -> String {
         match (self.seat, self.guests.first()) {
             (Some(_), Some(guest)) => guest.label.clone(),
-            _ => self
-                .label
-                .split(" — ")
-                .next()
-                .unwrap_or_default()
-                .to_owned(),
+            _ => self.label.split(" — ").next().unwrap_or_default().to_owned(),
         }
     }
 
@@ -159,16 +131,8 @@ impl Row {
                 ("Tags", guest.tags().join(", ")),
             ],
             _ => {
-                let labels: Vec<&str> = self
-                    .guests
-                    .iter()
-                    .map(|guest| guest.label.as_str())
-                    .collect();
-                let scene = self
-                    .room
-                    .as_ref()
-                    .map(|room| room.scene.clone())
-                    .unwrap_or_default();
+                let labels: Vec<_> = self.guests.iter().map(|guest| guest.label.as_str()).collect();
+                let scene = self.room.as_ref().map(|room| room.scene.clone()).unwrap_or_default();
                 vec![("Guests", labels.join(", ")), ("Scene", scene)]
             }
         };

@@ -1,0 +1,162 @@
+//! How Gaia steers: each round's question, who argues the other side, and when to check in.
+
+use std::collections::HashSet;
+
+use serde::{Deserialize, Serialize};
+
+use super::plan::DEFAULT_ROUNDS;
+use super::{Party, Point, PointKind, Round, Turn, rotation, words};
+use crate::party::agenda::Phase;
+use crate::text;
+
+const CHECK_IN_EVERY: u32 = 3;
+/// A round in which fewer than this share of the words are new has only gone over old ground.
+const FRESH_WORDS: f64 = 0.15;
+
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct RoundPlan {
+    pub speakers: Vec<String>,
+    /// The name of its phase.
+    pub focus: String,
+    pub question: String,
+    /// Who is asked to argue the other side.
+    pub challenger: Option<String>,
+}
+
+impl RoundPlan {
+    /// The question as the facilitator is shown it.
+    pub fn asked(&self) -> String {
+        match &self.challenger {
+            Some(guest) => format!("{} {guest} is asked to argue the other side.", self.question),
+            None => self.question.clone(),
+        }
+    }
+}
+
+/// Whether speakers converged too easily: nobody objected or, with no list of their points to go
+/// by, most began by agreeing.
+pub(super) fn agreed(turns: &[&Turn], points: &[Point]) -> bool {
+    let agreeing = turns.iter().filter(|turn| words::agrees(&turn.text)).count();
+    turns.len() > 1
+        && points.iter().all(|point| point.kind != PointKind::Objection)
+        && (!points.is_empty() || agreeing * 2 > turns.len())
+}
+
+impl Party {
+    pub(super) fn plan_round(&self) -> RoundPlan {
+        let speakers = self.next_speakers();
+        let phase = self.phase_for(self.round().saturating_add(1));
+        let last = if phase.blind { None } else { self.rounds.last() };
+        let challenger = last
+            .filter(|round| round.plan.challenger.is_none() && speakers.len() > 1 && round.agreed)
+            // Never the first speaker, who has nobody to answer; and not always the same one.
+            .map(|round| speakers[1 + round.number as usize % (speakers.len() - 1)].clone());
+        RoundPlan {
+            question: last
+                .and_then(|round| round.next_question.clone())
+                .unwrap_or_else(|| phase.ask.clone()),
+            speakers,
+            focus: phase.name().to_owned(),
+            challenger,
+        }
+    }
+
+    pub(super) fn next_speakers(&self) -> Vec<String> {
+        let seats: Vec<_> = self.present().collect();
+        let turns: Vec<_> = seats.iter().map(|seat| seat.turns).collect();
+        let places = rotation::speakers(&turns).into_iter();
+        places.map(|place| seats[place].guest.label.clone()).collect()
+    }
+
+    /// The round after which the party is meant to end, where one is known.
+    pub fn planned_rounds(&self) -> Option<u32> {
+        let unattended = (!self.conditions.attended).then_some(DEFAULT_ROUNDS);
+        self.plan.rounds.or(unattended)
+    }
+
+    /// The phase of a round that has begun. A round taken over from a transcript has none.
+    pub fn phase_of(&self, round: &Round) -> Option<&Phase> {
+        self.plan.agenda.phases.iter().find(|phase| phase.name() == round.plan.focus)
+    }
+
+    pub fn title_of(&self, round: &Round) -> String {
+        let phase = self.phase_of(round).map(|phase| format!(": {}", phase.title));
+        format!("Round {}{}", round.number, phase.unwrap_or_default())
+    }
+
+    /// The phase that this round is to be in. Without a planned end, the deciding phase takes its
+    /// turn with those before it.
+    pub(super) fn phase_for(&self, round: u32) -> Phase {
+        let phases = &self.plan.agenda.phases;
+        let place = round.saturating_sub(self.topic_after).saturating_sub(1) as usize;
+        let index = match (place, self.planned_rounds().filter(|last| round <= *last)) {
+            (0, _) => 0,
+            (_, Some(last)) if round == last => phases.len().saturating_sub(1),
+            (_, Some(_)) => 1 + self.in_turn(phases.len().saturating_sub(2), place),
+            (_, None) => 1 + self.in_turn(phases.len().saturating_sub(1), place),
+        };
+        phases.get(index).or(phases.last()).cloned().unwrap_or_default()
+    }
+
+    /// Which of `count` repeating phases the round at `place` takes. Where they would keep step with
+    /// the rotation, so that the same guests were always asked to object, one is skipped each lap.
+    fn in_turn(&self, count: usize, place: usize) -> usize {
+        let (count, lap) =
+            (count.max(1), self.present().count().div_ceil(rotation::ROUND_SIZE).max(1));
+        let skipped = if lap.is_multiple_of(count) { place / lap } else { 0 };
+        (place + skipped) % count
+    }
+
+    /// Whether these turns are made of the words of the few before them.
+    pub(super) fn go_over_old_ground(&self, turns: &[&Turn]) -> bool {
+        let first = turns.first().map_or(0, |turn| turn.number);
+        let before = self.counted().rev().filter(|turn| turn.number < first).take(9);
+        let old: HashSet<_> = before.flat_map(|turn| words::stems(&turn.text)).collect();
+        let said: HashSet<_> = turns.iter().flat_map(|turn| words::stems(&turn.text)).collect();
+        (said.difference(&old).count() as f64) < FRESH_WORDS * said.len() as f64
+    }
+
+    /// What Gaia says, if it is time to check in after the latest round.
+    pub(super) fn check_in(&self) -> Option<String> {
+        let last = self.rounds.last().filter(|round| round.number > self.checked_in)?;
+        if let Some(cause) = last.lost() {
+            return Some(format!("Nobody could speak in round {}.\n{cause}", last.number));
+        }
+        let since: Vec<_> =
+            self.rounds.iter().filter(|round| round.number > self.checked_in).collect();
+        let unheard: Vec<_> = self
+            .guests()
+            .map(|guest| guest.label.as_str())
+            .filter(|label| {
+                !since.iter().any(|round| round.plan.speakers.iter().any(|one| one == label))
+            })
+            .collect();
+        let next = self.next_speakers();
+        let completes =
+            !unheard.is_empty() && unheard.iter().all(|label| next.iter().any(|one| one == label));
+        let due = since.len() as u32 >= CHECK_IN_EVERY + u32::from(completes)
+            || self.plan.rounds == Some(last.number);
+        due.then(|| match since.iter().rfind(|round| round.stale) {
+            Some(round) => format!("Round {} added nothing new. {}", round.number, self.way_on()),
+            None => format!(
+                "We have had {}. How shall we go on?",
+                text::count(last.number as usize, "round")
+            ),
+        })
+    }
+
+    fn way_on(&self) -> String {
+        let mut dissent = self.ledger.dissent();
+        match dissent.find(|point| self.guests().any(|guest| guest.label == point.speaker)) {
+            Some(point) => format!(
+                "You could ask {} to elaborate on an objection that still stands: {}",
+                point.speaker, point.text
+            ),
+            None if self.candidates().len() > 1 => {
+                "You could put the ideas to a vote, or wrap up.".to_owned()
+            }
+            None => "You could change the topic, invite another guest, or wrap up.".to_owned(),
+        }
+    }
+}
