@@ -23,11 +23,12 @@ pub struct Call {
     /// Words for the embedded model to continue from. They are streamed and returned as the
     /// start of its reply. Other back ends ignore them.
     pub opening: Option<String>,
-    /// If there are any, the embedded model writes its reply as these, in place of `prompt`,
-    /// `opening` and `length`. Left alone, a small model says one thing and then pads it out.
-    pub sentences: Vec<Sentence>,
+    /// How many bytes at the start of `prompt` are the same for every speaker.
+    pub shared: usize,
     /// How many tokens a small model may generate; it then stops at a sentence's end.
     pub length: Option<u32>,
+    /// Text from which the embedded model may not copy a phrase. Other back ends ignore it.
+    pub avoid: String,
     /// Whether faithfulness matters more than variety, as in a summary.
     pub precise: bool,
     /// The JSON schema that the reply must follow, where the back end can enforce one.
@@ -38,16 +39,6 @@ pub struct Call {
     pub story: Option<Story>,
     /// Seconds allowed, where they differ from those of a turn.
     pub timeout: Option<u64>,
-}
-
-/// One sentence of a reply. The model goes on from the sentences before it.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
-pub struct Sentence {
-    pub prompt: String,
-    /// Its first words, after the space or blank line that parts it from the one before.
-    pub opening: String,
-    pub precise: bool,
 }
 
 /// What an agent program may do in the project.
@@ -79,6 +70,8 @@ pub struct Reply {
     pub dispatch: Dispatch,
     /// The back end that spoke, without anything secret: `openai:gpt-5`, `cmd`.
     pub backend: String,
+    /// The milliseconds until its first words came.
+    pub wait_ms: u64,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]

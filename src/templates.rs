@@ -22,6 +22,7 @@ static ENVIRONMENT: LazyLock<Environment<'static>> = LazyLock::new(|| {
     }
     environment.set_loader(|name| Ok(source(name)));
     environment.add_filter("quoted", quoted);
+    environment.add_filter("inline", inline);
     environment
 });
 
@@ -48,4 +49,9 @@ pub fn render_text(source: &str, values: impl Serialize) -> Result<String, Strin
 /// Marks every line as a quotation, so that no line of it can pose as a part of the prompt.
 fn quoted(text: &str) -> String {
     text.trim().lines().map(|line| format!("> {line}")).collect::<Vec<_>>().join("\n")
+}
+
+/// Puts a text on one line in quotation marks, so that it can neither start a line nor close them.
+fn inline(text: &str) -> String {
+    format!("\"{}\"", crate::text::one_line(text).replace('"', "'"))
 }

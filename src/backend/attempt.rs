@@ -1,6 +1,6 @@
 //! One try at a call: the limits it runs under, where its progress goes, and how it can fail.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use tokio_util::sync::CancellationToken;
 
@@ -97,11 +97,21 @@ pub struct Reporter<'a> {
     streamed: usize,
     /// The end of the text, while it could be the start of a key.
     held: String,
+    began: Instant,
+    /// How long the first words took to come.
+    pub wait: Option<Duration>,
 }
 
 impl<'a> Reporter<'a> {
     pub fn new(report: &'a mut dyn FnMut(Progress), secrets: Secrets) -> Self {
-        Self { report, secrets, streamed: 0, held: String::new() }
+        Self {
+            report,
+            secrets,
+            streamed: 0,
+            held: String::new(),
+            began: Instant::now(),
+            wait: None,
+        }
     }
 
     pub fn send(&mut self, mut progress: Progress) {
@@ -111,6 +121,7 @@ impl<'a> Reporter<'a> {
                 if more.is_empty() || self.overflowed() {
                     return;
                 }
+                self.wait.get_or_insert_with(|| self.began.elapsed());
                 *more = self
                     .secrets
                     .mask_values(&(std::mem::take(&mut self.held) + &text::clean(more)));

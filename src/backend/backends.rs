@@ -1,8 +1,8 @@
 //! What is true of every call, whoever answers it: the deadline, the retries, teammates, and a
 //! reply that is whole, clean and counted.
 
-use std::collections::HashMap;
 use std::collections::hash_map::Entry;
+use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -59,6 +59,8 @@ pub struct Backends {
     options: Options,
     ready: HashMap<Spec, Box<dyn Backend>>,
     told_of_fallback: bool,
+    /// Those that have refused a call with a schema, and answered it without one.
+    without_schemas: HashSet<Spec>,
 }
 
 impl Backends {
@@ -68,6 +70,7 @@ impl Backends {
             options,
             ready: HashMap::new(),
             told_of_fallback: false,
+            without_schemas: HashSet::new(),
         }
     }
 
@@ -108,28 +111,39 @@ impl Backends {
             report(Progress::Fallback);
         }
         let (secrets, cancel) = (self.options.secrets.clone(), self.cancel.clone());
-        let call = Call {
+        let (shared, own) = call.prompt.split_at_checked(call.shared).unwrap_or(("", &call.prompt));
+        let shared = secrets.mask(shared);
+        let takes_schema = capabilities.schema && !self.without_schemas.contains(spec);
+        let mut call = Call {
             teammate: dispatch == Dispatch::Teammate,
             system: secrets.mask(&call.system),
-            prompt: secrets.mask(&call.prompt),
+            shared: shared.len(),
+            prompt: shared + &secrets.mask(own),
+            schema: if takes_schema { call.schema.clone() } else { None },
             ..call.clone()
         };
         let allowed =
             call.timeout.map(Duration::from_secs).or(self.options.timeout).unwrap_or(TURN_TIMEOUT);
         let mut reporter = Reporter::new(report, secrets.clone());
-        let reply = ask_with_retries(
-            self.backend(spec)?,
-            call,
-            &mut reporter,
-            Limit::new(&cancel, Some(allowed)),
-        )
-        .await;
+        let limit = Limit::new(&cancel, Some(allowed));
+        let mut reply =
+            ask_with_retries(self.backend(spec)?, call.clone(), &mut reporter, limit).await;
+        // Not every server behind a known API takes a schema, and the prompt describes it anyway.
+        if reply
+            .as_ref()
+            .is_err_and(|failure| matches!(failure.kind, FailureKind::Crashed | FailureKind::Empty))
+            && call.schema.take().is_some()
+        {
+            reply = ask_with_retries(self.backend(spec)?, call, &mut reporter, limit).await;
+            self.without_schemas.extend(reply.is_ok().then(|| spec.clone()));
+        }
         let reply = reply.map_err(|failure| self.presentable(failure))?;
         Ok(Reply {
             text: secrets.mask_values(&reply.text),
             usage: reply.usage,
             dispatch,
             backend: spec.name(),
+            wait_ms: reporter.wait.unwrap_or_default().as_millis() as u64,
         })
     }
 

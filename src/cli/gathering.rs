@@ -14,7 +14,7 @@ const MOST_ROUNDS: i64 = 10_000;
 #[group(id = "gathering")]
 #[command(next_help_heading = "Party")]
 pub struct Args {
-    /// How many rounds to hold [default for run: 3]
+    /// How many rounds to hold [default for run: 3, or as many as it takes for everyone to speak]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=MOST_ROUNDS))]
     rounds: Option<u32>,
     /// A document, folder or glob that every speaker gets; can be repeated

@@ -50,7 +50,8 @@ impl OutputArgs {
 pub fn run(global: &Global, args: &Args) -> Result<Exit> {
     let Gathering { mut workspace, roster, mut plan, .. } =
         args.gathering.gather(global, &args.topic)?;
-    plan.rounds = plan.rounds.or(Some(workspace.settings.rounds));
+    plan.rounds =
+        plan.rounds.or(workspace.origin_of("rounds").and(Some(workspace.settings.rounds)));
     if !plan.guests.is_empty() {
         trust::confirm(&mut workspace, &plan.guests)?;
     }

@@ -16,6 +16,9 @@ use crate::text;
 
 /// The fewest tokens that a prompt must leave for its reply.
 const MARGIN: usize = 32;
+
+/// A run of this many tokens of the text to avoid is not continued as it is there.
+const COPIED_TOKENS: usize = 5;
 /// How many recent prompts are kept, and the memory that they may take.
 const KEPT_CONTEXTS: usize = 16;
 const KEPT_BYTES: usize = 512 << 20;
@@ -38,6 +41,8 @@ pub struct Prompt<'a> {
     pub user: &'a str,
     /// The first words of the reply, which the model continues.
     pub opening: &'a str,
+    /// Text from which no phrase may be copied.
+    pub avoid: &'a str,
     /// The reply stops at the first end of a sentence in this range of tokens.
     pub length: Range<usize>,
     /// Whether faithfulness matters more than variety.
@@ -114,8 +119,19 @@ impl Engine {
         let left = self.window() - reply.prompt_tokens;
         let (enough, most) = (prompt.length.start.min(left - MARGIN), prompt.length.end.min(left));
         let mut tokens = self.chat.encode(prompt.opening)?;
-        let given = tokens.len();
+        let (given, avoided) = (tokens.len(), self.chat.encode(prompt.avoid)?);
         loop {
+            // Only a new word is refused, so that no word or figure is garbled.
+            for run in avoided
+                .windows(COPIED_TOKENS + 1)
+                .filter(|run| tokens.ends_with(&run[..COPIED_TOKENS]))
+            {
+                let next = self.chat.decode(&run[COPIED_TOKENS..])?;
+                if next.strip_prefix(' ').is_some_and(|word| word.starts_with(char::is_alphabetic))
+                {
+                    scores[run[COPIED_TOKENS] as usize] = f32::NEG_INFINITY;
+                }
+            }
             let token = sampler::sample(
                 scores,
                 &tokens,

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::ledger::POINT_LENGTH;
-use super::summary_parser::Claim;
+use super::moderator::ClaimedAction;
 use super::{Party, Turn, words};
 use crate::roster::Guest;
 use crate::text;
@@ -24,7 +24,7 @@ pub struct Action {
 impl Party {
     /// The moderator's items, once for each owner whose turn bears one out. With no such owner an
     /// item is kept as nobody's.
-    pub(super) fn grounded(&self, claims: &[Claim]) -> Vec<Action> {
+    pub(super) fn grounded(&self, claims: &[ClaimedAction]) -> Vec<Action> {
         let mut actions = Vec::new();
         for claim in claims.iter().take(MOST_ITEMS) {
             let text = text::shorten(&text::one_line(&claim.text), POINT_LENGTH);
@@ -49,7 +49,7 @@ impl Party {
     }
 
     /// The guests whom the moderator may mean, however the names are dressed.
-    fn owners(&self, claim: &Claim) -> Vec<&Guest> {
+    fn owners(&self, claim: &ClaimedAction) -> Vec<&Guest> {
         let written: String = text::fold(&claim.owner);
         let is_cited = |guest: &Guest| {
             let mut cited = claim.turns.iter().filter_map(|number| self.turn(*number));

@@ -2,6 +2,8 @@
 
 use std::mem;
 
+use super::conclude::SetAside;
+use super::ledger::{Change, ChangeKind};
 use super::rotation::Seat;
 use super::state::Status;
 use super::vote::Vote;
@@ -11,6 +13,7 @@ use super::{
 use crate::call::{Failure, FailureKind, Usage};
 use crate::party::Question;
 use crate::roster::Guest;
+use crate::text;
 
 impl Party {
     pub fn apply(&mut self, event: &Event) {
@@ -34,19 +37,42 @@ impl Party {
             Event::Turn { task, text, note, copy, .. } => {
                 self.hear(task, text, note.as_ref(), *copy)
             }
-            Event::SetAside { task, reason, .. } => {
-                self.set_aside = Some((task.clone(), reason.clone()))
+            Event::SetAside { task, reason, reply, is_usable } => {
+                self.set_aside = Some(SetAside {
+                    task: task.clone(),
+                    reason: reason.clone(),
+                    usable: is_usable.then(|| reply.clone()),
+                })
             }
             Event::Failed { task, failure, halts } => {
                 self.fail(task, failure, *halts, event.note())
             }
             Event::Part { task, text, .. } => self.parts.push((task.clone(), Ok(text.clone()))),
-            Event::Summary { round, text, points, settled, question, stale, agreed, .. } => {
-                self.sum_up(*round, points.as_deref().unwrap_or_default(), settled);
+            Event::Summary {
+                round,
+                text,
+                points,
+                settled,
+                changes,
+                seats,
+                question,
+                stale,
+                agreed,
+                ..
+            } => {
+                let given_up = settled.iter().filter_map(|number| self.ledger.point(*number));
+                let given_up = given_up.map(|point| Change {
+                    point: point.number,
+                    change: ChangeKind::Settled,
+                    by: point.speaker.clone(),
+                });
+                let changes: Vec<_> = given_up.chain(changes.clone()).collect();
+                self.sum_up(*round, points.as_deref().unwrap_or_default(), &changes);
                 self.finish(&Task::Summary { round: *round });
                 if let Some(round) = self.rounds.iter_mut().rfind(|one| one.number == *round) {
                     round.lines.push(Line::Summary(text.clone()));
                     round.next_question.clone_from(question);
+                    round.next_seats.clone_from(seats);
                     (round.stale, round.agreed) = (*stale, *agreed);
                 }
             }
@@ -56,12 +82,14 @@ impl Party {
             }
             Event::Stopped { message } => self.hold = Some(Waiting::Stopped(message.clone())),
             Event::Said { text } => self.lines().push(Line::Said(text.clone())),
-            Event::Asked { speaker, question } => {
-                let (speaker, question) = (speaker.clone(), question.clone());
-                self.lines()
-                    .push(Line::Asked { speaker: speaker.clone(), question: question.clone() });
-                self.hold = Some(Waiting::Answered(speaker.clone()));
-                self.asides.push_back(Task::Answer { speaker, question });
+            Event::Asked { speaker, others, question } => {
+                let speakers: Vec<_> = [speaker].into_iter().chain(others).cloned().collect();
+                self.hold = Some(Waiting::Answered(text::listed(&speakers, "and")));
+                self.asides.extend(speakers.iter().map(|speaker| Task::Answer {
+                    speaker: speaker.clone(),
+                    question: question.clone(),
+                }));
+                self.lines().push(Line::Asked { speakers, question: question.clone() });
             }
             Event::Paused => self.hold = self.hold.take().or(Some(Waiting::Paused)),
             Event::Continued => self.go_on(),
@@ -108,14 +136,24 @@ impl Party {
                 self.course.push_back(Task::Closing);
                 (self.wrapping_up, self.hold, self.halted) = (true, None, None);
             }
-            Event::Closed { closing, points, .. } => {
-                self.sum_up(self.round(), points, &[]);
+            Event::Closed { closing, points, changes, .. } => {
+                self.sum_up(self.round(), points, changes);
+                self.memo_instruction = None;
                 self.finish(&Task::Closing);
                 self.failures.clear();
                 self.closing = Some(closing.clone());
             }
             Event::ActionsChanged { actions } => {
-                self.closing.get_or_insert_default().actions.clone_from(actions)
+                self.closing.get_or_insert_default().actions.clone_from(actions);
+                self.has_edited_actions = true;
+            }
+            Event::MemoEdited { takeaways, sections } => {
+                let closing = self.closing.get_or_insert_default();
+                (closing.takeaways, closing.sections) = (takeaways.clone(), Some(sections.clone()));
+            }
+            Event::MemoAsked { instruction } => {
+                self.memo_instruction = Some(instruction.clone());
+                self.asides.push_back(Task::Closing);
             }
             Event::DraftAsked { task } => {
                 self.asides.push_back(task.clone());
@@ -197,8 +235,10 @@ impl Party {
     }
 
     fn start_round(&mut self, number: u32, plan: &RoundPlan) {
+        // A guest whom Gaia seats out of turn keeps their place in the rotation.
+        let next_lap = self.present().map(|seat| seat.turns).min().unwrap_or(0) + 1;
         for speaker in &plan.speakers {
-            self.with_seat(speaker, |seat| seat.turns += 1);
+            self.with_seat(speaker, |seat| seat.turns = seat.turns.max(next_lap));
             self.course.push_back(Task::Turn { speaker: speaker.clone() });
         }
         self.course.push_back(Task::Summary { round: number });
@@ -322,7 +362,7 @@ impl Party {
         });
     }
 
-    fn sum_up(&mut self, round: u32, points: &[Point], settled: &[usize]) {
+    fn sum_up(&mut self, round: u32, points: &[Point], changes: &[Change]) {
         let covered: Vec<_> = self.to_sum_up(round).iter().map(|turn| turn.number).collect();
         for turn in self
             .turns
@@ -335,7 +375,7 @@ impl Party {
         self.failures.retain(
             |(task, _)| !matches!(task, Task::Summary { round: failed } if *failed < round),
         );
-        self.ledger.record(points, settled);
+        self.ledger.record(points, changes);
     }
 
     fn go_on(&mut self) {
@@ -343,6 +383,7 @@ impl Party {
             self.failures.clear();
             self.checked_in = self.round();
             (self.closing, self.wrapping_up, self.ended) = (None, false, false);
+            (self.has_edited_actions, self.memo_instruction) = (false, None);
         }
         (self.hold, self.halted) = (None, None);
     }
@@ -351,7 +392,7 @@ impl Party {
         self.failures.retain(|(failed, _)| !tasks.contains(failed));
         for task in tasks {
             match task {
-                Task::Closing => self.course.push_back(Task::Closing),
+                Task::Closing if self.closing.is_none() => self.course.push_back(Task::Closing),
                 _ => self.asides.push_back(task.clone()),
             }
         }

@@ -1,16 +1,20 @@
 //! What of a reply is the speaker's own. Words are only ever left out, never changed, and the
 //! journal keeps them all.
 
-use pulldown_cmark::{Event, Options, Parser, Tag};
+use std::collections::HashSet;
+use std::sync::LazyLock;
 
 use super::{GAIA, Turn, words};
 use crate::roster::Guest;
-use crate::text;
 use crate::transcript::FACILITATOR;
+use crate::{templates, text};
 
 /// Fewer runs of three words than this can match by chance: "I agree with that plan."
 const SHORTEST_COPY: usize = 12;
 const COPIED_SHARE: f64 = 0.85;
+const SHORTEST_ECHO: usize = 5;
+const MOST_CHARS: usize = 3_000;
+const MOST_PARAGRAPHS: usize = 6;
 const LONGEST_TITLE: usize = 80;
 
 /// The reply up to where it starts to speak another's part, and whose part that is.
@@ -64,34 +68,70 @@ pub fn is_title(text: &str) -> bool {
     (heading || emphasised) && !line.contains('\n') && line.chars().count() <= LONGEST_TITLE
 }
 
-/// The first `most` paragraphs. A list, a table or code belongs to the paragraph before it, and
-/// a title to the one after.
-pub fn paragraphs(reply: &str, most: usize) -> &str {
-    let mut depth = 0;
-    let mut seen = 0;
-    let mut heading = None;
-    for (event, range) in Parser::new_ext(reply, Options::ENABLE_TABLES).into_offset_iter() {
-        match event {
-            Event::Start(tag) => {
-                match tag {
-                    _ if depth > 0 => {}
-                    Tag::Heading { .. } => heading = heading.or(Some(range.start)),
-                    Tag::Paragraph if is_title(&reply[range.clone()]) => {
-                        heading = heading.or(Some(range.start))
-                    }
-                    Tag::Paragraph if seen == most => {
-                        return reply[..heading.unwrap_or(range.start)].trim_end();
-                    }
-                    Tag::Paragraph => (seen, heading) = (seen + 1, None),
-                    _ => heading = None,
-                }
-                depth += 1;
-            }
-            Event::End(_) => depth -= 1,
-            _ => {}
-        }
-    }
+/// Whether a turn is more than twice the two or three short paragraphs that were asked for.
+pub fn is_far_too_long(reply: &str) -> bool {
+    let is_prose = |block: &&str| block.trim_start().starts_with(char::is_alphabetic);
+    reply.chars().nth(MOST_CHARS).is_some()
+        || reply.split("\n\n").filter(is_prose).count() > MOST_PARAGRAPHS
+}
+
+/// A reply without the quotation marks that some models put around all of it.
+pub fn unquoted(reply: &str) -> &str {
     reply
+        .strip_prefix('"')
+        .map(|rest| rest.strip_suffix('"').unwrap_or(rest))
+        .filter(|inside| !inside.contains('"'))
+        .unwrap_or(reply)
+}
+
+/// Whether a sentence of the reply is one of the instructions that its speaker was given.
+pub fn is_echo(reply: &str) -> bool {
+    static INSTRUCTIONS: LazyLock<HashSet<u64>> = LazyLock::new(|| {
+        let names = ["rules", "identity", "turn", "small/rules", "small/turn"];
+        names
+            .iter()
+            .filter_map(|name| templates::source(&format!("prompts/{name}.md")))
+            .flat_map(|source| words::trigrams(&source))
+            .collect()
+    });
+    text::sentences(reply).any(|sentence| {
+        let runs = words::trigrams(sentence);
+        let echoed = runs.iter().filter(|run| INSTRUCTIONS.contains(run)).count();
+        echoed >= SHORTEST_ECHO && echoed * 3 >= runs.len() * 2
+    })
+}
+
+/// The other guest whose name or role a reply claims, as in "As the bookkeeper, I" or "I am Ben".
+/// A reply that starts by addressing its own speaker is someone else's too.
+pub fn role_taken(reply: &str, speaker: &Guest, others: &[&Guest]) -> Option<String> {
+    let said = text::fold(reply).replace('’', "'");
+    if said.starts_with(&format!("{}, i ", text::fold(&speaker.name))) {
+        return Some("another guest".to_owned());
+    }
+    let is_comparison = |before: &str| {
+        before.ends_with(char::is_alphabetic)
+            || ["same ", "well ", "much "].iter().any(|word| before.ends_with(word))
+    };
+    let claims = |name: &str| {
+        let forms = [
+            format!("as {name}, i "),
+            format!("i am {name},"),
+            format!("i am {name}."),
+            format!("i'm {name},"),
+            format!("i'm {name}."),
+        ];
+        forms.iter().any(|form| said.match_indices(form).any(|(at, _)| !is_comparison(&said[..at])))
+    };
+    let is_claimed = |other: &&&Guest| {
+        let (name, title) = (text::fold(&other.name), text::fold(&other.title));
+        let has_own_title = !title.is_empty() && !text::fold(&speaker.title).contains(&title);
+        (name != text::fold(&speaker.name) && claims(&name))
+            || (has_own_title
+                && ["the", "a", "an", "your"]
+                    .iter()
+                    .any(|article| claims(&format!("{article} {title}"))))
+    };
+    others.iter().find(is_claimed).map(|other| other.label.clone())
 }
 
 /// The earlier turn of which this reply is a copy, almost word for word.

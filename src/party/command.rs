@@ -9,7 +9,7 @@ use super::state::Status;
 use super::{Action, Document, Event, Party, Task, Waiting, Workflow};
 use crate::call::{Failure, FailureKind};
 use crate::error::{Error, Result};
-use crate::party::Question;
+use crate::party::{Question, memo};
 use crate::roster::Guest;
 use crate::text;
 
@@ -24,12 +24,16 @@ const LONGEST_NAME: usize = 140;
 pub enum Command {
     /// To the room. At a check-in, or after an answer, the party then goes on.
     Say(String),
-    /// One answer from one guest, and then the party waits. After the closing it is one to one.
-    /// With no question, the guest is asked to elaborate.
+    /// One answer from each of these guests in order, and then the party waits. After the closing it
+    /// is one to one. With no question, they are asked to elaborate.
     Ask {
-        speaker: String,
+        speakers: Vec<String>,
         question: String,
     },
+    /// Replaces the memo with this text, in the form that [`memo::to_text`] gives.
+    EditMemo(String),
+    /// Has Gaia write the memo again, with this instruction.
+    RewriteMemo(String),
     Pause,
     /// After the closing, this opens the discussion again.
     Continue,
@@ -97,8 +101,25 @@ impl Party {
                     .hint("You can pause it, or skip a turn."));
             }
             Command::Retry => vec![self.retry()?],
-            Command::Ask { speaker, question } => vec![Event::Asked {
-                speaker: self.in_the_room(speaker)?,
+            Command::EditMemo(_) | Command::RewriteMemo(_) if self.closing.is_none() => {
+                return Err(
+                    Error::new("There is no memo before the closing").hint("Type /wrap first.")
+                );
+            }
+            Command::EditMemo(edited) => {
+                let (takeaways, sections) = memo::from_text(&checked(edited, "memo")?);
+                vec![Event::MemoEdited { takeaways, sections }]
+            }
+            Command::RewriteMemo(instruction) => {
+                vec![Event::MemoAsked { instruction: checked(instruction, "instruction")? }]
+            }
+            Command::Ask { speakers, question } => vec![Event::Asked {
+                speaker: self.in_the_room(speakers.first().map_or("Nobody", String::as_str))?,
+                others: speakers
+                    .iter()
+                    .skip(1)
+                    .map(|other| self.in_the_room(other))
+                    .collect::<Result<_>>()?,
                 question: match question.trim() {
                     "" => "Please elaborate on your view.".to_owned(),
                     question => checked(question, "question")?,

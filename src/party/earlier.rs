@@ -7,6 +7,15 @@ use super::state::{Line, Party, Round, Status, Turn, Waiting};
 use super::{Task, messages};
 use crate::transcript::{self, Entry, FACILITATOR, Transcript};
 
+/// Where a transcript without a `Ledger` has each kind of point.
+const SECTIONS: [(&str, PointKind); 5] = [
+    ("Decisions", PointKind::Decision),
+    ("Ideas", PointKind::Idea),
+    ("Dissent", PointKind::Objection),
+    ("Facts", PointKind::Fact),
+    ("Open questions", PointKind::Question),
+];
+
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(from = "Stored")]
 pub struct Earlier {
@@ -47,24 +56,45 @@ impl Earlier {
         });
         let remarks = saved.rounds.iter().map(|round| ((FACILITATOR, round.number), 0));
         let sources: Vec<_> = turns.zip(1..).chain(remarks).collect();
-        let point = |title: &str, line: &str| {
-            let kind = PointKind::ALL.into_iter().find(|kind| kind.section() == title)?;
+        let point = |kind: PointKind, line: &str| {
             sources.iter().find_map(|&((speaker, round), turn)| {
-                let text = line
-                    .strip_prefix("- ")?
-                    .strip_suffix(&format!(" ({speaker}, round {round})"))?;
-                Some(Point {
+                let (text, notes) = line.rsplit_once(&format!(" ({speaker}, round {round})"))?;
+                let has_ended = ["; settled", "; superseded", "; merged"]
+                    .iter()
+                    .any(|ending| notes.ends_with(ending));
+                let source = notes
+                    .split("; ")
+                    .find_map(|note| note.strip_prefix("from "))
+                    .map(str::to_owned);
+                (!has_ended).then(|| Point {
                     number: 0,
                     kind,
                     speaker: speaker.to_owned(),
                     round,
                     turn,
                     text: text.to_owned(),
+                    source,
                 })
             })
         };
-        let points = saved.sections.iter().flat_map(|section| {
-            section.body.lines().filter_map(|line| point(&section.title, line))
+        let has_ledger = saved.sections.iter().any(|section| section.title == transcript::LEDGER);
+        let lines = saved.sections.iter().flat_map(|section| {
+            section
+                .body
+                .lines()
+                .filter_map(|line| Some((section.title.as_str(), line.strip_prefix("- ")?)))
+        });
+        let points = lines.filter_map(|(title, line)| {
+            if title == transcript::LEDGER {
+                let (name, rest) = line.split_once(": ")?;
+                return point(
+                    PointKind::ALL
+                        .into_iter()
+                        .find(|kind| kind.name().eq_ignore_ascii_case(name))?,
+                    rest,
+                );
+            }
+            point(SECTIONS.iter().find(|(section, _)| *section == title && !has_ledger)?.1, line)
         });
         Self { date: saved.date.clone(), rounds: saved.rounds.clone(), points: points.collect() }
     }
@@ -82,8 +112,8 @@ impl Party {
                 ..Round::default()
             });
         }
-        let points = self.ledger.new_among(earlier.points.clone());
-        self.ledger.record(&points, &[]);
+        let (points, support) = self.ledger.admit(earlier.points.clone());
+        self.ledger.record(&points, &support);
         self.checked_in = self.round();
         self.early.push(Line::Note(format!("Continued from the party of {}", earlier.date)));
         self.hold = Some(Waiting::CheckIn(

@@ -5,6 +5,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::ledger::Change;
+use super::rounds::Seating;
 use super::{
     Action, Closing, Conditions, Document, Draft, Plan, Point, RoundPlan, Routing, Task, messages,
 };
@@ -12,6 +14,7 @@ use crate::call::{Failure, Reply};
 use crate::party::Question;
 use crate::roster::Guest;
 use crate::text;
+use crate::transcript::Section;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "event", rename_all = "snake_case")]
@@ -52,11 +55,14 @@ pub enum Event {
         task: Task,
         reply: Reply,
     },
-    /// A reply that was not the speaker's own. They are asked once more.
+    /// A reply that was not the speaker's own, or was far too long. They are asked once more.
     SetAside {
         task: Task,
         reason: String,
         reply: Reply,
+        /// Whether it is kept after all if the second asking fails.
+        #[serde(default)]
+        is_usable: bool,
     },
     Failed {
         task: Task,
@@ -76,9 +82,14 @@ pub enum Event {
         text: String,
         /// New to the ledger. `None` where the moderator gave no list.
         points: Option<Vec<Point>>,
-        /// The numbers of objections that their speakers have given up.
-        #[serde(default)]
+        /// All that a version 1 journal has in place of `changes`: the objections that were given up.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
         settled: Vec<usize>,
+        #[serde(default)]
+        changes: Vec<Change>,
+        /// Whom Gaia wants to seat in the next round.
+        #[serde(default)]
+        seats: Vec<Seating>,
         /// Gaia's question for the next round.
         #[serde(default)]
         question: Option<String>,
@@ -104,6 +115,9 @@ pub enum Event {
     },
     Asked {
         speaker: String,
+        /// Those who answer after `speaker`, in order.
+        #[serde(default)]
+        others: Vec<String>,
         question: String,
     },
     Paused,
@@ -149,10 +163,20 @@ pub enum Event {
         /// From turns that no summary had covered.
         #[serde(default)]
         points: Vec<Point>,
+        #[serde(default)]
+        changes: Vec<Change>,
         reply: Option<Reply>,
     },
     ActionsChanged {
         actions: Vec<Action>,
+    },
+    MemoEdited {
+        takeaways: String,
+        sections: Vec<Section>,
+    },
+    /// The facilitator wants the memo written again.
+    MemoAsked {
+        instruction: String,
     },
     DraftAsked {
         task: Task,

@@ -2,6 +2,7 @@
 
 use super::{Party, Task};
 use crate::call::{Failure, FailureKind};
+use crate::party::{rotation, words};
 use crate::text;
 
 pub const PARALLEL_REFUSED: &str =
@@ -36,11 +37,44 @@ pub fn contexts(teammates: bool) -> &'static str {
     if teammates {
         "Each guest keeps one conversation for the whole party."
     } else {
-        "Every turn has a fresh context: guests know only what Gaia passes on."
+        "Every turn has a fresh context: each guest is given the discussion so far."
     }
 }
 
 pub fn thanks(party: &Party) -> String {
     let labels: Vec<_> = party.participants().map(|guest| guest.label.as_str()).collect();
     format!("Thank you, {}. The party is closed.", text::listed(&labels, "and"))
+}
+
+/// Says who will not be heard, where the rounds that were asked for are too few for the guests.
+pub fn too_few_rounds(party: &Party) -> Option<String> {
+    let (rounds, guests) = (party.plan().rounds?, party.plan().guests.len());
+    let needed = rotation::rounds_for(guests);
+    let unheard: Vec<_> = party
+        .guests()
+        .skip(rotation::heard_after(guests, rounds))
+        .map(|guest| guest.label.as_str())
+        .collect();
+    (rounds < needed).then(|| {
+        format!(
+            "In {}, {} will not be heard. It takes --rounds {needed} for everyone to speak.",
+            text::count(rounds as usize, "round"),
+            text::listed(&unheard, "and")
+        )
+    })
+}
+
+/// A question as the facilitator typed it, with the names of those who were asked.
+pub fn asked(speakers: &[String], question: &str) -> String {
+    let is_named_in_it = question.split('@').skip(1).any(|after| {
+        after.starts_with("all")
+            || speakers
+                .iter()
+                .any(|label| words::names(after.split(' ').next().unwrap_or_default(), label))
+    });
+    if is_named_in_it {
+        question.to_owned()
+    } else {
+        format!("@{} {question}", speakers.join(" @"))
+    }
 }

@@ -9,23 +9,26 @@ mod apply;
 mod cleanup;
 mod command;
 mod conclude;
+mod corrections;
 mod document;
 mod earlier;
 mod event;
-mod extractive;
 mod ledger;
+pub mod memo;
 pub mod messages;
-mod moderation;
 mod moderator;
 mod next;
-mod openers;
 mod plan;
 mod prompts;
 mod record;
 mod rotation;
+mod rounds;
+mod sources;
 mod state;
-mod summary_parser;
+mod summary;
 mod task;
+#[cfg(test)]
+mod tests;
 mod vote;
 mod words;
 
@@ -36,13 +39,11 @@ pub use document::Document;
 pub use earlier::Earlier;
 pub use event::Event;
 pub use ledger::{Ledger, Point, PointKind};
-pub use moderation::RoundPlan;
+pub use memo::Closing;
 pub use next::Step;
-pub use plan::{Conditions, Plan, Question, Routing};
+pub use plan::{Conditions, DEFAULT_HISTORY, Plan, Question, Routing};
 pub use prompts::Prompt;
-pub use state::{Closing, Draft, Line, Party, Round, Turn, Waiting};
+pub use rounds::RoundPlan;
+pub use state::{Draft, Line, Party, Round, Turn, Waiting};
 pub use task::{GAIA, Task, Workflow};
 pub use vote::Tally;
-
-#[cfg(test)]
-mod tests;

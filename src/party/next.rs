@@ -115,12 +115,11 @@ impl Party {
         {
             return Step::ReadBody(seat.guest.label.clone());
         }
-        let Some(parts) = self.moderator().parts(self, task) else {
-            return Step::Call(task.clone());
-        };
-        match parts.into_iter().find(|part| self.parts.iter().all(|(done, _)| done != part)) {
-            Some(part) => Step::Call(part),
-            None => record(self.assemble(task)),
+        match task {
+            Task::Summary { .. } | Task::Closing | Task::Draft { .. } => {
+                self.moderator().next_step(self, task)
+            }
+            _ => Step::Call(task.clone()),
         }
     }
 

@@ -12,6 +12,8 @@ use crate::party::agenda::Agenda;
 use crate::roster::Guest;
 
 pub const DEFAULT_ROUNDS: u32 = 3;
+/// Tokens of the discussion that a speaker hears word for word.
+pub const DEFAULT_HISTORY: usize = 12_000;
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -25,6 +27,8 @@ pub struct Plan {
     pub language: Option<String>,
     /// Where an unattended party wraps up, and an attended one checks in.
     pub rounds: Option<u32>,
+    /// The setting `history`, where it was given.
+    pub history: Option<usize>,
     pub teammates: bool,
     /// Whether the guests rank the ideas before the closing.
     pub vote: bool,

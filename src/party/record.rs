@@ -1,11 +1,9 @@
 //! The transcript as a view of the party.
 
-use super::{Line, Party, Point, PointKind, Task, messages};
+use super::{Line, Party, Task, messages};
+use crate::roster::Guest;
 use crate::text;
 use crate::transcript::{self, ActionItem, Entry, Section, Transcript};
-
-/// Beyond this many, the ideas are better read in the rounds.
-const IDEAS_LISTED: usize = 12;
 
 impl Party {
     pub fn transcript(&self) -> Transcript {
@@ -24,9 +22,10 @@ impl Party {
             topic: text::one_line(&self.plan.topic),
             date: self.plan.date.clone(),
             participants: self.participants().map(|guest| guest.label.clone()).collect(),
+            about: self.about(),
             rounds,
             summary: self.takeaways(),
-            sections: self.sections(),
+            sections: self.memo_sections().into_iter().chain(self.appendix()).collect(),
             action_items: self
                 .actions()
                 .iter()
@@ -41,7 +40,7 @@ impl Party {
         }
     }
 
-    /// The closing's prose, or why there is none.
+    /// The memo's recommendation, or why there is none.
     pub fn takeaways(&self) -> String {
         match (&self.closing, self.closing_failure()) {
             (Some(closing), _) => closing.takeaways.clone(),
@@ -53,32 +52,46 @@ impl Party {
         }
     }
 
-    /// What stands under the takeaways. It comes from the ledger and not from the closing call,
-    /// so that no model can leave out an objection.
-    pub fn sections(&self) -> Vec<Section> {
-        let cited =
-            |point: &Point| format!("- {} ({}, round {})", point.text, point.speaker, point.round);
-        let listed = |title: &str, kind: PointKind| {
-            (title.to_owned(), self.ledger.standing(kind).map(cited).collect())
-        };
-        let ideas: Vec<_> = self.ledger.standing(PointKind::Idea).collect();
-        let (vote, ideas) = match self.tally() {
-            Some(tally) => (tally.bars(), Vec::new()),
-            None if ideas.len() <= IDEAS_LISTED => {
-                (Vec::new(), ideas.into_iter().map(cited).collect())
-            }
-            None => (Vec::new(), Vec::new()),
-        };
-        let sections = [
-            listed("Decisions", PointKind::Decision),
-            ("Ideas".to_owned(), ideas),
-            ("Vote".to_owned(), vote),
-            listed("Dissent", PointKind::Objection),
-            listed("Facts", PointKind::Fact),
-            listed("Open questions", PointKind::Question),
-        ];
-        let filled = sections.into_iter().filter(|(_, lines)| !lines.is_empty());
-        filled.map(|(title, lines)| Section { title, body: lines.join("\n") }).collect()
+    /// What a reader should know before the first round.
+    fn about(&self) -> String {
+        let mut models: Vec<_> = self.backends.values().collect();
+        models.sort();
+        models.dedup();
+        let documents: Vec<_> = self.plan.documents.iter().map(|document| &document.name).collect();
+        let is_unheard = |guest: &&Guest| self.turns.iter().all(|turn| turn.speaker != guest.label);
+        let unheard: Vec<_> =
+            self.participants().filter(is_unheard).map(|guest| &guest.label).collect();
+        let mut about = "The guests are AI personas, not real people.".to_owned();
+        for (title, names) in [("Model", models), ("Documents", documents), ("Not heard", unheard)]
+        {
+            about.extend(
+                (!names.is_empty()).then(|| format!(" {title}: {}.", text::listed(&names, "and"))),
+            );
+        }
+        text::one_line(&about)
+    }
+
+    /// The whole ledger, the whole vote, and whatever of Gaia's closing did not fit the memo.
+    fn appendix(&self) -> Option<Section> {
+        let points: Vec<_> = self
+            .ledger
+            .points()
+            .iter()
+            .map(|point| format!("- {}", self.ledger.describe(point)))
+            .collect();
+        let vote =
+            self.tally().map(|tally| format!("The whole vote:\n\n{}", tally.bars().join("\n")));
+        let overflow = self.closing.as_ref().filter(|closing| !closing.overflow.is_empty());
+        let overflow =
+            overflow.map(|closing| format!("The rest of Gaia's closing:\n\n{}", closing.overflow));
+        let blocks: Vec<_> = [points.join("\n")]
+            .into_iter()
+            .chain(vote)
+            .chain(overflow)
+            .filter(|block| !block.is_empty())
+            .collect();
+        (!blocks.is_empty())
+            .then(|| Section { title: transcript::LEDGER.to_owned(), body: blocks.join("\n\n") })
     }
 
     pub fn entry(&self, line: &Line) -> Option<Entry> {
@@ -88,8 +101,8 @@ impl Party {
                 Entry::Turn { speaker: turn.speaker.clone(), text: turn.text.clone() }
             }
             Line::Said(words) => Entry::Facilitator(words.clone()),
-            Line::Asked { speaker, question } => {
-                Entry::Facilitator(format!("@{speaker} {question}"))
+            Line::Asked { speakers, question } => {
+                Entry::Facilitator(messages::asked(speakers, question))
             }
             Line::Note(message) | Line::Failed { message, .. } => Entry::Note(message.clone()),
             Line::Summary(summary) => Entry::Summary(summary.clone()),

@@ -34,3 +34,49 @@ pub fn speakers(turns: &[u32]) -> Vec<usize> {
     places.sort_unstable();
     places
 }
+
+/// How many rounds it takes for this many guests to speak once each.
+pub fn rounds_for(guests: usize) -> u32 {
+    guests.div_ceil(ROUND_SIZE) as u32
+}
+
+/// How many of this many guests have spoken after these first rounds.
+pub fn heard_after(guests: usize, rounds: u32) -> usize {
+    let mut turns = vec![0; guests];
+    for _ in 0..rounds.min(rounds_for(guests)) {
+        speakers(&turns).into_iter().for_each(|place| turns[place] += 1);
+    }
+    turns.iter().filter(|turns| **turns > 0).count()
+}
+
+/// The speakers of a round for which Gaia has named some. They go first, and the `usual` speakers
+/// fill the round. `waited` is how many rounds ago each guest last spoke. Where that choice would
+/// keep someone waiting too long, now or later, those who have waited longest take its last seats.
+pub fn with_named(named: &[usize], usual: &[usize], waited: &[u32]) -> Vec<usize> {
+    let longest = rounds_for(waited.len()) + 1;
+    let mut by_wait: Vec<_> = (0..waited.len()).collect();
+    by_wait.sort_by_key(|place| std::cmp::Reverse(waited[*place]));
+    let seat = |places: &mut dyn Iterator<Item = &usize>| {
+        let mut seated = Vec::new();
+        for place in places {
+            if seated.len() < ROUND_SIZE && !seated.contains(place) {
+                seated.push(*place);
+            }
+        }
+        seated
+    };
+    let wanted = seat(&mut named.iter().chain(usual));
+    let is_fair = |seated: &Vec<usize>| {
+        let others = by_wait.iter().filter(|place| !seated.contains(place));
+        others
+            .enumerate()
+            .all(|(queued, place)| waited[*place] + 1 + (queued / ROUND_SIZE) as u32 <= longest)
+    };
+    let mended =
+        (0..=wanted.len()).rev().map(|kept| seat(&mut wanted[..kept].iter().chain(&by_wait)));
+    [wanted.clone()]
+        .into_iter()
+        .chain(mended)
+        .find(is_fair)
+        .unwrap_or_else(|| seat(&mut by_wait.iter()))
+}

@@ -4,9 +4,11 @@ use std::collections::{BTreeMap, VecDeque};
 
 use serde::{Deserialize, Serialize};
 
+use super::conclude::SetAside;
 use super::rotation::Seat;
+use super::rounds::Seating;
 use super::vote::Vote;
-use super::{Action, Conditions, Ledger, Plan, RoundPlan, Task, Workflow};
+use super::{Action, Closing, Conditions, Ledger, Plan, RoundPlan, Task, Workflow};
 use crate::call::{Failure, FailureKind, Usage};
 use crate::party::Question;
 use crate::roster::Guest;
@@ -46,8 +48,11 @@ pub struct Party {
     pub(super) parts: Vec<(Task, Result<String, Failure>)>,
     /// Failures that can still be retried.
     pub(super) failures: Vec<(Task, Failure)>,
-    /// Why the last reply to this task was set aside.
-    pub(super) set_aside: Option<(Task, String)>,
+    pub(super) set_aside: Option<SetAside>,
+    /// What the facilitator wants of a memo that is being written again.
+    pub(super) memo_instruction: Option<String>,
+    /// Whether the action items are the facilitator's now, so that a new memo leaves them alone.
+    pub(super) has_edited_actions: bool,
     pub(super) checked_in: u32,
     /// Rounds up to this one are not held against an unattended party.
     pub(super) forgiven: u32,
@@ -65,6 +70,7 @@ pub struct Round {
     pub stale: bool,
     pub(super) agreed: bool,
     pub(super) next_question: Option<String>,
+    pub(super) next_seats: Vec<Seating>,
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -73,7 +79,7 @@ pub enum Line {
     Turn(usize),
     Said(String),
     Asked {
-        speaker: String,
+        speakers: Vec<String>,
         question: String,
     },
     Note(String),
@@ -108,12 +114,6 @@ pub(super) enum Status {
     Apart,
 }
 
-#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Closing {
-    pub takeaways: String,
-    pub actions: Vec<Action>,
-}
-
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Draft {
     pub workflow: Workflow,
@@ -129,7 +129,7 @@ pub enum Waiting {
     /// Gaia's words. The choices: continue, change topic, ask a guest, vote, wrap up.
     CheckIn(String),
     Paused,
-    /// This guest has answered the facilitator.
+    /// These guests have answered the facilitator.
     Answered(String),
     /// An unattended party could not go on, for this reason.
     Stopped(String),
@@ -262,7 +262,7 @@ impl Party {
     pub fn followed_up(&self) -> Option<&str> {
         self.closing.as_ref()?;
         self.follow_up.iter().rev().find_map(|line| match line {
-            Line::Asked { speaker, .. } => Some(speaker.as_str()),
+            Line::Asked { speakers, .. } => speakers.last().map(String::as_str),
             _ => None,
         })
     }
@@ -274,6 +274,16 @@ impl Party {
 
     pub fn is_closed(&self) -> bool {
         self.closing.is_some() || self.closing_failure().is_some()
+    }
+
+    /// All that the facilitator has said in the room, in order.
+    pub(super) fn remarks(&self) -> Vec<&str> {
+        let lines = self.rounds.iter().flat_map(|round| &round.lines).chain(&self.early);
+        let remarks = lines.filter_map(|line| match line {
+            Line::Said(words) | Line::Asked { question: words, .. } => Some(words.as_str()),
+            _ => None,
+        });
+        remarks.collect()
     }
 
     pub(super) fn present(&self) -> impl Iterator<Item = &Seat> {

@@ -82,9 +82,18 @@ impl Party {
     /// The ledger's numbers for the places on the ballot that a reply names.
     pub(super) fn ranking(&self, voter: &str, reply: &str) -> Vec<usize> {
         let ballot = self.ballot(voter);
-        let tagged = reply.lines().rev().find_map(|line| {
-            let line = text::fold(line);
-            line.trim_start_matches(['*', '#', '`', ' ']).strip_prefix("ranking").map(str::to_owned)
+        let lines: Vec<_> = reply.lines().map(text::fold).collect();
+        let tagged = lines.iter().enumerate().rev().find_map(|(at, line)| {
+            let rest = line.trim_start_matches(['*', '#', '`', ' ']).strip_prefix("ranking")?;
+            let below = lines[at + 1..].iter().find(|line| !line.is_empty());
+            Some(
+                if rest.contains(|c: char| c.is_ascii_digit()) {
+                    rest
+                } else {
+                    below.map_or("", String::as_str)
+                }
+                .to_owned(),
+            )
         });
         // Without the tag, only a short reply is safely a ranking and not prose with figures in it.
         let line = tagged.unwrap_or_else(|| {

@@ -8,7 +8,7 @@ use crate::text;
 use crate::yaml::{self, Node};
 
 pub const CAP: usize = 50;
-/// Tokens of frontmatter that discovery never passes.
+/// Tokens of names, roles and tags that discovery never passes.
 const BUDGET: usize = 5_000;
 /// Tokens at which it stops looking at further files.
 const ENOUGH: usize = 4_000;
@@ -81,12 +81,17 @@ pub fn discover(
             continue;
         }
         let read = head(file).and_then(|head| {
-            let parts = frontmatter::split(&head);
-            let cost = text::estimate_tokens(parts.matter.as_deref().unwrap_or_default());
+            let guest = read(file, &frontmatter::split(&head), &mut found.warnings)?;
+            // The rest of a persona reaches a prompt only once its guest is invited.
+            let cost = text::estimate_tokens(&format!(
+                "{} {} {}",
+                guest.name,
+                guest.title,
+                guest.tags().join(" ")
+            ));
             if spent + cost > BUDGET {
                 left_out.push(name);
             } else {
-                let guest = read(file, &parts, &mut found.warnings)?;
                 found.stakeholders.push(guest);
                 spent += cost;
             }
@@ -99,7 +104,7 @@ pub fn discover(
     if !left_out.is_empty() {
         found.warnings.push(format!(
             "Stakeholder token budget reached ({spent} of {BUDGET} tokens used): {} left out\n\
-             Move long text from the frontmatter into the body to make room for {}",
+             Shorten the names, roles and tags of the others to make room for {}",
             text::count(left_out.len(), "file"),
             text::shorten(&left_out.join(", "), 200)
         ));

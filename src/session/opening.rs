@@ -26,6 +26,7 @@ impl Session {
             scene: settings.scene.clone(),
             language: settings.language.clone().or_else(|| roster.language.clone()),
             teammates: settings.teammates,
+            history: workspace.origin_of("history").and(Some(settings.history)),
             vote: settings.vote,
             max_tokens: settings.max_tokens,
             read_project: settings.read_project,
@@ -40,6 +41,7 @@ impl Session {
         let mut state = State::new(workspace, journal, backend, mode);
         begin(&mut state, plan)?;
         state.tell(Update::Notice(messages::contexts(teammates).to_owned()));
+        state.updates.extend(messages::too_few_rounds(state.party()).map(Update::Notice).map(Ok));
         state.warn_if_unsavable();
         run(state)
     }

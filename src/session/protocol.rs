@@ -75,6 +75,7 @@ pub enum Choice {
     Ledger,
     Tokens,
     Save,
+    Memo,
     Items,
     Workflow,
     Backend,
@@ -103,7 +104,7 @@ pub fn choices(party: &Party) -> Vec<Choice> {
     let usual: &[Choice] = match party.waiting() {
         None | Some(Waiting::Questions) => return Vec::new(),
         Some(_) if party.halted().is_some() => &[TryAgain, Backend, Leave],
-        Some(_) if party.is_closed() => &[Save, Items, FollowUp, Workflow, Finish],
+        Some(_) if party.is_closed() => &[Save, Memo, Items, FollowUp, Workflow, Finish],
         Some(_) => &[Continue, Topic, Ask, Vote, WrapUp],
     };
     usual.iter().copied().chain((!party.failures().is_empty()).then_some(Retry)).collect()
@@ -132,7 +133,7 @@ pub fn updates(party: &Party, id: &str, event: &Event) -> Vec<Update> {
             Some(Update::Failed(messages::failed(task, failure)))
         }
         Event::VoteClosed => Some(Update::Voted(tally(party))),
-        Event::Closed { .. } => Some(Update::Closed(closing(party))),
+        Event::Closed { .. } | Event::MemoEdited { .. } => Some(Update::Closed(closing(party))),
         Event::ActionsChanged { .. } => Some(Update::ActionsChanged(action_items(party))),
         Event::Drafted { draft, .. } => Some(Update::Drafted(draft.text.clone())),
         _ => None,
@@ -147,10 +148,10 @@ pub fn updates(party: &Party, id: &str, event: &Event) -> Vec<Update> {
     updates
 }
 
-/// The closing as it is shown. The action items come second, since the facilitator is to check them.
+/// The memo as it is shown.
 pub fn closing(party: &Party) -> Vec<Section> {
-    let takeaways = Section { title: "Takeaways".to_owned(), body: party.takeaways() };
-    [takeaways, action_items(party)].into_iter().chain(party.sections()).collect()
+    let recommendation = Section { title: "Recommendation".to_owned(), body: party.takeaways() };
+    [recommendation].into_iter().chain(party.memo_sections()).chain([action_items(party)]).collect()
 }
 
 pub fn action_items(party: &Party) -> Section {

@@ -23,6 +23,8 @@ struct Page<'a> {
     turns: usize,
     summary: String,
     sections: Vec<Section>,
+    about: &'a str,
+    appendices: Vec<Section>,
     actions: Vec<Action<'a>>,
     rounds: Vec<Round<'a>>,
     follow_up: Vec<Passage<'a>>,
@@ -71,6 +73,18 @@ impl Transcript {
             colours.assign(label);
         }
         speakers.iter().for_each(|label| colours.assign(label));
+        let sections = |is_ledger: bool| {
+            let wanted = self
+                .sections
+                .iter()
+                .filter(|section| (section.title == super::LEDGER) == is_ledger);
+            wanted
+                .map(|section| Section {
+                    title: inline(&section.title),
+                    html: block(&section.body),
+                })
+                .collect()
+        };
         let page = Page {
             title: &self.topic,
             topic: inline(&self.topic),
@@ -78,14 +92,9 @@ impl Transcript {
             guests: self.participants.iter().map(|label| colours.guest(label)).collect(),
             turns: speakers.len(),
             summary: block(&self.summary),
-            sections: self
-                .sections
-                .iter()
-                .map(|section| Section {
-                    title: inline(&section.title),
-                    html: block(&section.body),
-                })
-                .collect(),
+            sections: sections(false),
+            about: &self.about,
+            appendices: sections(true),
             actions: self
                 .action_items
                 .iter()

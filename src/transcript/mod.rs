@@ -12,6 +12,6 @@ mod tests;
 mod write;
 
 pub use actions::NAME_WORDS;
-pub use model::{ActionItem, Entry, Round, Section, Transcript};
+pub use model::{ActionItem, Entry, LEDGER, Round, Section, Transcript};
 pub use outline::{FACILITATOR, Line, UNASSIGNED, lines};
 pub use write::{inline, quotation};

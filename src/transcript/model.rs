@@ -4,6 +4,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::text;
 
+/// The title of the section that holds the whole ledger.
+pub const LEDGER: &str = "Ledger";
+
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Transcript {
     /// The first topic, on one line. Later ones are notes within the rounds.
@@ -11,10 +14,13 @@ pub struct Transcript {
     /// `YYYY-MM-DD`.
     pub date: String,
     pub participants: Vec<String>,
+    /// One line above the first round, which says that the guests are AI personas.
+    pub about: String,
     pub rounds: Vec<Round>,
-    /// The takeaways, as Markdown.
+    /// The memo's recommendation, as Markdown.
     pub summary: String,
-    /// Decisions, dissent and votes: the `###` sections under Summary.
+    /// Decisions, dissent and votes: the `###` sections under Summary. The [`LEDGER`] is one too,
+    /// although it is written last, as an appendix.
     pub sections: Vec<Section>,
     pub action_items: Vec<ActionItem>,
     /// One-to-one talk after the closing, under a last heading `## Follow-up` where there was any.

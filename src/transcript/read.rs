@@ -199,6 +199,14 @@ fn read_head(head: &[Line], transcript: &mut Transcript) -> bool {
     let mut in_names = false;
     for line in head {
         let words = line.text.trim();
+        if let Some(about) = words.strip_prefix("> ")
+            && names.is_some()
+            && transcript.about.is_empty()
+            && about.contains("AI personas")
+        {
+            (transcript.about, in_names) = (escape::uninline(about), false);
+            continue;
+        }
         let bullet = words.strip_prefix("- ").or(words.strip_prefix("* "));
         let words = bullet.unwrap_or(words);
         match outline::lead_in(words).or_else(|| words.split_once(':')) {

@@ -4,7 +4,7 @@ use pulldown_cmark::{Event, Tag};
 
 use super::escape::{self, Place};
 use super::outline::{self, FACILITATOR, MODERATOR, UNASSIGNED};
-use super::{ActionItem, Entry, Transcript, actions};
+use super::{ActionItem, Entry, LEDGER, Transcript, actions};
 use crate::text;
 
 impl Transcript {
@@ -19,13 +19,16 @@ impl Transcript {
                 participants.join(", ")
             ),
         ];
+        blocks.extend((!self.about.is_empty()).then(|| format!("> {}", inline(&self.about))));
         for round in &self.rounds {
             blocks.push(format!("## Round {}", round.number));
             blocks.extend(round.entries.iter().map(entry));
         }
         blocks.push("## Summary".to_owned());
         blocks.push(escape::block(&self.summary, Place::Summary, str::to_owned));
-        for section in &self.sections {
+        let (appendices, memo): (Vec<_>, Vec<_>) =
+            self.sections.iter().partition(|section| section.title == LEDGER);
+        for section in memo {
             blocks.push(format!("### {}", inline(&section.title)));
             blocks.push(escape::block(&section.body, Place::Summary, str::to_owned));
         }
@@ -35,6 +38,12 @@ impl Transcript {
         if !self.follow_up.is_empty() {
             blocks.push("## Follow-up".to_owned());
             blocks.extend(self.follow_up.iter().map(entry));
+        }
+        for appendix in appendices {
+            blocks.extend([
+                format!("## {LEDGER}"),
+                escape::block(&appendix.body, Place::Summary, str::to_owned),
+            ]);
         }
         blocks.retain(|block| !block.is_empty());
         blocks.join("\n\n") + "\n"

@@ -275,3 +275,52 @@ fn a_reply_cannot_colour_the_terminal_or_pose_as_a_round() {
         "Red\n## Round 9\nWinston proposes plan1."
     );
 }
+
+#[test]
+fn gaia_is_held_to_a_schema_over_http_and_asked_without_one_where_that_is_refused() {
+    use crate::mock::{Answer, Mock, Request};
+    let has_schema = |request: &Request| {
+        request.text().contains("next_question\n") || request.text().contains("recommendation\n")
+    };
+    let party = |backend: &str, mock: &Mock| {
+        let sandbox = Sandbox::new();
+        sandbox
+            .run(&[
+                "run",
+                "Lunch",
+                "--invite",
+                "Mary",
+                "--rounds",
+                "2",
+                "--backend",
+                backend,
+                "--base-url",
+                &mock.url(),
+            ])
+            .exits(0);
+        assert_has(&transcript(&sandbox), "**Moderator summary:** In short.");
+        mock.requests().iter().map(has_schema).collect::<Vec<_>>()
+    };
+    let answer = |request: &Request| {
+        Answer::text(if request.prompt().contains("You are Gaia") {
+            r#"{"summary": "In short."}"#
+        } else {
+            "Soup."
+        })
+    };
+    for backend in ["openai:m", "anthropic:m", "gemini:m", "ollama:m"] {
+        assert_eq!(
+            party(backend, &Mock::start(answer)),
+            [false, true, false, true, true],
+            "{backend}"
+        );
+    }
+    let refusing = Mock::start(move |request| {
+        if has_schema(request) {
+            Answer::error(400, "Unknown field response_format")
+        } else {
+            answer(request)
+        }
+    });
+    assert_eq!(party("openai:m", &refusing), [false, true, false, false, false, false]);
+}

@@ -10,6 +10,9 @@ use crate::backend::attempt::ATTEMPTS;
 use crate::backend::fault;
 use crate::call::{Access, Failure, FailureKind};
 
+/// The tool through which Claude Code has a reply follow a schema. Calling it is no work.
+const STRUCTURED_OUTPUT: &str = "StructuredOutput";
+
 pub struct Claude;
 
 impl Dialect for Claude {
@@ -53,6 +56,9 @@ impl Dialect for Claude {
             command.arg("--system-prompt-file");
             command.arg(turn.file("persona.md", persona)?);
         }
+        if let Some(schema) = turn.schema {
+            command.args(["--json-schema", &schema.to_string()]);
+        }
         if let Some(model) = turn.model {
             command.args(["--model", model]);
         }
@@ -79,13 +85,19 @@ impl Dialect for Claude {
             ("stream_event", _) => reading.say(string(&event["event"]["delta"]["text"])),
             ("assistant", _) => {
                 let blocks = event["message"]["content"].as_array().into_iter().flatten();
-                for tool in blocks.filter(|block| block["type"] == "tool_use") {
+                for tool in blocks.filter(|block| {
+                    block["type"] == "tool_use" && block["name"] != STRUCTURED_OUTPUT
+                }) {
                     reading.use_tool(string(&tool["name"]), &tool["input"]);
                 }
             }
             ("result", _) => result(event, reading),
             _ => {}
         }
+    }
+
+    fn takes_schema(&self) -> bool {
+        true
     }
 
     fn delete(&self, session: &str) -> Option<Vec<String>> {
@@ -132,7 +144,8 @@ fn result(event: &Value, reading: &mut Reading) {
     } else if event["stop_reason"] == "max_tokens" {
         reading.fail(fault::token_limit());
     } else {
-        reading.text = said.to_owned();
+        let structured = &event["structured_output"];
+        reading.text = if structured.is_null() { said.to_owned() } else { structured.to_string() };
         reading.verdict = Some(Ok(()));
     }
 }

@@ -53,6 +53,9 @@ impl Dialect for Codex {
             command.args(["-c", &format!("model_instructions_file={path}")]);
             command.args(["-c", "project_doc_max_bytes=0"]);
         }
+        if let Some(schema) = turn.schema {
+            command.arg("--output-schema").arg(turn.file("schema.json", &schema.to_string())?);
+        }
         if let Some(model) = turn.model {
             command.args(["-m", model]);
         }
@@ -104,6 +107,10 @@ impl Dialect for Codex {
             }
             _ => {}
         }
+    }
+
+    fn takes_schema(&self) -> bool {
+        true
     }
 
     fn delete(&self, session: &str) -> Option<Vec<String>> {

@@ -80,6 +80,11 @@ pub(super) trait Dialect {
     /// Has the last word, once the program has ended by itself.
     fn conclude(&self, _ended: &Ended, _scratch: &Path, _reading: &mut Reading) {}
 
+    /// Whether it can hold a reply to a JSON schema.
+    fn takes_schema(&self) -> bool {
+        false
+    }
+
     /// Whether it stores a conversation even when it is not asked to.
     fn always_stores(&self) -> bool {
         false
@@ -99,6 +104,7 @@ pub(super) struct Turn<'a> {
     /// A private folder for this turn's files.
     pub scratch: &'a Path,
     pub memory: Memory<'a>,
+    pub schema: Option<&'a Value>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]

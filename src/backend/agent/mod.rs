@@ -81,8 +81,11 @@ impl Agent {
             empty_folder: options.cache.join("gaia-party-room"),
             sessions: HashMap::new(),
             stored: Vec::new(),
-            capabilities: options
-                .adjust(Capabilities { conversation: true, ..model_size::PROGRAM }),
+            capabilities: options.adjust(Capabilities {
+                conversation: true,
+                schema: program.dialect().takes_schema(),
+                ..model_size::PROGRAM
+            }),
         })
     }
 
@@ -116,6 +119,7 @@ impl Agent {
             project: &self.project,
             persona,
             scratch: scratch.path(),
+            schema: call.schema.as_ref(),
             memory: match session {
                 Some(session) => Memory::Continue(&session.id),
                 None if call.teammate => Memory::Start,

@@ -113,7 +113,11 @@ impl Backend for Server {
         let reply = frames::outcome(listener.last(ended, "The HTTP client")?)?;
         if call.teammate && !reply.text.trim().is_empty() {
             let mut history = request.history;
-            history.push(Exchange { prompt: request.prompt, reply: reply.text.clone() });
+            // The shared start comes again with every call, so the conversation need not keep it.
+            history.push(Exchange {
+                prompt: request.prompt[call.shared..].trim_start().to_owned(),
+                reply: reply.text.clone(),
+            });
             self.histories.insert(call.speaker.clone(), history);
         }
         Ok(reply)

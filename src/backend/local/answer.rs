@@ -8,52 +8,43 @@ use crate::text;
 
 const DEFAULT_LENGTH: u32 = 220;
 /// Tokens past its length in which a reply may finish its sentence.
-const GRACE: usize = 32;
+const GRACE: usize = 48;
 
 pub fn answer(engine: &mut Engine, call: &Call, report: OnProgress) -> Result<Reply, Failure> {
-    let (mut shown, mut usage, mut lapse) = (String::new(), Usage::default(), None);
+    // A space belongs to the token after it, which is the model's to choose.
+    let opening = text::clean(call.opening.as_deref().unwrap_or_default()).trim().to_owned();
     let length = call.length.unwrap_or(DEFAULT_LENGTH) as usize;
-    let whole = (
-        call.prompt.as_str(),
-        call.opening.as_deref().unwrap_or_default(),
-        length..length + GRACE,
-        call.precise,
-    );
-    let sentences = call
-        .sentences
-        .iter()
-        .map(|one| (one.prompt.as_str(), one.opening.as_str(), 3..64, one.precise));
-    let mut text = String::new();
-    for (user, opening, length, precise) in
-        sentences.chain(call.sentences.is_empty().then_some(whole))
+    let prompt = Prompt {
+        system: &call.system,
+        user: &call.prompt,
+        opening: &opening,
+        avoid: &call.avoid,
+        length: length..length + GRACE,
+        precise: call.precise,
+    };
+    let mut shown = String::new();
+    let written = engine.complete(&prompt, &mut |so_far| show(&mut shown, so_far, report))?;
+    let usage = Usage {
+        input: written.prompt_tokens as u64,
+        output: written.reply_tokens as u64,
+        ..Usage::default()
+    };
+    let failure = if written.is_unfinished {
+        Failure::new(
+            FailureKind::Truncated,
+            format!("The model wrote {} tokens without finishing a sentence", usage.output),
+        )
+    } else if written
+        .text
+        .get(opening.len()..)
+        .is_some_and(|added| added.contains(char::is_alphanumeric))
     {
-        // A space belongs to the token after it, which is the model's to choose.
-        let opening = text::clean(&format!("{text}{opening}")).trim().to_owned();
-        let prompt = Prompt { system: &call.system, user, opening: &opening, length, precise };
-        let written = engine.complete(&prompt, &mut |so_far| show(&mut shown, so_far, report))?;
-        usage.input = written.prompt_tokens as u64;
-        usage.output += written.reply_tokens as u64;
-        if written.is_unfinished {
-            let cause = format!(
-                "The model wrote {} tokens without finishing a sentence",
-                written.reply_tokens
-            );
-            lapse = Some(Failure::new(FailureKind::Truncated, cause));
-        } else if written
-            .text
-            .get(opening.len()..)
-            .is_some_and(|added| added.contains(char::is_alphanumeric))
-        {
-            text = written.text;
-        } else {
-            lapse = Some(Failure::new(FailureKind::Empty, "The model said nothing"));
-        }
-        show(&mut shown, &text, report);
-    }
-    match lapse {
-        Some(failure) if text.is_empty() => Err(Failure { usage, ..failure }),
-        _ => Ok(Reply { text, usage, ..Reply::default() }),
-    }
+        show(&mut shown, &written.text, report);
+        return Ok(Reply { text: written.text, usage, ..Reply::default() });
+    } else {
+        Failure::new(FailureKind::Empty, "The model said nothing")
+    };
+    Err(Failure { usage, ..failure })
 }
 
 /// Sends what `text` adds to what has been shown, or withdraws that if it is no longer its start.

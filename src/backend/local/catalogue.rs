@@ -20,15 +20,21 @@ pub const DEFAULT: Named = Named {
 
 /// Takes the default's place where that cannot be had.
 pub const FALLBACK: Named = Named {
-    name: "smollm2-360m",
-    size: "724 MB",
-    repository: "HuggingFaceTB/SmolLM2-360M-Instruct",
+    name: "smollm2-1.7b",
+    size: "3.4 GB",
+    repository: "HuggingFaceTB/SmolLM2-1.7B-Instruct",
     gguf: None,
 };
 
-const ALL: [Named; 3] = [
+const ALL: [Named; 4] = [
     DEFAULT,
     FALLBACK,
+    Named {
+        name: "smollm2-360m",
+        size: "724 MB",
+        repository: "HuggingFaceTB/SmolLM2-360M-Instruct",
+        gguf: None,
+    },
     Named {
         name: "smollm2-135m",
         size: "269 MB",

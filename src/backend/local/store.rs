@@ -120,26 +120,25 @@ impl Store {
         if stored.weights.is_file() {
             return Ok(stored);
         }
-        if refused.exists() {
-            return self.named(&FALLBACK, report);
+        if refused.exists() && fallback.weights.is_file() {
+            return Ok(fallback);
         }
         match self.download(&DEFAULT, &stored, report) {
             Ok(_lock) => Ok(stored),
             Err(Trouble::Refused(status)) => {
                 report(Progress::Notice(format!(
-                    "The download of {0} was refused ({status}), so the smaller {1} is used from \
-                     now on. To try again, pass --backend local:{0}.",
-                    stored.name, fallback.name
+                    "The download of {0} was refused ({status}), so {1} is used from now on. It is a download of {2}. To try again, pass --backend local:{0}.",
+                    stored.name, fallback.name, FALLBACK.size
                 )));
                 let fallback = self.named(&FALLBACK, report)?;
-                // Only now: a hub that refuses everything says nothing about the default.
-                // Without the mark, the next launch merely asks again.
+                // The mark is set only now, since a hub that refuses everything says nothing about
+                // the default. Without the mark, the next launch merely asks again.
                 let _ = File::create(refused);
                 Ok(fallback)
             }
             Err(trouble) if fallback.weights.is_file() => {
                 report(Progress::Notice(format!(
-                    "{}. The smaller {} is used this time.",
+                    "{}. {} is used this time.",
                     stored.explain(trouble).message(),
                     fallback.name
                 )));

@@ -216,15 +216,14 @@ impl Plain {
             }
             Intent::ShowLedger => {
                 for point in party.ledger().points() {
-                    let settled = if party.ledger().is_settled(point) { ", settled" } else { "" };
-                    output::line(format_args!(
-                        "  {} ({}, round {}{settled}): {}",
-                        point.kind.name(),
-                        point.speaker,
-                        point.round,
-                        point.text
-                    ))?;
+                    output::line(format_args!("  {}", party.ledger().describe(point)))?;
                 }
+            }
+            Intent::EditMemo => {
+                protocol::closing(&party).iter().try_for_each(lines::section)?;
+                output::line(
+                    "\n/memo TEXT replaces the recommendation, and /rewrite INSTRUCTION has Gaia write the memo again.",
+                )?;
             }
             Intent::ShowTokens => {
                 let spent =

@@ -45,7 +45,7 @@ pub fn menu(reason: &Waiting, choices: &[Choice]) -> String {
     match reason {
         Waiting::CheckIn(message) => format!("Gaia: {message}\n  {}", row.join("   ")),
         Waiting::Closed => format!(
-            "  {}\nAction items can be changed first: /edit, /assign, /drop, /add.",
+            "  {}\nYou can first change the memo (/memo, /rewrite) or the action items (/edit, /assign, /drop, /add).",
             row.join("   ")
         ),
         _ => "The party waits. Enter goes on; /wrap wraps up.".to_owned(),

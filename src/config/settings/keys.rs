@@ -71,6 +71,7 @@ pub static KEYS: &[Key] = &[
     key!(language, Harmless, |value| short_line(value).map(Some)),
     key!(scene, Harmless, |value| words(value).map(|scene| Some(text::clean(&scene)))),
     key!(rounds, Harmless, |value| number(value, 1..=1_000)),
+    key!(history, Harmless, |value| number(value, 100..=10_000_000)),
     key!(teammates, Harmless, switch),
     key!(vote, Harmless, switch),
     key!(max_tokens, Spending, |value| number(value, 1..=TOKENS).map(Some)),

@@ -1,5 +1,5 @@
 //! Every setting and its default. `keys` names them, `values` reads what was typed for them,
-//! `entries` collects them from files and variables, and `remember` writes one back.
+//! `entries` collects them from files and variables, and `write` writes one back.
 
 pub(super) mod entries;
 pub(super) mod keys;
@@ -11,6 +11,8 @@ pub(super) use values::switch;
 use std::collections::BTreeMap;
 
 use serde::Serialize;
+
+use crate::party::DEFAULT_HISTORY;
 
 /// Times are in seconds, and back ends are written as for `--backend`.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
@@ -32,6 +34,8 @@ pub struct Settings {
     pub scene: Option<String>,
     /// Of a headless run.
     pub rounds: u32,
+    /// The most tokens of the discussion that a speaker hears word for word.
+    pub history: usize,
     pub teammates: bool,
     pub vote: bool,
     pub max_tokens: Option<u64>,
@@ -137,6 +141,7 @@ impl Default for Settings {
             language: None,
             scene: None,
             rounds: 3,
+            history: DEFAULT_HISTORY,
             teammates: false,
             vote: false,
             max_tokens: None,

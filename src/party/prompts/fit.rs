@@ -1,28 +1,43 @@
-//! Keeping a prompt inside a window, and saying what that cost.
+//! Sharing out a window among the parts of a prompt, and saying what that cost.
 
-use serde_json::{Value, json};
+use serde::Serialize;
 
-use super::passages;
-use crate::call::{Call, Capabilities};
+use crate::call::Capabilities;
 use crate::error::Result;
-use crate::party::Document;
+use crate::party::{DEFAULT_HISTORY, Plan};
 use crate::{templates, text};
 
 /// A small model loses the thread long before its window is full.
-const SMALL_DOCUMENTS: usize = 4_000;
+const SMALL_DOCUMENT_BYTES: usize = 4_000;
+const SMALL_HISTORY_TOKENS: usize = 400;
+/// The bytes that are kept for the topic, the persona and the question, in a large window.
+const RESERVE: usize = 24_000;
 
 pub struct Fit {
-    /// Bytes for the whole prompt. A quarter of the window is left for the reply.
+    /// The bytes of the whole prompt.
     budget: usize,
-    small: bool,
+    /// The bytes of the discussion so far.
+    pub history: usize,
+    pub is_small: bool,
+    pub has_schema: bool,
     pub left_out: Vec<String>,
 }
 
 impl Fit {
-    pub fn new(capabilities: Capabilities) -> Self {
+    pub fn new(model: Capabilities, plan: &Plan) -> Self {
+        let budget = text::prompt_budget(model.window);
+        let tokens = plan.history.unwrap_or(if model.small {
+            SMALL_HISTORY_TOKENS
+        } else {
+            DEFAULT_HISTORY
+        });
+        let history = (tokens.saturating_mul(text::CHARS_PER_TOKEN))
+            .min(if plan.documents.is_empty() { budget / 2 } else { budget / 4 });
         Self {
-            budget: text::prompt_budget(capabilities.window),
-            small: capabilities.small,
+            budget,
+            history,
+            is_small: model.small,
+            has_schema: model.schema,
             left_out: Vec::new(),
         }
     }
@@ -30,6 +45,13 @@ impl Fit {
     /// One `parts`th of the budget.
     pub fn share(&self, parts: usize) -> usize {
         self.budget / parts.max(1)
+    }
+
+    /// The bytes for documents, where the rest of a prompt has `used` so many. Room is kept for a
+    /// full history, so that the documents are cut alike in every prompt.
+    pub fn for_documents(&self, used: usize) -> usize {
+        let left = self.budget.saturating_sub(used.max(self.history + RESERVE.min(self.share(3))));
+        if self.is_small { left.min(SMALL_DOCUMENT_BYTES) } else { left }
     }
 
     /// The user's own words, within a share of the budget. They are told of a cut.
@@ -44,29 +66,12 @@ impl Fit {
         kept
     }
 
-    /// Renders a template whose `documents` get all the budget that the rest leaves.
-    pub fn with_documents(
-        &mut self,
-        template: &str,
-        mut values: Value,
-        documents: &[Document],
-        about: &str,
-        call: &mut Call,
-    ) -> Result<()> {
-        values["documents"] = json!([]);
-        call.prompt = templates::render(template, &values)?;
-        if documents.is_empty() {
-            return Ok(());
-        }
-        let left = self.budget.saturating_sub(call.system.len() + call.prompt.len());
-        let left = if self.small { left.min(SMALL_DOCUMENTS) } else { left };
-        let excerpts = passages::select(documents, about, left);
-        self.left_out.extend(excerpts.iter().filter_map(|excerpt| excerpt.left_out.clone()));
-        let sent = excerpts.iter().filter(|excerpt| !excerpt.text.is_empty());
-        values["documents"] =
-            sent.map(|excerpt| json!({ "name": excerpt.name, "text": excerpt.text })).collect();
-        call.prompt = templates::render(template, &values)?;
-        Ok(())
+    /// Renders the prompt of this name, in the wording for this size of model.
+    pub fn render(&self, name: &str, values: impl Serialize) -> Result<String> {
+        templates::render(
+            &format!("prompts/{}{name}.md", if self.is_small { "small/" } else { "" }),
+            values,
+        )
     }
 }
 

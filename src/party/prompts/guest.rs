@@ -1,202 +1,143 @@
-//! What a guest is told.
+//! What a guest is told after the shared start: who they are, and what they are asked.
 
 use serde_json::{Value, json};
 
-use super::fit::{Fit, within};
-use super::{Quote, listed, missing};
-use crate::call::{Call, Capabilities};
+use super::{Fit, Frame, missing, within};
+use crate::call::Call;
 use crate::error::Result;
-use crate::party::rotation::Seat;
-use crate::party::{Line, Party, Round, Task, Turn};
+use crate::party::{Party, Task, Turn, words};
 use crate::{templates, text};
 
-/// Points of the ledger in a speaker's prompt.
-const DIGEST_POINTS: usize = 10;
-const DIGEST_POINT_CHARS: usize = 200;
-/// The latest things said that a speaker hears word for word.
-const HEARD: usize = 8;
-const NAMES_TOLD: usize = 12;
-const FACILITATOR: &str = "The facilitator";
 /// A small model copies a long description instead of speaking from it.
 const SMALL_BODY_BYTES: usize = 500;
+/// A small model's turn ends with the first sentence that passes this many tokens.
+const SMALL_TURN_TOKENS: u32 = 90;
+const SMALL_VOTE_TOKENS: u32 = 8;
 
-pub fn persona(
-    seat: &Seat,
-    language: Option<String>,
-    capabilities: Capabilities,
-    fit: &mut Fit,
-) -> Value {
-    let (guest, persona) = (&seat.guest, &seat.guest.persona);
-    let line = |words: &str| within(&text::one_line(words), fit.share(24));
-    let mut values = json!({
-        "name": line(&guest.name),
-        "title": line(&guest.title),
-        "background": line(&persona.background),
-        "style": line(&persona.style),
-        "convictions": persona.convictions.iter().map(|conviction| line(conviction)).collect::<Vec<_>>(),
-        "blind_spot": line(&persona.blind_spot),
-        "language": language,
-    });
-    let body = seat.body.as_deref().unwrap_or_default();
-    values["body"] = json!(if capabilities.small {
-        within(body, SMALL_BODY_BYTES)
-    } else {
-        fit.clip(&format!("{}'s file", guest.label), body, 5)
-    });
-    values
-}
+/// How many of the latest turns a small model is kept from copying.
+const RECENT_TURNS: usize = 12;
 
 impl Party {
+    /// The values of a guest's persona. Gaia has none but the language.
+    fn persona(&self, speaker: &str, fit: &mut Fit) -> Value {
+        let Some(seat) = self.seat(speaker) else {
+            return json!({ "language": self.language() });
+        };
+        let (guest, persona, body) =
+            (&seat.guest, &seat.guest.persona, seat.body.as_deref().unwrap_or_default());
+        let body = if fit.is_small {
+            within(body, SMALL_BODY_BYTES)
+        } else {
+            fit.clip(&format!("{}'s file", guest.label), body, 8)
+        };
+        let line = |words: &str| within(&text::one_line(words), fit.share(24));
+        json!({
+            "name": line(&guest.name),
+            "title": line(&guest.title),
+            "background": line(if fit.is_small { persona.background.trim_end_matches('.') } else { &persona.background }),
+            "style": line(&persona.style),
+            "convictions": persona.convictions.iter().map(|conviction| line(conviction)).collect::<Vec<_>>(),
+            "blind_spot": line(&persona.blind_spot),
+            "body": body,
+            "language": self.language(),
+        })
+    }
+
     pub(super) fn turn_prompt(&self, task: &Task, call: &mut Call, fit: &mut Fit) -> Result<()> {
-        let speaker = task.speaker();
-        let round = self.rounds.last();
-        let question = self.question(task);
-        let asked = matches!(task, Task::Answer { .. });
-        let blind =
-            !asked && round.and_then(|round| self.phase_of(round)).is_some_and(|phase| phase.blind);
-        let others: Vec<_> = self
-            .others(speaker)
-            .iter()
-            .take(NAMES_TOLD)
-            .map(|guest| guest.label.as_str())
-            .collect();
-        let digest = self.ledger.digest(self.topic_after, DIGEST_POINTS);
-        let ledger = listed(&digest, |point| {
-            format!(
-                "{}, {}: {}",
-                point.speaker,
-                point.kind.name(),
-                text::shorten(&point.text, DIGEST_POINT_CHARS)
-            )
-        });
-        let values = json!({
-            "topic": fit.clip("the topic", &self.topic, 8),
-            "scene": self.plan.scene.as_deref().map(|scene| fit.clip("the scene", scene, 12)),
-            "others": others.join(", "),
-            "ledger": within(&ledger, fit.share(8)),
-            "summary": self.last_summary().map(|summary| within(summary, fit.share(10))),
-            "closing": self.closing.as_ref().map(|closing| within(&closing.takeaways, fit.share(10))),
-            "heard": self.heard(task, blind, fit),
+        let (speaker, round) = (task.speaker(), self.rounds.last());
+        let (question, is_asked) = match task {
+            Task::Answer { question, .. } => (question.as_str(), true),
+            _ => (round.map_or("", |round| &round.plan.question), false),
+        };
+        let is_blind = !is_asked
+            && round.and_then(|round| self.phase_of(round)).is_some_and(|phase| phase.blind);
+        let answers =
+            if is_asked || is_blind { None } else { self.turn_to_answer(speaker, fit.is_small) };
+
+        let mut values = self.persona(speaker, fit);
+        let own = json!({
             "question": fit.clip("the question", question, 8),
-            "asked": asked,
-            "blind": blind,
-            "challenger": !asked && self.challenges(speaker),
-            "again": self.set_aside.as_ref().filter(|(earlier, _)| earlier == task).map(|(_, reason)| reason),
+            "asked": is_asked,
+            "blind": is_blind,
+            "focus": round.map(|round| &round.plan.focus),
+            "challenger": !is_asked && round.is_some_and(|round| round.plan.challenger.as_deref() == Some(speaker)),
+            "answers": answers.map(|turn| json!({"number": turn.number, "speaker": turn.speaker, "text": within(&self.for_small_model(turn), fit.share(12))})),
+            "remark": self.remark_since_turn_of(speaker).map(|remark| within(remark, fit.share(12))),
+            "closing": self.closing.as_ref().map(|closing| within(&closing.takeaways, fit.share(12))),
+            "private": self.one_to_one(Some(speaker), fit),
+            "again": self.set_aside_for(task).map(|earlier| &earlier.reason),
         });
-        fit.with_documents("prompts/turn.md", values, &self.plan.documents, &self.about(task), call)
-    }
-
-    pub(super) fn challenges(&self, speaker: &str) -> bool {
-        self.rounds.last().is_some_and(|round| round.plan.challenger.as_deref() == Some(speaker))
-    }
-
-    pub(super) fn question<'a>(&'a self, task: &'a Task) -> &'a str {
-        match task {
-            Task::Answer { question, .. } => question,
-            _ => self.rounds.last().map_or("", |round| &round.plan.question),
+        values
+            .as_object_mut()
+            .zip(own.as_object())
+            .into_iter()
+            .for_each(|(values, own)| values.extend(own.clone()));
+        if fit.is_small {
+            let recent = self.counted().rev().take(RECENT_TURNS).map(|turn| turn.text.as_str());
+            (call.length, call.avoid) =
+                (Some(SMALL_TURN_TOKENS), recent.collect::<Vec<_>>().join("\n"));
         }
-    }
-
-    pub(super) fn last_summary(&self) -> Option<&str> {
-        self.rounds.iter().rev().find_map(Round::summary)
-    }
-
-    /// The words by which passages of a document are chosen for this turn.
-    pub(super) fn about(&self, task: &Task) -> String {
-        let mut words = vec![&self.topic, self.question(task)];
-        words.extend(self.remarks());
-        if let Some(guest) = self.guest(task.speaker()) {
-            words.extend([guest.title.as_str(), &guest.persona.background]);
-        }
-        words.extend(self.last_summary());
-        words.join(" ")
-    }
-
-    /// What the facilitator said to the room in this round and the last. A remark made late in a
-    /// round would otherwise reach only its last speaker.
-    pub(in crate::party) fn remarks(&self) -> Vec<&str> {
-        let recent = self.rounds.iter().rev().take(2).rev().flat_map(|round| &round.lines);
-        let said = recent.chain(&self.early).filter_map(Line::said);
-        latest(said.collect(), HEARD)
-    }
-
-    /// What this speaker hears word for word, in the order said.
-    fn heard(&self, task: &Task, blind: bool, fit: &mut Fit) -> Vec<Quote> {
-        let asked = matches!(task, Task::Answer { .. });
-        let mut rounds = self.rounds.iter().rev().map(|round| round.lines.as_slice());
-        let (this, last) = (rounds.next().unwrap_or_default(), rounds.next().unwrap_or_default());
-        // Of the last round, its summary stands for all but the facilitator and those they asked.
-        let of_last = last.iter().filter(|line| match line {
-            Line::Turn(number) => {
-                self.turn(*number).is_some_and(|turn| matches!(turn.task, Task::Answer { .. }))
-            }
-            _ => true,
-        });
-        let private = self.follow_up.iter().filter(|line| match line {
-            Line::Turn(number) => {
-                self.turn(*number).is_some_and(|turn| turn.speaker == task.speaker())
-            }
-            Line::Asked { speaker, .. } => speaker == task.speaker(),
-            _ => false,
-        });
-        let mut said: Vec<(String, &str)> = Vec::new();
-        // Someone who is asked to elaborate must know what they said, however long ago.
-        let own = self.counted().rfind(|turn| turn.speaker == task.speaker());
-        let own = own.filter(|turn| asked && turn.round != self.round());
-        for line in of_last.chain(this).chain(&self.early).chain(private) {
-            match line {
-                Line::Said(words) => said.push((FACILITATOR.to_owned(), words)),
-                Line::Asked { speaker, question }
-                    if !blind && (!asked || question != self.question(task)) =>
-                {
-                    said.push((format!("{FACILITATOR}, to {speaker},"), question));
-                }
-                Line::Turn(number) if !blind => {
-                    said.extend(
-                        self.turn(*number).map(|turn| (turn.speaker.clone(), turn.text.as_str())),
-                    );
-                }
-                _ => {}
-            }
-        }
-        let own = own.map(|turn| (turn.speaker.clone(), turn.text.as_str()));
-        let said: Vec<_> = own.into_iter().chain(latest(said, HEARD)).collect();
-        let parts = 3 * said.len().max(2);
-        let quotes = said.into_iter().map(|(speaker, words)| Quote {
-            number: 0,
-            text: if speaker == FACILITATOR {
-                fit.clip("a remark", words, parts)
-            } else {
-                within(words, fit.share(parts))
-            },
-            speaker,
-        });
-        quotes.collect()
-    }
-
-    pub(super) fn vote_prompt(
-        &self,
-        voter: &str,
-        capabilities: Capabilities,
-        call: &mut Call,
-        fit: &mut Fit,
-    ) -> Result<()> {
-        let ballot = self.ballot(voter).into_iter().enumerate();
-        let ideas: Vec<_> = ballot
-            .map(|(place, idea)| format!("{}. {}", place + 1, self.anonymous(idea)))
-            .collect();
-        let values =
-            json!({ "topic": fit.clip("the topic", &self.topic, 8), "ideas": ideas.join("\n") });
-        call.prompt = templates::render(
-            if capabilities.small { "prompts/small/vote.md" } else { "prompts/vote.md" },
+        let background = self.guest(speaker).map_or("", |guest| &guest.persona.background);
+        let about =
+            [question, background, self.remarks().last().copied().unwrap_or_default()].join(" ");
+        self.framed(
+            &Frame { topic: self.topic.clone(), is_blind, about },
+            "turn",
             values,
-        )?;
-        if capabilities.small {
-            (call.opening, call.length) = (Some("The best idea is number".to_owned()), Some(60));
+            call,
+            fit,
+        )
+    }
+
+    /// The turn that Gaia has seated this guest to answer. A small model converses only when it is
+    /// handed a turn, so it always gets one: the latest that speaks to it, or else the latest of a
+    /// guest whom it did not speak to last time.
+    fn turn_to_answer(&self, speaker: &str, is_small: bool) -> Option<&Turn> {
+        let seated =
+            self.rounds.last()?.plan.seated.iter().find(|seating| seating.speaker == speaker);
+        let seated = seated.and_then(|seating| self.turn(seating.answers?));
+        if !is_small {
+            return seated;
+        }
+        let on_topic = || self.counted().rev().take_while(|turn| turn.round > self.topic_after);
+        let own = on_topic().find(|turn| turn.speaker == speaker);
+        let others = || on_topic().filter(|turn| turn.speaker != speaker);
+        let is_new_partner =
+            |turn: &&Turn| own.is_none_or(|own| !words::names(&own.text, &turn.speaker));
+        let mut since = others().take_while(|turn| own.is_none_or(|own| turn.number > own.number));
+        let addressed = seated.or_else(|| since.find(|turn| words::names(&turn.text, speaker)));
+        addressed
+            .filter(is_new_partner)
+            .or_else(|| others().find(is_new_partner))
+            .or_else(|| others().next())
+    }
+
+    /// What the facilitator has last said to the room, if that was after this guest last spoke.
+    fn remark_since_turn_of(&self, speaker: &str) -> Option<&str> {
+        let lines = self.rounds.iter().flat_map(|round| &round.lines).chain(&self.early).rev();
+        let is_own = |line: &&crate::party::Line| {
+            self.turns_in(std::slice::from_ref(*line)).any(|turn| turn.speaker == speaker)
+        };
+        lines.take_while(|line| !is_own(line)).find_map(|line| line.said())
+    }
+
+    /// A ballot is anonymous, so it has none of the discussion.
+    pub(super) fn vote_prompt(&self, voter: &str, call: &mut Call, fit: &mut Fit) -> Result<()> {
+        let ideas: Vec<_> = (1..)
+            .zip(self.ballot(voter))
+            .map(|(place, idea)| format!("{place}. {}", self.anonymous(idea)))
+            .collect();
+        let (persona, topic) = (self.persona(voter, fit), fit.clip("the topic", &self.topic, 8));
+        call.system = fit.render("persona", persona)?;
+        call.prompt = fit.render("vote", json!({ "topic": topic, "ideas": ideas }))?;
+        if fit.is_small {
+            (call.opening, call.length) =
+                (Some("The best idea is number".to_owned()), Some(SMALL_VOTE_TOKENS));
         }
         Ok(())
     }
 
+    /// The prompt of a story party, whose client has written all but the persona.
     pub(super) fn question_prompt(
         &self,
         index: usize,
@@ -207,14 +148,17 @@ impl Party {
         let question = round.questions.get(index).ok_or_else(missing)?;
         let lines = if question.hears { &round.lines[..] } else { &[] };
         let budget = fit.share(4 * self.turns_in(lines).count());
-        let quote = |turn: &Turn| Quote {
-            number: turn.number,
-            speaker: turn.speaker.clone(),
-            text: within(&turn.text, budget),
-        };
-        let heard: Vec<_> = self.turns_in(lines).map(quote).collect();
+        let heard: Vec<_> = self
+            .turns_in(lines)
+            .map(|turn| json!({"speaker": turn.speaker, "text": within(&turn.text, budget)}))
+            .collect();
+        let persona = self.persona(&question.speaker, fit);
         *call = Call {
             task: question.task.clone(),
+            system: fit.render(
+                if self.guest(&question.speaker).is_some() { "persona" } else { "moderator" },
+                persona,
+            )?,
             prompt: templates::render(
                 "prompts/question.md",
                 json!({ "heard": heard, "prompt": question.prompt }),
@@ -229,8 +173,4 @@ impl Party {
         };
         Ok(())
     }
-}
-
-fn latest<T>(mut items: Vec<T>, most: usize) -> Vec<T> {
-    items.split_off(items.len().saturating_sub(most))
 }

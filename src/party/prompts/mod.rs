@@ -1,22 +1,25 @@
 //! Turning a task into a call that fits its back end. The wording is in `assets/prompts/`.
 //!
-//! Whatever came from a user or a model is quoted there, and every part has a bound, so that a
-//! prompt does not grow with the party.
+//! Every prompt of a discussion starts alike: the rules, the topic, the scene, the documents and the
+//! history. Who speaks and what they are asked come last, so a back end can reuse all the rest.
+//! Whatever came from a user or a model is quoted, and every part has a bound.
 
 mod fit;
 mod guest;
-mod moderator;
+mod history;
 mod passages;
-mod small;
 
-use serde::Serialize;
-use serde_json::json;
+use serde_json::{Value, json};
 
-use super::{Party, Point, Task};
+use super::{Party, Task};
 use crate::call::{Access, Call, Capabilities};
 use crate::error::{Error, Result};
-use crate::templates;
-use fit::Fit;
+use crate::text;
+
+pub use fit::{Fit, within};
+
+/// The most guests who are named in a prompt.
+const GUESTS_NAMED: usize = 60;
 
 #[derive(Debug, Clone)]
 pub struct Prompt {
@@ -25,23 +28,24 @@ pub struct Prompt {
     pub left_out: Vec<String>,
 }
 
-/// Words in a prompt, and whose they are.
-#[derive(Debug, Serialize)]
-struct Quote {
-    number: usize,
-    speaker: String,
-    text: String,
+/// What differs between the shared starts of two prompts.
+#[derive(Default)]
+pub struct Frame {
+    pub topic: String,
+    /// Whether the turns of the latest round are kept from this speaker.
+    pub is_blind: bool,
+    /// The words by which further passages of a long document are chosen for this one call.
+    pub about: String,
 }
 
 impl Party {
     pub fn prompt(&self, task: &Task, capabilities: Capabilities) -> Result<Prompt> {
-        let mut fit = Fit::new(capabilities);
+        let mut fit = Fit::new(capabilities, &self.plan);
         let speaks = matches!(task, Task::Turn { .. } | Task::Answer { .. });
         let mut call = Call {
             speaker: task.speaker().to_owned(),
             task: name(task).to_owned(),
             round: self.round(),
-            system: self.system(task.speaker(), capabilities, &mut fit)?,
             precise: !speaks,
             teammate: speaks && self.plan.teammates,
             access: if speaks && self.plan.read_project {
@@ -52,38 +56,73 @@ impl Party {
             ..Call::default()
         };
         match task {
-            Task::Turn { .. } | Task::Answer { .. } if capabilities.small => {
-                self.small_turn(task, capabilities, &mut call, &mut fit)?
-            }
             Task::Turn { .. } | Task::Answer { .. } => {
                 self.turn_prompt(task, &mut call, &mut fit)?
             }
             Task::Question { index, .. } => self.question_prompt(*index, &mut call, &mut fit)?,
-            Task::Vote { speaker } => {
-                self.vote_prompt(speaker, capabilities, &mut call, &mut fit)?
-            }
-            Task::Summary { round } => self.summary_prompt(*round, &mut call, &mut fit)?,
-            Task::Closing => self.closing_prompt(&mut call, &mut fit)?,
-            Task::Draft { workflow, idea } => {
-                self.draft_prompt(*workflow, idea, &mut call, &mut fit)?
-            }
-            part => self.part_prompt(part, &mut call, &mut fit)?,
+            Task::Vote { speaker } => self.vote_prompt(speaker, &mut call, &mut fit)?,
+            _ => self.moderator().write_prompt(self, task, &mut call, &mut fit)?,
         }
         Ok(Prompt { call, left_out: fit.left_out })
     }
 
-    fn system(&self, speaker: &str, capabilities: Capabilities, fit: &mut Fit) -> Result<String> {
-        let folder = if capabilities.small { "prompts/small" } else { "prompts" };
-        let language = self.plan.language.as_deref().map(crate::text::one_line);
-        match self.seat(speaker) {
-            Some(seat) => templates::render(
-                &format!("{folder}/persona.md"),
-                guest::persona(seat, language, capabilities, fit),
-            ),
-            None => {
-                templates::render(&format!("{folder}/gaia.md"), json!({ "language": language }))
-            }
+    /// Writes the shared start, and after it the template `name` with these values.
+    pub(super) fn framed(
+        &self,
+        frame: &Frame,
+        name: &str,
+        mut values: Value,
+        call: &mut Call,
+        fit: &mut Fit,
+    ) -> Result<()> {
+        call.system = fit.render("rules", json!({ "language": self.language() }))?;
+        let history = self.history(frame.is_blind, fit);
+        let guests = self
+            .participants()
+            .take(GUESTS_NAMED)
+            .map(|guest| [guest.label.as_str(), &guest.title].join(", "));
+        let guests = within(
+            &guests
+                .map(|line| line.trim_end_matches(", ").to_owned())
+                .collect::<Vec<_>>()
+                .join("\n"),
+            fit.share(16),
+        );
+        let mut shared = json!({
+            "topic": fit.clip("the topic", &frame.topic, 8),
+            "scene": self.plan.scene.as_deref().map(|scene| fit.clip("the scene", scene, 12)),
+            "guests": guests,
+            "documents": [],
+            "history": history.entries,
+        });
+        (values["objections"], values["passages"]) = (json!(history.objections), json!([]));
+        values["documents"] = json!(!self.plan.documents.is_empty());
+        if !self.plan.documents.is_empty() {
+            let used = call.system.len()
+                + fit.render("shared", &shared)?.len()
+                + fit.render(name, &values)?.len();
+            let selection = passages::select(
+                &self.plan.documents,
+                &format!("{} {guests}", frame.topic),
+                &frame.about,
+                fit.for_documents(used),
+            );
+            fit.left_out.extend(selection.left_out);
+            (shared["documents"], values["passages"]) =
+                (json!(selection.shared), json!(selection.own));
         }
+        let start = fit.render("shared", shared)?.trim_end().to_owned() + "\n";
+        call.shared = start.len();
+        call.prompt = format!("{start}\n{}", fit.render(name, values)?.trim());
+        Ok(())
+    }
+
+    fn language(&self) -> Option<String> {
+        self.plan.language.as_deref().map(text::one_line)
+    }
+
+    pub(super) fn is_in_english(&self) -> bool {
+        self.plan.language.as_deref().is_none_or(|language| text::fold(language).starts_with("en"))
     }
 }
 
@@ -98,11 +137,7 @@ fn name(task: &Task) -> &'static str {
     }
 }
 
-fn listed(points: &[&Point], line: impl Fn(&Point) -> String) -> String {
-    points.iter().map(|point| line(point)).collect::<Vec<_>>().join("\n")
-}
-
 /// Only a journal that was edited by hand can ask for what the party does not have.
-fn missing() -> Error {
+pub fn missing() -> Error {
     Error::new("The journal asks for a call that this party cannot make")
 }

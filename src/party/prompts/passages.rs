@@ -1,6 +1,8 @@
-//! The passages of the attached documents that matter most to one turn.
+//! The passages of the attached documents that matter most, where they do not fit whole.
 
 use std::collections::{HashMap, HashSet};
+
+use serde::Serialize;
 
 use crate::party::{Document, words};
 use crate::text;
@@ -12,51 +14,81 @@ const GAP: &str = "[…]\n";
 const LABEL_BYTES: usize = 24;
 const SECTIONS_NAMED: usize = 5;
 
+#[derive(Serialize)]
 pub struct Excerpt<'a> {
-    pub name: &'a str,
-    pub text: String,
-    pub left_out: Option<String>,
+    name: &'a str,
+    text: String,
+}
+
+#[derive(Default)]
+pub struct Selection<'a> {
+    /// What every speaker gets.
+    pub shared: Vec<Excerpt<'a>>,
+    /// Further passages for this one call.
+    pub own: Vec<Excerpt<'a>>,
+    pub left_out: Vec<String>,
 }
 
 struct Passage<'a> {
     document: usize,
     heading: &'a str,
     text: &'a str,
-    chosen: bool,
+    chosen: Option<Place>,
 }
 
-/// Each document whole if they all fit in `budget` bytes; otherwise the passages that share the
-/// rarest words with `about`, in their own order.
-pub fn select<'a>(documents: &'a [Document], about: &str, budget: usize) -> Vec<Excerpt<'a>> {
-    let labels: usize = documents.iter().map(|document| document.name.len() + LABEL_BYTES).sum();
-    if labels + documents.iter().map(|document| quoted_size(&document.text)).sum::<usize>()
+#[derive(Clone, Copy, PartialEq)]
+enum Place {
+    Shared,
+    Own,
+}
+
+/// Each document whole, if they all fit in `budget` bytes. Otherwise three quarters go to the passages
+/// that share the rarest words with `topic`, and the rest to those that do so with `about`.
+pub fn select<'a>(
+    documents: &'a [Document],
+    topic: &str,
+    about: &str,
+    budget: usize,
+) -> Selection<'a> {
+    let label = |document: &Document| document.name.len() + LABEL_BYTES;
+    if documents.iter().map(|document| label(document) + quoted_size(&document.text)).sum::<usize>()
         <= budget
     {
-        let whole = |document: &'a Document| Excerpt {
-            name: &document.name,
-            text: document.text.clone(),
-            left_out: None,
-        };
-        return documents.iter().map(whole).collect();
+        let whole = documents
+            .iter()
+            .map(|document| Excerpt { name: &document.name, text: document.text.clone() });
+        return Selection { shared: whole.collect(), ..Selection::default() };
     }
     let mut passages: Vec<_> =
         documents.iter().enumerate().flat_map(|(at, document)| split(at, &document.text)).collect();
-    let mut left = budget;
-    let mut named = HashSet::new();
-    for at in ranked(&passages, about) {
-        let passage = &mut passages[at];
-        let label = if named.contains(&passage.document) {
-            0
-        } else {
-            documents[passage.document].name.len() + LABEL_BYTES
-        };
-        if let Some(rest) = left.checked_sub(label + quoted_size(passage.text) + quoted_size(GAP)) {
-            (left, passage.chosen) = (rest, true);
-            named.insert(passage.document);
+    for (place, words, mut left) in
+        [(Place::Shared, topic, budget - budget / 4), (Place::Own, about, budget / 4)]
+    {
+        let mut named = HashSet::new();
+        for at in if words.is_empty() { Vec::new() } else { ranked(&passages, words) } {
+            let passage = &mut passages[at];
+            let heading = if named.contains(&passage.document) {
+                0
+            } else {
+                label(&documents[passage.document])
+            };
+            if let (None, Some(rest)) = (
+                passage.chosen,
+                left.checked_sub(heading + quoted_size(passage.text) + quoted_size(GAP)),
+            ) {
+                (left, passage.chosen) = (rest, Some(place));
+                named.insert(passage.document);
+            }
         }
     }
-    let by_document = passages.chunk_by(|one, next| one.document == next.document);
-    by_document.map(|passages| excerpt(&documents[passages[0].document], passages)).collect()
+    let mut selection = Selection::default();
+    for passages in passages.chunk_by(|one, next| one.document == next.document) {
+        let document = &documents[passages[0].document];
+        selection.shared.extend(excerpt(document, passages, Place::Shared));
+        selection.own.extend(excerpt(document, passages, Place::Own));
+        selection.left_out.extend(left_out(document, passages));
+    }
+    selection
 }
 
 /// A document's passages, each under the last heading at or before its start.
@@ -68,7 +100,7 @@ fn split(document: usize, text: &str) -> Vec<Passage<'_>> {
             heading = section.lines().next().unwrap_or_default().trim_start_matches('#').trim();
         }
         let pieces = chunks::split(section, PASSAGE_BYTES).into_iter();
-        passages.extend(pieces.map(|text| Passage { document, heading, text, chosen: false }));
+        passages.extend(pieces.map(|text| Passage { document, heading, text, chosen: None }));
     }
     passages
 }
@@ -99,24 +131,31 @@ fn ranked(passages: &[Passage], about: &str) -> Vec<usize> {
     [best, rest].concat()
 }
 
-fn excerpt<'a>(document: &'a Document, passages: &[Passage]) -> Excerpt<'a> {
-    let mut text = String::new();
-    let mut sent = 0;
-    for run in passages.chunk_by(|one, next| one.chosen == next.chosen) {
-        if run[0].chosen {
-            text.extend(run.iter().map(|passage| passage.text));
-            sent += run.iter().map(|passage| passage.text.len()).sum::<usize>();
+fn excerpt<'a>(document: &'a Document, passages: &[Passage], place: Place) -> Option<Excerpt<'a>> {
+    let is_here = |passage: &Passage| passage.chosen == Some(place);
+    let runs = passages.chunk_by(|one, next| is_here(one) == is_here(next));
+    let text = runs.map(|run| {
+        if is_here(&run[0]) {
+            run.iter().map(|passage| passage.text).collect()
         } else {
-            text.push_str(GAP)
+            GAP.to_owned()
         }
-    }
+    });
+    passages.iter().any(is_here).then(|| Excerpt { name: &document.name, text: text.collect() })
+}
+
+/// What the facilitator is told of a document that was not sent whole.
+fn left_out(document: &Document, passages: &[Passage]) -> Option<String> {
+    let sent: usize = passages
+        .iter()
+        .filter(|passage| passage.chosen.is_some())
+        .map(|passage| passage.text.len())
+        .sum();
     let sections = passages.chunk_by(|one, next| one.heading == next.heading);
-    let missed: Vec<_> = sections
-        .filter(|section| {
-            !section[0].heading.is_empty() && section.iter().all(|passage| !passage.chosen)
-        })
-        .map(|section| text::shorten(section[0].heading, 40))
-        .collect();
+    let missed = sections.filter(|section| {
+        !section[0].heading.is_empty() && section.iter().all(|passage| passage.chosen.is_none())
+    });
+    let missed: Vec<_> = missed.map(|section| text::shorten(section[0].heading, 40)).collect();
     let detail = match missed.len() {
         0 => String::new(),
         count if count <= SECTIONS_NAMED => format!("; left out: {}", missed.join(", ")),
@@ -126,15 +165,11 @@ fn excerpt<'a>(document: &'a Document, passages: &[Passage]) -> Excerpt<'a> {
             text::count(count - SECTIONS_NAMED, "section")
         ),
     };
-    Excerpt {
-        name: &document.name,
-        left_out: (sent < document.text.len()).then(|| {
-            format!(
-                "Only {}% of {} fits the model's window{detail}",
-                sent * 100 / document.text.len(),
-                document.name
-            )
-        }),
-        text: if sent == 0 { String::new() } else { text },
-    }
+    (sent < document.text.len()).then(|| {
+        format!(
+            "Only {}% of {} fits the model's window{detail}",
+            sent * 100 / document.text.len(),
+            document.name
+        )
+    })
 }

@@ -85,8 +85,8 @@ fn round_one_is_not_forgotten_in_round_thirty() {
         },
     );
     table.run();
-    has(table.prompt("Ann", 30), &format!("Ann, objection: Point {}", words_of(1)));
-    has(table.prompt("Gaia", 30), &format!("Turn 1, Ann, objection: Point {}", words_of(1)));
+    has(table.prompt("Ann", 30), &words_of(1));
+    has(table.prompt("Gaia", 30), &format!("from turn 1. Objection: Point {}", words_of(1)));
     has(&table.markdown(), &format!("### Dissent\n\n- Point {} (Ann, round 1)", words_of(1)));
 }
 

@@ -1,15 +1,17 @@
 //! The machine, played by scripted speakers.
 
 mod closing;
+mod conversation;
 mod fuzzing;
-mod minutes;
+mod memo;
 mod moderating;
 mod prompts;
 mod replies;
 mod resuming;
 mod rounds;
-mod small;
 mod steering;
+mod stepwise;
+mod summary_format;
 
 use proptest::test_runner::{Config, RngSeed};
 
@@ -157,6 +159,7 @@ impl Table {
                     .map(|text| Reply {
                         text,
                         usage: Usage { input: 90, output: 10, ..Usage::default() },
+                        backend: "cmd".into(),
                         ..Reply::default()
                     })
                     .map_err(|kind| Failure::new(kind, "It broke"));
@@ -215,6 +218,21 @@ impl Table {
             .collect::<Vec<_>>()
             .join("\n")
     }
+}
+
+fn points(table: &Table) -> Vec<String> {
+    let ledger = table.party.ledger();
+    ledger.points().iter().map(|point| ledger.describe(point)).collect()
+}
+
+/// A party whose summaries are these, in order.
+fn with_summaries(plan: Plan, summaries: &'static [&'static str]) -> Table {
+    Table::new(Plan { rounds: Some(summaries.len() as u32), ..plan }, false, LARGE).with(
+        |_, task| match task {
+            Task::Summary { round } => Some(Ok(summaries[*round as usize - 1].into())),
+            _ => None,
+        },
+    )
 }
 
 fn is_turn_of(task: &Task, name: &str) -> bool {

@@ -1,5 +1,4 @@
 use super::*;
-use crate::call::FailureKind;
 
 /// Rounds whose summaries are these, in order.
 fn summed(guests: usize, summaries: &'static [&'static str]) -> Table {
@@ -34,12 +33,12 @@ fn the_ledger_comes_from_the_summary_call_however_the_model_dresses_it() {
         points(&table),
         [
             "idea Ann 1 Boxes",
-            "fact Ben 2 Waste is 30%",
+            "claim Ben 2 Waste is 30%",
             "question Ben 2 Who pays?",
             "decision Ann 1 Trial it"
         ]
     );
-    assert_eq!(table.party.rounds()[0].summary(), Some("One.\n\nTwo.\n\nThree.\n\nFour."));
+    assert_eq!(table.party.rounds()[0].summary(), Some("One.\n\nTwo.\n\nThree.\n\nFour.\n\nFive."));
     assert_eq!(table.calls.len(), 3);
 }
 
@@ -236,20 +235,4 @@ fn a_vote_with_nothing_to_rank_is_reported_and_costs_no_call() {
     assert_eq!(table.run(), Waiting::Closed);
     has(&table.remarks(), "No vote");
     assert!(table.calls.iter().all(|call| call.task != "vote"));
-}
-
-#[test]
-fn a_small_moderator_is_asked_one_thing_a_call_and_the_ledger_quotes_the_speakers() {
-    let mut table = Table::new(Plan { rounds: Some(3), ..plan(2) }, false, SMALL)
-        .with(|_, task| (*task == Task::Gist { turn: 3 }).then_some(Err(FailureKind::Crashed)));
-    table.run();
-    assert_eq!(table.party.rounds()[0].summary(), Some("Gist of turn 1. Gist of turn 2."));
-    assert_eq!(table.party.rounds()[1].summary(), Some("Gist of turn 4."));
-    assert_eq!(points(&table)[2], format!("objection Ann 3 Ann offers {}.", words_of(3)));
-    assert_eq!(
-        table.party.actions()[1],
-        Action { owner: Some("Ben".into()), text: format!("Try {}.", words_of(6)), turn: Some(6) }
-    );
-    assert!(table.calls.iter().all(|call| !call.sentences.is_empty() && call.length.is_some()));
-    lacks(table.prompt("Ben", 2), "Ann offers");
 }

@@ -15,22 +15,10 @@ fn the_first_round_is_blind_and_later_speakers_hear_their_own_round() {
 }
 
 #[test]
-fn the_prompt_does_not_grow_with_the_party() {
-    for capabilities in [LARGE, SMALL] {
-        let mut table = Table::new(Plan { rounds: Some(121), ..plan(3) }, false, capabilities);
-        table.run();
-        assert_eq!(table.party.ledger().points().len(), 363);
-        for speaker in ["Cy", "Gaia"] {
-            let size = |round: u32| {
-                let calls = table.calls.iter();
-                let calls = calls.filter(|call| call.speaker == speaker && call.round == round);
-                let sizes = calls.map(|call| call.system.len() + call.prompt.len());
-                sizes.max().unwrap()
-            };
-            println!("{speaker}, {capabilities:?}: {} then {}", size(12), size(120));
-            assert!(size(120) * 10 <= size(12) * 11);
-        }
-    }
+fn a_small_models_prompt_does_not_grow_with_the_party() {
+    let mut table = Table::new(Plan { rounds: Some(60), ..plan(3) }, false, SMALL);
+    table.run();
+    assert!(table.calls.iter().all(|call| call.system.len() + call.prompt.len() < 3_000));
 }
 
 #[test]
@@ -50,7 +38,7 @@ fn outside_text_cannot_start_a_line_of_a_prompt() {
             .with(move |party, task| Some(Ok(format!("{sly}\n{}", usual(party, task)))));
         table.run();
         table.send(Command::Say(sly.into())).run();
-        table.send(Command::Ask { speaker: "Ann".into(), question: sly.into() }).run();
+        table.send(Command::Ask { speakers: vec!["Ann".into()], question: sly.into() }).run();
         table.send(Command::WrapUp).run();
         table.send(Command::Draft { workflow: Workflow::Prd, idea: sly.into() }).run();
         for call in &table.calls {

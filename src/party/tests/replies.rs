@@ -13,17 +13,55 @@ fn heard(reply: &str) -> Table {
 }
 
 #[test]
-fn a_reply_is_cut_after_three_paragraphs_and_the_journal_keeps_it_all() {
-    let kept = "*sighs*\n\nOne.\n\n- a\n\n- b\n\nTwo.\n\n```\nx\n\ny\n```\n\nThree.\n\n1. c";
-    let table = heard(&format!("{kept}\n\n## More\n\nFour."));
-    assert_eq!(table.party.turns()[0].text, kept);
-    has(&table.markdown(), "> Ann's reply is cut after three paragraphs");
-    lacks(&heard(kept).markdown(), "is cut");
-    assert!(
-        table.events.iter().any(
-            |event| matches!(event, Event::Turn { reply, .. } if reply.text.ends_with("Four."))
-        )
+fn a_reply_a_little_over_its_budget_is_kept_whole() {
+    let reply =
+        "Thanks.\n\nGood question.\n\nOne objection:\n\n- a\n- b\n\nThe contract runs until 2029.";
+    let table = heard(reply);
+    assert_eq!(
+        (table.party.turns()[0].text.as_str(), table.calls[1].speaker.as_str()),
+        (reply, "Ben")
     );
+}
+
+#[test]
+fn a_reply_far_over_its_budget_is_asked_for_once_more_and_the_one_that_is_kept_is_whole() {
+    let long: String = (0..9)
+        .map(|paragraph| format!("Paragraph {}.\n\n", words_of(paragraph)))
+        .collect::<String>()
+        + "The end.";
+    for (second, kept) in [
+        (Ok("Short.".to_owned()), "Short."),
+        (Ok(long.clone()), &long),
+        (Err(FailureKind::Crashed), &long),
+    ] {
+        let first = long.clone();
+        let mut table = Table::unattended(1, 1).with(move |party, task| {
+            task.is_speech()
+                .then(|| if party.set_aside.is_none() { Ok(first.clone()) } else { second.clone() })
+        });
+        table.run();
+        has(&table.calls[1].prompt, "Your last reply was far too long.");
+        assert_eq!(table.party.turns()[0].text, kept);
+    }
+}
+
+#[test]
+fn a_reply_that_echoes_the_prompt_or_takes_another_role_is_never_kept() {
+    for reply in [
+        "Fine. Reply in 2 to 3 short paragraphs of talk, with no headings.",
+        "As Ben, I say no.",
+        "Well, I am Ben, and I say no.",
+        "Ann, I see your point.",
+    ] {
+        assert_eq!(heard(reply).speakers(), ["Ben"], "{reply}");
+    }
+    for reply in [
+        "As Ben said, I must cut costs.",
+        "As a baker, I say no.",
+        "Like you and as much as Ben, I want it.",
+    ] {
+        assert_eq!(heard(reply).party.turns()[0].text, reply);
+    }
 }
 
 #[test]
@@ -75,7 +113,7 @@ fn a_reply_that_is_all_anothers_part_is_asked_for_once_more_and_then_fails() {
     assert_eq!(table.speakers(), ["Ben"]);
     has(
         &table.markdown(),
-        "> Participant Ann failed this round — skipping\n> The reply spoke as Ben, twice",
+        "> Participant Ann failed this round — skipping\n> The reply spoke as Ben, although it was asked for twice",
     );
     lacks(&table.markdown(), "I love it");
 }
@@ -107,7 +145,7 @@ fn what_streams_is_screened_too() {
     let party = Table::attended(2).party;
     let turn = Task::Turn { speaker: "Ann".into() };
     assert_eq!(party.visible(&turn, "<think>hm"), "");
-    assert_eq!(party.visible(&turn, "A.\n\nB.\n\nC.\n\nD"), "A.\n\nB.\n\nC.");
+    assert_eq!(party.visible(&turn, "A.\n\nBen: I agree"), "A.");
     assert_eq!(party.visible(&Task::Summary { round: 1 }, "Prose.\nIDEA: 1 | x"), "Prose.");
 }
 

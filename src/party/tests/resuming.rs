@@ -19,7 +19,8 @@ fn commands() -> impl Strategy<Value = Command> {
         Just(Command::Say("Hm".into())),
         Just(Command::ChangeTopic("Parking".into())),
         Just(Command::Draft { workflow: Workflow::QuickSpec, idea: String::new() }),
-        name().prop_map(|speaker| Command::Ask { speaker, question: String::new() }),
+        name()
+            .prop_map(|speaker| Command::Ask { speakers: vec![speaker], question: String::new() }),
         name().prop_map(|name| Command::Invite(vec![guest(&name)])),
         name().prop_map(Command::Dismiss),
     ]
@@ -110,7 +111,8 @@ fn a_saved_transcript_goes_on_with_its_rounds_summary_and_dissent() {
     assert!(matches!(table.run(), Waiting::CheckIn(_)));
     table.send(Command::Continue).make_calls(1);
     has(table.prompt("Ann", 3), "> Summary of round 2.");
-    has(table.prompt("Ann", 3), &format!("Ann, objection: Point {}", words_of(1)));
+    has(table.prompt("Ann", 3), &format!("> Ann offers {}", words_of(1)));
+    assert_eq!(points(&table), points(&first));
     assert_eq!(
         table.party.transcript().rounds[..2],
         Transcript::parse(&first.markdown()).unwrap().rounds

@@ -192,7 +192,7 @@ fn a_stakeholders_body_is_read_once_as_they_first_speak() {
         table.events.iter().filter(|event| matches!(event, Event::BodyRead { .. })).count()
     };
     assert_eq!(reads(table.make_calls(4)), 0);
-    has(&table.make_calls(1).calls[4].system, "> Body of Dee");
+    has(&table.make_calls(1).calls[4].prompt, "> Body of Dee");
     table.run();
     assert_eq!(reads(&table), 1);
 }

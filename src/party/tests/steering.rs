@@ -2,7 +2,7 @@ use super::*;
 use crate::call::FailureKind;
 
 fn ask(speaker: &str, question: &str) -> Command {
-    Command::Ask { speaker: speaker.into(), question: question.into() }
+    Command::Ask { speakers: vec![speaker.into()], question: question.into() }
 }
 
 #[test]
@@ -21,18 +21,18 @@ fn a_guest_who_is_asked_to_elaborate_hears_their_own_last_turn() {
     let mut table = Table::attended(9);
     table.run();
     table.send(ask("Ann", "")).run();
-    has(table.prompt("Ann", 3), &format!("Ann said:\n> Ann offers {}", words_of(1)));
+    has(table.prompt("Ann", 3), &format!("Turn 1, Ann:\n> Ann offers {}", words_of(1)));
     has(table.prompt("Ann", 3), "elaborate");
 }
 
 #[test]
-fn a_remark_reaches_the_rest_of_its_round_and_the_next_and_no_more() {
+fn a_remark_reaches_everyone_who_speaks_after_it() {
     let mut table = Table::attended(3);
     table.make_calls(2).send(Command::Say("Think of cost".into())).run();
     for (speaker, round) in [("Cy", 1), ("Gaia", 1), ("Ann", 2), ("Cy", 2)] {
         has(table.prompt(speaker, round), "> Think of cost");
     }
-    lacks(table.prompt("Ann", 3), "Think of cost");
+    has(table.prompt("Ann", 3), "Think of cost");
     table.send(Command::Say("And staff".into())).make_calls(1);
     has(table.prompt("Ann", 4), "> And staff");
 }

@@ -15,8 +15,12 @@ const fn help(name: &'static str, takes: &'static str, about: &'static str) -> H
     Help { name, takes, about }
 }
 
-pub const HELP: [Help; 25] = [
-    help("@", "NAME QUESTION", "One answer from that guest; then the party waits"),
+pub const HELP: [Help; 27] = [
+    help(
+        "@",
+        "NAME QUESTION",
+        "An answer from each guest named, or from @all; then the party waits",
+    ),
     help("/continue", "", "Go on with the discussion"),
     help("/pause", "", "Wait after this turn"),
     help("/skip", "", "Skip this turn"),
@@ -26,7 +30,9 @@ pub const HELP: [Help; 25] = [
     help("/dismiss", "NAME", "Let a guest go"),
     help("/attach", "FILE", "Give every speaker a document"),
     help("/vote", "", "Have the guests rank the ideas"),
-    help("/wrap", "", "Wrap up with takeaways and action items"),
+    help("/wrap", "", "Wrap up with a memo and action items"),
+    help("/memo", "[TEXT]", "Edit the memo, or replace its recommendation"),
+    help("/rewrite", "INSTRUCTION", "Have Gaia write the memo again"),
     help("/ledger", "", "Show the ideas, facts, objections and decisions so far"),
     help("/tokens", "", "Show what each speaker has used"),
     help("/actions", "", "Show the action items"),

@@ -2,13 +2,14 @@
 
 mod help;
 mod items;
+mod mentions;
 #[cfg(test)]
 mod tests;
 
 pub use help::{Completion, HELP, Help, complete};
 
 use crate::error::{Error, Result};
-use crate::party::{Command, Party, Waiting, Workflow, messages};
+use crate::party::{Command, Party, Waiting, Workflow, memo, messages};
 use crate::roster::{self, Invitation, Invited, Roster};
 use crate::store::{Project, documents};
 use crate::text;
@@ -24,6 +25,7 @@ pub enum Intent {
     ShowLedger,
     ShowTokens,
     ShowActions,
+    EditMemo,
     /// A number for [`Party::turn`].
     ShowTurn(usize),
     Help,
@@ -84,25 +86,24 @@ pub fn parse(typed: &str, party: &Party, roster: &Roster, project: &Project) -> 
                 notices: vec![messages::PARALLEL_REFUSED.to_owned()],
             });
         }
-        _ if typed.starts_with(['@', '＠']) => {
-            let is_guest =
-                |word: &str| word.starts_with('@') && roster::find(party.guests(), word).is_ok();
-            if rest.split_whitespace().take(3).any(is_guest) {
-                notices.push("Only the first guest named answers. Ask the other next.".to_owned());
-            }
-            ask(typed.trim_start_matches(['@', '＠']), party, roster)?
-        }
+        "/rewrite" => Command::RewriteMemo(needed(&name, rest)?.to_owned()),
+        "/memo" if !rest.is_empty() => Command::EditMemo(if rest.contains("\n### ") {
+            rest.to_owned()
+        } else {
+            memo::to_text(rest, &party.memo_sections())
+        }),
         // A path has a second slash, and is only words.
         _ if name.starts_with('/') && !name[1..].contains('/') => {
             return Ok(Parsed { intent: of_the_client(&name, rest, party)?, notices });
         }
         _ => {
             notices.extend(asks_for_parallel(typed).then(|| messages::PARALLEL_REFUSED.to_owned()));
-            match party.followed_up() {
-                Some(speaker) => {
-                    Command::Ask { speaker: speaker.to_owned(), question: typed.to_owned() }
+            match (mentions::question(typed, party, roster)?, party.followed_up()) {
+                (Some(question), _) => question,
+                (None, Some(speaker)) => {
+                    Command::Ask { speakers: vec![speaker.to_owned()], question: typed.to_owned() }
                 }
-                None => Command::Say(typed.to_owned()),
+                (None, None) => Command::Say(typed.to_owned()),
             }
         }
     };
@@ -135,6 +136,7 @@ fn of_the_client(name: &str, rest: &str, party: &Party) -> Result<Intent> {
         "/ledger" => Intent::ShowLedger,
         "/tokens" => Intent::ShowTokens,
         "/actions" => Intent::ShowActions,
+        "/memo" => Intent::EditMemo,
         "/source" => {
             let index = items::index(needed(name, rest)?, party)?;
             let turn = party.actions()[index].turn;
@@ -152,26 +154,6 @@ fn of_the_client(name: &str, rest: &str, party: &Party) -> Result<Intent> {
                 .hint(near.unwrap_or_else(|| "/help lists the commands.".to_owned())));
         }
     })
-}
-
-/// The longest run of words that names a guest is the name, and the rest is the question.
-fn ask(typed: &str, party: &Party, roster: &Roster) -> Result<Command> {
-    // Scripts without spaces go straight on from the name to the question.
-    let ends = typed
-        .char_indices()
-        .filter(|(_, c)| c.is_whitespace() || ",:，：".contains(*c) || c.len_utf8() > 2);
-    let mut ends: Vec<_> =
-        ends.map(|(at, _)| at).chain([typed.len()]).take(NAME_WORDS * 2).collect();
-    // Names are matched without their punctuation, which may be the whole question.
-    ends.retain(|end| !typed[..*end].ends_with([' ', '?', '？', '!']));
-    let named = |end: &usize| Some((roster::find(party.guests(), &typed[..*end]).ok()?, *end));
-    match ends.iter().rev().find_map(named) {
-        Some((guest, end)) => Ok(Command::Ask {
-            speaker: guest.label.clone(),
-            question: typed[end..].trim_start_matches([',', ':', '，', '：']).trim().to_owned(),
-        }),
-        None => Err(absent(party, roster, split_word(typed).0.trim_end_matches([',', ':']))),
-    }
 }
 
 fn in_the_room(party: &Party, roster: &Roster, name: &str) -> Result<String> {

@@ -57,8 +57,10 @@ fn a_name_of_any_shape_is_told_from_its_question() {
         ("@Winston ?", "Winston", "?"),
         ("@Winston", "Winston", ""),
     ] {
-        let expected =
-            Intent::Party(Command::Ask { speaker: speaker.into(), question: question.into() });
+        let expected = Intent::Party(Command::Ask {
+            speakers: vec![speaker.into()],
+            question: question.into(),
+        });
         assert_eq!(parsed(typed).unwrap().intent, expected, "{typed}");
     }
 }
@@ -173,4 +175,32 @@ fn an_action_item_can_be_anyones() {
         assert_eq!((owner.as_deref(), parsed.notices.len()), (expected, notices));
     }
     assert!(parsed("/add Quinn: Book it").is_err());
+}
+
+#[test]
+fn names_work_anywhere_in_a_line_and_answer_in_the_order_given() {
+    let everyone: Vec<_> = room().0.guests().map(|guest| guest.label.clone()).collect();
+    let everyone: Vec<_> = everyone.iter().map(String::as_str).collect();
+    for (typed, speakers, question) in [
+        ("What do you think, @winston?", &["Winston"][..], "What do you think, @winston?"),
+        ("@林美 and @Winston, who pays?", &["林美", "Winston"], "who pays?"),
+        ("@Winston @élodie @winston why?", &["Winston", "Élodie Marchand"], "why?"),
+        (
+            "Is @Winston's plan sound, @Élodie Marchand?",
+            &["Winston", "Élodie Marchand"],
+            "Is @Winston's plan sound, @Élodie Marchand?",
+        ),
+        ("@ALL: yes or no?", &everyone, "yes or no?"),
+    ] {
+        let speakers = speakers.iter().map(|label| label.to_string()).collect();
+        assert_eq!(
+            parsed(typed).unwrap().intent,
+            Intent::Party(Command::Ask { speakers, question: question.into() }),
+            "{typed}"
+        );
+    }
+    for typed in ["Mail winston@architect.example", "We meet @ 5 or post to @ourhandle"] {
+        assert_eq!(parsed(typed).unwrap().intent, Intent::Party(Command::Say(typed.into())));
+    }
+    assert!(parsed("And you, @Bob?").unwrap_err().to_string().contains("Type /invite Bob first."));
 }

@@ -61,7 +61,7 @@ prop_compose! {
         items in vec((proptest::option::of(line()), line(), any::<bool>()), 0..3),
         follow_up in entries(),
     ) -> Transcript {
-        Transcript { warnings: Vec::new(),
+        Transcript { warnings: Vec::new(), about: String::new(),
             topic,
             date: "2026-01-02".into(),
             participants,

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use super::party::{Leaving, PartyFlow};
 use crate::error::Result;
-use crate::party::{Action, Command, Draft, PointKind, Workflow};
+use crate::party::{Action, Command, Draft, PointKind, Workflow, memo};
 use crate::transcript::FACILITATOR;
 use crate::tui::dialogs::Dialogs;
 use crate::tui::screens::items::{Items, Outcome};
@@ -52,6 +52,45 @@ impl PartyFlow<'_> {
             }
         }
         Ok(self.send(Command::End).then_some(Leaving::Finished))
+    }
+
+    pub(super) async fn change_memo(&mut self) -> Result<()> {
+        let mut menu = Menu::new("Change the memo", "")
+            .choice(true, "Edit it", "Change its words yourself")
+            .choice(false, "Ask for it again", "Tell Gaia what to do differently");
+        match self.ask(&mut menu).await? {
+            Some(true) => self.edit_memo().await,
+            Some(false) => {
+                let question = Question::required(
+                    "Instruction",
+                    Field::paragraph("Shorter, and lead with the cost"),
+                );
+                self.submit(
+                    Form::new("Ask for the memo again", "", "ask", [question]),
+                    Command::RewriteMemo,
+                )
+                .await
+                .map(drop)
+            }
+            None => Ok(()),
+        }
+    }
+
+    pub(super) async fn edit_memo(&mut self) -> Result<()> {
+        if self.party().closing().is_none() {
+            self.screen.refuse("The memo comes with the closing.".to_owned());
+            return Ok(());
+        }
+        let text = memo::to_text(&self.party().takeaways(), &self.party().memo_sections());
+        let question =
+            Question::required("Memo", Field::paragraph("the recommendation").holding(&text));
+        let form = Form::new(
+            "Edit the memo",
+            "A line that starts with ### begins a section. Ctrl-J starts a new line.",
+            "keep",
+            [question],
+        );
+        self.submit(form, Command::EditMemo).await.map(drop)
     }
 
     pub(super) async fn mend_items(&mut self) -> Result<()> {

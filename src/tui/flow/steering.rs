@@ -74,6 +74,7 @@ impl PartyFlow<'_> {
             Intent::CreateStakeholder => self.create_stakeholder().await?,
             Intent::ShowLedger => return self.choose(Choice::Ledger).await,
             Intent::ShowTokens => return self.choose(Choice::Tokens).await,
+            Intent::EditMemo => self.edit_memo().await?,
             Intent::ShowActions => return self.choose(Choice::Items).await,
             Intent::Quit if self.screen.is_closed() => return self.finish().await,
             Intent::Quit => return Ok(Some(Leaving::ForNow)),
@@ -125,6 +126,7 @@ impl PartyFlow<'_> {
                     self.screen.light(Choice::Finish);
                 }
             }
+            Choice::Memo => self.change_memo().await?,
             Choice::Items => self.mend_items().await?,
             Choice::Workflow => self.start_workflow().await?,
             Choice::Backend => return self.switch_backend().await,
@@ -166,8 +168,11 @@ impl PartyFlow<'_> {
             Field::paragraph("optional: with none, they say more of their view"),
         );
         let form = Form::new(&format!("Ask {speaker}"), "", "ask", [question]);
-        self.command_from(form, |question| Command::Ask { speaker: speaker.clone(), question })
-            .await
+        self.command_from(form, |question| Command::Ask {
+            speakers: vec![speaker.clone()],
+            question,
+        })
+        .await
     }
 
     async fn create_stakeholder(&mut self) -> Result<()> {

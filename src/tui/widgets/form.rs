@@ -91,7 +91,11 @@ impl<const N: usize> View for Form<N> {
         let labels = self.questions.iter().map(|question| question.label.len());
         let column = labels.max().unwrap_or_default() + 4;
         let room = rows(width.saturating_sub(column));
-        let most: u16 = if N <= 2 { 6 } else { 2 };
+        let most: u16 = match N {
+            1 => (area.height / 2).max(6),
+            2 => 6,
+            _ => 2,
+        };
         let heights = self.questions.each_ref().map(|question| question.field.height(room, most));
         let fields: u16 = heights.iter().sum();
         let wanted = intro.len() + usize::from(fields) + refusal.len();

@@ -37,8 +37,8 @@ fn party<'a>(topic: &'a str, rounds: &'a str, more: &[&'a str]) -> Vec<&'a str> 
 
 /// Whose persona a request carries.
 fn speaker(request: &Request) -> String {
-    let system = request.system();
-    let (_, rest) = system.split_once("voice-of-").unwrap();
+    let prompt = request.prompt();
+    let (_, rest) = prompt.split_once("voice-of-").unwrap();
     rest.split('.').next().unwrap().to_owned()
 }
 

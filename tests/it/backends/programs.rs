@@ -237,3 +237,39 @@ fn a_large_prompt_arrives_and_a_hang_leaves_nothing(agent: Agent) {
     assert_has(&arguments, "__reap");
     assert_lacks(&arguments, KEY);
 }
+
+/// Claude Code gives the value through a tool of its own, and Codex as its last message.
+#[test]
+#[ignore = "installs the agent programs from npm"]
+fn claude_and_codex_hold_gaia_to_a_schema() {
+    offline(|| {
+        for agent in [Agent::Claude, Agent::Codex] {
+            let summary = serde_json::json!({"summary": "In short.", "points": [], "changes": [], "seats": [], "next_question": "Why?"});
+            let memo = serde_json::json!({"recommendation": "Have soup.", "dissent": [], "checks": [], "actions": [], "points": []});
+            let mock = Mock::start(move |request| {
+                let value = match request.text() {
+                    text if text.contains("next_question\n") => &summary,
+                    text if text.contains("recommendation\n") => &memo,
+                    _ => return Answer::text("Soup."),
+                };
+                if agent == Agent::Claude && request.tool_results().is_empty() {
+                    Answer::Tool("StructuredOutput", value.clone())
+                } else {
+                    Answer::text(value.to_string())
+                }
+            });
+            let sandbox = Sandbox::new();
+            let outcome = hold(
+                agent,
+                &sandbox,
+                &mock,
+                &["run", "Lunch", "--invite", "Mary", "--rounds", "1"],
+            )
+            .exits(0);
+            assert_has(
+                &sandbox.read(outcome.last_line()),
+                "**Moderator summary:** In short.\n\n## Summary\n\nHave soup.",
+            );
+        }
+    });
+}

@@ -17,7 +17,7 @@ pub enum Api {
 
 #[derive(Debug, Clone)]
 pub struct Request {
-    /// From 0, in the order of startup.
+    /// From 0, in the order of arrival.
     pub number: usize,
     pub api: Api,
     pub path: String,

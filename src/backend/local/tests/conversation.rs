@@ -56,27 +56,6 @@ fn a_reply_continues_its_opening_and_counts_its_tokens() {
 }
 
 #[test]
-fn a_reply_in_sentences_keeps_those_that_the_model_writes() {
-    let by = |prompt: &str, openings: &[&str]| Call {
-        sentences: (openings.iter())
-            .map(|opening| crate::call::Sentence {
-                prompt: prompt.to_owned(),
-                opening: (*opening).to_owned(),
-                precise: false,
-            })
-            .collect(),
-        ..call("Hi", None, None)
-    };
-    let mut too_long = by("Hi", &[""]);
-    (too_long.sentences).extend(by(&"Hi ".repeat(9000), &[" W"]).sentences);
-    let calls = [by("Hi", &["", " So!", "\n\nAnd W"]), by("Hi", &["So!"]), too_long];
-    let answers = answers(&Tiny::reciting("\nWords. Next!$"), &calls);
-    assert_eq!(reply(&answers[0]).text, "Words.\n\nAnd Words.");
-    assert_eq!(failure(answers.get(1), "said nothing").kind, FailureKind::Empty);
-    failure(answers.get(2), "leaves no room");
-}
-
-#[test]
 fn a_reply_past_its_length_stops_at_the_end_of_a_sentence() {
     let letters: String = ('A'..='Z').chain('b'..='y').collect();
     let tiny = Tiny::reciting(&format!("\n1a2! {letters}.$"));

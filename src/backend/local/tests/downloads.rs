@@ -121,13 +121,15 @@ fn the_default_is_fetched_once_with_its_size_and_progress() {
 fn a_refused_default_gives_way_to_the_smaller_model_until_it_is_asked_for() {
     let hub = Hub::new(Behaviour { refuses: Some(".gguf"), ..Behaviour::default() });
     let frames = hub.launch(None);
-    assert_eq!(ready(&frames), "smollm2-360m");
-    assert!(notices(&frames)[0].contains("refused (403 Forbidden), so the smaller smollm2-360m"));
-    assert!(!hub.cached("smollm2-360m/model.safetensors").exists());
+    assert_eq!(ready(&frames), "smollm2-1.7b");
+    assert!(notices(&frames)[0].contains(
+        "refused (403 Forbidden), so smollm2-1.7b is used from now on. It is a download of 3.4 GB"
+    ));
+    assert!(!hub.cached("smollm2-1.7b/model.safetensors").exists());
 
     *hub.behaviour() = Behaviour::default();
-    for name in [None, Some("HuggingFaceTB/SmolLM2-360M-Instruct"), Some("smollm2-360m-instruct")] {
-        assert_eq!(ready(&hub.launch(name)), "smollm2-360m");
+    for name in [None, Some("HuggingFaceTB/SmolLM2-1.7B-Instruct"), Some("smollm2-1.7b-instruct")] {
+        assert_eq!(ready(&hub.launch(name)), "smollm2-1.7b");
     }
     assert!(hub.behaviour().asked.is_empty());
     hub.launch(Some("qwen3-1.7b"));
@@ -137,7 +139,7 @@ fn a_refused_default_gives_way_to_the_smaller_model_until_it_is_asked_for() {
 #[test]
 fn a_hub_that_refuses_everything_is_asked_for_the_default_again() {
     let hub = Hub::new(Behaviour { refuses: Some(""), ..Behaviour::default() });
-    failure(hub.launch(None).last(), "The download of smollm2-360m was refused");
+    failure(hub.launch(None).last(), "The download of smollm2-1.7b was refused");
     hub.behaviour().refuses = None;
     assert_eq!(ready(&hub.launch(None)), "qwen3-1.7b");
 }
@@ -167,10 +169,10 @@ fn an_interrupted_download_goes_on_only_if_the_file_is_the_same() {
 #[test]
 fn a_sign_in_page_is_not_kept_and_a_model_at_hand_stands_in() {
     let hub = Hub::new(Behaviour::default());
-    hub.launch(Some("smollm2-360m"));
+    hub.launch(Some("smollm2-1.7b"));
     hub.behaviour().shows_a_page = true;
     let frames = hub.launch(None);
-    assert_eq!(ready(&frames), "smollm2-360m");
+    assert_eq!(ready(&frames), "smollm2-1.7b");
     assert!(notices(&frames)[0].contains("a web page came instead of the file"));
     hub.behaviour().shows_a_page = false;
     assert_eq!(ready(&hub.launch(None)), "qwen3-1.7b");

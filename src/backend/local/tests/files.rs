@@ -54,7 +54,7 @@ fn an_unknown_name_lists_the_known_ones() {
     let root = tempfile::tempdir().unwrap();
     let frames = open(root.path(), Path::new("gpt-9"));
     let remedy = failure(frames.last(), "called gpt-9").remedy.as_ref().unwrap();
-    assert!(remedy.contains("qwen3-1.7b, smollm2-360m"), "{remedy}");
+    assert!(remedy.contains("qwen3-1.7b, smollm2-1.7b, smollm2-360m"), "{remedy}");
 }
 
 #[test]

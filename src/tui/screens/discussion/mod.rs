@@ -211,8 +211,9 @@ fn label(choice: Choice) -> &'static str {
         Choice::Ledger => "Ledger",
         Choice::Tokens => "Tokens",
         Choice::Save => "Save transcript",
+        Choice::Memo => "Memo",
         Choice::Items => "Action items",
-        Choice::Workflow => "Start a workflow",
+        Choice::Workflow => "Workflow",
         Choice::Backend => "Change the back end",
         Choice::Leave => "Leave for now",
         Choice::Finish => "Finish",
@@ -232,6 +233,7 @@ fn pending(command: &Command) -> Option<&'static str> {
         Command::Vote => "vote",
         Command::WrapUp => "wrap up",
         Command::Draft { .. } => "draft",
+        Command::EditMemo(_) | Command::RewriteMemo(_) => "change the memo",
         Command::EditAction { .. }
         | Command::Reassign { .. }
         | Command::DropAction(_)

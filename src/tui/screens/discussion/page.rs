@@ -3,7 +3,7 @@
 
 use std::collections::HashMap;
 
-use crate::party::{Command, Line, Party, Round, Task};
+use crate::party::{Command, Line, Party, Round, Task, messages};
 use crate::session::protocol;
 use crate::transcript::Entry;
 use crate::tui::widgets::{Block, Conversation};
@@ -81,13 +81,13 @@ impl Page {
             Task::Summary { .. } | Task::Gist { .. } => {
                 Some(Block::Entry(Entry::Summary(streamed)))
             }
-            Task::Closing | Task::Takeaway => Some(Block::section("Takeaways", &streamed)),
+            Task::Closing | Task::Takeaway => Some(Block::section("Recommendation", &streamed)),
             Task::Draft { .. } | Task::Section { .. } => Some(Block::section("Draft", &streamed)),
             _ => None,
         });
         let waiting = queued.iter().filter_map(|command| match command {
             Command::Say(words) => Some(words.clone()),
-            Command::Ask { speaker, question } => Some(format!("@{speaker} {question}")),
+            Command::Ask { speakers, question } => Some(messages::asked(speakers, question)),
             _ => None,
         });
         let waiting = waiting.map(|words| Block::Entry(Entry::Facilitator(words)));

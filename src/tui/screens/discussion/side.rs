@@ -22,8 +22,8 @@ pub struct Side {
     pub count: usize,
     spent: Vec<(String, Usage)>,
     tally: Option<Tally>,
-    /// The newest first, each with whether it has been given up.
-    points: Vec<(Point, bool)>,
+    /// The newest first, each with how it has ended.
+    points: Vec<(Point, Option<&'static str>)>,
 }
 
 impl Side {
@@ -40,7 +40,9 @@ impl Side {
             spent: labels.map(used).collect(),
             tally: party.tally(),
             points: (points.iter().rev().take(POINTS_KEPT))
-                .map(|point| (point.clone(), party.ledger().is_settled(point)))
+                .map(|point| {
+                    (point.clone(), party.ledger().ended(point).map(|ending| ending.name()))
+                })
                 .collect(),
         }
     }
@@ -109,9 +111,12 @@ impl Side {
             return wrap::styled(words, theme::QUIET, width);
         }
         let mut lines = Vec::new();
-        for (point, settled) in &self.points {
+        for (point, ending) in &self.points {
             let (mark, style) = mark(point.kind);
-            let kind = Span::styled(format!("{mark} {}", kind(point, *settled)), style.bold());
+            let kind = Span::styled(
+                format!("{mark} {}", ending.unwrap_or(point.kind.name())),
+                style.bold(),
+            );
             let speaker =
                 Span::styled(format!("  {}", point.speaker), cast.look(&point.speaker).style);
             let mut entry = vec![wrap::clip(&[kind, speaker], width)];
@@ -136,15 +141,12 @@ impl Side {
 fn mark(kind: PointKind) -> (&'static str, Style) {
     match kind {
         PointKind::Idea => ("+", theme::CODE),
+        PointKind::Claim => ("~", theme::QUIET),
         PointKind::Fact => ("=", theme::PLAIN),
         PointKind::Objection => ("!", theme::BAD),
         PointKind::Question => ("?", theme::WARNING),
         PointKind::Decision => ("✓", theme::GOOD),
     }
-}
-
-fn kind(point: &Point, settled: bool) -> &'static str {
-    if settled { "settled" } else { point.kind.name() }
 }
 
 /// `~1.2k`, where the mark says that some were counted from characters.
@@ -170,12 +172,13 @@ pub fn whole_ledger(party: &Party) -> Menu<usize> {
         _ => "Choose a point to see the turn it comes from.",
     };
     points.iter().fold(Menu::new("Ledger", intro), |menu, point| {
-        let kind = kind(point, party.ledger().is_settled(point));
-        let detail = format!("{} ({}, round {})", point.text, point.speaker, point.round);
+        let described = party.ledger().describe(point);
+        let (kind, detail) =
+            (point.kind.name(), described.split_once(": ").map_or("", |(_, rest)| rest));
         // A point of the facilitator's has no turn, and leads to its round's first.
         let first = || party.turns().iter().find(|turn| turn.round == point.round);
         let turn = party.turn(point.turn).or_else(first);
-        menu.choice(turn.map_or(0, |turn| turn.number), kind, &detail)
+        menu.choice(turn.map_or(0, |turn| turn.number), kind, detail)
     })
 }
 

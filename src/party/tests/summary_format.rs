@@ -31,7 +31,7 @@ fn points(table: &Table) -> Vec<String> {
 fn a_point_finds_its_turn_however_it_is_cited() {
     for (line, expected) in [
         ("IDEA：２｜定食を試す。", "idea Ben 定食を試す。"),
-        ("- **FACT**: Turn 1 (Ann) | Rooms empty.", "fact Ann Rooms empty."),
+        ("- **FACT**: Turn 1 (Ann) | Rooms empty.", "claim Ann Rooms empty."),
         ("DECISION: 1, 2 | Pilot a menu.", "decision Ben Pilot a menu."),
         ("OBJECTION: Ann | Too dear.", "objection Ann Too dear."),
         ("DECISION: all | Weigh the bins.", "decision Ben Weigh the bins."),

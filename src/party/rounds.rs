@@ -1,4 +1,4 @@
-//! How Gaia steers: each round's question, who argues the other side, and when to check in.
+//! Planning each round: its speakers and question, who argues the other side, and when to check in.
 
 use std::collections::HashSet;
 
@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::plan::DEFAULT_ROUNDS;
 use super::{Party, Point, PointKind, Round, Turn, rotation, words};
 use crate::party::agenda::Phase;
+use crate::party::rotation::Seat;
 use crate::text;
 
 const CHECK_IN_EVERY: u32 = 3;
@@ -22,6 +23,16 @@ pub struct RoundPlan {
     pub question: String,
     /// Who is asked to argue the other side.
     pub challenger: Option<String>,
+    /// Those of its speakers whom Gaia has seated to answer a turn.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub seated: Vec<Seating>,
+}
+
+/// A guest who was contradicted or asked something, and the turn in which that happened.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Seating {
+    pub speaker: String,
+    pub answers: Option<usize>,
 }
 
 impl RoundPlan {
@@ -52,7 +63,10 @@ impl Party {
             .filter(|round| round.plan.challenger.is_none() && speakers.len() > 1 && round.agreed)
             // Never the first speaker, who has nobody to answer; and not always the same one.
             .map(|round| speakers[1 + round.number as usize % (speakers.len() - 1)].clone());
+        let mut seated = self.named_for_next_round().to_vec();
+        seated.retain(|seating| speakers.contains(&seating.speaker));
         RoundPlan {
+            seated,
             question: last
                 .and_then(|round| round.next_question.clone())
                 .unwrap_or_else(|| phase.ask.clone()),
@@ -64,14 +78,55 @@ impl Party {
 
     pub(super) fn next_speakers(&self) -> Vec<String> {
         let seats: Vec<_> = self.present().collect();
-        let turns: Vec<_> = seats.iter().map(|seat| seat.turns).collect();
-        let places = rotation::speakers(&turns).into_iter();
-        places.map(|place| seats[place].guest.label.clone()).collect()
+        let mut places =
+            rotation::speakers(&seats.iter().map(|seat| seat.turns).collect::<Vec<_>>());
+        let waited = |seat: &&Seat| {
+            let last = self
+                .rounds
+                .iter()
+                .rfind(|round| round.plan.speakers.contains(&seat.guest.label))?;
+            Some(self.round().saturating_sub(last.number).saturating_add(1))
+        };
+        // Once Gaia has seated anyone, the plain rotation alone no longer bounds a guest's wait.
+        let is_disturbed = !self.named_for_next_round().is_empty()
+            || self.rounds.iter().any(|round| !round.plan.seated.is_empty());
+        if is_disturbed && let Some(waited) = seats.iter().map(waited).collect::<Option<Vec<_>>>() {
+            let place = |seating: &Seating| {
+                seats.iter().position(|seat| seat.guest.label == seating.speaker)
+            };
+            places = rotation::with_named(
+                &self.named_for_next_round().iter().filter_map(place).collect::<Vec<_>>(),
+                &places,
+                &waited,
+            );
+        }
+        places.into_iter().map(|place| seats[place].guest.label.clone()).collect()
+    }
+
+    /// Whether everyone has had a turn, after which Gaia may seat a guest.
+    pub(super) fn may_seat(&self) -> bool {
+        self.present().all(|seat| {
+            self.rounds.iter().any(|round| round.plan.speakers.contains(&seat.guest.label))
+        })
+    }
+
+    fn named_for_next_round(&self) -> &[Seating] {
+        match self.rounds.last() {
+            Some(last)
+                if !last.next_seats.is_empty()
+                    && last.number > self.topic_after
+                    && self.may_seat() =>
+            {
+                &last.next_seats
+            }
+            _ => &[],
+        }
     }
 
     /// The round after which the party is meant to end, where one is known.
     pub fn planned_rounds(&self) -> Option<u32> {
-        let unattended = (!self.conditions.attended).then_some(DEFAULT_ROUNDS);
+        let unattended = (!self.conditions.attended)
+            .then(|| DEFAULT_ROUNDS.max(rotation::rounds_for(self.plan.guests.len())));
         self.plan.rounds.or(unattended)
     }
 

@@ -1,37 +1,18 @@
-//! Reading what the moderator wrote: its prose, and the tagged lines after it. Nothing is taken
-//! on trust: a point counts only if it comes from something that the moderator was shown.
+//! Reading a moderator's reply in the line format: its prose, and the tagged lines after it.
 
-use super::cleanup::is_title;
-use super::ledger::POINT_LENGTH;
-use super::{Point, PointKind, Turn, words};
+use super::{ClaimedAction, ClaimedChange, Report, one_line, point};
+use crate::party::cleanup::is_title;
+use crate::party::ledger::ChangeKind;
+use crate::party::rounds::Seating;
+use crate::party::{PointKind, Turn, words};
 use crate::text;
 
 /// A moderator who lists more than this for one turn is copying it out.
 const POINTS_A_TURN: usize = 6;
 const COLONS: [char; 2] = [':', '：'];
 
-#[derive(Debug, Default)]
-pub struct ParsedSummary {
-    pub prose: String,
-    /// `None` where there was no list at all.
-    pub points: Option<Vec<Point>>,
-    /// A turn's number, and the number of the objection given up in it.
-    pub settled: Vec<(usize, usize)>,
-    pub question: Option<String>,
-    pub actions: Vec<Claim>,
-}
-
-/// An action item as the moderator gave it.
-#[derive(Debug, Default, PartialEq, Eq)]
-pub struct Claim {
-    /// The turns that it cites.
-    pub turns: Vec<usize>,
-    pub owner: String,
-    pub text: String,
-}
-
-pub fn read(reply: &str, shown: &[&Turn]) -> ParsedSummary {
-    let mut minutes = ParsedSummary::default();
+pub fn read(reply: &str, shown: &[&Turn]) -> Report {
+    let mut report = Report::default();
     let mut prose = Vec::new();
     let mut under_actions = false;
     let mut lines = reply.lines();
@@ -43,42 +24,66 @@ pub fn read(reply: &str, shown: &[&Turn]) -> ParsedSummary {
         let in_capitals = !written.contains(char::is_lowercase);
         let fields: Vec<_> = rest.splitn(3, ['|', '｜']).map(str::trim).collect();
         let kind = PointKind::ALL.into_iter().find(|kind| kind.name() == tag);
+        let change = ChangeKind::ALL.into_iter().find(|change| change.name() == tag);
         match (tag.as_str(), kind, fields.as_slice()) {
             // The instructions, said back.
             (_, _, [first, ..]) if first.starts_with('<') && first.ends_with('>') => {}
             (_, Some(kind), [cited, .., said]) => {
-                minutes.note(kind, source(cited, said, shown), said)
+                report.note(kind, source(cited, said, shown), said)
             }
-            (_, Some(_), _) | ("settled" | "action", ..) if in_capitals && is_none(rest) => {}
+            _ if in_capitals
+                && is_none(rest)
+                && (kind.is_some()
+                    || change.is_some()
+                    || ["action", "seat", "check"].contains(&tag.as_str())) => {}
             (_, Some(kind), [said]) if in_capitals && source("", said, shown).is_some() => {
-                minutes.note(kind, source("", said, shown), said)
+                report.note(kind, source("", said, shown), said)
             }
             ("nothing new" | "nothing new.", ..) if rest.is_empty() => {
-                minutes.points.get_or_insert_default();
+                report.points.get_or_insert_default();
             }
-            ("settled", _, [turn, objection, ..]) => {
-                minutes.settled.extend(numbers_in(turn).into_iter().zip(numbers_in(objection)))
+            (_, _, [by, point, ..]) if let Some(change) = change => {
+                let by =
+                    if text::fold(by).contains("facilitator") { vec![0] } else { numbers_in(by) };
+                let points = by.first().into_iter().flat_map(|by| {
+                    numbers_in(point).into_iter().map(|point| ClaimedChange {
+                        change,
+                        point,
+                        by: *by,
+                    })
+                });
+                report.changes.extend(points)
             }
+            ("seat", _, [guest, cited @ ..]) if in_capitals => report.seats.push(Seating {
+                speaker: (*guest).to_owned(),
+                answers: cited.iter().find_map(|cited| numbers_in(cited).pop()),
+            }),
+            ("dissent", _, [cited, .., said]) => {
+                report.dissent.push((numbers_in(cited), one_line(said)))
+            }
+            ("dissent", ..) if in_capitals => {}
+            ("check", ..) if in_capitals => report.checks.push(one_line(rest)),
             ("next", ..) if in_capitals || rest.ends_with(['?', '？']) => {
                 let question = match rest {
                     "" => lines.next().map(unmarked).unwrap_or_default(),
                     _ => rest.to_owned(),
                 };
-                minutes.question = Some(text::shorten(&text::one_line(&question), POINT_LENGTH))
-                    .filter(|question| !question.is_empty());
+                report.question = Some(one_line(&question)).filter(|question| !question.is_empty());
             }
             ("action", _, [cited, owner, action]) => {
-                minutes.actions.push(claim(cited, owner, action))
+                report.actions.push(claim(cited, owner, action))
             }
-            ("action", _, [owner, action]) => minutes.actions.push(claim("", owner, action)),
+            ("action", _, [owner, action]) => report.actions.push(claim("", owner, action)),
             ("action items" | "actions" | "next steps", ..) if rest.is_empty() => {
                 under_actions = true
             }
-            ("takeaways" | "key takeaways" | "summary" | "ledger", ..) if rest.is_empty() => {
+            ("takeaways" | "key takeaways" | "recommendation" | "summary" | "ledger", ..)
+                if rest.is_empty() =>
+            {
                 under_actions = false
             }
             _ if under_actions && (is_item(line) || line.starts_with("**") && !is_title(line)) => {
-                minutes.actions.push(match bare.split_once(": ") {
+                report.actions.push(match bare.split_once(": ") {
                     Some((owner, action)) => claim("", owner, action),
                     None => claim("", "", &bare),
                 })
@@ -96,11 +101,11 @@ pub fn read(reply: &str, shown: &[&Turn]) -> ParsedSummary {
         }
     }
     // A fence that held only tagged lines is empty now.
-    minutes.prose = untitled(prose.join("\n").replace("```\n```", "").trim()).to_owned();
-    minutes
+    report.prose = untitled(prose.join("\n").replace("```\n```", "").trim()).to_owned();
+    report
 }
 
-impl ParsedSummary {
+impl Report {
     fn note(&mut self, kind: PointKind, turn: Option<&Turn>, said: &str) {
         let points = self.points.get_or_insert_default();
         if let Some(turn) = turn
@@ -180,17 +185,6 @@ fn numbers_in(field: &str) -> Vec<usize> {
     runs.filter_map(|digits| digits.parse().ok()).collect()
 }
 
-fn claim(cited: &str, owner: &str, action: &str) -> Claim {
-    Claim { turns: numbers_in(cited), owner: owner.to_owned(), text: action.to_owned() }
-}
-
-pub fn point(kind: PointKind, turn: &Turn, said: &str) -> Point {
-    Point {
-        number: 0,
-        kind,
-        speaker: turn.speaker.clone(),
-        round: turn.round,
-        turn: turn.number,
-        text: text::shorten(&text::one_line(said), POINT_LENGTH),
-    }
+fn claim(cited: &str, owner: &str, action: &str) -> ClaimedAction {
+    ClaimedAction { turns: numbers_in(cited), owner: owner.to_owned(), text: action.to_owned() }
 }

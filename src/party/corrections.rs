@@ -1,0 +1,204 @@
+//! Figures that the facilitator has corrected, so that the memo gives the corrected ones.
+//!
+//! A capable moderator notices a correction in any language. This check needs no model, and knows
+//! the English words that mark one.
+
+use std::collections::HashSet;
+
+use super::{Party, words};
+use crate::text;
+
+const MARKS: [&str; 20] = [
+    "actually",
+    "changed",
+    "correct",
+    "corrected",
+    "correction",
+    "cut",
+    "dropped",
+    "instead",
+    "lowered",
+    "mistake",
+    "not",
+    "now",
+    "raised",
+    "rather",
+    "reduced",
+    "revised",
+    "sorry",
+    "update",
+    "updated",
+    "wrong",
+];
+/// The words that come just before the figure that no longer holds.
+const BEFORE_OLD: [&str; 6] = ["not", "instead of", "rather than", "from", "was", "no longer"];
+/// A figure this large seldom comes up by chance, so it needs no other word in common.
+const DISTINCTIVE: f64 = 1_000.0;
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+struct Figure {
+    value: f64,
+    is_percent: bool,
+}
+
+pub struct Correction {
+    old: Figure,
+    new: Figure,
+    /// What it is a figure of.
+    subject: HashSet<String>,
+}
+
+/// Each figure with its offset: `12,000`, `12k`, `1.5 million` and `30%`.
+fn figures(text: &str) -> Vec<(usize, Figure)> {
+    let starts = text.match_indices(|c: char| c.is_ascii_digit()).map(|(at, _)| at);
+    let (mut found, mut end) = (Vec::new(), 0);
+    for at in starts {
+        if at < end || text[..at].ends_with(|c: char| c.is_ascii_alphabetic()) {
+            continue;
+        }
+        let run = text[at..]
+            .split(|c: char| !c.is_ascii_digit() && !",.".contains(c))
+            .next()
+            .unwrap_or_default();
+        let digits = run.trim_end_matches([',', '.']);
+        end = at + digits.len();
+        let mut groups = digits.split([',', '.']);
+        let mut number = groups.next().unwrap_or_default().to_owned();
+        groups.for_each(|group| {
+            number += &if group.len() == 3 { group.to_owned() } else { format!(".{group}") }
+        });
+        let rest = text[end..].trim_start_matches(' ');
+        let unit =
+            rest.split(|c: char| !c.is_alphabetic()).next().unwrap_or_default().to_lowercase();
+        let scale = match unit.as_str() {
+            "k" | "thousand" => 1e3,
+            "million" => 1e6,
+            _ => 1.0,
+        };
+        let is_percent = rest.starts_with('%') || unit == "percent";
+        found.extend(
+            number.parse().ok().map(|value: f64| (at, Figure { value: value * scale, is_percent })),
+        );
+    }
+    found
+}
+
+fn values(text: &str) -> Vec<Figure> {
+    figures(text).into_iter().map(|(_, figure)| figure).collect()
+}
+
+pub fn has_figure(text: &str) -> bool {
+    !figures(text).is_empty()
+}
+
+/// Whether every figure of `claim` is in `source` too.
+pub fn has_figures_of(source: &str, claim: &str) -> bool {
+    let wanted = values(claim);
+    wanted.is_empty() || {
+        let known = values(source);
+        wanted.iter().all(|figure| known.contains(figure))
+    }
+}
+
+pub fn have_same_figures(one: &str, other: &str) -> bool {
+    has_figures_of(one, other) && has_figures_of(other, one)
+}
+
+fn subject_of(sentence: &str) -> HashSet<String> {
+    let mut stems = words::stems(sentence);
+    stems.retain(|stem| !stem.starts_with(|c: char| c.is_ascii_digit()));
+    stems
+}
+
+/// Whether the words before `at` say that the figure there no longer holds.
+fn is_marked_as_old(sentence: &str, at: usize) -> bool {
+    let before = format!(
+        " {}",
+        sentence[..at].trim_end_matches(|c: char| !c.is_alphabetic()).to_lowercase()
+    );
+    BEFORE_OLD.iter().any(|words| before.trim_end_matches(" the").ends_with(&format!(" {words}")))
+}
+
+/// What a correcting sentence says holds now: `Correction: it is 12, not 20.` gives `It is 12.`
+pub fn without_old_figure(sentence: &str) -> String {
+    let sentence = &text::capitalised(sentence.trim_start_matches("Correction: "));
+    match sentence.rsplit_once(", not ") {
+        Some((new, old)) if has_figure(new) && has_figure(old) && old.split(' ').count() <= 4 => {
+            format!("{new}.")
+        }
+        _ => sentence.to_owned(),
+    }
+}
+
+impl Correction {
+    /// Whether this text rests on the old figure, and does not give the new one.
+    pub fn outdates(&self, text: &str) -> bool {
+        let found = values(text);
+        found.contains(&self.old)
+            && !found.contains(&self.new)
+            && (self.old.value >= DISTINCTIVE || words::shared(&self.subject, text) > 0)
+    }
+}
+
+impl Party {
+    /// The corrections that still hold.
+    pub(super) fn corrections(&self) -> Vec<Correction> {
+        let mut earlier: Vec<_> = [&self.plan.topic, &self.topic]
+            .into_iter()
+            .chain(&self.plan.scene)
+            .flat_map(|given| text::sentences(given))
+            .collect();
+        let mut corrections = Vec::<Correction>::new();
+        for remark in self.remarks() {
+            let is_marked = text::slug(remark).split('-').any(|word| MARKS.contains(&word));
+            for sentence in
+                text::sentences(remark).filter(|sentence| is_marked && !sentence.ends_with('?'))
+            {
+                let (old, new): (Vec<_>, Vec<_>) = figures(sentence)
+                    .into_iter()
+                    .partition(|(at, _)| is_marked_as_old(sentence, *at));
+                let [(_, new)] = new[..] else { continue };
+                let (mut old, subject) = (
+                    old.into_iter().map(|(_, figure)| figure).collect::<Vec<_>>(),
+                    subject_of(sentence),
+                );
+                if old.is_empty() {
+                    // The old figure is the one of the same order in the latest sentence on that subject.
+                    let is_like = |figure: &Figure| {
+                        figure.is_percent == new.is_percent
+                            && (0.1..=10.0).contains(&(figure.value / new.value))
+                    };
+                    let on_subject =
+                        earlier.iter().rev().filter(|before| words::shared(&subject, before) > 0);
+                    let mut candidates = on_subject.map(|before| {
+                        values(&without_old_figure(before))
+                            .into_iter()
+                            .filter(is_like)
+                            .collect::<Vec<_>>()
+                    });
+                    old = candidates
+                        .find(|found| !found.is_empty())
+                        .filter(|found| found.len() == 1)
+                        .unwrap_or_default();
+                }
+                corrections.retain(|before| before.old != new);
+                for before in corrections.iter_mut().filter(|before| old.contains(&before.new)) {
+                    before.new = new;
+                }
+                corrections.extend(
+                    old.into_iter().filter(|old| *old != new).map(|old| Correction {
+                        old,
+                        new,
+                        subject: subject.clone(),
+                    }),
+                );
+            }
+            earlier.extend(text::sentences(remark));
+        }
+        corrections
+    }
+}
+
+pub fn is_outdated(corrections: &[Correction], text: &str) -> bool {
+    corrections.iter().any(|correction| correction.outdates(text))
+}

@@ -1,0 +1,206 @@
+//! The ledger where the moderator cannot keep one: the guests' own sentences, sorted by the words
+//! that mark a proposal or an objection. Those are English. In another language a turn gives its
+//! longest sentence, whose kind follows from the round's question.
+
+use super::point;
+use crate::party::{Party, Point, PointKind, Turn, corrections, words};
+use crate::text;
+
+/// A sentence that makes a point has this many words of substance beyond the topic's own.
+const FEWEST_WORDS: usize = 4;
+/// A sentence with this many words of one of its speaker's convictions is their own knowledge.
+const OWN_KNOWLEDGE: usize = 2;
+const COURTESIES: [&str; 12] = [
+    "i understand",
+    "i appreciate",
+    "i agree",
+    "i hear",
+    "i see",
+    "i get",
+    "i know you",
+    "thank",
+    "you're right",
+    "you are right",
+    "you make",
+    "you've",
+];
+/// What a sentence starts with only to follow on from the one before.
+const CONNECTIVES: [&str; 16] = [
+    "however,",
+    "but ",
+    "furthermore,",
+    "additionally,",
+    "moreover,",
+    "also,",
+    "firstly,",
+    "secondly,",
+    "instead,",
+    "therefore,",
+    "so,",
+    "and ",
+    "i believe that ",
+    "i think that ",
+    "i believe ",
+    "i think ",
+];
+const PROPOSING: [&str; 15] = [
+    "propos",
+    "i suggest",
+    "i'd suggest",
+    "would suggest",
+    "recommend",
+    "we should ",
+    "we could ",
+    "let's",
+    "what if",
+    "how about",
+    "i will",
+    "i'll",
+    "why don't we",
+    "one way",
+    "perhaps we",
+];
+const OBJECTING: [&str; 32] = [
+    "worr",
+    "concern",
+    "risk",
+    "afraid",
+    "fear",
+    "can't",
+    "cannot",
+    "won't",
+    "wouldn't",
+    "shouldn't",
+    "problem",
+    "disaster",
+    "lose",
+    "losing",
+    "loss",
+    "too ",
+    "burn",
+    "strain",
+    "jeopard",
+    "expensive",
+    "danger",
+    "difficult",
+    "could lead",
+    "already",
+    "hurt",
+    "harm",
+    "suffer",
+    "detriment",
+    "stretched",
+    "not feasible",
+    "not enough",
+    "unable",
+];
+/// These mark an objection only in a sentence of the speaker's own knowledge.
+const LIMITING: [&str; 9] =
+    ["not ", "don't", "doesn't", "isn't", "only ", "no ", "nobody", "stop", "more than"];
+
+/// A turn's sentences, without their courtesies and connectives. Words are left out, never changed.
+fn statements<'a>(party: &Party, turn: &'a Turn) -> Vec<&'a str> {
+    let without = |sentence: &'a str, start: &str| {
+        let (head, rest) = sentence.split_at_checked(start.len())?;
+        head.eq_ignore_ascii_case(start).then_some(rest.trim_start())
+    };
+    let statement = |mut sentence: &'a str| {
+        sentence = sentence.trim_matches('"');
+        sentence = party
+            .guests()
+            .find_map(|guest| without(sentence, &format!("{},", guest.name)))
+            .unwrap_or(sentence);
+        if COURTESIES.iter().any(|courtesy| without(sentence, courtesy).is_some()) {
+            sentence = sentence.split_once(" but ")?.1;
+        }
+        Some(
+            CONNECTIVES
+                .iter()
+                .fold(sentence, |rest, connective| without(rest, connective).unwrap_or(rest)),
+        )
+    };
+    text::sentences(&turn.text).filter_map(statement).collect()
+}
+
+/// A turn without its courtesies, which a small model would otherwise take for its point, or copy.
+pub fn substance(party: &Party, turn: &Turn) -> String {
+    let statements: Vec<_> = statements(party, turn).into_iter().map(text::capitalised).collect();
+    if statements.is_empty() { turn.text.clone() } else { statements.join(" ") }
+}
+
+/// Whether a sentence is worded as a proposal.
+pub fn proposes(sentence: &str) -> bool {
+    has(sentence, &PROPOSING) > 0 && has(sentence, &["not forget", "your propos", "this way"]) == 0
+}
+
+/// How many of these marks start a word of the sentence.
+fn has(sentence: &str, marks: &[&str]) -> usize {
+    let words = format!(" {}", sentence.to_lowercase().replace('’', "'"));
+    marks.iter().filter(|mark| words.contains(&format!(" {mark}"))).count()
+}
+
+/// The turn's last proposal, its weightiest objection, and whatever only its speaker knows.
+pub fn points(party: &Party, turn: &Turn) -> Vec<Point> {
+    let topic = words::stems(party.topic());
+    let mut said = statements(party, turn);
+    said.retain(|sentence| words::stems(sentence).difference(&topic).count() >= FEWEST_WORDS);
+
+    let own = |sentence: &str| party.own_knowledge(&turn.speaker, sentence);
+    let quoted = |kind: PointKind, sentence: &str| point(kind, turn, &text::capitalised(sentence));
+
+    let objects = |sentence: &str| {
+        has(sentence, &OBJECTING) > 0
+            || (own(sentence) > OWN_KNOWLEDGE && has(sentence, &LIMITING) > 0)
+    };
+
+    let idea = said.iter().copied().rfind(|sentence| proposes(sentence));
+    // "This will lower the risk" is a proposal's benefit.
+    let is_benefit = |sentence: &str| {
+        idea.is_some()
+            && ["This w", "That w", "This approach", "By "]
+                .iter()
+                .any(|start| sentence.starts_with(start))
+    };
+    let objections = said
+        .iter()
+        .copied()
+        .filter(|sentence| objects(sentence) && !is_benefit(sentence) && !proposes(sentence));
+    let objection =
+        objections.rev().max_by_key(|sentence| own(sentence) * 2 + has(sentence, &OBJECTING));
+    let rest = said.iter().copied().filter(|sentence| {
+        Some(*sentence) != objection && Some(*sentence) != idea && !sentence.ends_with('?')
+    });
+    let known =
+        rest.filter(|sentence| own(sentence) > OWN_KNOWLEDGE || corrections::has_figure(sentence));
+
+    let mut points: Vec<_> =
+        objection.map(|sentence| quoted(PointKind::Objection, sentence)).into_iter().collect();
+    points.extend(known.map(|sentence| {
+        quoted(
+            if objects(sentence) && !is_benefit(sentence) {
+                PointKind::Objection
+            } else {
+                PointKind::Fact
+            },
+            sentence,
+        )
+    }));
+    points.extend(idea.map(|sentence| quoted(PointKind::Idea, sentence)));
+    if points.is_empty()
+        && let Some(longest) = said.iter().max_by_key(|sentence| sentence.len())
+    {
+        let is_challenging = party
+            .rounds
+            .iter()
+            .any(|round| round.number == turn.round && round.plan.focus == "challenge");
+        points.push(quoted(
+            if is_challenging && !party.is_in_english() {
+                PointKind::Objection
+            } else {
+                PointKind::Idea
+            },
+            longest,
+        ));
+    }
+    points
+}

@@ -1,0 +1,261 @@
+//! Gaia on a small model, which cannot follow a format. She is asked one short question a call, the
+//! ledger quotes the guests, and the program puts the parts together.
+
+use serde_json::json;
+
+use super::{ClaimedAction, ClaimedChange, Moderator, Report, extractive};
+use crate::call::{Call, Failure, Reply, Usage};
+use crate::error::Result;
+use crate::party::ledger::ChangeKind;
+use crate::party::prompts::{Fit, missing, within};
+use crate::party::rounds::Seating;
+use crate::party::{
+    Event, Party, Point, PointKind, Step, Task, Turn, conclude, corrections, words,
+};
+use crate::transcript::FACILITATOR;
+use crate::{templates, text};
+
+/// A reply ends with the first sentence that passes this many tokens.
+const ONE_SENTENCE: u32 = 4;
+const A_FEW_SENTENCES: u32 = 60;
+/// How many notes of each kind a recommendation is written from.
+const NOTES: usize = 4;
+/// In the third person, a model guesses the owner's gender.
+const PROMISE: &str = "I will";
+
+pub struct Stepwise;
+
+impl Moderator for Stepwise {
+    fn next_step(&self, party: &Party, task: &Task) -> Step {
+        let parts: Vec<_> = match task {
+            Task::Summary { round } => party
+                .to_sum_up(*round)
+                .iter()
+                .map(|turn| Task::Gist { turn: turn.number })
+                .collect(),
+            Task::Draft { workflow, .. } => {
+                (0..workflow.sections().len()).map(|index| Task::Section { index }).collect()
+            }
+            _ => {
+                let owners = party
+                    .participants()
+                    .filter(|guest| latest_proposal(party, &guest.label).is_some());
+                [Task::Takeaway]
+                    .into_iter()
+                    .chain(owners.map(|guest| Task::Action { owner: guest.label.clone() }))
+                    .collect()
+            }
+        };
+        match parts.into_iter().find(|part| party.parts.iter().all(|(done, _)| done != part)) {
+            Some(part) => Step::Call(part),
+            None => Step::Record(Box::new(assemble(party, task).unwrap_or_else(|failure| {
+                Event::Failed { task: task.clone(), failure, halts: false }
+            }))),
+        }
+    }
+
+    fn write_prompt(
+        &self,
+        party: &Party,
+        part: &Task,
+        call: &mut Call,
+        fit: &mut Fit,
+    ) -> Result<()> {
+        let language = party.plan.language.as_deref().map(text::one_line);
+        call.system =
+            templates::render("prompts/small/moderator.md", json!({ "language": language }))?;
+        let topic = fit.clip("the topic", party.topic(), 8);
+        let (name, values, opening, length) = match (part, party.in_hand()) {
+            (Task::Gist { turn }, _) => {
+                let turn = party.turn(*turn).ok_or_else(missing)?;
+                call.round = turn.round;
+                let said = within(&extractive::substance(party, turn), fit.share(2));
+                (
+                    "gist",
+                    json!({"topic": topic, "name": turn.speaker, "said": said}),
+                    turn.speaker.clone(),
+                    ONE_SENTENCE,
+                )
+            }
+            (Task::Action { owner }, _) => {
+                let (_, said) = latest_proposal(party, owner).ok_or_else(missing)?;
+                (
+                    "action",
+                    json!({"said": within(&said, fit.share(2)), "opening": PROMISE}),
+                    PROMISE.to_owned(),
+                    ONE_SENTENCE,
+                )
+            }
+            (Task::Section { index }, Some(Task::Draft { workflow, idea })) => {
+                let (_, wanted, opening) = workflow.sections().get(*index).ok_or_else(missing)?;
+                (
+                    "notes",
+                    notes(party, &fit.clip("the idea", idea, 8), wanted),
+                    (*opening).to_owned(),
+                    A_FEW_SENTENCES,
+                )
+            }
+            _ => (
+                "notes",
+                notes(
+                    party,
+                    &topic,
+                    "the team's answer to the question, the first step to take, and why",
+                ),
+                "The team should".to_owned(),
+                A_FEW_SENTENCES,
+            ),
+        };
+        call.prompt = templates::render(&format!("prompts/small/{name}.md"), values)?;
+        // An opening would pull a reply in any other language back into English.
+        (call.opening, call.length) = (party.is_in_english().then_some(opening), Some(length));
+        Ok(())
+    }
+
+    fn read(&self, _: &Party, part: &Task, said: &str, reply: Reply) -> Result<Event, Failure> {
+        let most = if matches!(part, Task::Gist { .. } | Task::Action { .. }) { 1 } else { 4 };
+        let text = text::sentences(said).take(most).collect::<Vec<_>>().join(" ");
+        Ok(Event::Part { task: part.clone(), text: text::one_line(&text), reply })
+    }
+}
+
+/// What a guest's action item is made from: their latest idea that is worded as a proposal, or else
+/// their latest idea. One who has only objected has none.
+fn latest_proposal<'a>(party: &'a Party, speaker: &str) -> Option<(&'a Turn, String)> {
+    let corrections = party.corrections();
+    let turns = party.counted().filter(|turn| turn.speaker == speaker);
+    let points = turns.flat_map(|turn| {
+        extractive::points(party, turn).into_iter().map(move |point| (turn, point))
+    });
+    let ideas = points.filter(|(_, point)| {
+        point.kind == PointKind::Idea && !corrections::is_outdated(&corrections, &point.text)
+    });
+    ideas
+        .max_by_key(|(_, idea)| extractive::proposes(&idea.text))
+        .map(|(turn, idea)| (turn, idea.text))
+}
+
+fn notes(party: &Party, topic: &str, wanted: &str) -> serde_json::Value {
+    let corrections = party.corrections();
+    let first = |points: &mut dyn Iterator<Item = &Point>| {
+        let current = points
+            .map(|point| point.text.clone())
+            .filter(|text| !corrections::is_outdated(&corrections, text));
+        current.take(NOTES).collect::<Vec<_>>()
+    };
+    let mut objections: Vec<_> = party.ledger.dissent().collect();
+    objections.sort_by_cached_key(|point| {
+        std::cmp::Reverse(party.own_knowledge(&point.speaker, &point.text))
+    });
+    let proposals = match party.tally() {
+        Some(tally) => first(&mut tally.standings.iter().take(2).map(|standing| &standing.idea)),
+        None => party
+            .participants()
+            .filter_map(|guest| Some(latest_proposal(party, &guest.label)?.1))
+            .take(NOTES)
+            .collect(),
+    };
+    json!({
+        "topic": topic,
+        "given": first(&mut party.ledger.standing(PointKind::Fact).rev().filter(|point| point.speaker == FACILITATOR)),
+        "objections": first(&mut objections.into_iter()),
+        "proposals": proposals,
+        "wanted": wanted,
+        "instruction": party.memo_instruction,
+    })
+}
+
+/// The event for a task whose parts are all in.
+fn assemble(party: &Party, task: &Task) -> Result<Event, Failure> {
+    let parts: Vec<_> =
+        party.parts.iter().filter_map(|(part, text)| Some((part, text.as_deref().ok()?))).collect();
+    if let (Some((_, Err(failure))), true) = (party.parts.last(), parts.is_empty()) {
+        // Each part's tokens have been counted already.
+        return Err(Failure { usage: Usage::default(), ..failure.clone() });
+    }
+    let prose = parts
+        .iter()
+        .filter(|(part, _)| !matches!(part, Task::Action { .. }))
+        .map(|(_, text)| *text)
+        .collect::<Vec<_>>()
+        .join(" ");
+    let quoted = |round: u32| {
+        Some(
+            party
+                .to_sum_up(round)
+                .into_iter()
+                .flat_map(|turn| extractive::points(party, turn))
+                .collect(),
+        )
+    };
+    match task {
+        Task::Summary { round } => {
+            let report = Report {
+                prose,
+                points: quoted(*round),
+                changes: answered(party, *round),
+                seats: addressed(party, *round),
+                ..Report::default()
+            };
+            party.summary(*round, report, None)
+        }
+        Task::Draft { workflow, idea } => {
+            let sections = parts.iter().filter_map(|(part, text)| match part {
+                Task::Section { index } => {
+                    Some(format!("## {}\n\n{text}", workflow.sections().get(*index)?.0))
+                }
+                _ => None,
+            });
+            Ok(conclude::drafted(*workflow, idea, sections.collect::<Vec<_>>().join("\n\n"), None))
+        }
+        _ => {
+            let actions = parts.iter().filter_map(|(part, promise)| {
+                let Task::Action { owner } = part else { return None };
+                let text =
+                    text::capitalised(promise.trim_matches('"').trim_start_matches(PROMISE).trim());
+                Some(ClaimedAction {
+                    turns: vec![latest_proposal(party, owner)?.0.number],
+                    owner: owner.clone(),
+                    text,
+                })
+            });
+            Ok(party.closed(
+                Report {
+                    prose,
+                    points: quoted(party.round()),
+                    actions: actions.collect(),
+                    ..Report::default()
+                },
+                None,
+            ))
+        }
+    }
+}
+
+/// The guests who were spoken to in this round, and have not spoken since.
+fn addressed(party: &Party, round: u32) -> Vec<Seating> {
+    let seating = |guest: &crate::roster::Guest| {
+        let since =
+            party.to_sum_up(round).into_iter().rev().take_while(|turn| turn.speaker != guest.label);
+        let turn = since.into_iter().find(|turn| words::names(&turn.text, &guest.name))?;
+        Some(Seating { speaker: guest.label.clone(), answers: Some(turn.number) })
+    };
+    party.guests().filter_map(seating).collect()
+}
+
+/// The objections that a turn of this round has taken up: it names their speaker, and shares their words.
+fn answered(party: &Party, round: u32) -> Vec<ClaimedChange> {
+    let mut changes = Vec::new();
+    for turn in party.to_sum_up(round) {
+        let stems = &words::stems(&turn.text) - &words::stems(party.topic());
+        let taken_up = party.ledger.dissent().filter(|point| {
+            words::names(&turn.text, &point.speaker) && words::shared(&stems, &point.text) >= 3
+        });
+        changes.extend(taken_up.map(|point| ClaimedChange {
+            change: ChangeKind::Answered,
+            point: point.number,
+            by: turn.number,
+        }));
+    }
+    changes
+}

@@ -1,0 +1,155 @@
+//! Gaia on a capable model: one call for a task, answered in a schema where the back end can enforce
+//! one, and in tagged lines elsewhere. Plain prose is taken as it is.
+
+use serde_json::{Value, json};
+
+use super::{Moderator, Report, json, lines};
+use crate::call::{Call, Failure, Reply};
+use crate::error::{Context, Result};
+use crate::party::prompts::{Fit, Frame, within};
+use crate::party::{Event, Party, Point, Step, Task, conclude, corrections, memo};
+use crate::transcript::UNASSIGNED;
+use crate::{templates, text};
+
+/// How many points she is shown after a round, so that she does not list them again.
+const KNOWN_POINTS: usize = 40;
+/// The bytes that a point takes in a prompt, for working out how many fit.
+const POINT_BYTES: usize = 220;
+/// A recommendation of twice the length that was asked for is asked for again.
+const FAR_TOO_MANY_WORDS: usize = 240;
+
+pub struct Structured;
+
+/// What can be shown of a summary or a closing that is still coming in.
+pub fn visible(streamed: &str) -> String {
+    json::prose(streamed).unwrap_or_else(|| lines::read(streamed, &[]).prose)
+}
+
+impl Moderator for Structured {
+    fn next_step(&self, _: &Party, task: &Task) -> Step {
+        Step::Call(task.clone())
+    }
+
+    fn write_prompt(
+        &self,
+        party: &Party,
+        task: &Task,
+        call: &mut Call,
+        fit: &mut Fit,
+    ) -> Result<()> {
+        let numbers = |round: u32| {
+            party
+                .to_sum_up(round)
+                .iter()
+                .map(|turn| turn.number.to_string())
+                .collect::<Vec<_>>()
+                .join(", ")
+        };
+        let mut topics: Vec<_> =
+            party.rounds.iter().map(|round| round.topic.as_str()).chain([party.topic()]).collect();
+        topics.dedup();
+        let mut frame = Frame { topic: topics.join("\nAnd then: "), ..Frame::default() };
+        let mut values = json!({
+            "ledger": listed(party, party.ledger.digest(0, fit.share(6) / POINT_BYTES), fit),
+            "vote": within(&party.tally().map(|tally| tally.bars()).unwrap_or_default().join("\n"), fit.share(24)),
+            "closing": party.closing().map(|closing| within(&closing.takeaways, fit.share(24))),
+            "schema": fit.has_schema,
+        });
+        let name = match task {
+            Task::Summary { round } => {
+                call.round = *round;
+                frame.topic = party
+                    .rounds
+                    .iter()
+                    .rfind(|one| one.number == *round)
+                    .map_or(party.topic(), |one| &one.topic)
+                    .to_owned();
+                values["ledger"] = listed(
+                    party,
+                    party
+                        .ledger
+                        .digest(party.topic_after, KNOWN_POINTS.min(fit.share(8) / POINT_BYTES)),
+                    fit,
+                );
+                (values["round"], values["turns"]) = (json!(round), json!(numbers(*round)));
+                values["seats"] = json!(party.may_seat() && party.guests().count() > 1);
+                values["next"] = json!(party.phase_for(round.saturating_add(1)).ask);
+                "summary"
+            }
+            Task::Draft { workflow, idea } => {
+                let actions = party.actions().iter().map(|item| {
+                    format!("{}: {}", item.owner.as_deref().unwrap_or(UNASSIGNED), item.text)
+                });
+                values["actions"] =
+                    json!(within(&actions.collect::<Vec<_>>().join("\n"), fit.share(24)));
+                values["private"] = json!(party.one_to_one(None, fit));
+                (values["kind"], values["sections"]) =
+                    (json!(workflow.title()), json!(workflow.sections()));
+                values["idea"] = json!(fit.clip("the idea", idea, 16));
+                frame.about.clone_from(idea);
+                "draft"
+            }
+            _ => {
+                values["unsummed"] = json!(numbers(party.round()));
+                values["instruction"] =
+                    json!(party.memo_instruction.as_deref().map(|words| fit.clip(
+                        "the instruction",
+                        words,
+                        16
+                    )));
+                values["again"] = json!(party.set_aside_for(task).map(|earlier| &earlier.reason));
+                "closing"
+            }
+        };
+        if fit.has_schema && name != "draft" {
+            let schema = templates::render(&format!("schemas/{name}.json"), ())?;
+            call.schema =
+                Some(serde_json::from_str(&schema).context("Cannot read the moderator's schema")?);
+        }
+        party.framed(&frame, name, values, call, fit)
+    }
+
+    fn read(&self, party: &Party, task: &Task, said: &str, reply: Reply) -> Result<Event, Failure> {
+        let report = |round: u32| {
+            let remarks = party.remarks_as_turn(round);
+            let mut shown = party.to_sum_up(round);
+            shown.extend((!remarks.text.is_empty()).then_some(&remarks));
+            json::read(said, &shown).unwrap_or_else(|| lines::read(said, &shown))
+        };
+        match task {
+            Task::Summary { round } => party.summary(*round, report(*round), Some(reply)),
+            Task::Draft { workflow, idea } => {
+                Ok(conclude::drafted(*workflow, idea, said.to_owned(), Some(reply)))
+            }
+            _ => {
+                let report = report(party.round());
+                Ok(match fault_of(party, &report) {
+                    Some(reason) if party.set_aside_for(task).is_none() => {
+                        Event::SetAside { task: task.clone(), reason, reply, is_usable: true }
+                    }
+                    _ => party.closed(report, Some(reply)),
+                })
+            }
+        }
+    }
+}
+
+/// Why a memo is worth asking for once more, if it is.
+fn fault_of(party: &Party, report: &Report) -> Option<String> {
+    let corrections = party.corrections();
+    let mut sentences = text::sentences(&report.prose)
+        .chain(report.actions.iter().map(|action| action.text.as_str()));
+    if sentences.any(|sentence| corrections::is_outdated(&corrections, sentence)) {
+        Some("used a figure that the facilitator has corrected".to_owned())
+    } else {
+        (memo::word_count(&report.prose) > FAR_TOO_MANY_WORDS)
+            .then(|| "was far too long".to_owned())
+    }
+}
+
+fn listed(party: &Party, points: Vec<&Point>, fit: &Fit) -> Value {
+    let lines = points.iter().map(|point| {
+        format!("#{}, from turn {}. {}", point.number, point.turn, party.ledger.describe(point))
+    });
+    json!(within(&lines.collect::<Vec<_>>().join("\n"), fit.share(6)))
+}
