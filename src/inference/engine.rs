@@ -17,8 +17,6 @@ use crate::text;
 /// The fewest tokens that a prompt must leave for its reply.
 const MARGIN: usize = 32;
 
-/// A run of this many tokens of the text to avoid is not continued as it is there.
-const COPIED_TOKENS: usize = 5;
 /// How many recent prompts are kept, and the memory that they may take.
 const KEPT_CONTEXTS: usize = 16;
 const KEPT_BYTES: usize = 512 << 20;
@@ -122,14 +120,11 @@ impl Engine {
         let (given, avoided) = (tokens.len(), self.chat.encode(prompt.avoid)?);
         loop {
             // Only a new word is refused, so that no word or figure is garbled.
-            for run in avoided
-                .windows(COPIED_TOKENS + 1)
-                .filter(|run| tokens.ends_with(&run[..COPIED_TOKENS]))
-            {
-                let next = self.chat.decode(&run[COPIED_TOKENS..])?;
+            for token in sampler::copying(&avoided, &tokens) {
+                let next = self.chat.decode(&[token])?;
                 if next.strip_prefix(' ').is_some_and(|word| word.starts_with(char::is_alphabetic))
                 {
-                    scores[run[COPIED_TOKENS] as usize] = f32::NEG_INFINITY;
+                    scores[token as usize] = f32::NEG_INFINITY;
                 }
             }
             let token = sampler::sample(

@@ -10,6 +10,15 @@ const REPEAT_PENALTY: f32 = 1.1;
 const REPEAT_SPAN: usize = 128;
 /// No run of this many tokens comes twice in a reply, which ends any loop.
 const LOOP_LENGTH: usize = 8;
+/// A reply that ends in this many tokens of another text has begun to copy it.
+const COPIED_TOKENS: usize = 5;
+
+/// The tokens with which `reply` would go on copying `source`.
+pub fn copying(source: &[u32], reply: &[u32]) -> Vec<u32> {
+    let runs =
+        source.windows(COPIED_TOKENS + 1).filter(|run| reply.ends_with(&run[..COPIED_TOKENS]));
+    runs.map(|run| run[COPIED_TOKENS]).collect()
+}
 
 /// The token to follow `reply`, or `None` where the scores are not numbers.
 pub fn sample(
@@ -90,6 +99,13 @@ mod tests {
     fn a_loop_is_broken_however_sure_the_model_is() {
         assert_eq!(counts(&[99.0, 1.0], &[0; LOOP_LENGTH - 1], &[], false), [1000, 0]);
         assert_eq!(counts(&[99.0, 1.0], &[0; LOOP_LENGTH], &[], false), [0, 1000]);
+    }
+
+    #[test]
+    fn copying_begins_after_five_tokens_of_the_source() {
+        let source = [1, 2, 3, 4, 5, 6, 7];
+        assert_eq!(copying(&source, &[9, 1, 2, 3, 4, 5]), [6]);
+        assert_eq!(copying(&source, &[9, 2, 3, 4, 5]), [0; 0]);
     }
 
     #[test]

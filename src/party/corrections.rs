@@ -53,7 +53,7 @@ fn figures(text: &str) -> Vec<(usize, Figure)> {
     let starts = text.match_indices(|c: char| c.is_ascii_digit()).map(|(at, _)| at);
     let (mut found, mut end) = (Vec::new(), 0);
     for at in starts {
-        if at < end || text[..at].ends_with(|c: char| c.is_ascii_alphabetic()) {
+        if at < end || text[..at].ends_with(|c: char| c.is_ascii_alphanumeric()) {
             continue;
         }
         let run = text[at..]

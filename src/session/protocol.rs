@@ -104,7 +104,7 @@ pub fn choices(party: &Party) -> Vec<Choice> {
     let usual: &[Choice] = match party.waiting() {
         None | Some(Waiting::Questions) => return Vec::new(),
         Some(_) if party.halted().is_some() => &[TryAgain, Backend, Leave],
-        Some(_) if party.is_closed() => &[Save, Memo, Items, FollowUp, Workflow, Finish],
+        Some(_) if party.is_closed() => &[Save, Items, Memo, FollowUp, Workflow, Finish],
         Some(_) => &[Continue, Topic, Ask, Vote, WrapUp],
     };
     usual.iter().copied().chain((!party.failures().is_empty()).then_some(Retry)).collect()

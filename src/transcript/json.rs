@@ -13,6 +13,7 @@ struct Party<'a> {
     topic: &'a str,
     date: &'a str,
     participants: &'a [String],
+    #[serde(skip_serializing_if = "str::is_empty")]
     about: &'a str,
     rounds: Vec<RoundJson<'a>>,
     summary: &'a str,

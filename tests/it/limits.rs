@@ -129,7 +129,7 @@ fn a_file_with_too_much_in_it_is_refused() {
     let cases = [
         (MANIFEST, format!("name,displayName,title,module\n{agents}"), "roster", 1, "limit of 1000 agents"),
         (GUEST, guest(format!("name: {}", &long[..101])), "roster", 0, "over 100 characters"),
-        (GUEST, guest(format!("name: Ana\nexpertise: {long}")), "roster", 0, "token budget"),
+        (GUEST, guest(format!("name: Ana\ntags: {long}")), "roster", 0, "token budget"),
         (GUEST, guest(format!("name: Ana\nexpertise: {}", long.repeat(9))), "roster", 0, "limit of 96 KiB"),
         (SETTINGS, format!("scene: {long}"), "settings", 1, "at most 10000 characters"),
         (ROOM, format!("guests: {}", "a,".repeat(2_000)), "room show big", 1, "at most 1000"),

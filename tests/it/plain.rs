@@ -63,7 +63,7 @@ fn a_check_in_has_all_its_choices() {
     assert_has(&text, "### Vote");
     assert_has(&prompt(&sandbox, "turn-10-Winston"), "> Think of cost");
     assert_has(&outcome.stdout, "  Gaia: about ");
-    assert_has(&outcome.stdout, "  idea (Mary, round 1): ");
+    assert_has(&outcome.stdout, "  Idea: 2st 2nd 2rd (Mary, round 1)");
     assert_eq!(outcome.last_line(), "Thank you, Winston and Mary. The party is closed.");
 }
 

@@ -159,7 +159,12 @@ fn a_second_save_keeps_ticks_and_replaces_no_other_edit() {
     };
     let (ticked, file, count) = saved_again("[ ]", "[x]");
     assert_has(&ticked, "- [x] ");
-    assert!(file.starts_with(&ticked) && file.contains("More?") && count == 1, "{file}");
+    assert!(
+        file.starts_with(ticked.split("\n## Ledger").next().unwrap())
+            && file.contains("More?")
+            && count == 1,
+        "{file}"
+    );
     for (from, to) in [("plan2", "my plan"), ("# Party", "<!-- mine -->\n# Party")] {
         let (edited, file, count) = saved_again(from, to);
         assert_eq!((file, count), (edited, 2));

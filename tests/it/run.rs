@@ -29,7 +29,7 @@ fn a_party_writes_one_file_and_prints_its_path_last() {
     assert_eq!(outcome.stderr.matches("fresh context").count(), 1);
     assert_has(&outcome.stderr, "Thank you, Winston and Mary.");
     assert_has(&text, "## Round 3\n\n**Winston:** Winston proposes plan3.");
-    assert!(text.ends_with("## Action Items\n\n- [ ] Winston: Write plan1 down\n"));
+    assert_has(&text, "## Action Items\n\n- [ ] Winston: Write plan1 down\n\n## Ledger\n");
     assert_ne!(run(&sandbox, "", &[]).exits(0).last_line(), outcome.last_line());
     assert_eq!((sandbox.read(&file), sandbox.files().len()), (text, 2));
 }
@@ -200,7 +200,7 @@ fn a_marker_in_an_attached_document_reaches_every_speaker() {
         .exits(0);
     for name in ["turn-1-Murat", "turn-2-Winston", "turn-2-Mary"] {
         assert_has(&prompt(&sandbox, name), "The password is swordfish.");
-        assert_has(&prompt(&sandbox, name), "Write in Polish.");
+        assert_has(&prompt(&sandbox, name), "Write in Polish,");
     }
     sandbox.write("custom/party.yaml", "window: 4096\n");
     assert_has(

@@ -43,8 +43,9 @@ const CONNECTIVES: [&str; 16] = [
     "i believe ",
     "i think ",
 ];
-const PROPOSING: [&str; 15] = [
+const PROPOSING: [&str; 16] = [
     "propos",
+    "my suggestion",
     "i suggest",
     "i'd suggest",
     "would suggest",

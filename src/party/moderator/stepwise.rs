@@ -100,9 +100,9 @@ impl Moderator for Stepwise {
                 notes(
                     party,
                     &topic,
-                    "the team's answer to the question, the first step to take, and why",
+                    "the recommendation for a manager: whether to go ahead, which proposal to start with, and why",
                 ),
-                "The team should".to_owned(),
+                "We recommend".to_owned(),
                 A_FEW_SENTENCES,
             ),
         };
@@ -119,7 +119,7 @@ impl Moderator for Stepwise {
     }
 }
 
-/// What a guest's action item is made from: their latest idea that is worded as a proposal, or else
+/// What a guest's action item is to test, since proposals can exclude each other. It is their latest idea that is worded as a proposal, or else
 /// their latest idea. One who has only objected has none.
 fn latest_proposal<'a>(party: &'a Party, speaker: &str) -> Option<(&'a Turn, String)> {
     let corrections = party.corrections();

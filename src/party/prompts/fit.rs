@@ -47,11 +47,18 @@ impl Fit {
         self.budget / parts.max(1)
     }
 
-    /// The bytes for documents, where the rest of a prompt has `used` so many. Room is kept for a
-    /// full history, so that the documents are cut alike in every prompt.
-    pub fn for_documents(&self, used: usize) -> usize {
-        let left = self.budget.saturating_sub(used.max(self.history + RESERVE.min(self.share(3))));
-        if self.is_small { left.min(SMALL_DOCUMENT_BYTES) } else { left }
+    /// The bytes for documents, where the rest of a prompt has `used` so many: those in which they may
+    /// go whole, and those for their excerpts. Excerpts leave room for a full history, so that they are
+    /// the same in every prompt.
+    pub fn for_documents(&self, used: usize) -> (usize, usize) {
+        let left = |used: usize| {
+            self.budget.saturating_sub(used).min(if self.is_small {
+                SMALL_DOCUMENT_BYTES
+            } else {
+                usize::MAX
+            })
+        };
+        (left(used), left(used.max(self.history + RESERVE.min(self.share(3)))))
     }
 
     /// The user's own words, within a share of the budget. They are told of a cut.

@@ -42,17 +42,17 @@ enum Place {
     Own,
 }
 
-/// Each document whole, if they all fit in `budget` bytes. Otherwise three quarters go to the passages
-/// that share the rarest words with `topic`, and the rest to those that do so with `about`.
+/// Each document whole, if they all fit in `room` bytes. Otherwise three quarters of `budget` go to the
+/// passages that share the rarest words with `topic`, and the rest to those that do so with `about`.
 pub fn select<'a>(
     documents: &'a [Document],
     topic: &str,
     about: &str,
-    budget: usize,
+    (room, budget): (usize, usize),
 ) -> Selection<'a> {
     let label = |document: &Document| document.name.len() + LABEL_BYTES;
     if documents.iter().map(|document| label(document) + quoted_size(&document.text)).sum::<usize>()
-        <= budget
+        <= room
     {
         let whole = documents
             .iter()

@@ -30,7 +30,7 @@ fn past_the_history_old_rounds_stand_as_summaries_with_their_objections_and_ever
     let mut table = long_party(Plan { history: Some(3_000), ..plan(3) }, 60);
     table.make_calls(1).send(Command::Say("No new staff.".into())).run();
     let prompt = table.prompt("Cy", 60);
-    lacks(prompt, &words_of(100));
+    lacks(prompt, "Turn 1,");
     for part in [
         "> No new staff.",
         "Summary of round 55.",

@@ -94,7 +94,7 @@ fn the_closing_and_a_draft_know_every_topic_and_an_early_remark() {
 #[test]
 fn a_point_of_the_facilitators_outlives_the_transcript() {
     let earlier = minuted("FACT: Facilitator | Spend less.", "Done.").markdown();
-    has(&earlier, "- Spend less. (Facilitator, round 1)");
+    has(&earlier, "- Fact: Spend less. (Facilitator, round 1)");
     let plan = Plan { earlier: serde_json::from_value(earlier.into()).ok(), ..plan(2) };
     assert_eq!(points(&Table::new(plan, true, LARGE)), ["fact Facilitator Spend less."]);
 }

@@ -19,9 +19,13 @@ fn sized(tokens: &[usize]) -> (Discovery, usize) {
     let files = (0..tokens.len()).map(|at| format!("{at:02}.md")).collect();
     let found = discover(files, |file| {
         opened += 1;
-        let fields = format!("name: N{}\nrole: R\nexpertise: ", &file[..2]);
-        let size = 4 * tokens[file[..2].parse::<usize>().unwrap()];
-        Ok(format!("---\n{fields:x<size$}\n---\n{}", "The body is free. ".repeat(500)))
+        // The name, the role and the spaces after them take six bytes.
+        let tag = "x".repeat(4 * tokens[file[..2].parse::<usize>().unwrap()] - 6);
+        let persona = "The rest of the persona is free. ".repeat(40);
+        Ok(format!(
+            "---\nname: N{}\nrole: R\ntags: {tag}\nexpertise: {persona}\n---\n{persona}",
+            &file[..2]
+        ))
     });
     (found, opened)
 }
@@ -105,7 +109,8 @@ fn a_name_is_one_harmless_line() {
 
 #[test]
 fn past_fifty_files_the_first_fifty_are_used_ignoring_case() {
-    assert_eq!(sized(&[10; 50]).0.warnings, [""; 0]);
+    let (full, _) = sized(&[10; 50]);
+    assert_eq!((full.stakeholders.len(), full.warnings.len()), (50, 0));
     let mut files: Vec<_> = (0..50).map(|at| format!("z/b{at:02}.md")).collect();
     files.extend(["a/Zed.md".into(), "z/A.md".into()]);
     let found = discover(files, |file| Ok(format!("---\nname: {file}\nrole: R\n---\n")));

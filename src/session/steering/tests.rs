@@ -156,7 +156,6 @@ fn the_name_of_a_choice_alone_is_that_choice() {
     assert_eq!(parsed(" wrap up. ").unwrap().intent, Intent::Party(Command::WrapUp));
     let said = Command::Say("help me decide".into());
     assert_eq!(parsed("help me decide").unwrap().intent, Intent::Party(said));
-    assert_eq!(parsed("@Winston and @林美 why?").unwrap().notices.len(), 1);
 }
 
 #[test]

@@ -34,8 +34,7 @@ fn play(program: &str, rows: &[(&str, Ending, Expected)]) {
         let recorded = recorded.display();
         let script = format!(
             "#!/bin/sh
-            cat > /dev/null
-            if grep -qs voice-of-Ben \"$TMPDIR\"/*/persona.md; then exec cat '{recorded}-success.jsonl'; fi
+            if [ -n \"$(grep voice-of-Ben)\" ]; then exec cat '{recorded}-success.jsonl'; fi
             cat '{recorded}-{case}.stderr.txt' >&2 2>/dev/null
             cp '{recorded}-{case}.telemetry.json' \"$GEMINI_TELEMETRY_OUTFILE\" 2>/dev/null
             cat '{recorded}-{case}.jsonl'

@@ -24,7 +24,7 @@ fn a_whole_party_goes_from_the_invitation_to_a_saved_transcript() {
     pty.send("e").sees("Edit the action item").enter(" daily");
     pty.sees("a add").send(DOWN).send("r").sees("Who takes it on?").send(ENTER);
     pty.sees("a add").send(DOWN).send("d").sees("Drop this action item?").send(ENTER);
-    pty.sees("a add").send(ESC).sees("▸ Action items").send(RIGHT).send(ENTER);
+    pty.sees("a add").send(ESC).sees("▸ Action items").send(RIGHT).send(RIGHT).send(ENTER);
     pty.sees("Follow up with whom?").send(DOWN).send(ENTER).sees("Ask Bob").enter("Sure?");
     pty.sees("Type to Bob, one to one");
     save_and_finish(&mut pty);

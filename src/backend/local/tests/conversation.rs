@@ -59,7 +59,7 @@ fn a_reply_continues_its_opening_and_counts_its_tokens() {
 fn a_reply_past_its_length_stops_at_the_end_of_a_sentence() {
     let letters: String = ('A'..='Z').chain('b'..='y').collect();
     let tiny = Tiny::reciting(&format!("\n1a2! {letters}.$"));
-    let calls = [2, 10, 40].map(|length| call("Hi", None, Some(length)));
+    let calls = [2, 5, 40].map(|length| call("Hi", None, Some(length)));
     let texts: Vec<_> =
         answers(&tiny, &calls).iter().map(|frame| reply(frame).text.clone()).collect();
     // The second sentence ends within the margin only for the last of them.
@@ -73,7 +73,7 @@ fn a_reply_without_words_or_without_an_end_fails() {
     let letters: String = ('A'..='Z').chain('a'..='y').collect();
     let endless = answers(&Tiny::reciting(&format!("\n{letters}")), &[call("Hi", None, Some(3))]);
     let failed = failure(endless.first(), "without finishing a sentence");
-    assert_eq!((failed.kind, failed.usage.output), (FailureKind::Truncated, 35));
+    assert_eq!((failed.kind, failed.usage.output), (FailureKind::Truncated, 3 + 48));
 }
 
 #[test]
