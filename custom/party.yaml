@@ -7,6 +7,7 @@ version: 1
 
 # The discussion
 # rounds: 4                        # of `gaia-party run`
+# agenda: brainstorm               # `gaia-party agenda` lists them
 # language: French
 # scene: We run a city hotel with 140 rooms.
 # vote: true

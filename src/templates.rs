@@ -23,6 +23,7 @@ static ENVIRONMENT: LazyLock<Environment<'static>> = LazyLock::new(|| {
     environment.set_loader(|name| Ok(source(name)));
     environment.add_filter("quoted", quoted);
     environment.add_filter("inline", inline);
+    environment.add_filter("line", crate::text::one_line);
     environment
 });
 

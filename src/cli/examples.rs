@@ -32,6 +32,10 @@ const EXAMPLES: &[(&str, &str)] = &[
         r#"room save weekly-ops --tag hotel-ops --invite Winston
         --room weekly-ops "Late check-out""#,
     ),
+    ("agenda", "agenda\nrun \"How can we cut food waste?\" --agenda brainstorm --tag hotel-ops"),
+    ("agenda list", "agenda list --json"),
+    ("agenda show", "agenda show brainstorm"),
+    ("agenda techniques", "agenda techniques"),
     ("room list", "room list --json"),
     ("room show", "room show pre-mortem"),
     (

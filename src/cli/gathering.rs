@@ -17,6 +17,15 @@ pub struct Args {
     /// How many rounds to hold [default for run: 3, or as many as it takes for everyone to speak]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=MOST_ROUNDS))]
     rounds: Option<u32>,
+    /// Hold a workshop, such as brainstorm, decide or pre-mortem; `gaia-party agenda` lists them
+    #[arg(long, value_name = "NAME")]
+    agenda: Option<String>,
+    /// An option to decide between; give two or more [implies --agenda decide]
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    option: Vec<String>,
+    /// A criterion to score the options by; can be repeated
+    #[arg(long, value_name = "TEXT")]
+    criterion: Vec<String>,
     /// A document, folder or glob that every speaker gets; can be repeated
     #[arg(long, value_name = "FILE_OR_GLOB")]
     context: Vec<String>,
@@ -52,12 +61,18 @@ impl Args {
     pub fn is_empty(&self) -> bool {
         let flags = self.teammates || self.vote || self.parallel;
         let values = self.rounds.is_some() || self.language.is_some() || self.max_tokens.is_some();
-        !flags && !values && self.context.is_empty() && self.invitation.is_empty()
+        let lists = [&self.context, &self.option, &self.criterion];
+        !flags
+            && !values
+            && self.agenda.is_none()
+            && lists.iter().all(|list| list.is_empty())
+            && self.invitation.is_empty()
     }
 
     pub fn gather(&self, global: &Global, topic: &str) -> Result<Gathering> {
         let mut workspace = global.workspace()?;
         for (name, flag) in [
+            ("agenda", self.agenda.clone()),
             ("language", self.language.clone()),
             ("max_tokens", self.max_tokens.map(|most| most.to_string())),
             ("teammates", self.teammates.then(|| "true".to_owned())),
@@ -76,6 +91,13 @@ impl Args {
         } else {
             self.invitation.invite(&mut workspace, &roster)?
         };
+        if workspace.settings.agenda.is_none()
+            && !(self.option.is_empty() && self.criterion.is_empty())
+        {
+            workspace.set("agenda", "decide")?;
+        }
+        // A faulty agenda is refused before the facilitator is asked anything.
+        let agenda = workspace.agenda(roster.guests().chain(&invited.guests))?;
         let attached = documents::attach(&workspace.project, &self.context)?;
         notices.extend(invited.warnings.into_iter().chain(attached.warnings));
         notices.iter().for_each(output::warn);
@@ -84,8 +106,12 @@ impl Args {
             guests: invited.guests,
             documents: attached.documents,
             rounds: self.rounds,
+            agenda,
+            options: self.option.clone(),
+            criteria: self.criterion.clone(),
             ..Plan::default()
-        };
+        }
+        .with_checked_options()?;
         Ok(Gathering { workspace, roster, plan, notices })
     }
 }

@@ -1,6 +1,7 @@
 //! The command line: arguments in, an exit code out. One file a subcommand.
 
 mod actions;
+mod agenda;
 mod ask;
 mod call;
 mod children;
@@ -124,6 +125,8 @@ enum Command {
     Stakeholder(stakeholder::Command),
     /// List, show or save rooms: a guest list, a scene and settings under one name
     Room(room::Args),
+    /// List or show agendas: the methods that a workshop can follow
+    Agenda(agenda::Args),
     /// Show every setting, and where its value comes from
     Settings(settings::Args),
     /// Review and allow what this project's files ask to run or reach
@@ -199,6 +202,7 @@ fn dispatch(cli: Cli) -> Result<Exit> {
         Some(Command::Epic(args)) => epic::run(&cli.global, &args),
         Some(Command::Roster(args)) => roster::run(&cli.global, &args),
         Some(Command::Stakeholder(command)) => stakeholder::run(&cli.global, command),
+        Some(Command::Agenda(args)) => agenda::run(&cli.global, &args),
         Some(Command::Room(args)) => room::run(&cli.global, &args),
         Some(Command::Settings(args)) => settings::run(&cli.global, &args),
         Some(Command::Trust(args)) => trust::run(&cli.global, &args),

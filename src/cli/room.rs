@@ -42,6 +42,9 @@ struct Save {
     /// The situation that every guest is told of
     #[arg(long, value_name = "TEXT")]
     scene: Option<String>,
+    /// The agenda that its parties follow
+    #[arg(long, value_name = "NAME")]
+    agenda: Option<String>,
     /// Rounds of an unattended run
     #[arg(long, value_name = "N")]
     rounds: Option<u32>,
@@ -135,6 +138,7 @@ fn show(workspace: &mut Workspace, name: &str, json: bool) -> Result<()> {
 fn save(workspace: &mut Workspace, room: &Save) -> Result<PathBuf> {
     for (name, flag) in [
         ("rounds", room.rounds.map(|rounds| rounds.to_string())),
+        ("agenda", room.agenda.clone()),
         ("language", room.language.clone()),
         ("teammates", room.teammates.then(|| true.to_string())),
         ("vote", room.vote.then(|| true.to_string())),
@@ -145,6 +149,7 @@ fn save(workspace: &mut Workspace, room: &Save) -> Result<PathBuf> {
     let roster = workspace.roster()?;
     let invited = room.invitation.invite(workspace, &roster)?;
     invited.warnings.iter().for_each(output::warn);
+    workspace.agenda(&invited.guests)?;
     let new = NewRoom {
         name: room.name.clone(),
         description: room.description.clone().unwrap_or_default(),

@@ -1,6 +1,8 @@
 //! What the user and the project have set up: settings, consent, rooms and the roster.
 
+pub mod agendas;
 mod backends;
+mod catalogue;
 mod consent;
 pub mod rooms;
 mod roster;

@@ -1,11 +1,11 @@
 //! Saved rooms: a guest list, a scene and settings under one name.
 
 use std::collections::BTreeMap;
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::Workspace;
-use super::roster::{self, BUILT_IN, Knowledge};
+use super::catalogue::{self, Catalogue};
+use super::roster::{self, BUILT_IN};
 use super::settings::entries::{self, Entry, Layer, Origin, VERSION};
 use super::settings::keys;
 use crate::error::{Context, Error, Result};
@@ -14,12 +14,13 @@ use crate::store::{Project, files};
 use crate::text;
 use crate::yaml::{self, Node};
 
-const FOLDER: &str = "custom/rooms";
+const ROOMS: Catalogue = Catalogue { noun: "room" };
 const LIST_LIMIT: usize = 1_000;
 const FIELDS: [&str; 8] =
     ["description", "scene", "guests", "all", "modules", "stakeholders", "tags", "settings"];
 /// What shapes a discussion. Back ends belong to a person's machine, so they are not saved unasked.
-const SAVED_SETTINGS: [&str; 5] = ["language", "rounds", "teammates", "vote", "max_tokens"];
+const SAVED_SETTINGS: [&str; 6] =
+    ["agenda", "language", "rounds", "teammates", "vote", "max_tokens"];
 
 #[derive(Debug, Clone)]
 pub struct Room {
@@ -48,41 +49,12 @@ pub struct NewRoom {
 
 /// Every room by name, and what is wrong with any that cannot be read.
 pub fn list(project: &Project) -> (Vec<Room>, Vec<String>) {
-    let (mut rooms, mut warnings) = (Vec::new(), Vec::new());
-    let places = places(project).unwrap_or_else(|fault| {
-        warnings.push(fault.to_string());
-        BTreeMap::new()
-    });
-    for folder in folders(project) {
-        for path in fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path()) {
-            let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
-            if room_name(&path).is_none() && !name.starts_with('.') && !name.starts_with("readme") {
-                warnings.push(format!(
-                    "Skipping {}: a room is a file whose name ends in .yaml",
-                    project.relative(&path)
-                ));
-            }
-        }
-    }
-    for (name, path) in places {
-        match load(project, &name, path.as_deref()) {
-            Ok(room) => rooms.push(room),
-            Err(fault) => warnings.push(format!("Skipping the room {name}: {fault}")),
-        }
-    }
-    (rooms, warnings)
+    ROOMS.list(project, |name, path| load(project, name, path))
 }
 
 pub fn find(project: &Project, name: &str) -> Result<Room> {
-    let places = places(project)?;
-    let slug = text::slug(name);
-    let path = places.get(&slug).ok_or_else(|| {
-        let names: Vec<_> = places.keys().map(String::as_str).collect();
-        let all = format!("The rooms are: {}", names.join(", "));
-        Error::new(format!("There is no room called '{name}'"))
-            .hint(suggest(name, names).unwrap_or(all))
-    })?;
-    load(project, &slug, path.as_deref())
+    let (name, path) = ROOMS.find(project, name)?;
+    load(project, &name, path.as_deref())
 }
 
 /// Writes `custom/rooms/{slug}.yaml`, with the discussion's settings that were chosen for this run.
@@ -121,8 +93,8 @@ pub fn save(workspace: &Workspace, new: &NewRoom) -> Result<PathBuf> {
     let source = serde_yaml::to_string(&file).context("Cannot write the room")?;
     parse(&slug, "the new room", &source, true)?;
 
-    let folder = workspace.project.root.join(FOLDER);
-    let existing = rooms_in(&folder)?.remove(&slug);
+    let folder = ROOMS.project_folder(&workspace.project);
+    let existing = catalogue::files_in(&folder)?.remove(&slug);
     if let Some(path) = &existing
         && !new.replace
     {
@@ -181,47 +153,11 @@ impl Workspace {
     }
 }
 
-/// Each room's file, or `None` for one built in. The project's win over the user's.
-fn places(project: &Project) -> Result<BTreeMap<String, Option<PathBuf>>> {
-    let mut places: BTreeMap<String, Option<PathBuf>> = Knowledge::iter()
-        .filter_map(|file| {
-            Some((file.strip_prefix("rooms/")?.strip_suffix(".yaml")?.to_owned(), None))
-        })
-        .collect();
-    for folder in folders(project) {
-        places.extend(rooms_in(&folder)?.into_iter().map(|(name, path)| (name, Some(path))));
-    }
-    Ok(places)
-}
-
-fn folders(project: &Project) -> [PathBuf; 2] {
-    [project.config.join("rooms"), project.root.join(FOLDER)]
-}
-
-/// A folder that cannot be read is an error, since another room of the same name would be used.
-fn rooms_in(folder: &Path) -> Result<BTreeMap<String, PathBuf>> {
-    if !files::is_present(folder) {
-        return Ok(BTreeMap::new());
-    }
-    let entries = fs::read_dir(folder).context(format_args!("Cannot read {}", folder.display()))?;
-    let mut paths: Vec<_> = entries.flatten().map(|entry| entry.path()).collect();
-    paths.sort();
-    Ok(paths.into_iter().filter_map(|path| Some((room_name(&path)?, path))).collect())
-}
-
-fn room_name(path: &Path) -> Option<String> {
-    let (stem, extension) = path.file_name()?.to_str()?.rsplit_once('.')?;
-    let is_room =
-        !stem.starts_with('.') && ["yaml", "yml"].contains(&text::fold(extension).as_str());
-    is_room.then(|| text::slug(stem))
-}
-
 fn load(project: &Project, name: &str, path: Option<&Path>) -> Result<Room> {
     let Some(path) = path else {
-        let source = Knowledge::text(&format!("rooms/{name}.yaml"));
-        return parse(name, BUILT_IN, &source.unwrap_or_default(), false);
+        return parse(name, BUILT_IN, &ROOMS.built_in(name), false);
     };
-    let foreign = path.starts_with(project.root.join(FOLDER));
+    let foreign = path.starts_with(ROOMS.project_folder(project));
     parse(name, &project.relative(path), &entries::read(path)?, foreign)
 }
 

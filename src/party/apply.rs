@@ -2,11 +2,12 @@
 
 use std::mem;
 
+use super::agenda::Phase;
 use super::conclude::SetAside;
 use super::ledger::{Change, ChangeKind};
 use super::rotation::Seat;
 use super::state::Status;
-use super::vote::Vote;
+use super::workshop::Workshop;
 use super::{
     Conditions, Event, GAIA, Line, Party, Plan, Point, Round, RoundPlan, Task, Turn, Waiting,
 };
@@ -120,12 +121,31 @@ impl Party {
                 self.plan.documents.push(document.clone());
                 self.lines().extend(event.note().map(Line::Note));
             }
-            Event::VoteOpened { ideas } => self.open_vote(ideas),
+            Event::VoteOpened { ideas, options, phase } => {
+                self.ledger.record(options, &[]);
+                self.open_vote(ideas, *phase);
+            }
+            Event::PhaseStarted { phase, .. } => {
+                self.lines().extend(event.note().map(Line::Note));
+                self.start_phase(*phase);
+            }
+            Event::PhaseAnswered { phase, answer, .. } => self.keep_answer(*phase, answer),
+            Event::PhaseEnded { phase } => self.workshop.end_phase(*phase),
+            Event::TechniqueStarted { name, phases } => self.queue_technique(name, phases),
+            Event::Listed { turns, points, changes, stale } => {
+                self.mark_as_summed(turns);
+                self.ledger.record(points, changes);
+                self.rounds.last_mut().into_iter().for_each(|round| round.stale = *stale);
+            }
+            Event::Scored { task, scores, .. } => {
+                self.keep_scores(scores);
+                self.finish(task);
+            }
             Event::Ballot { speaker, ranking, .. } => {
                 self.finish(&Task::Vote { speaker: speaker.clone() });
                 self.vote.get_or_insert_default().ballots.push((speaker.clone(), ranking.clone()));
             }
-            Event::VoteClosed => self.vote.get_or_insert_default().open = false,
+            Event::VoteClosed => self.close_vote(),
             Event::WrappingUp { out_of_tokens } => {
                 self.end_round_early();
                 if *out_of_tokens {
@@ -133,6 +153,7 @@ impl Party {
                     self.parts.clear();
                 }
                 self.lines().extend(event.note().map(Line::Note));
+                self.workshop.wrap_up();
                 self.course.push_back(Task::Closing);
                 (self.wrapping_up, self.hold, self.halted) = (true, None, None);
             }
@@ -170,9 +191,12 @@ impl Party {
                 self.ended = true;
             }
         }
-        // A round in which nobody spoke has nothing to sum up.
+        // A round in which nobody spoke has nothing to sum up, and neither has one of lists.
+        let needs_summary = |round: &Round| {
+            round.has_turn() && self.phase_of(round).is_none_or(Phase::is_summed_up)
+        };
         if matches!(self.course.front(), Some(Task::Summary { .. }))
-            && !self.rounds.last().is_some_and(Round::has_turn)
+            && !self.rounds.last().is_some_and(needs_summary)
         {
             self.course.pop_front();
         }
@@ -182,7 +206,9 @@ impl Party {
         let (speaker, usage): (&str, Usage) = match event {
             Event::Turn { task, reply, .. }
             | Event::SetAside { task, reply, .. }
+            | Event::Scored { task, reply, .. }
             | Event::Part { task, reply, .. } => (task.speaker(), reply.usage),
+            Event::PhaseAnswered { reply, .. } => (GAIA, reply.usage),
             Event::Failed { task, failure, .. } => (task.speaker(), failure.usage),
             Event::Ballot { speaker, reply, .. } => (speaker, reply.usage),
             Event::Summary { reply: Some(reply), .. }
@@ -197,7 +223,12 @@ impl Party {
     }
 
     fn start(&mut self, plan: &Plan) {
-        *self = Self { plan: plan.clone(), topic: plan.topic.clone(), ..Self::default() };
+        *self = Self {
+            plan: plan.clone(),
+            topic: plan.topic.clone(),
+            workshop: Workshop::of(plan),
+            ..Self::default()
+        };
         for guest in &plan.guests {
             self.seat_guest(guest);
         }
@@ -271,7 +302,7 @@ impl Party {
     }
 
     /// Where what is said now belongs.
-    fn lines(&mut self) -> &mut Vec<Line> {
+    pub(super) fn lines(&mut self) -> &mut Vec<Line> {
         let closed = self.is_closed();
         match self.rounds.last_mut() {
             _ if closed => &mut self.follow_up,
@@ -345,7 +376,7 @@ impl Party {
     }
 
     /// Takes a task off its queue, with all that was kept for it.
-    fn finish(&mut self, task: &Task) {
+    pub(super) fn finish(&mut self, task: &Task) {
         match self.asides.iter().position(|one| one == task) {
             Some(at) => drop(self.asides.remove(at)),
             None => self.course.retain(|one| one != task),
@@ -364,18 +395,22 @@ impl Party {
 
     fn sum_up(&mut self, round: u32, points: &[Point], changes: &[Change]) {
         let covered: Vec<_> = self.to_sum_up(round).iter().map(|turn| turn.number).collect();
-        for turn in self
-            .turns
-            .iter_mut()
-            .filter(|turn| turn.status == Status::Fresh && covered.contains(&turn.number))
-        {
-            turn.status = Status::Summed;
-        }
+        self.mark_as_summed(&covered);
         // A later summary has covered the turns of one that failed.
         self.failures.retain(
             |(task, _)| !matches!(task, Task::Summary { round: failed } if *failed < round),
         );
         self.ledger.record(points, changes);
+    }
+
+    fn mark_as_summed(&mut self, numbers: &[usize]) {
+        for turn in self
+            .turns
+            .iter_mut()
+            .filter(|turn| turn.status == Status::Fresh && numbers.contains(&turn.number))
+        {
+            turn.status = Status::Summed;
+        }
     }
 
     fn go_on(&mut self) {
@@ -435,14 +470,5 @@ impl Party {
             }
         }
         self.failures.retain(|(task, _)| !matches!(task, Task::Turn { .. }));
-    }
-
-    fn open_vote(&mut self, ideas: &[usize]) {
-        let open = ideas.len() > 1;
-        self.vote = Some(Vote { ideas: ideas.to_vec(), ballots: Vec::new(), open });
-        let voters = self.guests().filter(|guest| open && !self.ballot(&guest.label).is_empty());
-        let votes: Vec<_> =
-            voters.map(|guest| Task::Vote { speaker: guest.label.clone() }).collect();
-        self.asides.extend(votes);
     }
 }

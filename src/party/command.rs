@@ -5,7 +5,9 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 
 use super::ledger::POINT_LENGTH;
+use super::plan::MOST_OPTIONS;
 use super::state::Status;
+use super::workshop::techniques;
 use super::{Action, Document, Event, Party, Task, Waiting, Workflow};
 use crate::call::{Failure, FailureKind};
 use crate::error::{Error, Result};
@@ -45,6 +47,10 @@ pub enum Command {
     Attach(Vec<Document>),
     ChangeTopic(String),
     Vote,
+    /// A vote on the facilitator's own options.
+    VoteOn(Vec<String>),
+    /// Runs the technique of this name once the present round is over.
+    Technique(String),
     WrapUp,
     EditAction {
         index: usize,
@@ -146,6 +152,24 @@ impl Party {
                 let said = Event::Said { text: checked(words, "remark")? };
                 [said].into_iter().chain(goes_on.then_some(Event::Continued)).collect()
             }
+            Command::ChangeTopic(_) if self.follows_agenda() => {
+                return Err(Error::new("A workshop keeps to its topic").hint(
+                    "Say what has changed to the room, or /wrap up and start another party.",
+                ));
+            }
+            Command::Technique(_) if self.wrapping_up => {
+                return Err(Error::new("The party is wrapping up")
+                    .hint("After the closing, /continue opens it again."));
+            }
+            Command::Technique(name) => vec![techniques::start(name)?, Event::Continued],
+            Command::Vote | Command::VoteOn(_)
+                if self.vote.as_ref().is_some_and(|vote| vote.open) =>
+            {
+                return Err(Error::new("A vote is under way").hint("Wait for its result."));
+            }
+            Command::VoteOn(options) => {
+                vec![self.vote_on(&checked_list(options, "option", MOST_OPTIONS)?)?]
+            }
             Command::ChangeTopic(topic) => {
                 vec![Event::TopicChanged { topic: checked(topic, "topic")? }]
             }
@@ -161,11 +185,11 @@ impl Party {
                 .collect(),
             Command::Vote => match self.candidates() {
                 ideas if ideas.len() > 1 && self.guests().count() > 1 => {
-                    vec![Event::VoteOpened { ideas }]
+                    vec![Event::VoteOpened { ideas, options: Vec::new(), phase: None }]
                 }
                 _ => {
                     return Err(Error::new("A vote needs two guests, and two ideas in the ledger")
-                        .hint("Let the party go on for a round."));
+                        .hint("Let the party go on for a round, or give your own options: /vote A; B; C"));
                 }
             },
             Command::WrapUp if self.wrapping_up => vec![Event::Continued],
@@ -277,4 +301,26 @@ pub fn checked(typed: &str, kind: &str) -> Result<String> {
         "" => Err(Error::usage(format!("The {kind} is empty")).hint("Type a few words.")),
         words => Ok(words.to_owned()),
     }
+}
+
+/// Options or criteria as they were typed, each once and on one line.
+pub(super) fn checked_list(typed: &[String], kind: &str, most: usize) -> Result<Vec<String>> {
+    if typed.len() > most {
+        return Err(Error::usage(format!("The limit is {most}, and there is one more {kind}"))
+            .hint("Leave some out, or put those that are alike together."));
+    }
+    let mut items = Vec::<String>::new();
+    for item in typed {
+        let item = text::one_line(&checked(item, kind)?);
+        if item.chars().nth(POINT_LENGTH).is_some() {
+            return Err(Error::usage(format!(
+                "One {kind} is over the limit of {POINT_LENGTH} characters"
+            ))
+            .hint("Give it a short name, and attach the detail as a document."));
+        }
+        if items.iter().all(|other| text::fold(other) != text::fold(&item)) {
+            items.push(item);
+        }
+    }
+    Ok(items)
 }

@@ -59,7 +59,7 @@ impl Party {
             }
             Task::Summary { .. } | Task::Closing => moderator::visible(said),
             // A ballot is secret.
-            Task::Vote { .. } => String::new(),
+            Task::Vote { .. } | Task::Score { .. } => String::new(),
             _ => said.to_owned(),
         }
     }
@@ -90,6 +90,8 @@ impl Party {
                 }
                 ranking => Ok(Event::Ballot { speaker: speaker.clone(), ranking, reply }),
             },
+            Task::Score { cell, .. } => self.read_scores(task, *cell, &said, reply),
+            Task::Phase { index } => self.read_answer(*index, &said, reply),
             _ => self.moderator().read(self, task, &said, reply),
         }
     }

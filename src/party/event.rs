@@ -5,8 +5,10 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::agenda::Phase;
 use super::ledger::Change;
 use super::rounds::Seating;
+use super::workshop::{Answer, Score};
 use super::{
     Action, Closing, Conditions, Document, Draft, Plan, Point, RoundPlan, Routing, Task, messages,
 };
@@ -144,6 +146,12 @@ pub enum Event {
     VoteOpened {
         /// Numbers in the ledger. With fewer than two, nobody votes.
         ideas: Vec<usize>,
+        /// The facilitator's own options, which are new to the ledger.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        options: Vec<Point>,
+        /// The workshop's phase that this vote is.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        phase: Option<usize>,
     },
     Ballot {
         speaker: String,
@@ -152,6 +160,39 @@ pub enum Event {
         reply: Reply,
     },
     VoteClosed,
+    PhaseStarted {
+        /// From 0. A technique's phases follow those of the agenda.
+        phase: usize,
+        title: String,
+        /// It stands in the record for a phase that has no rounds.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        note: Option<String>,
+    },
+    PhaseAnswered {
+        phase: usize,
+        #[serde(flatten)]
+        answer: Answer,
+        reply: Reply,
+    },
+    PhaseEnded {
+        phase: usize,
+    },
+    TechniqueStarted {
+        name: String,
+        phases: Vec<Phase>,
+    },
+    /// These turns need no summary. The points are the items of those that are lists.
+    Listed {
+        turns: Vec<usize>,
+        points: Vec<Point>,
+        changes: Vec<Change>,
+        stale: bool,
+    },
+    Scored {
+        task: Task,
+        scores: Vec<Score>,
+        reply: Reply,
+    },
     WrappingUp {
         /// Whether the limit on tokens is the reason.
         #[serde(default)]
@@ -198,9 +239,9 @@ impl Event {
     /// The `>` line that this event leaves in the transcript.
     pub fn note(&self) -> Option<String> {
         match self {
-            Self::Turn { note, .. } => note.clone(),
+            Self::Turn { note, .. } | Self::PhaseStarted { note, .. } => note.clone(),
             Self::Failed { task, failure, .. } => (task.is_speech()
-                || matches!(task, Task::Summary { .. }))
+                || matches!(task, Task::Summary { .. } | Task::Phase { .. }))
             .then(|| messages::failed(task, failure)),
             Self::TopicChanged { topic } => {
                 Some(format!("{}{}", messages::TOPIC_CHANGED, text::one_line(topic)))
@@ -224,7 +265,7 @@ impl Event {
             Self::Summary { round, points: None, .. } => Some(format!(
                 "The summary listed no points, so the ledger has nothing from round {round}"
             )),
-            Self::VoteOpened { ideas } if ideas.len() < 2 => {
+            Self::VoteOpened { ideas, .. } if ideas.len() < 2 => {
                 Some("No vote: the ledger holds fewer than two ideas".to_owned())
             }
             Self::Closed { closing, .. } if closing.actions.is_empty() => {

@@ -23,11 +23,20 @@ pub enum PointKind {
     Objection,
     Question,
     Decision,
+    /// A cause of failure that a guest listed in a pre-mortem.
+    Risk,
 }
 
 impl PointKind {
-    pub const ALL: [Self; 6] =
-        [Self::Objection, Self::Decision, Self::Fact, Self::Idea, Self::Claim, Self::Question];
+    pub const ALL: [Self; 7] = [
+        Self::Objection,
+        Self::Risk,
+        Self::Decision,
+        Self::Fact,
+        Self::Idea,
+        Self::Claim,
+        Self::Question,
+    ];
 
     pub fn name(self) -> &'static str {
         match self {
@@ -37,6 +46,7 @@ impl PointKind {
             Self::Objection => "objection",
             Self::Question => "question",
             Self::Decision => "decision",
+            Self::Risk => "risk",
         }
     }
 }

@@ -74,6 +74,8 @@ impl Party {
         ledger.record(&points, &changes);
         let actions = if self.has_edited_actions {
             self.actions().to_vec()
+        } else if report.actions.is_empty() {
+            self.grounded(&self.mitigations())
         } else {
             self.grounded(&report.actions)
         };
@@ -97,7 +99,7 @@ impl Party {
             takeaways: takeaways.to_owned(),
             overflow: overflow.to_owned(),
             actions,
-            sections: Some(sections),
+            sections: Some([self.results(), sections].concat()),
         };
         Event::Closed { closing, points, changes, reply }
     }
@@ -107,7 +109,11 @@ impl Party {
     pub fn memo_sections(&self) -> Vec<Section> {
         let written = self.closing.as_ref().and_then(|closing| closing.sections.clone());
         written.unwrap_or_else(|| {
-            fitted(self.candidates_for_memo(&self.ledger, &Report::default()), MOST_WORDS)
+            [
+                self.results(),
+                fitted(self.candidates_for_memo(&self.ledger, &Report::default()), MOST_WORDS),
+            ]
+            .concat()
         })
     }
 
@@ -132,7 +138,10 @@ impl Party {
                 .zip(ledger.standing(PointKind::Decision).rev())
                 .map(|(place, point)| plain(DECISIONS, 2 + 4 * place, cited(point))),
         );
-        let bars = self.tally().map(|tally| tally.bars()).unwrap_or_default();
+        // The agenda's own vote is among the workshop's results.
+        let is_asked_for = self.vote.as_ref().is_some_and(|vote| vote.phase.is_none());
+        let bars =
+            self.tally().filter(|_| is_asked_for).map(|tally| tally.bars()).unwrap_or_default();
         all.extend((0..).zip(bars).map(|(place, bar)| {
             plain(VOTE, 1 + 3 * place, bar.trim_start_matches("- ").to_owned())
         }));
@@ -151,7 +160,9 @@ impl Party {
     /// ledger's. Everyone's weightiest comes before anyone's second.
     fn dissent(&self, ledger: &Ledger, report: &Report) -> Vec<Candidate> {
         let corrections = self.corrections();
-        let mut open: Vec<_> = ledger.dissent().collect();
+        let results = to_text("", &self.results());
+        let mut open: Vec<_> =
+            ledger.dissent().filter(|point| !results.contains(&point.text)).collect();
         let mut groups = Vec::new();
         for (numbers, words) in &report.dissent {
             let stems = words::stems(words);

@@ -22,6 +22,9 @@ pub fn failed(task: &Task, failure: &Failure) -> String {
         }
         Task::Summary { round } => format!("The summary of round {round} failed"),
         Task::Vote { .. } => format!("{speaker} cast no vote"),
+        Task::Score { cell: None, .. } => format!("{speaker} gave no scores"),
+        Task::Score { .. } => format!("One of {speaker}'s scores is missing"),
+        Task::Phase { .. } => "Gaia's part of this phase failed".to_owned(),
         Task::Closing => "The closing failed".to_owned(),
         Task::Draft { .. } => "The draft failed".to_owned(),
         Task::Gist { .. } => "One turn is missing from the summary".to_owned(),

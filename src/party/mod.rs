@@ -31,6 +31,7 @@ mod task;
 mod tests;
 mod vote;
 mod words;
+mod workshop;
 
 pub use actions::Action;
 pub use command::{Command, checked};
@@ -47,3 +48,4 @@ pub use rounds::RoundPlan;
 pub use state::{Draft, Line, Party, Round, Turn, Waiting};
 pub use task::{GAIA, Task, Workflow};
 pub use vote::Tally;
+pub use workshop::techniques::TECHNIQUES;

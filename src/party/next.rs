@@ -42,10 +42,17 @@ impl Party {
         if self.is_out_of_tokens() && !self.wrapping_up && self.has_spoken() {
             return record(Event::WrappingUp { out_of_tokens: true });
         }
+        if !matches!(self.course.front(), Some(Task::Turn { .. }))
+            && let Some(listed) = self.listed()
+        {
+            return record(listed);
+        }
         match self.course.front() {
-            Some(Task::Closing) if self.wants_vote() => {
-                record(Event::VoteOpened { ideas: self.candidates() })
-            }
+            Some(Task::Closing) if self.wants_vote() => record(Event::VoteOpened {
+                ideas: self.candidates(),
+                options: Vec::new(),
+                phase: None,
+            }),
             Some(task) => self.work_on(task),
             None => record(self.after_round()),
         }
@@ -64,7 +71,9 @@ impl Party {
         let tasks = self.asides.iter().chain(&self.course);
         let mut speakers: Vec<_> = tasks.map(|task| task.speaker().to_owned()).collect();
         let goes_on = !self.wrapping_up && self.plan.story.is_none();
-        if goes_on {
+        if goes_on && (self.follows_agenda() || self.workshop.has_phases_left()) {
+            speakers.extend(self.next_round_of_phase().into_iter().flat_map(|plan| plan.speakers));
+        } else if goes_on {
             speakers.extend(self.next_speakers());
         }
         speakers
@@ -92,7 +101,8 @@ impl Party {
         } else {
             let running = self.rounds.iter().rev().take_while(|round| round.number > self.forgiven);
             let lost: Vec<_> = running.map_while(Round::lost).collect();
-            let done = self.planned_rounds().is_some_and(|last| self.round() >= last);
+            let done = !self.workshop.has_phases_left()
+                && self.planned_rounds().is_none_or(|last| self.round() >= last);
             match lost.first() {
                 Some(cause) if lost.len() >= LOST_ROUNDS || (done && !self.has_spoken()) => {
                     return Event::Stopped {
@@ -105,7 +115,16 @@ impl Party {
                 _ => {}
             }
         }
-        Event::RoundStarted { round: self.round().saturating_add(1), plan: self.plan_round() }
+        match self.advance() {
+            Some(event) => event,
+            None if self.follows_agenda() && self.has_spoken() => {
+                Event::WrappingUp { out_of_tokens: false }
+            }
+            None => Event::RoundStarted {
+                round: self.round().saturating_add(1),
+                plan: self.plan_round(),
+            },
+        }
     }
 
     fn work_on(&self, task: &Task) -> Step {

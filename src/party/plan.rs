@@ -7,13 +7,17 @@ use serde::{Deserialize, Serialize};
 
 use super::Document;
 use crate::call::{Access, Capabilities, Story};
+use crate::error::{Error, Result};
 use crate::party::Earlier;
-use crate::party::agenda::Agenda;
+use crate::party::agenda::{Agenda, Method};
+use crate::party::command::checked_list;
 use crate::roster::Guest;
 
 pub const DEFAULT_ROUNDS: u32 = 3;
 /// Tokens of the discussion that a speaker hears word for word.
 pub const DEFAULT_HISTORY: usize = 12_000;
+pub const MOST_OPTIONS: usize = 20;
+pub const MOST_CRITERIA: usize = 12;
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -48,11 +52,37 @@ pub struct Plan {
     /// The saved party that this one goes on from.
     pub earlier: Option<Earlier>,
     pub agenda: Agenda,
+    /// What a workshop is to decide between, and by what. Where there are none, Gaia proposes them.
+    pub options: Vec<String>,
+    pub criteria: Vec<String>,
     /// What a story party is about. Its client gives it each round's [`Question`]s, its replies are
     /// kept whole, and it has no summaries, check-ins or closing.
     pub story: Option<Story>,
     /// Seconds allowed for each call of a story party.
     pub timeout: Option<u64>,
+}
+
+impl Plan {
+    /// Cleans the options and the criteria, and refuses those that the agenda cannot use.
+    pub fn with_checked_options(self) -> Result<Self> {
+        if !(self.options.is_empty() && self.criteria.is_empty() || self.agenda.uses(Method::Score))
+        {
+            return Err(Error::usage(format!(
+                "The agenda {} scores nothing, so it takes no --option or --criterion",
+                self.agenda.name
+            ))
+            .hint("Use --agenda decide, or leave those flags out."));
+        }
+        let (options, criteria) = (
+            checked_list(&self.options, "option", MOST_OPTIONS)?,
+            checked_list(&self.criteria, "criterion", MOST_CRITERIA)?,
+        );
+        if options.len() == 1 {
+            return Err(Error::usage("A decision needs two different options")
+                .hint("Give another --option, or none to have Gaia propose them."));
+        }
+        Ok(Self { options, criteria, ..self })
+    }
 }
 
 /// Where a party's words go, kept so that a resumed party sends them to the same places.

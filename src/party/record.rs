@@ -12,7 +12,8 @@ impl Party {
             .iter()
             .map(|round| transcript::Round {
                 number: round.number,
-                entries: self.entries(&round.lines),
+                entries: self
+                    .entries(&[self.phase_heading(round).as_slice(), &round.lines].concat()),
             })
             .collect();
         if let Some(last) = rounds.last_mut() {
@@ -62,8 +63,14 @@ impl Party {
         let unheard: Vec<_> =
             self.participants().filter(is_unheard).map(|guest| &guest.label).collect();
         let mut about = "The guests are AI personas, not real people.".to_owned();
-        for (title, names) in [("Model", models), ("Documents", documents), ("Not heard", unheard)]
-        {
+        let agenda =
+            self.plan.is_workshop().then_some(&self.plan.agenda.name).into_iter().collect();
+        for (title, names) in [
+            ("Agenda", agenda),
+            ("Model", models),
+            ("Documents", documents),
+            ("Not heard", unheard),
+        ] {
             about.extend(
                 (!names.is_empty()).then(|| format!(" {title}: {}.", text::listed(&names, "and"))),
             );
@@ -81,11 +88,16 @@ impl Party {
             .collect();
         let vote =
             self.tally().map(|tally| format!("The whole vote:\n\n{}", tally.bars().join("\n")));
+        let earlier = self
+            .earlier_tallies
+            .iter()
+            .map(|tally| format!("An earlier vote:\n\n{}", tally.bars().join("\n")));
         let overflow = self.closing.as_ref().filter(|closing| !closing.overflow.is_empty());
         let overflow =
             overflow.map(|closing| format!("The rest of Gaia's closing:\n\n{}", closing.overflow));
         let blocks: Vec<_> = [points.join("\n")]
             .into_iter()
+            .chain(earlier)
             .chain(vote)
             .chain(overflow)
             .filter(|block| !block.is_empty())

@@ -23,16 +23,18 @@ pub struct Seat {
 pub fn speakers(turns: &[u32]) -> Vec<usize> {
     let fewest = turns.iter().min();
     let due = turns.iter().filter(|count| Some(*count) == fewest).count();
-    let size = match due {
-        // One is left over only when guests have come or gone.
-        1 | 4 => 2,
-        _ => due.min(ROUND_SIZE),
-    };
+    // One is left over only when guests have come or gone.
+    let size = size(due).max(2);
     let mut places: Vec<_> = (0..turns.len()).collect();
     places.sort_by_key(|place| turns[*place]);
     places.truncate(size);
     places.sort_unstable();
     places
+}
+
+/// How many speak in the next round, where this many are due.
+pub fn size(due: usize) -> usize {
+    if due == 4 { 2 } else { due.min(ROUND_SIZE) }
 }
 
 /// How many rounds it takes for this many guests to speak once each.

@@ -1,9 +1,11 @@
 //! Planning each round: its speakers and question, who argues the other side, and when to check in.
 
 use std::collections::HashSet;
+use std::sync::LazyLock;
 
 use serde::{Deserialize, Serialize};
 
+use super::agenda::Agenda;
 use super::plan::DEFAULT_ROUNDS;
 use super::{Party, Point, PointKind, Round, Turn, rotation, words};
 use crate::party::agenda::Phase;
@@ -26,6 +28,12 @@ pub struct RoundPlan {
     /// Those of its speakers whom Gaia has seated to answer a turn.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub seated: Vec<Seating>,
+    /// The index of its phase, in a workshop or a technique.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub phase: Option<usize>,
+    /// Each speaker's own direction or risk, in their order.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub briefs: Vec<String>,
 }
 
 /// A guest who was contradicted or asked something, and the turn in which that happened.
@@ -38,10 +46,27 @@ pub struct Seating {
 impl RoundPlan {
     /// The question as the facilitator is shown it.
     pub fn asked(&self) -> String {
-        match &self.challenger {
-            Some(guest) => format!("{} {guest} is asked to argue the other side.", self.question),
-            None => self.question.clone(),
-        }
+        let mut asked = self.question.clone();
+        asked.extend(
+            self.challenger
+                .as_ref()
+                .map(|guest| format!(" {guest} is asked to argue the other side.")),
+        );
+        let briefs = self.speakers.iter().zip(&self.briefs).filter(|(_, brief)| !brief.is_empty());
+        asked.extend(
+            briefs.map(|(speaker, brief)| {
+                format!(" For {speaker}: {}.", brief.trim_end_matches('.'))
+            }),
+        );
+        asked
+    }
+
+    pub(super) fn brief_of(&self, speaker: &str) -> &str {
+        self.speakers
+            .iter()
+            .zip(&self.briefs)
+            .find(|(one, _)| *one == speaker)
+            .map_or("", |(_, brief)| brief)
     }
 }
 
@@ -73,6 +98,7 @@ impl Party {
             speakers,
             focus: phase.name().to_owned(),
             challenger,
+            ..RoundPlan::default()
         }
     }
 
@@ -127,12 +153,32 @@ impl Party {
     pub fn planned_rounds(&self) -> Option<u32> {
         let unattended = (!self.conditions.attended)
             .then(|| DEFAULT_ROUNDS.max(rotation::rounds_for(self.plan.guests.len())));
-        self.plan.rounds.or(unattended)
+        self.plan.rounds.or(unattended).filter(|_| !self.plan.is_workshop())
     }
 
     /// The phase of a round that has begun. A round taken over from a transcript has none.
     pub fn phase_of(&self, round: &Round) -> Option<&Phase> {
-        self.plan.agenda.phases.iter().find(|phase| phase.name() == round.plan.focus)
+        match round.plan.phase {
+            Some(index) => self.workshop.phase(index),
+            None => self.open_phases().iter().find(|phase| phase.name() == round.plan.focus),
+        }
+    }
+
+    /// The phases that Gaia chooses among. A workshop that goes on past its agenda is an open discussion.
+    fn open_phases(&self) -> &[Phase] {
+        static DISCUSSION: LazyLock<Agenda> = LazyLock::new(Agenda::default);
+        if self.plan.is_workshop() { &DISCUSSION.phases } else { &self.plan.agenda.phases }
+    }
+
+    /// Whether a round's turns are kept from the guests, because its blind phase is still under way.
+    pub(super) fn is_hidden(&self, round: &Round) -> bool {
+        match round.plan.phase {
+            Some(index) => self.workshop.hides(index),
+            None => {
+                round.number == self.round()
+                    && self.phase_of(round).is_some_and(|phase| phase.blind)
+            }
+        }
     }
 
     pub fn title_of(&self, round: &Round) -> String {
@@ -143,7 +189,7 @@ impl Party {
     /// The phase that this round is to be in. Without a planned end, the deciding phase takes its
     /// turn with those before it.
     pub(super) fn phase_for(&self, round: u32) -> Phase {
-        let phases = &self.plan.agenda.phases;
+        let phases = self.open_phases();
         let place = round.saturating_sub(self.topic_after).saturating_sub(1) as usize;
         let index = match (place, self.planned_rounds().filter(|last| round <= *last)) {
             (0, _) => 0,
@@ -178,6 +224,10 @@ impl Party {
         if let Some(cause) = last.lost() {
             return Some(format!("Nobody could speak in round {}.\n{cause}", last.number));
         }
+        let next_phase = self.next_phase_of_turns();
+        if next_phase.is_none() && (self.follows_agenda() || self.workshop.has_phases_left()) {
+            return None;
+        }
         let since: Vec<_> =
             self.rounds.iter().filter(|round| round.number > self.checked_in).collect();
         let unheard: Vec<_> = self
@@ -188,12 +238,24 @@ impl Party {
             })
             .collect();
         let next = self.next_speakers();
-        let completes =
-            !unheard.is_empty() && unheard.iter().all(|label| next.iter().any(|one| one == label));
+        let completes = next_phase.is_none()
+            && !unheard.is_empty()
+            && unheard.iter().all(|label| next.iter().any(|one| one == label));
         let due = since.len() as u32 >= CHECK_IN_EVERY + u32::from(completes)
             || self.plan.rounds == Some(last.number);
         due.then(|| match since.iter().rfind(|round| round.stale) {
-            Some(round) => format!("Round {} added nothing new. {}", round.number, self.way_on()),
+            Some(round) => {
+                let ways =
+                    [next_phase.is_none().then(|| self.way_on()), self.offer_of_a_technique()];
+                format!(
+                    "Round {} added nothing new. {}",
+                    round.number,
+                    ways.into_iter().flatten().collect::<Vec<_>>().join("\n")
+                )
+            }
+            None if let Some(phase) = next_phase => {
+                format!("The next phase is {}. How shall we go on?", phase.title)
+            }
             None => format!(
                 "We have had {}. How shall we go on?",
                 text::count(last.number as usize, "round")

@@ -7,7 +7,8 @@ use serde::{Deserialize, Serialize};
 use super::conclude::SetAside;
 use super::rotation::Seat;
 use super::rounds::Seating;
-use super::vote::Vote;
+use super::vote::{Tally, Vote};
+use super::workshop::Workshop;
 use super::{Action, Closing, Conditions, Ledger, Plan, RoundPlan, Task, Workflow};
 use crate::call::{Failure, FailureKind, Usage};
 use crate::party::Question;
@@ -30,6 +31,9 @@ pub struct Party {
     /// Why the party's own back end cannot be used, until the party goes on.
     pub(super) halted: Option<Failure>,
     pub(super) vote: Option<Vote>,
+    /// The results of the votes before the latest.
+    pub(super) earlier_tallies: Vec<Tally>,
+    pub(super) workshop: Workshop,
     pub(super) wrapping_up: bool,
     pub(super) closing: Option<Closing>,
     pub(super) draft: Option<Draft>,

@@ -27,6 +27,15 @@ pub enum Task {
     Vote {
         speaker: String,
     },
+    /// One guest scores every option or, given a cell, one option on one criterion.
+    Score {
+        speaker: String,
+        cell: Option<(usize, usize)>,
+    },
+    /// Gaia's answer in the workshop's phase at this index.
+    Phase {
+        index: usize,
+    },
     Closing,
     Draft {
         workflow: Workflow,
@@ -52,6 +61,7 @@ impl Task {
             Self::Turn { speaker }
             | Self::Answer { speaker, .. }
             | Self::Question { speaker, .. }
+            | Self::Score { speaker, .. }
             | Self::Vote { speaker } => speaker,
             _ => GAIA,
         }
@@ -76,6 +86,8 @@ impl Task {
             Self::Answer { .. } => "answering",
             Self::Summary { .. } | Self::Gist { .. } => "summing up",
             Self::Vote { .. } => "voting",
+            Self::Score { .. } => "scoring",
+            Self::Phase { .. } => "preparing the next step",
             Self::Closing | Self::Takeaway | Self::Action { .. } => "writing the closing",
             Self::Draft { .. } | Self::Section { .. } => "drafting",
         }

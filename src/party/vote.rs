@@ -2,11 +2,17 @@
 
 use fastrand::Rng;
 
-use super::{Party, Point, PointKind};
+use super::agenda::{Method, Phase};
+use super::plan::MOST_OPTIONS;
+use super::{Event, Party, Point, PointKind, Task, moderator};
+use crate::error::{Error, Result};
 use crate::text;
+use crate::transcript::FACILITATOR;
 
 /// More than this cannot be ranked with care.
-const MOST_IDEAS: usize = 8;
+pub(super) const MOST_IDEAS: usize = 8;
+/// From a workshop's longer ballot, each voter picks only the best few.
+const MOST_LISTED: usize = 100;
 const BAR_CELLS: usize = 10;
 
 #[derive(Debug, Clone, Default)]
@@ -14,6 +20,8 @@ pub(super) struct Vote {
     pub ideas: Vec<usize>,
     pub ballots: Vec<(String, Vec<usize>)>,
     pub open: bool,
+    /// The workshop's phase that this vote is.
+    pub phase: Option<usize>,
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -31,32 +39,83 @@ pub struct Standing {
 }
 
 impl Tally {
-    /// A line of a list for each idea, with its bar.
+    /// A line of a list for each idea, with its bar. A long ballot has none for those that nobody picked.
     pub fn bars(&self) -> Vec<String> {
         let line = |Standing { idea, percent }: &Standing| {
             let full = (*percent as usize * BAR_CELLS + 50) / 100;
             let bar = "█".repeat(full) + &"░".repeat(BAR_CELLS.saturating_sub(full));
             format!("- {bar} {percent}% {} ({})", idea.text, idea.speaker)
         };
-        self.standings.iter().map(line).collect()
+        self.standings
+            .iter()
+            .filter(|standing| standing.percent > 0 || self.standings.len() <= MOST_OPTIONS)
+            .map(line)
+            .collect()
     }
 }
 
 impl Party {
-    /// The ideas on this topic that would go to a vote. Speakers take turns, newest first, so
+    /// A vote on the facilitator's options, which become ideas in the ledger.
+    pub(super) fn vote_on(&self, options: &[String]) -> Result<Event> {
+        if options.len() < 2 {
+            return Err(Error::new("A vote needs two different options")
+                .hint("Put a semicolon between them: /vote A; B; C"));
+        }
+        let remarks = self.remarks_as_turn(self.round());
+        let point = |(number, option): (usize, &String)| Point {
+            number,
+            ..moderator::point(PointKind::Idea, &remarks, option)
+        };
+        let options: Vec<_> = (self.ledger.points().len() + 1..).zip(options).map(point).collect();
+        Ok(Event::VoteOpened {
+            ideas: options.iter().map(|option| option.number).collect(),
+            options,
+            phase: None,
+        })
+    }
+
+    pub(super) fn open_vote(&mut self, ideas: &[usize], phase: Option<usize>) {
+        self.earlier_tallies.extend(self.tally());
+        let open = ideas.len() > 1;
+        self.vote = Some(Vote { ideas: ideas.to_vec(), ballots: Vec::new(), open, phase });
+        let everyone = Phase::default();
+        let mut voters = self.speakers_of(
+            phase.and_then(|index| self.workshop.phase(index)).unwrap_or(&everyone),
+            &[],
+        );
+        voters.retain(|voter| open && !self.ballot(voter).is_empty());
+        self.asides.extend(voters.into_iter().map(|speaker| Task::Vote { speaker }));
+    }
+
+    pub(super) fn close_vote(&mut self) {
+        let vote = self.vote.get_or_insert_default();
+        vote.open = false;
+        if let (Some(phase), Some(tally)) = (vote.phase, self.tally()) {
+            self.workshop.keep_tally(phase, tally);
+        }
+    }
+
+    /// The ideas on this topic, or a pre-mortem's risks, that would go to a vote. Speakers take turns, newest first, so
     /// that the most talkative does not fill the ballot.
     pub(super) fn candidates(&self) -> Vec<usize> {
         let mut ranked: Vec<(usize, &Point)> = Vec::new();
-        for idea in
-            self.ledger.standing(PointKind::Idea).rev().filter(|idea| idea.round > self.topic_after)
-        {
+        let kind = if self.ledger.standing(PointKind::Risk).next().is_some() {
+            PointKind::Risk
+        } else {
+            PointKind::Idea
+        };
+        let most = if kind == PointKind::Risk || self.plan.agenda.uses(Method::Ideas) {
+            MOST_LISTED
+        } else {
+            MOST_IDEAS
+        };
+        for idea in self.ledger.standing(kind).rev().filter(|idea| idea.round > self.topic_after) {
             let before: usize =
                 ranked.iter().filter(|(_, other)| other.speaker == idea.speaker).count();
             ranked.push((before, idea));
         }
         ranked.sort_by_key(|(before, _)| *before);
-        let mut numbers: Vec<_> =
-            ranked.iter().take(MOST_IDEAS).map(|(_, idea)| idea.number).collect();
+        let mut numbers: Vec<_> = ranked.iter().take(most).map(|(_, idea)| idea.number).collect();
         numbers.sort_unstable();
         numbers
     }
@@ -70,8 +129,11 @@ impl Party {
         ideas
     }
 
-    /// An idea's words, with no guest's name in them.
+    /// A guest's idea with no guest's name in it. The facilitator's options stay as they were typed.
     pub(super) fn anonymous(&self, idea: &Point) -> String {
+        if idea.speaker == FACILITATOR {
+            return idea.text.clone();
+        }
         let names = self.participants().flat_map(|guest| {
             let first = guest.name.split(' ').find(|word| !word.ends_with('.'));
             [guest.label.as_str(), &guest.name].into_iter().chain(first)
@@ -97,7 +159,11 @@ impl Party {
         });
         // Without the tag, only a short reply is safely a ranking and not prose with figures in it.
         let line = tagged.unwrap_or_else(|| {
-            let first = reply.lines().next().unwrap_or_default();
+            let first = reply
+                .lines()
+                .next()
+                .and_then(|line| text::sentences(line).next())
+                .unwrap_or_default();
             let length = |words: &str| {
                 let words = words.split_whitespace();
                 words.filter(|word| word.contains(char::is_alphabetic)).count()

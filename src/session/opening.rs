@@ -9,6 +9,7 @@ use super::{Mode, Session, Update};
 use crate::backend::Spec;
 use crate::config::Workspace;
 use crate::error::{Context, Error, Result};
+use crate::party::agenda::{Agenda, Order};
 use crate::party::{Earlier, Event, Party, Plan, checked, messages};
 use crate::roster::{self, Guest, Invited, Roster};
 use crate::store::durable::Durable;
@@ -20,9 +21,21 @@ impl Session {
     /// comes from the settings.
     pub fn start(workspace: Workspace, roster: &Roster, plan: Plan, mode: Mode) -> Result<Self> {
         let settings = &workspace.settings;
+        let guests = Invited { guests: plan.guests, warnings: Vec::new() }.or_halt()?.guests;
+        // A party that goes on from a transcript has had its agenda.
+        let agenda =
+            if plan.earlier.is_some() { Agenda::default() } else { workspace.agenda(&guests)? };
+        let unused_rounds = plan.rounds.filter(|_| agenda.order == Order::Sequence).map(|rounds| {
+            format!(
+                "The agenda {} takes the rounds that it needs, so `rounds` ({rounds}) is not used.",
+                agenda.name
+            )
+        });
         let plan = Plan {
             topic: checked(&plan.topic, "topic")?,
-            guests: Invited { guests: plan.guests, warnings: Vec::new() }.or_halt()?.guests,
+            guests,
+            rounds: plan.rounds.filter(|_| unused_rounds.is_none()),
+            agenda,
             scene: settings.scene.clone(),
             language: settings.language.clone().or_else(|| roster.language.clone()),
             teammates: settings.teammates,
@@ -35,13 +48,16 @@ impl Session {
             routing: Some(workspace.routing()),
             no_save: matches!(mode, Mode::Unattended { no_save: true, .. }),
             ..plan
-        };
+        }
+        .with_checked_options()?;
         let (backend, teammates) = (checked_backend(&workspace, &plan.guests)?, plan.teammates);
         let journal = open(&library::new_journal(&workspace.project)?)?;
         let mut state = State::new(workspace, journal, backend, mode);
         begin(&mut state, plan)?;
         state.tell(Update::Notice(messages::contexts(teammates).to_owned()));
-        state.updates.extend(messages::too_few_rounds(state.party()).map(Update::Notice).map(Ok));
+        state.updates.extend(
+            unused_rounds.or(messages::too_few_rounds(state.party())).map(Update::Notice).map(Ok),
+        );
         state.warn_if_unsavable();
         run(state)
     }

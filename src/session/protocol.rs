@@ -107,7 +107,13 @@ pub fn choices(party: &Party) -> Vec<Choice> {
         Some(_) if party.is_closed() => &[Save, Items, Memo, FollowUp, Workflow, Finish],
         Some(_) => &[Continue, Topic, Ask, Vote, WrapUp],
     };
-    usual.iter().copied().chain((!party.failures().is_empty()).then_some(Retry)).collect()
+    let applies = |choice: &Choice| *choice != Topic || !party.follows_agenda();
+    usual
+        .iter()
+        .copied()
+        .filter(applies)
+        .chain((!party.failures().is_empty()).then_some(Retry))
+        .collect()
 }
 
 /// What clients are told of an event that `party` has just applied.
@@ -133,6 +139,8 @@ pub fn updates(party: &Party, id: &str, event: &Event) -> Vec<Update> {
             Some(Update::Failed(messages::failed(task, failure)))
         }
         Event::VoteClosed => Some(Update::Voted(tally(party))),
+        Event::PhaseAnswered { answer, .. } => Some(said(GAIA, &answer.text)),
+        Event::PhaseEnded { phase } => party.result_of_scoring(*phase).map(Update::Voted),
         Event::Closed { .. } | Event::MemoEdited { .. } => Some(Update::Closed(closing(party))),
         Event::ActionsChanged { .. } => Some(Update::ActionsChanged(action_items(party))),
         Event::Drafted { draft, .. } => Some(Update::Drafted(draft.text.clone())),
@@ -187,6 +195,7 @@ fn documented(party: &Party, id: &str, event: &Event) -> Option<Value> {
         | Event::BodyRead { .. }
         | Event::Part { .. }
         | Event::QuestionsPut { .. }
+        | Event::PhaseEnded { .. }
         | Event::Ended => return None,
         Event::Started(plan) => {
             json!({"event": "started", "id": id, "topic": plan.topic, "date": plan.date, "participants": labels(party)})

@@ -18,6 +18,8 @@ pub enum ExportFormat {
     Html,
     /// For scripts
     Json,
+    /// The ideas and the action items, for a spreadsheet
+    Csv,
 }
 
 impl ExportFormat {
@@ -32,6 +34,7 @@ pub fn render(transcript: &Transcript, format: ExportFormat) -> Result<String> {
         ExportFormat::Md => Ok(transcript.to_markdown()),
         ExportFormat::Html => transcript.to_html(),
         ExportFormat::Json => transcript.to_json(),
+        ExportFormat::Csv => transcript.to_csv(),
     }
 }
 
@@ -43,7 +46,9 @@ pub fn save(
     source: &Path,
     target: &Path,
 ) -> Result<()> {
-    let export = render(transcript, format)?;
+    // Without a byte order mark, Excel does not read a CSV file as UTF-8.
+    let mark = if format == ExportFormat::Csv { "\u{feff}" } else { "" };
+    let export = mark.to_owned() + &render(transcript, format)?;
     if let Ok(existing) = target.canonicalize() {
         // A page is several times the size of its transcript.
         let is_unedited = || {

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::{ActionItem, Entry, Round, Section, Transcript};
+use super::{ActionItem, Decision, Entry, Idea, Round, Section, Transcript};
 use crate::error::{Context, Result};
 
 const VERSION: u32 = 1;
@@ -13,13 +13,15 @@ struct Party<'a> {
     topic: &'a str,
     date: &'a str,
     participants: &'a [String],
-    #[serde(skip_serializing_if = "str::is_empty")]
+
     about: &'a str,
     rounds: Vec<RoundJson<'a>>,
     summary: &'a str,
     sections: &'a [Section],
     action_items: &'a [ActionItem],
     follow_up: Vec<Said<'a>>,
+    ideas: Vec<Idea>,
+    decision: Option<Decision>,
 }
 
 #[derive(Serialize)]
@@ -89,6 +91,8 @@ impl Transcript {
             sections: &self.sections,
             action_items: &self.action_items,
             follow_up: self.follow_up.iter().map(Said::from).collect(),
+            ideas: self.ideas(),
+            decision: self.decision(),
         };
         Ok(serde_json::to_string_pretty(&party).context("Cannot write JSON")? + "\n")
     }

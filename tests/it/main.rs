@@ -31,3 +31,4 @@ mod scripted;
 mod settings;
 mod sharing;
 mod story_parties;
+mod workshops;

@@ -70,6 +70,7 @@ pub static KEYS: &[Key] = &[
     Key { name: BY_GUEST, risk: Risk::Backend, store: store_by_guest },
     key!(language, Harmless, |value| short_line(value).map(Some)),
     key!(scene, Harmless, |value| words(value).map(|scene| Some(text::clean(&scene)))),
+    key!(agenda, Harmless, |value| short_line(value).map(Some)),
     key!(rounds, Harmless, |value| number(value, 1..=1_000)),
     key!(history, Harmless, |value| number(value, 100..=10_000_000)),
     key!(teammates, Harmless, switch),

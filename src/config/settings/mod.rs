@@ -32,6 +32,8 @@ pub struct Settings {
     pub language: Option<String>,
     /// The situation that every speaker is told of.
     pub scene: Option<String>,
+    /// The name of the agenda. Without one, a party is an open discussion.
+    pub agenda: Option<String>,
     /// Of a headless run.
     pub rounds: u32,
     /// The most tokens of the discussion that a speaker hears word for word.
@@ -140,6 +142,7 @@ impl Default for Settings {
             backends: BTreeMap::new(),
             language: None,
             scene: None,
+            agenda: None,
             rounds: 3,
             history: DEFAULT_HISTORY,
             teammates: false,

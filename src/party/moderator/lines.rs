@@ -23,7 +23,9 @@ pub fn read(reply: &str, shown: &[&Turn]) -> Report {
         // "Decision: we wait" is prose, and "DECISION: we wait" is the format without its turn.
         let in_capitals = !written.contains(char::is_lowercase);
         let fields: Vec<_> = rest.splitn(3, ['|', '｜']).map(str::trim).collect();
-        let kind = PointKind::ALL.into_iter().find(|kind| kind.name() == tag);
+        // Only a workshop's lists make risks. One that Gaia reports is an objection.
+        let name = if tag == "risk" { "objection" } else { &tag };
+        let kind = PointKind::ALL.into_iter().find(|kind| kind.name() == name);
         let change = ChangeKind::ALL.into_iter().find(|change| change.name() == tag);
         match (tag.as_str(), kind, fields.as_slice()) {
             // The instructions, said back.
@@ -165,7 +167,7 @@ fn untitled(prose: &str) -> &str {
 }
 
 /// A line without its bullet, box, heading mark and emphasis.
-fn unmarked(line: &str) -> String {
+pub fn unmarked(line: &str) -> String {
     let line = line.trim().trim_start_matches(['#', '-', '*', '•', ' ']);
     let line = match line.split_once(". ") {
         Some((number, rest)) if number.parse::<u32>().is_ok() => rest,
@@ -179,7 +181,7 @@ fn is_item(line: &str) -> bool {
     line.starts_with(|c: char| "-•".contains(c) || c.is_ascii_digit()) || line.starts_with("* ")
 }
 
-fn numbers_in(field: &str) -> Vec<usize> {
+pub fn numbers_in(field: &str) -> Vec<usize> {
     let field = text::fold(field);
     let runs = field.split(|c: char| !c.is_ascii_digit());
     runs.filter_map(|digits| digits.parse().ok()).collect()

@@ -14,6 +14,7 @@ use crate::call::{Call, Failure, Reply};
 use crate::error::Result;
 use crate::text;
 
+pub use lines::{numbers_in, unmarked};
 pub use structured::visible;
 
 pub(super) trait Moderator {

@@ -6,6 +6,7 @@ use serde_json::json;
 use super::{ClaimedAction, ClaimedChange, Moderator, Report, extractive};
 use crate::call::{Call, Failure, Reply, Usage};
 use crate::error::Result;
+use crate::party::agenda::Method;
 use crate::party::ledger::ChangeKind;
 use crate::party::prompts::{Fit, missing, within};
 use crate::party::rounds::Seating;
@@ -37,9 +38,11 @@ impl Moderator for Stepwise {
                 (0..workflow.sections().len()).map(|index| Task::Section { index }).collect()
             }
             _ => {
-                let owners = party
-                    .participants()
-                    .filter(|guest| latest_proposal(party, &guest.label).is_some());
+                // A pre-mortem's action items are its mitigations.
+                let needs_actions = party.mitigations().is_empty();
+                let owners = party.participants().filter(|guest| {
+                    needs_actions && latest_proposal(party, &guest.label).is_some()
+                });
                 [Task::Takeaway]
                     .into_iter()
                     .chain(owners.map(|guest| Task::Action { owner: guest.label.clone() }))
@@ -86,6 +89,40 @@ impl Moderator for Stepwise {
                     ONE_SENTENCE,
                 )
             }
+            (Task::Phase { index }, _) => {
+                let phase = party.workshop.phase(*index).ok_or_else(missing)?;
+                let mut values = notes(party, &topic, "");
+                let facts = party
+                    .ledger
+                    .standing(PointKind::Fact)
+                    .filter(|fact| fact.speaker != FACILITATOR);
+                values["facts"] = json!(
+                    facts
+                        .take(3 * NOTES)
+                        .map(|fact| within(&fact.text, fit.share(12 * NOTES)))
+                        .collect::<Vec<_>>()
+                );
+                values["ask"] = json!(fit.clip("the question", phase.question(true), 16));
+                values["table"] = json!(
+                    party
+                        .on_the_table()
+                        .into_iter()
+                        .map(|(heading, words)| (heading, within(&words, fit.share(12))))
+                        .collect::<Vec<_>>()
+                );
+                let is_list = matches!(phase.method(), Method::Options | Method::Criteria);
+                let opening = phase
+                    .small
+                    .as_ref()
+                    .map(|small| small.opening.clone())
+                    .filter(|opening| !opening.is_empty());
+                (
+                    "notes",
+                    values,
+                    opening.unwrap_or(if is_list { "1." } else { "" }.to_owned()),
+                    A_FEW_SENTENCES,
+                )
+            }
             (Task::Section { index }, Some(Task::Draft { workflow, idea })) => {
                 let (_, wanted, opening) = workflow.sections().get(*index).ok_or_else(missing)?;
                 (
@@ -120,10 +157,23 @@ impl Moderator for Stepwise {
 }
 
 /// What a guest's action item is to test, since proposals can exclude each other. It is their latest idea that is worded as a proposal, or else
-/// their latest idea. One who has only objected has none.
+/// their latest idea. One who has only objected has none. After a vote on lists, it is their best.
 fn latest_proposal<'a>(party: &'a Party, speaker: &str) -> Option<(&'a Turn, String)> {
+    let standings = party
+        .tally()
+        .filter(|_| party.plan.agenda.uses(Method::Ideas))
+        .into_iter()
+        .flat_map(|tally| tally.standings);
+    if let Some(best) = standings
+        .into_iter()
+        .find(|standing| standing.percent > 0 && standing.idea.speaker == speaker)
+    {
+        return Some((party.turn(best.idea.turn)?, best.idea.text));
+    }
     let corrections = party.corrections();
-    let turns = party.counted().filter(|turn| turn.speaker == speaker);
+    let is_talk =
+        |turn: &Turn| party.phase_of_turn(turn).is_none_or(|(phase, _)| phase.is_summed_up());
+    let turns = party.counted().filter(|turn| turn.speaker == speaker && is_talk(turn));
     let points = turns.flat_map(|turn| {
         extractive::points(party, turn).into_iter().map(move |point| (turn, point))
     });
@@ -143,11 +193,14 @@ fn notes(party: &Party, topic: &str, wanted: &str) -> serde_json::Value {
             .filter(|text| !corrections::is_outdated(&corrections, text));
         current.take(NOTES).collect::<Vec<_>>()
     };
-    let mut objections: Vec<_> = party.ledger.dissent().collect();
+    let mut objections: Vec<_> =
+        party.ledger.dissent().chain(party.ledger.standing(PointKind::Risk)).collect();
     objections.sort_by_cached_key(|point| {
         std::cmp::Reverse(party.own_knowledge(&point.speaker, &point.text))
     });
+    let conclusions = party.conclusions();
     let proposals = match party.tally() {
+        _ if !conclusions.is_empty() => conclusions,
         Some(tally) => first(&mut tally.standings.iter().take(2).map(|standing| &standing.idea)),
         None => party
             .participants()
@@ -161,6 +214,9 @@ fn notes(party: &Party, topic: &str, wanted: &str) -> serde_json::Value {
         "objections": first(&mut objections.into_iter()),
         "proposals": proposals,
         "wanted": wanted,
+    "ask": null,
+    "facts": [],
+    "table": [],
         "instruction": party.memo_instruction,
     })
 }
@@ -211,6 +267,8 @@ fn assemble(party: &Party, task: &Task) -> Result<Event, Failure> {
         _ => {
             let actions = parts.iter().filter_map(|(part, promise)| {
                 let Task::Action { owner } = part else { return None };
+                // The model answers as its owner or to its owner, and a memo is read by neither.
+                let promise = promise.replace(" your ", " the ").replace(" my ", " the ");
                 let text =
                     text::capitalised(promise.trim_matches('"').trim_start_matches(PROMISE).trim());
                 Some(ClaimedAction {

@@ -6,9 +6,10 @@ use serde_json::{Value, json};
 use super::{Moderator, Report, json, lines};
 use crate::call::{Call, Failure, Reply};
 use crate::error::{Context, Result};
-use crate::party::prompts::{Fit, Frame, within};
+use crate::party::agenda::Method;
+use crate::party::prompts::{Fit, Frame, Hearing, missing, within};
 use crate::party::{Event, Party, Point, Step, Task, conclude, corrections, memo};
-use crate::transcript::UNASSIGNED;
+use crate::transcript::{self, UNASSIGNED};
 use crate::{templates, text};
 
 /// How many points she is shown after a round, so that she does not list them again.
@@ -54,10 +55,17 @@ impl Moderator for Structured {
             "vote": within(&party.tally().map(|tally| tally.bars()).unwrap_or_default().join("\n"), fit.share(24)),
             "closing": party.closing().map(|closing| within(&closing.takeaways, fit.share(24))),
             "schema": fit.has_schema,
+        "results": results(party, fit),
         });
         let name = match task {
             Task::Summary { round } => {
                 call.round = *round;
+                // The summary of a technique must not give away a blind phase that it has interrupted.
+                if party.rounds.iter().any(|one| {
+                    one.number == *round && one.plan.phase.is_some() && !party.is_hidden(one)
+                }) {
+                    frame.hearing = Hearing::Guest;
+                }
                 frame.topic = party
                     .rounds
                     .iter()
@@ -72,9 +80,28 @@ impl Moderator for Structured {
                     fit,
                 );
                 (values["round"], values["turns"]) = (json!(round), json!(numbers(*round)));
-                values["seats"] = json!(party.may_seat() && party.guests().count() > 1);
-                values["next"] = json!(party.phase_for(round.saturating_add(1)).ask);
+                // In a workshop, the agenda has the next round's speakers and question.
+                let is_open = !party.follows_agenda() && !party.workshop.has_phases_left();
+                values["seats"] = json!(is_open && party.may_seat() && party.guests().count() > 1);
+                values["next"] =
+                    json!(is_open.then(|| party.phase_for(round.saturating_add(1)).ask));
                 "summary"
+            }
+            Task::Phase { index } => {
+                let phase = party.workshop.phase(*index).ok_or_else(missing)?;
+                let (points, method) = (party.to_cluster(), phase.method().name());
+                let line = |point: &&Point| {
+                    format!(
+                        "{}. {}",
+                        point.number,
+                        within(&point.text, fit.share(4 * points.len()))
+                    )
+                };
+                values["points"] = json!(points.iter().map(line).collect::<Vec<_>>().join("\n"));
+                (values["method"], values["ask"]) =
+                    (json!(method), json!(fit.clip("the question", &phase.ask, 16)));
+                values["lists_ideas"] = json!(party.plan.agenda.uses(Method::Ideas));
+                "phase"
             }
             Task::Draft { workflow, idea } => {
                 let actions = party.actions().iter().map(|item| {
@@ -101,7 +128,7 @@ impl Moderator for Structured {
                 "closing"
             }
         };
-        if fit.has_schema && name != "draft" {
+        if fit.has_schema && ["summary", "closing"].contains(&name) {
             let schema = templates::render(&format!("schemas/{name}.json"), ())?;
             call.schema =
                 Some(serde_json::from_str(&schema).context("Cannot read the moderator's schema")?);
@@ -145,6 +172,13 @@ fn fault_of(party: &Party, report: &Report) -> Option<String> {
         (memo::word_count(&report.prose) > FAR_TOO_MANY_WORDS)
             .then(|| "was far too long".to_owned())
     }
+}
+
+/// A workshop's sections so far, but for its board of ideas, which the ledger has.
+fn results(party: &Party, fit: &Fit) -> String {
+    let mut sections = party.results();
+    sections.retain(|section| section.title != transcript::IDEAS);
+    within(memo::to_text("", &sections).trim(), fit.share(12))
 }
 
 fn listed(party: &Party, points: Vec<&Point>, fit: &Fit) -> Value {

@@ -2,24 +2,28 @@
 
 use serde_json::{Value, json};
 
-use super::{Fit, Frame, missing, within};
+use super::{Fit, Frame, Hearing, missing, within};
 use crate::call::Call;
 use crate::error::Result;
-use crate::party::{Party, Task, Turn, words};
+use crate::party::agenda::Method;
+use crate::party::{Party, PointKind, Task, Turn, words};
 use crate::{templates, text};
 
 /// A small model copies a long description instead of speaking from it.
 const SMALL_BODY_BYTES: usize = 500;
 /// A small model's turn ends with the first sentence that passes this many tokens.
 const SMALL_TURN_TOKENS: u32 = 90;
-const SMALL_VOTE_TOKENS: u32 = 8;
+const SMALL_LIST_TOKENS: u32 = 130;
+const SMALL_SENTENCE_TOKENS: u32 = 12;
+/// How many of the others' ideas a small model is given to build on.
+const IDEAS_HANDED: usize = 3;
 
 /// How many of the latest turns a small model is kept from copying.
 const RECENT_TURNS: usize = 12;
 
 impl Party {
     /// The values of a guest's persona. Gaia has none but the language.
-    fn persona(&self, speaker: &str, fit: &mut Fit) -> Value {
+    pub(super) fn persona(&self, speaker: &str, fit: &mut Fit) -> Value {
         let Some(seat) = self.seat(speaker) else {
             return json!({ "language": self.language() });
         };
@@ -45,20 +49,44 @@ impl Party {
 
     pub(super) fn turn_prompt(&self, task: &Task, call: &mut Call, fit: &mut Fit) -> Result<()> {
         let (speaker, round) = (task.speaker(), self.rounds.last());
-        let (question, is_asked) = match task {
-            Task::Answer { question, .. } => (question.as_str(), true),
-            _ => (round.map_or("", |round| &round.plan.question), false),
+        let is_asked = matches!(task, Task::Answer { .. });
+        let asked_in = round.filter(|_| !is_asked);
+        let phase = asked_in.and_then(|round| self.workshop.phase(round.plan.phase?));
+        let question = match (task, phase) {
+            (Task::Answer { question, .. }, _) => question,
+            (_, Some(phase)) => phase.question(fit.is_small),
+            _ => round.map_or("", |round| &round.plan.question),
         };
-        let is_blind = !is_asked
-            && round.and_then(|round| self.phase_of(round)).is_some_and(|phase| phase.blind);
-        let answers =
-            if is_asked || is_blind { None } else { self.turn_to_answer(speaker, fit.is_small) };
-
+        let method = phase.map_or(Method::Talk, |phase| phase.method());
+        let is_blind = asked_in.is_some_and(|round| self.is_hidden(round));
+        let answers = if is_asked || is_blind || method != Method::Talk {
+            None
+        } else {
+            self.turn_to_answer(speaker, fit.is_small)
+        };
+        let hearing = match method {
+            // A small model that has heard a list only lists it again.
+            _ if fit.is_small && method != Method::Talk => Hearing::Nothing,
+            _ if is_asked && round.is_none_or(|round| round.plan.phase.is_none()) => {
+                Hearing::Everything
+            }
+            _ => Hearing::Guest,
+        };
+        let brief = asked_in.map_or("", |round| round.plan.brief_of(speaker));
+        let builds = fit.is_small && method == Method::Ideas && !is_blind && brief.is_empty();
         let mut values = self.persona(speaker, fit);
+        if fit.is_small && method == Method::Facts {
+            let body = self.seat(speaker).and_then(|seat| seat.body.as_deref()).unwrap_or_default();
+            values["body"] = json!(fit.clip(&format!("{speaker}'s file"), body, 6));
+        }
         let own = json!({
             "question": fit.clip("the question", question, 8),
             "asked": is_asked,
             "blind": is_blind,
+        "method": phase.map(|_| method.name()),
+        "list": method.is_list(),
+        "brief": within(brief, fit.share(24)),
+        "ideas": if builds { self.ideas_to_build_on(speaker) } else { Vec::new() },
             "focus": round.map(|round| &round.plan.focus),
             "challenger": !is_asked && round.is_some_and(|round| round.plan.challenger.as_deref() == Some(speaker)),
             "answers": answers.map(|turn| json!({"number": turn.number, "speaker": turn.speaker, "text": within(&self.for_small_model(turn), fit.share(12))})),
@@ -73,20 +101,44 @@ impl Party {
             .into_iter()
             .for_each(|(values, own)| values.extend(own.clone()));
         if fit.is_small {
-            let recent = self.counted().rev().take(RECENT_TURNS).map(|turn| turn.text.as_str());
-            (call.length, call.avoid) =
-                (Some(SMALL_TURN_TOKENS), recent.collect::<Vec<_>>().join("\n"));
+            let length = match method {
+                Method::Talk => SMALL_TURN_TOKENS,
+                _ if method.is_list() => SMALL_LIST_TOKENS,
+                _ => SMALL_SENTENCE_TOKENS,
+            };
+            let recent = self.overheard().rev().take(RECENT_TURNS).map(|turn| turn.text.as_str());
+            (call.length, call.avoid) = (Some(length), recent.collect::<Vec<_>>().join("\n"));
+            // The opening of a list is only its first number.
+            (call.opening, call.precise) =
+                (method.is_list().then(|| "1.".to_owned()), method == Method::Facts);
         }
         let background = self.guest(speaker).map_or("", |guest| &guest.persona.background);
         let about =
             [question, background, self.remarks().last().copied().unwrap_or_default()].join(" ");
-        self.framed(
-            &Frame { topic: self.topic.clone(), is_blind, about },
-            "turn",
-            values,
-            call,
-            fit,
-        )
+        self.framed(&Frame { topic: self.topic.clone(), hearing, about }, "turn", values, call, fit)
+    }
+
+    /// The turns on which the record may rest, less those of a workshop's unfinished blind phase.
+    fn overheard(&self) -> impl DoubleEndedIterator<Item = &Turn> {
+        let hidden: Vec<_> = self
+            .rounds
+            .iter()
+            .filter(|round| round.plan.phase.is_some() && self.is_hidden(round))
+            .map(|round| round.number)
+            .collect();
+        self.counted().filter(move |turn| !hidden.contains(&turn.round))
+    }
+
+    /// A few of the other guests' ideas, drawn by lot.
+    fn ideas_to_build_on(&self, speaker: &str) -> Vec<&str> {
+        let heard: Vec<_> = self
+            .overheard()
+            .filter(|turn| turn.speaker != speaker)
+            .map(|turn| turn.number)
+            .collect();
+        let ideas = self.ledger.standing(PointKind::Idea).filter(|idea| heard.contains(&idea.turn));
+        fastrand::Rng::with_seed(self.plan.seed ^ self.turns.len() as u64)
+            .choose_multiple(ideas.map(|idea| idea.text.as_str()), IDEAS_HANDED)
     }
 
     /// The turn that Gaia has seated this guest to answer. A small model converses only when it is
@@ -99,7 +151,7 @@ impl Party {
         if !is_small {
             return seated;
         }
-        let on_topic = || self.counted().rev().take_while(|turn| turn.round > self.topic_after);
+        let on_topic = || self.overheard().rev().take_while(|turn| turn.round > self.topic_after);
         let own = on_topic().find(|turn| turn.speaker == speaker);
         let others = || on_topic().filter(|turn| turn.speaker != speaker);
         let is_new_partner =
@@ -119,22 +171,6 @@ impl Party {
             self.turns_in(std::slice::from_ref(*line)).any(|turn| turn.speaker == speaker)
         };
         lines.take_while(|line| !is_own(line)).find_map(|line| line.said())
-    }
-
-    /// A ballot is anonymous, so it has none of the discussion.
-    pub(super) fn vote_prompt(&self, voter: &str, call: &mut Call, fit: &mut Fit) -> Result<()> {
-        let ideas: Vec<_> = (1..)
-            .zip(self.ballot(voter))
-            .map(|(place, idea)| format!("{place}. {}", self.anonymous(idea)))
-            .collect();
-        let (persona, topic) = (self.persona(voter, fit), fit.clip("the topic", &self.topic, 8));
-        call.system = fit.render("persona", persona)?;
-        call.prompt = fit.render("vote", json!({ "topic": topic, "ideas": ideas }))?;
-        if fit.is_small {
-            (call.opening, call.length) =
-                (Some("The best idea is number".to_owned()), Some(SMALL_VOTE_TOKENS));
-        }
-        Ok(())
     }
 
     /// The prompt of a story party, whose client has written all but the persona.

@@ -1,9 +1,11 @@
 //! The discussion so far, as a speaker hears it: word for word, with the oldest rounds as their
 //! summaries once it passes its budget. All that the facilitator has said is always there.
 
+use std::collections::HashSet;
+
 use serde::Serialize;
 
-use super::{Fit, within};
+use super::{Fit, Hearing, within};
 use crate::party::moderator::extractive;
 use crate::party::state::Status;
 use crate::party::{Line, Party, Round, Turn, corrections};
@@ -38,30 +40,32 @@ impl Entry {
 }
 
 impl Party {
-    pub(super) fn history(&self, is_blind: bool, fit: &mut Fit) -> History {
+    pub(super) fn history(&self, hearing: Hearing, fit: &mut Fit) -> History {
+        let hears = |round: &Round| {
+            hearing == Hearing::Everything || (hearing == Hearing::Guest && !self.is_hidden(round))
+        };
         let folded = self.rounds_to_fold(fit);
         let (old, recent) = self.rounds.split_at(folded);
         let (verbatim, for_the_old) = (fit.history - fit.history / 4, fit.history / 8);
 
         let mut left = for_the_old;
-        let fits = |entry: &Entry| left.checked_sub(entry.cost()).map(|rest| left = rest).is_some();
-        let mut summaries: Vec<_> = old
-            .iter()
-            .rev()
-            .map(|round| self.stand_in(round, for_the_old.saturating_sub(2 * HEADING_BYTES)))
-            .take_while(fits)
-            .collect();
+        let mut fits =
+            |entry: &Entry| left.checked_sub(entry.cost()).map(|rest| left = rest).is_some();
+        let stand_ins = old.iter().rev().filter(|round| hears(round)).map(|round| {
+            (round.number, self.stand_in(round, for_the_old.saturating_sub(2 * HEADING_BYTES)))
+        });
+        let mut summaries: Vec<_> = stand_ins.take_while(|(_, entry)| fits(entry)).collect();
         let mut entries = Vec::new();
-        for (index, round) in old.iter().enumerate() {
+        for round in old {
             entries.extend(round.lines.iter().filter_map(facilitator));
-            if index + summaries.len() >= old.len() {
-                entries.extend(summaries.pop());
-            }
+            entries.extend(
+                summaries.pop_if(|(number, _)| *number == round.number).map(|(_, entry)| entry),
+            );
         }
 
         let mut heard = Vec::new();
-        for (index, round) in recent.iter().enumerate() {
-            let hears_turns = !(is_blind && index + 1 == recent.len());
+        for round in recent {
+            let hears_turns = hears(round);
             heard.extend(round.lines.iter().filter_map(|line| {
                 if hears_turns { self.entry_for(round, line, fit) } else { facilitator(line) }
             }));
@@ -83,11 +87,12 @@ impl Party {
         entries.extend(heard);
         clip_remarks(&mut entries, fit);
 
-        let last_old = old.last().map_or(0, |round| round.number);
-        let open = self
-            .ledger
-            .dissent()
-            .filter(|point| (self.topic_after + 1..=last_old).contains(&point.round));
+        let summed_up: HashSet<_> = old
+            .iter()
+            .filter(|round| round.number > self.topic_after && hears(round))
+            .map(|round| round.number)
+            .collect();
+        let open = self.ledger.dissent().filter(|point| summed_up.contains(&point.round));
         let objections: Vec<_> = open
             .map(|point| {
                 format!("{}: {}", text::listed(self.ledger.holders(point), "and"), point.text)

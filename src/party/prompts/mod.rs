@@ -4,6 +4,7 @@
 //! history. Who speaks and what they are asked come last, so a back end can reuse all the rest.
 //! Whatever came from a user or a model is quoted, and every part has a bound.
 
+mod ballot;
 mod fit;
 mod guest;
 mod history;
@@ -28,12 +29,21 @@ pub struct Prompt {
     pub left_out: Vec<String>,
 }
 
+/// How much of the discussion a speaker is given. The facilitator's words are always there.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub enum Hearing {
+    #[default]
+    Everything,
+    /// All but the rounds of a blind phase that is still under way.
+    Guest,
+    Nothing,
+}
+
 /// What differs between the shared starts of two prompts.
 #[derive(Default)]
 pub struct Frame {
     pub topic: String,
-    /// Whether the turns of the latest round are kept from this speaker.
-    pub is_blind: bool,
+    pub hearing: Hearing,
     /// The words by which further passages of a long document are chosen for this one call.
     pub about: String,
 }
@@ -44,7 +54,7 @@ impl Party {
         let speaks = matches!(task, Task::Turn { .. } | Task::Answer { .. });
         let mut call = Call {
             speaker: task.speaker().to_owned(),
-            task: name(task).to_owned(),
+            task: self.name_of(task).to_owned(),
             round: self.round(),
             precise: !speaks,
             teammate: speaks && self.plan.teammates,
@@ -61,6 +71,9 @@ impl Party {
             }
             Task::Question { index, .. } => self.question_prompt(*index, &mut call, &mut fit)?,
             Task::Vote { speaker } => self.vote_prompt(speaker, &mut call, &mut fit)?,
+            Task::Score { speaker, cell } => {
+                self.score_prompt(speaker, *cell, &mut call, &mut fit)?
+            }
             _ => self.moderator().write_prompt(self, task, &mut call, &mut fit)?,
         }
         Ok(Prompt { call, left_out: fit.left_out })
@@ -76,7 +89,7 @@ impl Party {
         fit: &mut Fit,
     ) -> Result<()> {
         call.system = fit.render("rules", json!({ "language": self.language() }))?;
-        let history = self.history(frame.is_blind, fit);
+        let history = self.history(frame.hearing, fit);
         let guests = self
             .participants()
             .take(GUESTS_NAMED)
@@ -97,6 +110,12 @@ impl Party {
         });
         (values["objections"], values["passages"]) = (json!(history.objections), json!([]));
         values["documents"] = json!(!self.plan.documents.is_empty());
+        values["table"] = json!(
+            self.on_the_table()
+                .into_iter()
+                .map(|(heading, words)| (heading, within(&words, fit.share(16))))
+                .collect::<Vec<_>>()
+        );
         if !self.plan.documents.is_empty() {
             let used = call.system.len()
                 + fit.render("shared", &shared)?.len()
@@ -117,23 +136,27 @@ impl Party {
         Ok(())
     }
 
+    /// `GAIA_PARTY_TASK`.
+    fn name_of(&self, task: &Task) -> &'static str {
+        match task {
+            Task::Turn { .. } | Task::Answer { .. } | Task::Question { .. } => "turn",
+            Task::Summary { .. } | Task::Gist { .. } => "summary",
+            Task::Vote { .. } => "vote",
+            Task::Score { .. } => "score",
+            Task::Phase { index } => {
+                self.workshop.phase(*index).map_or("answer", |phase| phase.method().name())
+            }
+            Task::Closing | Task::Takeaway | Task::Action { .. } => "closing",
+            Task::Draft { .. } | Task::Section { .. } => "draft",
+        }
+    }
+
     fn language(&self) -> Option<String> {
         self.plan.language.as_deref().map(text::one_line)
     }
 
     pub(super) fn is_in_english(&self) -> bool {
         self.plan.language.as_deref().is_none_or(|language| text::fold(language).starts_with("en"))
-    }
-}
-
-/// `GAIA_PARTY_TASK`.
-fn name(task: &Task) -> &'static str {
-    match task {
-        Task::Turn { .. } | Task::Answer { .. } | Task::Question { .. } => "turn",
-        Task::Summary { .. } | Task::Gist { .. } => "summary",
-        Task::Vote { .. } => "vote",
-        Task::Closing | Task::Takeaway | Task::Action { .. } => "closing",
-        Task::Draft { .. } | Task::Section { .. } => "draft",
     }
 }
 

@@ -12,6 +12,8 @@ mod rounds;
 mod steering;
 mod stepwise;
 mod summary_format;
+mod techniques;
+mod workshops;
 
 use proptest::test_runner::{Config, RngSeed};
 

@@ -1,6 +1,6 @@
 //! The commands that can be typed, and the completing of them and of names.
 
-use crate::party::Party;
+use crate::party::{Party, TECHNIQUES};
 use crate::roster::{Guest, Roster};
 use crate::text;
 
@@ -15,7 +15,7 @@ const fn help(name: &'static str, takes: &'static str, about: &'static str) -> H
     Help { name, takes, about }
 }
 
-pub const HELP: [Help; 27] = [
+pub const HELP: [Help; 28] = [
     help(
         "@",
         "NAME QUESTION",
@@ -29,7 +29,8 @@ pub const HELP: [Help; 27] = [
     help("/invite", "NAME, or all TAG", "Bring guests in"),
     help("/dismiss", "NAME", "Let a guest go"),
     help("/attach", "FILE", "Give every speaker a document"),
-    help("/vote", "", "Have the guests rank the ideas"),
+    help("/vote", "[A; B; C]", "Have the guests rank the ideas, or your own options"),
+    help("/technique", "NAME", "Run a short method, such as scamper or five-whys"),
     help("/wrap", "", "Wrap up with a memo and action items"),
     help("/memo", "[TEXT]", "Edit the memo, or replace its recommendation"),
     help("/rewrite", "INSTRUCTION", "Have Gaia write the memo again"),
@@ -89,6 +90,17 @@ pub fn complete(typed: &str, party: &Party, roster: &Roster) -> Vec<Completion> 
                 line: format!("{}{}", help.name, if help.takes.is_empty() { "" } else { " " }),
                 label: format!("{} {}", help.name, help.takes).trim_end().to_owned(),
                 about: help.about.to_owned(),
+            })
+            .collect(),
+        Some(("/technique", part)) => TECHNIQUES
+            .iter()
+            .filter(|technique| {
+                technique.name.contains(&text::slug(part)) && technique.name != part
+            })
+            .map(|technique| Completion {
+                line: format!("/technique {}", technique.name),
+                label: technique.name.clone(),
+                about: technique.description.clone(),
             })
             .collect(),
         Some(("/dismiss", part)) => names("/dismiss ", part, party.guests().collect(), ""),

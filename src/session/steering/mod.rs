@@ -53,7 +53,9 @@ pub fn parse(typed: &str, party: &Party, roster: &Roster, project: &Project) -> 
         "/pause" => Command::Pause,
         "/skip" => Command::Skip,
         "/retry" => Command::Retry,
-        "/vote" => Command::Vote,
+        "/vote" if rest.is_empty() => Command::Vote,
+        "/vote" => Command::VoteOn(options(rest)),
+        "/technique" => Command::Technique(rest.to_owned()),
         "/wrap" | "/wrapup" | "/wrap-up" => Command::WrapUp,
         "/topic" => Command::ChangeTopic(needed(&name, rest)?.to_owned()),
         "/dismiss" => Command::Dismiss(in_the_room(party, roster, needed(&name, rest)?)?),
@@ -197,6 +199,16 @@ pub fn asks_for_parallel(typed: &str) -> bool {
                 "all agents",
                 "the round",
             ]))
+}
+
+/// Options as they are typed, with a semicolon or a line end between them.
+pub fn options(typed: &str) -> Vec<String> {
+    typed
+        .split([';', '；', '\n'])
+        .map(str::trim)
+        .filter(|option| !option.is_empty())
+        .map(str::to_owned)
+        .collect()
 }
 
 fn split_word(typed: &str) -> (&str, &str) {

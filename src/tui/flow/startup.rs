@@ -1,8 +1,9 @@
 //! From the start of the program to a session: the invitation, the topic, or an earlier party.
 
-use crate::config::Workspace;
 use crate::config::rooms::{self, NewRoom};
+use crate::config::{Workspace, agendas};
 use crate::error::{Error, Result};
+use crate::party::agenda::Method;
 use crate::party::{self, Document, Plan};
 use crate::roster::{Guest, Roster};
 use crate::session::{Mode, Session, steering};
@@ -16,7 +17,7 @@ use crate::tui::screens::confirmation::{self, Confirmation};
 use crate::tui::screens::library::{Browser, Outcome as Browsed};
 use crate::tui::screens::opening::{Opening, Outcome};
 use crate::tui::screens::replay::{self, AfterReplay, Player};
-use crate::tui::screens::{setup, stakeholder, topic};
+use crate::tui::screens::{agenda, setup, stakeholder, topic};
 use crate::tui::widgets::{Field, Form, Pager, Question};
 
 /// A party about to begin, and what its facilitator should read first.
@@ -46,7 +47,9 @@ pub async fn open(
     let (rooms, room_warnings) = rooms::list(&workspace.project);
     let warnings = [workspace.warnings.clone(), roster.warnings.clone()].concat();
     let mut screen = Opening::new(roster, rooms);
-    screen.warnings = [warnings.clone(), room_warnings].concat();
+    let agenda_warnings =
+        agendas::list(&workspace.project, &screen.roster().guests().collect::<Vec<_>>()).1;
+    screen.warnings = [warnings.clone(), room_warnings, agenda_warnings].concat();
     screen.unfinished = library::unfinished(&workspace.project).map(|party| party.transcript.topic);
     screen.invited.add(&plan.guests);
     let answered = !plan.guests.is_empty();
@@ -60,6 +63,7 @@ pub async fn open(
         if answered { startup.start().await? } else { startup.settle(&[]).await.map(|_| None)? };
     while session.is_none() {
         startup.screen.backend = setup::backend_name(&startup.workspace);
+        startup.screen.agenda.clone_from(&startup.workspace.settings.agenda);
         session = match startup.console.show(&mut startup.screen).await? {
             Outcome::Quit => return Ok(None),
             outcome => startup.follow(outcome).await?,
@@ -84,6 +88,7 @@ impl Startup<'_> {
                 Ok(()) => {}
                 Err(error) => self.dialogs().tell(&error).await?,
             },
+            Outcome::Agenda => self.choose_agenda().await?,
             Outcome::Library => return self.browse().await,
             Outcome::Resume => {
                 if let Some(party) = library::unfinished(&self.workspace.project) {
@@ -144,13 +149,45 @@ impl Startup<'_> {
         Ok(())
     }
 
+    async fn choose_agenda(&mut self) -> Result<()> {
+        let invited = &self.screen.invited.guests;
+        let known: Vec<_> = self.screen.roster().guests().chain(invited).collect();
+        let agendas = agendas::list(&self.workspace.project, &known)
+            .0
+            .into_iter()
+            .map(|file| file.agenda)
+            .collect();
+        let mut menu = agenda::menu(agendas, if invited.is_empty() { 3 } else { invited.len() });
+        let Some(chosen) = self.dialogs().ask(&mut menu).await? else { return Ok(()) };
+        let plan =
+            Plan { agenda: chosen, options: Vec::new(), criteria: Vec::new(), ..self.plan.clone() };
+        let with_options = |typed: [String; 2]| {
+            let [options, criteria] = typed.map(|typed| steering::options(&typed));
+            Plan { options, criteria, ..plan.clone() }.with_checked_options()
+        };
+        let plan = if plan.agenda.uses(Method::Score) {
+            self.dialogs().fill(agenda::options_form(), with_options).await?
+        } else {
+            Some(plan)
+        };
+        if let Some(plan) = plan {
+            self.workspace.set("agenda", &plan.agenda.name)?;
+            self.screen.announce(format!("The agenda is {}.", plan.agenda.name));
+            self.plan = plan;
+        }
+        Ok(())
+    }
+
     async fn confirm(&mut self) -> Result<Option<Session>> {
         let mut list = Confirmation::new(self.screen.invited.guests.clone());
         loop {
+            // A faulty agenda is reported when the party is to start.
+            list.agenda = self.workspace.agenda(self.screen.roster().guests()).unwrap_or_default();
             let outcome = self.dialogs().ask(&mut list).await?;
             self.screen.invited.guests.clone_from(&list.guests);
             match outcome {
                 confirmation::Outcome::Confirmed => return self.start().await,
+                confirmation::Outcome::Agenda => self.choose_agenda().await?,
                 confirmation::Outcome::SaveRoom => self.save_room().await?,
                 confirmation::Outcome::Back => return Ok(None),
             }

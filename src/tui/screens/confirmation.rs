@@ -4,6 +4,7 @@ use ratatui::buffer::Buffer;
 use ratatui::layout::{Constraint, Layout, Rect};
 use ratatui::text::{Line, Span};
 
+use crate::party::agenda::Agenda;
 use crate::roster::Guest;
 use crate::text;
 use crate::tui::keys::{Key, key};
@@ -16,6 +17,7 @@ const ROUND: usize = 3;
 
 pub struct Confirmation {
     pub guests: Vec<Guest>,
+    pub agenda: Agenda,
     list: List,
 }
 
@@ -30,13 +32,14 @@ pub enum Action {
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Outcome {
     Confirmed,
+    Agenda,
     SaveRoom,
     Back,
 }
 
 impl Confirmation {
     pub fn new(guests: Vec<Guest>) -> Self {
-        Self { guests, list: List::default() }
+        Self { guests, agenda: Agenda::default(), list: List::default() }
     }
 }
 
@@ -47,8 +50,15 @@ impl View for Confirmation {
             1 => String::new(),
             rounds => format!(" It takes {rounds} rounds to hear everyone."),
         };
-        let intro =
-            format!("{}, in the order they will speak.{pace}\n", text::count(count, "guest"));
+        let agenda = format!(
+            "The agenda is {}, which takes about {} calls.",
+            self.agenda.name,
+            self.agenda.calls(count)
+        );
+        let intro = format!(
+            "{}, in the order they will speak.{pace}\n{agenda}\n",
+            text::count(count, "guest")
+        );
         let intro = wrap::styled(&intro, theme::PLAIN, popup_width(area));
         let [top, list] =
             Layout::vertical([Constraint::Length(rows(intro.len())), Constraint::Fill(1)])
@@ -69,6 +79,7 @@ impl Screen for Confirmation {
         let mut keys = vec![
             key("Enter y", "yes", Action::Leave(Outcome::Confirmed)),
             key("Esc n", "change", Action::Leave(Outcome::Back)),
+            key("a", "agenda", Action::Leave(Outcome::Agenda)),
             key("s", "save as a room", Action::Leave(Outcome::SaveRoom)),
             key("d Delete", "drop", Action::Remove),
             key("[", "reorder", Action::Shift(Scroll::Up)),

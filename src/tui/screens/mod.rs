@@ -1,5 +1,6 @@
 //! One file a screen.
 
+pub mod agenda;
 pub mod confirmation;
 pub mod dashboard;
 pub mod discussion;

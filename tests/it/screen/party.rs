@@ -60,6 +60,23 @@ fn the_party_goes_on_behind_a_popup_and_esc_skips_a_turn() {
 }
 
 #[test]
+fn an_agenda_and_its_options_are_chosen_before_the_party() {
+    let sandbox = Sandbox::new();
+    let mut pty = Pty::start(&sandbox, &["--backend", &backend(&sandbox)]);
+    pty.sees("Who is coming").enter("mary").enter("bob").send(ENTER);
+    pty.sees("The agenda is discussion")
+        .send("a")
+        .sees("Choose between options")
+        .send(&DOWN.repeat(2))
+        .send(ENTER);
+    pty.sees("decide between?").enter("Keep it").enter("").sees("two different options");
+    pty.send("\t").enter("; Drop it").enter("").sees("The agenda is decide").send(ENTER);
+    pty.sees("What shall the party discuss?").enter("Buffet?").sees("What next?");
+    save_and_finish(&mut pty);
+    assert_has(&transcripts(&sandbox)[0], "\n| Drop it | – | – |");
+}
+
+#[test]
 fn a_stakeholder_is_created_invited_and_kept_in_a_room() {
     let sandbox = Sandbox::new();
     let mut pty = Pty::start(&sandbox, &["--backend", &backend(&sandbox)]);

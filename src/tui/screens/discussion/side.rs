@@ -143,7 +143,7 @@ fn mark(kind: PointKind) -> (&'static str, Style) {
         PointKind::Idea => ("+", theme::CODE),
         PointKind::Claim => ("~", theme::QUIET),
         PointKind::Fact => ("=", theme::PLAIN),
-        PointKind::Objection => ("!", theme::BAD),
+        PointKind::Objection | PointKind::Risk => ("!", theme::BAD),
         PointKind::Question => ("?", theme::WARNING),
         PointKind::Decision => ("✓", theme::GOOD),
     }

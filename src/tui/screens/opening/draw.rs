@@ -21,6 +21,9 @@ impl View for Opening {
     fn draw(&mut self, area: Rect, buffer: &mut Buffer) {
         let mut about = Vec::new();
         about.extend(self.room.as_ref().map(|room| format!("room {room}")));
+        about.extend(
+            self.agenda.as_ref().map(|agenda| format!("agenda {}", text::one_line(agenda))),
+        );
         about.extend(self.backend.as_ref().map(|name| format!("voices: {name}")));
         let about = Span::styled(about.join(" · "), theme::QUIET);
         let area = header("Who is coming to the party?", &[about], area, buffer);

@@ -19,13 +19,20 @@ enum Way {
     Door(Outcome, &'static str),
 }
 
-const WAYS: [(Way, &str); 9] = [
+const WAYS: [(Way, &str); 10] = [
     (Way::Invite(Mode::Agents), "All agents"),
     (Way::Invite(Mode::Modules), "By module"),
     (Way::Invite(Mode::Specific), "Specific guests"),
     (Way::Invite(Mode::Stakeholders), "Stakeholders only"),
     (Way::Invite(Mode::Tags), "By tag"),
     (Way::Invite(Mode::Rooms), "A saved room"),
+    (
+        Way::Door(
+            Outcome::Agenda,
+            "Choose how the party works: an open discussion, or a workshop such as a brainstorm, a decision or a pre-mortem.",
+        ),
+        "Agenda",
+    ),
     (
         Way::Door(
             Outcome::NewStakeholder,
@@ -53,6 +60,7 @@ pub struct Opening {
     pub invited: Invited,
     /// The name of the room whose scene and settings are in force.
     pub room: Option<String>,
+    pub agenda: Option<String>,
     pub backend: Option<String>,
     /// The topic of the latest unfinished party.
     pub unfinished: Option<String>,
@@ -90,6 +98,7 @@ pub enum Outcome {
     Room {
         go_on: bool,
     },
+    Agenda,
     NewStakeholder,
     Library,
     Backend,
@@ -104,6 +113,7 @@ impl Opening {
         let mut opening = Self {
             invited: Invited::default(),
             room: None,
+            agenda: None,
             backend: None,
             unfinished: None,
             warnings: Vec::new(),

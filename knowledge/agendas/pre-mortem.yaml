@@ -1,0 +1,28 @@
+version: 1
+description: Imagine that the plan has failed, rank the causes, and give the worst an owner
+phases:
+  - title: Stories of the failure
+    blind: true
+    summary: false
+    yields: none
+    ask: It is a year from now. We went ahead, and it failed badly. Tell what happened, as you saw it.
+  - title: Causes
+    step: risks
+    blind: true
+    yields: Risks
+    ask: List the three likeliest causes of that failure, from what you have heard and what you know.
+    small:
+      ask: >-
+        We went ahead, and it failed. From what you know, list three causes of the failure, each in
+        one short sentence.
+  - title: Ranking the causes
+    step: vote
+    yields: none
+    ask: Which causes are the most likely and the most damaging?
+    small: {ask: "Which three of these risks are the worst?", opening: The three worst risks are numbers}
+  - title: Early signs
+    step: signs
+    ask: What is the first thing that we could see or measure if this were starting to happen?
+  - title: Owners
+    step: mitigations
+    ask: What will you do now to prevent it? Start with "I will".
