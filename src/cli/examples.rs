@@ -32,7 +32,7 @@ const EXAMPLES: &[(&str, &str)] = &[
         r#"room save weekly-ops --tag hotel-ops --invite Winston
         --room weekly-ops "Late check-out""#,
     ),
-    ("agenda", "agenda\nrun \"How can we cut food waste?\" --agenda brainstorm --tag hotel-ops"),
+    ("agenda", "agenda\nrun \"Less waste?\" --agenda brainstorm --tag hotel-ops"),
     ("agenda list", "agenda list --json"),
     ("agenda show", "agenda show brainstorm"),
     ("agenda techniques", "agenda techniques"),

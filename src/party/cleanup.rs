@@ -105,7 +105,7 @@ pub fn is_echo(reply: &str) -> bool {
 /// A reply that starts by addressing its own speaker is someone else's too.
 pub fn role_taken(reply: &str, speaker: &Guest, others: &[&Guest]) -> Option<String> {
     let said = text::fold(reply).replace('’', "'");
-    if said.starts_with(&format!("{}, i ", text::fold(&speaker.name))) {
+    if said.starts_with(&format!("{}, i", text::fold(&speaker.name))) {
         return Some("another guest".to_owned());
     }
     let is_comparison = |before: &str| {

@@ -10,7 +10,9 @@ use crate::text;
 const FEWEST_WORDS: usize = 4;
 /// A sentence with this many words of one of its speaker's convictions is their own knowledge.
 const OWN_KNOWLEDGE: usize = 2;
-const COURTESIES: [&str; 12] = [
+const COURTESIES: [&str; 14] = [
+    "you raise",
+    "that's a valid",
     "i understand",
     "i appreciate",
     "i agree",
@@ -25,7 +27,9 @@ const COURTESIES: [&str; 12] = [
     "you've",
 ];
 /// What a sentence starts with only to follow on from the one before.
-const CONNECTIVES: [&str; 16] = [
+const CONNECTIVES: [&str; 18] = [
+    "fact:",
+    "specifically,",
     "however,",
     "but ",
     "furthermore,",
@@ -43,7 +47,10 @@ const CONNECTIVES: [&str; 16] = [
     "i believe ",
     "i think ",
 ];
-const PROPOSING: [&str; 16] = [
+const PROPOSING: [&str; 19] = [
+    "would be prudent",
+    "way forward",
+    "one solution",
     "propos",
     "my suggestion",
     "i suggest",
@@ -95,6 +102,21 @@ const OBJECTING: [&str; 32] = [
     "not enough",
     "unable",
 ];
+/// A sentence with one of these agrees or reassures, whatever worry it names.
+const ASSENTING: [&str; 12] = [
+    "is right",
+    "are right",
+    "valid",
+    "exactly",
+    "agree",
+    "your concern",
+    "to address",
+    "to mitigate",
+    "will ensure",
+    "will help",
+    "risk assess",
+    "weigh",
+];
 /// These mark an objection only in a sentence of the speaker's own knowledge.
 const LIMITING: [&str; 9] =
     ["not ", "don't", "doesn't", "isn't", "only ", "no ", "nobody", "stop", "more than"];
@@ -134,6 +156,14 @@ pub fn proposes(sentence: &str) -> bool {
     has(sentence, &PROPOSING) > 0 && has(sentence, &["not forget", "your propos", "this way"]) == 0
 }
 
+/// What a sentence promises that its speaker will do, from the verb on.
+pub fn promise(sentence: &str) -> Option<&str> {
+    let (_, deed) =
+        ["I will ", "I'll ", "I’ll "].iter().find_map(|words| sentence.split_once(words))?;
+    let deed = deed.trim_start_matches("personally ").trim_start_matches("also ");
+    (!deed.starts_with("not ") && !deed.starts_with("never ")).then_some(deed)
+}
+
 /// How many of these marks start a word of the sentence.
 fn has(sentence: &str, marks: &[&str]) -> usize {
     let words = format!(" {}", sentence.to_lowercase().replace('’', "'"));
@@ -149,18 +179,19 @@ pub fn points(party: &Party, turn: &Turn) -> Vec<Point> {
     let own = |sentence: &str| party.own_knowledge(&turn.speaker, sentence);
     let quoted = |kind: PointKind, sentence: &str| point(kind, turn, &text::capitalised(sentence));
 
+    // What only this guest knows is an objection where they have brought it against something.
+    let is_against = has(&turn.text, &["however", "worr", "concerned"]) > 0;
     let objects = |sentence: &str| {
-        has(sentence, &OBJECTING) > 0
-            || (own(sentence) > OWN_KNOWLEDGE && has(sentence, &LIMITING) > 0)
+        let is_own = own(sentence) > OWN_KNOWLEDGE && (is_against || has(sentence, &LIMITING) > 0);
+        is_own || (has(sentence, &OBJECTING) > 0 && has(sentence, &ASSENTING) == 0)
     };
 
     let idea = said.iter().copied().rfind(|sentence| proposes(sentence));
     // "This will lower the risk" is a proposal's benefit.
     let is_benefit = |sentence: &str| {
-        idea.is_some()
-            && ["This w", "That w", "This approach", "By "]
-                .iter()
-                .any(|start| sentence.starts_with(start))
+        let starts = |starts: &[&str]| starts.iter().any(|start| sentence.starts_with(start));
+        starts(&["By ", "This would allow", "This will allow"])
+            || (idea.is_some() && starts(&["This w", "That w", "This approach"]))
     };
     let objections = said
         .iter()

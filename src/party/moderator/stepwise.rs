@@ -13,6 +13,7 @@ use crate::party::rounds::Seating;
 use crate::party::{
     Event, Party, Point, PointKind, Step, Task, Turn, conclude, corrections, words,
 };
+use crate::roster::Guest;
 use crate::transcript::FACILITATOR;
 use crate::{templates, text};
 
@@ -40,9 +41,12 @@ impl Moderator for Stepwise {
             _ => {
                 // A pre-mortem's action items are its mitigations.
                 let needs_actions = party.mitigations().is_empty();
-                let owners = party.participants().filter(|guest| {
-                    needs_actions && latest_proposal(party, &guest.label).is_some()
-                });
+                let needs_wording = |guest: &&Guest| {
+                    latest_proposal(party, &guest.label)
+                        .is_some_and(|(_, idea)| extractive::promise(&idea).is_none())
+                };
+                let owners =
+                    party.participants().filter(|guest| needs_actions && needs_wording(guest));
                 [Task::Takeaway]
                     .into_iter()
                     .chain(owners.map(|guest| Task::Action { owner: guest.label.clone() }))
@@ -137,7 +141,7 @@ impl Moderator for Stepwise {
                 notes(
                     party,
                     &topic,
-                    "the recommendation for a manager: whether to go ahead, which proposal to start with, and why",
+                    "the recommendation for a manager: the answer to that question, the proposal to start with, and why",
                 ),
                 "We recommend".to_owned(),
                 A_FEW_SENTENCES,
@@ -156,7 +160,8 @@ impl Moderator for Stepwise {
     }
 }
 
-/// What a guest's action item is to test, since proposals can exclude each other. It is their latest idea that is worded as a proposal, or else
+/// What a guest's action item is made from. A promise stands as it is, and any other proposal becomes a
+/// small test of it, since proposals can exclude each other. It is their latest idea that is worded as a proposal, or else
 /// their latest idea. One who has only objected has none. After a vote on lists, it is their best.
 fn latest_proposal<'a>(party: &'a Party, speaker: &str) -> Option<(&'a Turn, String)> {
     let standings = party
@@ -265,18 +270,22 @@ fn assemble(party: &Party, task: &Task) -> Result<Event, Failure> {
             Ok(conclude::drafted(*workflow, idea, sections.collect::<Vec<_>>().join("\n\n"), None))
         }
         _ => {
-            let actions = parts.iter().filter_map(|(part, promise)| {
-                let Task::Action { owner } = part else { return None };
-                // The model answers as its owner or to its owner, and a memo is read by neither.
-                let promise = promise.replace(" your ", " the ").replace(" my ", " the ");
-                let text =
-                    text::capitalised(promise.trim_matches('"').trim_start_matches(PROMISE).trim());
-                Some(ClaimedAction {
-                    turns: vec![latest_proposal(party, owner)?.0.number],
-                    owner: owner.clone(),
-                    text,
-                })
-            });
+            let action = |guest: &Guest| {
+                let (turn, idea) = latest_proposal(party, &guest.label)
+                    .filter(|_| party.mitigations().is_empty())?;
+                let worded = parts.iter().find(
+                    |(part, _)| matches!(part, Task::Action { owner } if *owner == guest.label),
+                );
+                let promise = worded.map_or(extractive::promise(&idea), |(_, said)| {
+                    Some(said.trim_matches('"').trim_start_matches(PROMISE))
+                })?;
+                // The model writes as the owner or to the owner, and a memo is read by neither.
+                let text = text::capitalised(
+                    promise.replace(" your ", " the ").replace(" my ", " the ").trim(),
+                );
+                Some(ClaimedAction { turns: vec![turn.number], owner: guest.label.clone(), text })
+            };
+            let actions = party.participants().filter_map(action);
             Ok(party.closed(
                 Report {
                     prose,
@@ -292,7 +301,7 @@ fn assemble(party: &Party, task: &Task) -> Result<Event, Failure> {
 
 /// The guests who were spoken to in this round, and have not spoken since.
 fn addressed(party: &Party, round: u32) -> Vec<Seating> {
-    let seating = |guest: &crate::roster::Guest| {
+    let seating = |guest: &Guest| {
         let since =
             party.to_sum_up(round).into_iter().rev().take_while(|turn| turn.speaker != guest.label);
         let turn = since.into_iter().find(|turn| words::names(&turn.text, &guest.name))?;

@@ -83,6 +83,8 @@ impl Party {
             "question": fit.clip("the question", question, 8),
             "asked": is_asked,
             "blind": is_blind,
+        "topic": fit.is_small.then(|| within(&self.topic, fit.share(24))),
+        "has_spoken": self.turns.iter().any(|turn| turn.speaker == speaker),
         "method": phase.map(|_| method.name()),
         "list": method.is_list(),
         "brief": within(brief, fit.share(24)),

@@ -138,8 +138,11 @@ fn a_round_that_adds_nothing_is_named_at_the_check_in_with_a_way_on() {
         &["S.\nOBJECTION: 2 | Boxes cost more", "S.\nNOTHING NEW"],
         &["S.\nOBJECTION: 2 | Boxes cost more", "S.\nOBJECTION: 4 | The boxes cost more."],
     ] {
-        let message = "Round 2 added nothing new. You could ask Ben to elaborate on an objection that still stands: Boxes cost more";
-        assert_eq!(summed(2, last).party.waiting(), Some(Waiting::CheckIn(message.into())));
+        let Some(Waiting::CheckIn(message)) = summed(2, last).party.waiting() else { panic!() };
+        has(
+            &message,
+            "Round 2 added nothing new. You could ask Ben to elaborate on an objection that still stands: Boxes cost more\n",
+        );
     }
     let mut table = Table::attended(2).with(|_, _| Some(Ok("Boxes beat buffets.".into())));
     assert!(

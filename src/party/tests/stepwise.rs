@@ -72,6 +72,20 @@ fn gaia_is_asked_one_thing_a_call_and_a_part_that_fails_costs_only_itself() {
 }
 
 #[test]
+fn a_promise_is_an_action_item_in_its_own_words_and_assent_is_no_dissent() {
+    let said = [
+        "You raise a valid concern about warm rolls going stale. This week I'll personally count my spare trays and racks.",
+        "Ann is right about the risk of stale rolls on long routes. I will not bake overnight rolls without paid helpers.",
+    ];
+    let mut table = Table::new(Plan { rounds: Some(1), ..plan(2) }, false, SMALL)
+        .with(move |party, task| task.is_speech().then(|| Ok(said[party.turns().len()].into())));
+    table.run();
+    assert_eq!(table.party.ledger().dissent().count(), 0);
+    has(&table.markdown(), "- [ ] Ann: Count the spare trays and racks.\n");
+    lacks(&table.markdown(), "Ben: Not bake");
+}
+
+#[test]
 fn a_party_in_another_language_gets_no_english_openings() {
     let mut table = Table::new(Plan { language: Some("Español".into()), ..plan(2) }, false, SMALL);
     table.run();

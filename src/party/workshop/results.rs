@@ -198,14 +198,13 @@ impl Party {
 
     /// What the owners of risks have said that they will do.
     pub(in crate::party) fn mitigations(&self) -> Vec<ClaimedAction> {
-        let action = |(turn, _): (&Turn, &str)| ClaimedAction {
-            turns: vec![turn.number],
-            owner: turn.speaker.clone(),
-            text: text::capitalised(
-                self.first_sentences(turn, 1)
-                    .trim_start_matches("I will ")
-                    .trim_start_matches("I'll "),
-            ),
+        let action = |(turn, _): (&Turn, &str)| {
+            let said = self.first_sentences(turn, 1);
+            ClaimedAction {
+                turns: vec![turn.number],
+                owner: turn.speaker.clone(),
+                text: text::capitalised(extractive::promise(&said).unwrap_or(&said)),
+            }
         };
         self.answers_about_risks(Method::Mitigations).map(action).collect()
     }

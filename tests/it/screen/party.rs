@@ -113,7 +113,7 @@ fn a_saved_party_is_replayed_and_continued() {
     let made = calls(&sandbox);
 
     let mut pty = Pty::start(&sandbox, &["--backend", &backend(&sandbox)]);
-    pty.sees("Who is coming").send(&DOWN.repeat(7)).send(ENTER).sees("1 of 1").send(ENTER);
+    pty.sees("Who is coming").send(&DOWN.repeat(8)).send(ENTER).sees("1 of 1").send(ENTER);
     pty.sees("Replay")
         .sees("says Mary")
         .send("q")
