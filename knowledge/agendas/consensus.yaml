@@ -13,8 +13,8 @@ phases:
       say what we will do, and on which conditions.
     small:
       ask: >-
-        In three sentences, write a statement that everyone could sign: what we will do, and how it
-        meets the objections.
+        In three sentences, write a statement that everyone could sign: our answer to that question,
+        and how it meets the objections.
       opening: We will
   - title: Critiques
     blind: true
@@ -25,10 +25,10 @@ phases:
     yields: Statement
     ask: Revise the statement to meet the critiques, in at most 120 words. Hide no disagreement.
     small:
-      ask: In three sentences, write the statement again so that it takes in the proposals.
+      ask: In three sentences, write a better statement, which answers that question and takes in the proposals.
       opening: We will
   - title: Vote
     step: support
     blind: true
     yields: Support
-    ask: Do you support the statement as it now stands?
+    ask: Can you live with the statement as it now stands, even if it is not your first choice?

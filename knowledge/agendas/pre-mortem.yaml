@@ -13,8 +13,8 @@ phases:
     ask: List the three likeliest causes of that failure, from what you have heard and what you know.
     small:
       ask: >-
-        We went ahead, and it failed. From what you know, list three causes of the failure, each in
-        one short sentence.
+        We went ahead with that plan, and it failed. List three things about the plan that made it fail,
+        each in one short sentence.
   - title: Ranking the causes
     step: vote
     yields: none
@@ -23,6 +23,8 @@ phases:
   - title: Early signs
     step: signs
     ask: What is the first thing that we could see or measure if this were starting to happen?
+    small: {ask: Name one early warning sign of this risk that we could count.}
   - title: Owners
     step: mitigations
     ask: What will you do now to prevent it? Start with "I will".
+    small: {ask: Name one concrete thing that you will do to prevent this risk. Start with "I will".}

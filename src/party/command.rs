@@ -113,7 +113,9 @@ impl Party {
                 );
             }
             Command::EditMemo(edited) => {
-                let (takeaways, sections) = memo::from_text(&checked(edited, "memo")?);
+                // A large workshop's memo is longer than anything that is typed, so only its start is checked.
+                checked(&text::shorten(edited.trim(), LONGEST_TEXT), "memo")?;
+                let (takeaways, sections) = memo::from_text(&text::clean(edited));
                 vec![Event::MemoEdited { takeaways, sections }]
             }
             Command::RewriteMemo(instruction) => {

@@ -245,6 +245,13 @@ impl Party {
         claims.sort_by_cached_key(|point| {
             std::cmp::Reverse(self.own_knowledge(&point.speaker, &point.text))
         });
+        // A guest who has only said one of their own convictions again has claimed nothing.
+        claims.retain(|point| {
+            corrections::has_figure(&point.text)
+                || self.own_knowledge(&point.speaker, &point.text) < 3
+        });
+        let mut claimants = HashSet::new();
+        claims.retain(|point| claimants.insert(&point.speaker));
         let claims = claims.into_iter().map(|point| {
             format!("{} claimed this, and nothing bears it out yet: {}", point.speaker, point.text)
         });
@@ -269,7 +276,7 @@ fn fitted(mut candidates: Vec<Candidate>, budget: usize) -> Vec<Section> {
             None => {
                 candidate.line.clear();
                 dropped += usize::from(candidate.section == DISSENT);
-                holders.extend(candidate.holders.drain(..));
+                holders.append(&mut candidate.holders);
             }
         }
     }

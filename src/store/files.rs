@@ -14,6 +14,9 @@ use crate::text;
 pub const KIB: u64 = 1024;
 pub const MIB: u64 = 1024 * KIB;
 
+/// The start of a new file's name until it is whole.
+const STAGED: &str = ".gaia-party-staged-";
+
 /// The bytes of a regular file of at most `limit` bytes; `kind` is what the user calls it.
 pub fn read_bytes(path: &Path, kind: &str, limit: u64) -> Result<Vec<u8>> {
     let cannot = |cause: &dyn std::fmt::Display| {
@@ -163,10 +166,16 @@ pub fn create_numbered(folder: &Path, stem: &str, bytes: &[u8]) -> Result<PathBu
     write().context(format_args!("Cannot write in {}", folder.display()))
 }
 
+/// Whether this is a file that a killed process had written and not yet given its name.
+pub fn is_left_over(path: &Path) -> bool {
+    path.file_name().is_some_and(|name| name.to_string_lossy().starts_with(STAGED))
+}
+
 fn stage(folder: &Path, bytes: &[u8]) -> io::Result<NamedTempFile> {
     fs::create_dir_all(folder)?;
     // Made as any file is, so that it gets the user's usual permissions.
-    let mut staged = tempfile::Builder::new().make_in(folder, |path| File::create_new(path))?;
+    let mut staged =
+        tempfile::Builder::new().prefix(STAGED).make_in(folder, |path| File::create_new(path))?;
     staged.write_all(bytes)?;
     staged.as_file().sync_all()?;
     Ok(staged)

@@ -135,7 +135,12 @@ fn pair(line: &str) -> Option<(&str, &str)> {
     if is_field(line) {
         return line.split_once([':', '：']);
     }
-    if line.starts_with(['#', '"', '\'']) { None } else { line.split_once(": ") }
+    // A table between braces is no key with a value.
+    if line.trim_start_matches("- ").starts_with('{') || line.starts_with(['#', '"', '\'']) {
+        None
+    } else {
+        line.split_once(": ")
+    }
 }
 
 fn needs_quotes(value: &str) -> bool {

@@ -47,6 +47,7 @@ fn an_agenda_is_the_same_however_it_is_typed() {
     );
     for typed in [
         &ROSES.replace('\n', "\r\n"),
+        &format!("```yaml\n{}```\n", ROSES.replace("  ", "\t")),
         "# Mine\n\nPhases:\n- Title: Roses\n  Ask: What works today?\n  Speakers: All\n  Blind: Yes\n\n- TITLE: “Thorns”\n  ask: >\n    What\n    hurts?\n  speakers: Everyone\n  blind:\n",
         "phases:\n\t- title: Roses\n\t\task: What works today?\n\t\tspeakers: everyone\n\t\tblind: on\n\t- title: Thorns\n\t\task: What hurts?\n\t\tspeakers: everyone\n",
     ] {

@@ -72,7 +72,8 @@ impl Git {
             "--ignore-submodules=none",
             &head,
         ])?;
-        let untracked = git.fields(&["ls-files", "-z", "--others", "--exclude-standard"])?;
+        let mut untracked = git.fields(&["ls-files", "-z", "--others", "--exclude-standard"])?;
+        untracked.retain(|path| !files::is_left_over(path));
         let (repositories, new): (Vec<_>, Vec<_>) = staged
             .iter()
             .chain(&untracked)

@@ -103,7 +103,8 @@ const OBJECTING: [&str; 32] = [
     "unable",
 ];
 /// A sentence with one of these agrees or reassures, whatever worry it names.
-const ASSENTING: [&str; 12] = [
+const ASSENTING: [&str; 13] = [
+    "can't wait",
     "is right",
     "are right",
     "valid",

@@ -22,6 +22,8 @@ const ONE_SENTENCE: u32 = 4;
 const A_FEW_SENTENCES: u32 = 60;
 /// How many notes of each kind a recommendation is written from.
 const NOTES: usize = 4;
+/// The most bytes of a workshop's options or statement in those notes.
+const TABLE_BYTES: usize = 800;
 /// In the third person, a model guesses the owner's gender.
 const PROMISE: &str = "I will";
 
@@ -47,7 +49,9 @@ impl Moderator for Stepwise {
                 };
                 let owners =
                     party.participants().filter(|guest| needs_actions && needs_wording(guest));
-                [Task::Takeaway]
+                let needs_takeaway = party.outcome().is_none() || party.memo_instruction.is_some();
+                needs_takeaway
+                    .then_some(Task::Takeaway)
                     .into_iter()
                     .chain(owners.map(|guest| Task::Action { owner: guest.label.clone() }))
                     .collect()
@@ -107,13 +111,8 @@ impl Moderator for Stepwise {
                         .collect::<Vec<_>>()
                 );
                 values["ask"] = json!(fit.clip("the question", phase.question(true), 16));
-                values["table"] = json!(
-                    party
-                        .on_the_table()
-                        .into_iter()
-                        .map(|(heading, words)| (heading, within(&words, fit.share(12))))
-                        .collect::<Vec<_>>()
-                );
+                // Asked to revise a statement, a small model would copy it.
+                call.avoid = party.statement().unwrap_or_default().to_owned();
                 let is_list = matches!(phase.method(), Method::Options | Method::Criteria);
                 let opening = phase
                     .small
@@ -203,9 +202,8 @@ fn notes(party: &Party, topic: &str, wanted: &str) -> serde_json::Value {
     objections.sort_by_cached_key(|point| {
         std::cmp::Reverse(party.own_knowledge(&point.speaker, &point.text))
     });
-    let conclusions = party.conclusions();
+
     let proposals = match party.tally() {
-        _ if !conclusions.is_empty() => conclusions,
         Some(tally) => first(&mut tally.standings.iter().take(2).map(|standing| &standing.idea)),
         None => party
             .participants()
@@ -221,7 +219,7 @@ fn notes(party: &Party, topic: &str, wanted: &str) -> serde_json::Value {
         "wanted": wanted,
     "ask": null,
     "facts": [],
-    "table": [],
+    "table": party.on_the_table().into_iter().map(|(heading, words)| (heading, within(&words, TABLE_BYTES))).collect::<Vec<_>>(),
         "instruction": party.memo_instruction,
     })
 }
@@ -230,7 +228,10 @@ fn notes(party: &Party, topic: &str, wanted: &str) -> serde_json::Value {
 fn assemble(party: &Party, task: &Task) -> Result<Event, Failure> {
     let parts: Vec<_> =
         party.parts.iter().filter_map(|(part, text)| Some((part, text.as_deref().ok()?))).collect();
-    if let (Some((_, Err(failure))), true) = (party.parts.last(), parts.is_empty()) {
+    let outcome = party.outcome().filter(|_| *task == Task::Closing);
+    if let (Some((_, Err(failure))), true) =
+        (party.parts.last(), parts.is_empty() && outcome.is_none())
+    {
         // Each part's tokens have been counted already.
         return Err(Failure { usage: Usage::default(), ..failure.clone() });
     }
@@ -240,6 +241,7 @@ fn assemble(party: &Party, task: &Task) -> Result<Event, Failure> {
         .map(|(_, text)| *text)
         .collect::<Vec<_>>()
         .join(" ");
+    let prose = outcome.into_iter().chain([prose]).collect::<Vec<_>>().join(" ");
     let quoted = |round: u32| {
         Some(
             party

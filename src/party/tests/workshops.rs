@@ -115,7 +115,7 @@ fn a_phase_takes_the_rounds_that_it_needs_and_a_blind_one_is_heard_only_once_it_
         has(table.prompt("Ann", 4), &words_of(7));
         has(&table.markdown(), "## Round 1\n\n> Roses: What works?\n\n**Ann:**");
         has(&table.markdown(), "## Round 5\n\n**Dee:**");
-        has(&section(&table, "Thorns"), &format!("{}", words_of(14)));
+        has(&section(&table, "Thorns"), &words_of(14));
     }
 }
 
@@ -394,4 +394,27 @@ fn a_consensus_counts_only_a_clear_yes_and_reports_the_minority_in_its_own_words
         section(&table, "Minority report"),
         format!("- No, for {}. (Ben)\n- Nobody knows, yes? (Cy)", words_of(8))
     );
+}
+
+#[test]
+fn a_small_model_cannot_recommend_what_the_room_has_not_chosen() {
+    for (name, guests, opening) in [
+        ("consensus", 1, "Adopt the statement below."),
+        ("consensus", 2, "The guests did not agree"),
+        ("consensus", 3, "2 of 3 guests can live with"),
+        (
+            "decide",
+            2,
+            "The scores do not decide it. These options tie at 3.0 out of 5: Keep it; Drop it.",
+        ),
+        (
+            "decide",
+            3,
+            "The scores favour this option: Keep it. Its mean is 3.3 out of 5, against 3.0",
+        ),
+        ("pre-mortem", 3, "Before you go ahead"),
+    ] {
+        let takeaways = held(workshop(name, guests), SMALL).party.takeaways();
+        assert!(takeaways.starts_with(opening) && !takeaways.contains("Some prose"), "{takeaways}");
+    }
 }

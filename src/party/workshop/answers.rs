@@ -144,7 +144,7 @@ impl Party {
         self.given_or_proposed(Method::Cluster)
     }
 
-    pub(super) fn statement(&self) -> Option<&str> {
+    pub(in crate::party) fn statement(&self) -> Option<&str> {
         self.latest(Method::Statement).map(|answer| answer.text.as_str())
     }
 }

@@ -211,18 +211,7 @@ impl Party {
 
     /// The count of a vote on the statement, and the whole reply of everyone who did not say yes.
     fn support(&self, index: usize, title: &str) -> Vec<Section> {
-        let stance = |turn: &Turn| {
-            let words = text::slug(&turn.text) + "-";
-            let starts = |openings: &[&str]| {
-                openings.iter().any(|opening| words.starts_with(&format!("{opening}-")))
-            };
-            (starts(&YES) || starts(&NO)).then(|| starts(&YES))
-        };
-        let asked: Vec<_> = self
-            .participants()
-            .map(|guest| &guest.label)
-            .filter(|label| self.rounds_of(index).any(|round| round.plan.speakers.contains(label)))
-            .collect();
+        let asked = self.asked_in(index);
         let lines = [("For", Some(true)), ("Against", Some(false)), ("No clear answer", None)].map(
             |(name, wanted)| {
                 let theirs = |label: &&&String| {
@@ -267,15 +256,54 @@ impl Party {
         parts.into_iter().filter(|(_, words)| !words.is_empty()).collect()
     }
 
-    /// What the agenda has settled on, which a small model's recommendation is written from.
-    pub(in crate::party) fn conclusions(&self) -> Vec<String> {
-        let mitigations = self.mitigations().into_iter().map(|action| action.text);
-        self.leading_options()
-            .into_iter()
-            .chain(self.statement().map(str::to_owned))
-            .chain(mitigations)
+    /// The agenda's own result in a sentence or two, where it has one. It stands in place of a small
+    /// model's recommendation, which could contradict it.
+    pub(in crate::party) fn outcome(&self) -> Option<String> {
+        let ballot = self
+            .workshop
+            .agenda()
+            .filter(|(index, phase)| {
+                phase.method() == Method::Support && self.turns_of(*index).next().is_some()
+            })
+            .last();
+        if let Some((index, _)) = ballot {
+            let (asked, ayes) = (
+                self.asked_in(index).len(),
+                self.turns_of(index).filter(|turn| stance(turn) == Some(true)).count(),
+            );
+            return Some(match ayes {
+                _ if ayes == asked => {
+                    "Adopt the statement below. Every guest can live with it.".to_owned()
+                }
+                _ if ayes * 2 > asked => format!(
+                    "{ayes} of {asked} guests can live with the statement below. Read the minority report before you adopt it."
+                ),
+                _ => format!(
+                    "The guests did not agree, so do not adopt the statement below as it stands. It has the support of {ayes} of {asked}."
+                ),
+            });
+        }
+        let worst = self.owned_risks().first().map(|(risk, _)| risk.text.trim_end_matches('.'));
+        let warning = worst.map(|risk| format!("Before you go ahead, deal with the risks in the table below. It starts with this one: {risk}."));
+        self.outcome_of_scores().or(warning)
+    }
+
+    /// The guests who were given a turn in a phase.
+    fn asked_in(&self, phase: usize) -> Vec<&String> {
+        self.participants()
+            .map(|guest| &guest.label)
+            .filter(|label| self.rounds_of(phase).any(|round| round.plan.speakers.contains(label)))
             .collect()
     }
+}
+
+/// Whether a reply starts with a yes or with a no, if it is either.
+fn stance(turn: &Turn) -> Option<bool> {
+    let words = text::slug(&turn.text) + "-";
+    let starts = |openings: &[&str]| {
+        openings.iter().any(|opening| words.starts_with(&format!("{opening}-")))
+    };
+    (starts(&YES) || starts(&NO)).then(|| starts(&YES))
 }
 
 fn bullets(lines: impl Iterator<Item = String>) -> String {

@@ -147,6 +147,27 @@ impl Party {
         leaders(&self.decision_from(|_| true)).into_iter().map(str::to_owned).collect()
     }
 
+    /// The choice and its lead over the next best option, once anyone has scored.
+    pub(super) fn outcome_of_scores(&self) -> Option<String> {
+        let decision = self.decision_from(|_| true);
+        let mut means: Vec<_> = decision.options.iter().filter_map(|option| option.mean).collect();
+        means.sort_by(f64::total_cmp);
+        let best = means.pop()?;
+        let next = means
+            .pop()
+            .map(|next| format!(", against {next:.1} for the next best"))
+            .unwrap_or_default();
+        Some(match &decision.choice {
+            Some(choice) => format!(
+                "The scores favour this option: {choice}. Its mean is {best:.1} out of 5{next}."
+            ),
+            None => format!(
+                "The scores do not decide it. These options tie at {best:.1} out of 5: {}.",
+                leaders(&decision).join("; ")
+            ),
+        })
+    }
+
     /// The decision table, if this is the phase in which the options were scored.
     pub fn result_of_scoring(&self, phase: usize) -> Option<Section> {
         self.workshop

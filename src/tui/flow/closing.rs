@@ -82,8 +82,10 @@ impl PartyFlow<'_> {
             return Ok(());
         }
         let text = memo::to_text(&self.party().takeaways(), &self.party().memo_sections());
-        let question =
-            Question::required("Memo", Field::paragraph("the recommendation").holding(&text));
+        let question = Question::required(
+            "Memo",
+            Field::paragraph("the recommendation").holding(&text).at_its_start(),
+        );
         let form = Form::new(
             "Edit the memo",
             "A line that starts with ### begins a section. Ctrl-J starts a new line.",

@@ -11,7 +11,7 @@ pub fn menu(agendas: Vec<Agenda>, guests: usize) -> Menu<Agenda> {
     );
     agendas.into_iter().fold(Menu::new("Choose an agenda", &intro), |menu, agenda| {
         let (label, about) = (
-            format!("{:<12} ~{} calls", agenda.name, agenda.calls(guests)),
+            format!("{} (~{} calls)", agenda.name, agenda.calls(guests)),
             agenda.description.clone(),
         );
         menu.choice(agenda, &label, &about)

@@ -53,6 +53,13 @@ impl Field {
         self
     }
 
+    /// Puts the cursor before its first word.
+    #[must_use]
+    pub fn at_its_start(mut self) -> Self {
+        self.area.move_cursor(CursorMove::Jump(0, 0));
+        self
+    }
+
     pub fn text(&self) -> String {
         self.area.lines().join("\n")
     }
