@@ -151,8 +151,10 @@ impl Party {
         let mut corrections = Vec::<Correction>::new();
         for remark in self.remarks() {
             let is_marked = text::slug(remark).split('-').any(|word| MARKS.contains(&word));
-            for sentence in
-                text::sentences(remark).filter(|sentence| is_marked && !sentence.ends_with('?'))
+            let is_addition =
+                text::slug(remark).split('-').any(|word| ["also", "too", "again"].contains(&word));
+            for sentence in text::sentences(remark)
+                .filter(|sentence| (is_marked || !is_addition) && !sentence.ends_with('?'))
             {
                 let (old, new): (Vec<_>, Vec<_>) = figures(sentence)
                     .into_iter()
@@ -162,14 +164,19 @@ impl Party {
                     old.into_iter().map(|(_, figure)| figure).collect::<Vec<_>>(),
                     subject_of(sentence),
                 );
+                old.retain(|_| is_marked);
                 if old.is_empty() {
                     // The old figure is the one of the same order in the latest sentence on that subject.
                     let is_like = |figure: &Figure| {
                         figure.is_percent == new.is_percent
                             && (0.1..=10.0).contains(&(figure.value / new.value))
                     };
-                    let on_subject =
-                        earlier.iter().rev().filter(|before| words::shared(&subject, before) > 0);
+                    // Without a word that marks a correction, the sentence must speak of nothing new.
+                    let needed = if is_marked { 1 } else { subject.len().max(1) };
+                    let on_subject = earlier
+                        .iter()
+                        .rev()
+                        .filter(|before| words::shared(&subject, before) >= needed);
                     let mut candidates = on_subject.map(|before| {
                         values(&without_old_figure(before))
                             .into_iter()

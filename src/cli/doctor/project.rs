@@ -34,8 +34,9 @@ pub fn guests(workspace: &Workspace, report: &mut Checkup) -> Vec<Guest> {
     );
     report.add(GUESTS, Level::Ok, format!("{agents} from {}, and {stakeholders}", roster.source));
     let (rooms, unreadable) = rooms::list(&workspace.project);
-    let (_, faulty) = config::agendas::list(&workspace.project, &roster.guests().collect::<Vec<_>>());
-for warning in roster.warnings.iter().chain(&unreadable).chain(&faulty) {
+    let (_, faulty) =
+        config::agendas::list(&workspace.project, &roster.guests().collect::<Vec<_>>());
+    for warning in roster.warnings.iter().chain(&unreadable).chain(&faulty) {
         report.add(GUESTS, Level::Fault, warning);
     }
     for warning in rooms.iter().flat_map(|room| &room.warnings) {

@@ -161,8 +161,14 @@ pub fn proposes(sentence: &str) -> bool {
 pub fn promise(sentence: &str) -> Option<&str> {
     let (_, deed) =
         ["I will ", "I'll ", "I’ll "].iter().find_map(|words| sentence.split_once(words))?;
-    let deed = deed.trim_start_matches("personally ").trim_start_matches("also ");
-    (!deed.starts_with("not ") && !deed.starts_with("never ")).then_some(deed)
+    let deed = ["personally ", "also ", "definitely "]
+        .iter()
+        .fold(deed, |deed, adverb| deed.trim_start_matches(adverb));
+    // After these words comes an attitude, and nothing that could be ticked off.
+    ["not ", "never ", "be ", "do my ", "take ", "continue ", "keep "]
+        .iter()
+        .all(|start| !deed.starts_with(start))
+        .then_some(deed)
 }
 
 /// How many of these marks start a word of the sentence.

@@ -1,6 +1,8 @@
 //! Gaia on a small model, which cannot follow a format. She is asked one short question a call, the
 //! ledger quotes the guests, and the program puts the parts together.
 
+use std::collections::HashSet;
+
 use serde_json::json;
 
 use super::{ClaimedAction, ClaimedChange, Moderator, Report, extractive};
@@ -135,16 +137,19 @@ impl Moderator for Stepwise {
                     A_FEW_SENTENCES,
                 )
             }
-            _ => (
-                "notes",
-                notes(
+            _ => {
+                let mut values = notes(
                     party,
                     &topic,
-                    "the recommendation for a manager: the answer to that question, the proposal to start with, and why",
-                ),
-                "We recommend".to_owned(),
-                A_FEW_SENTENCES,
-            ),
+                    "the recommendation for a manager: which proposal to start with, and why",
+                );
+                // After a vote, its winners speak for the room.
+                let positions = if party.tally().is_some() { Vec::new() } else { positions(party) };
+                let opening =
+                    if positions.is_empty() { "We recommend" } else { "The team advises" };
+                values["positions"] = json!(positions);
+                ("notes", values, opening.to_owned(), A_FEW_SENTENCES)
+            }
         };
         call.prompt = templates::render(&format!("prompts/small/{name}.md"), values)?;
         // An opening would pull a reply in any other language back into English.
@@ -189,6 +194,27 @@ fn latest_proposal<'a>(party: &'a Party, speaker: &str) -> Option<(&'a Turn, Str
         .map(|(turn, idea)| (turn, idea.text))
 }
 
+/// Where the latest speakers ended: the sentence that each was last summed up in.
+fn positions(party: &Party) -> Vec<&str> {
+    let (corrections, mut heard) = (party.corrections(), HashSet::new());
+    let summaries = party
+        .rounds
+        .iter()
+        .rev()
+        .take_while(|round| round.number > party.topic_after)
+        .filter_map(|round| round.summary());
+    let current = summaries
+        .flat_map(text::sentences)
+        .filter(|gist| !corrections::is_outdated(&corrections, gist));
+    let is_latest = |gist: &&str| {
+        party
+            .participants()
+            .find(|guest| gist.starts_with(&guest.label))
+            .is_some_and(|guest| heard.insert(&guest.label))
+    };
+    current.filter(is_latest).take(2 * NOTES).collect()
+}
+
 fn notes(party: &Party, topic: &str, wanted: &str) -> serde_json::Value {
     let corrections = party.corrections();
     let first = |points: &mut dyn Iterator<Item = &Point>| {
@@ -219,6 +245,7 @@ fn notes(party: &Party, topic: &str, wanted: &str) -> serde_json::Value {
         "wanted": wanted,
     "ask": null,
     "facts": [],
+    "positions": [],
     "table": party.on_the_table().into_iter().map(|(heading, words)| (heading, within(&words, TABLE_BYTES))).collect::<Vec<_>>(),
         "instruction": party.memo_instruction,
     })

@@ -86,6 +86,40 @@ fn a_promise_is_an_action_item_in_its_own_words_and_assent_is_no_dissent() {
 }
 
 #[test]
+fn the_recommendation_is_written_from_where_each_guest_ended() {
+    let mut table =
+        Table::new(Plan { rounds: Some(2), ..plan(2) }, false, SMALL).with(|party, task| {
+            let Task::Gist { turn } = task else { return None };
+            Some(Ok(format!("{} holds view {turn}.", party.turn(*turn)?.speaker)))
+        });
+    table.run();
+    let closing = table.calls.iter().find(|call| call.task == "closing").unwrap();
+    has(&closing.prompt, "Where each person ended:\n- Ann holds view 3.\n- Ben holds view 4.\n\n");
+}
+
+#[test]
+fn a_new_figure_for_the_same_thing_is_a_correction_without_any_word_that_says_so() {
+    for (remark, corrects) in [
+        ("We have 12,000 to spend, and no more.", true),
+        ("We can also spend 12,000.", false),
+        ("We spend 12,000 on linen.", false),
+        ("It is 12,000.", false),
+    ] {
+        let mut table = Table::new(
+            Plan { scene: Some("We can spend 20,000 on this.".into()), ..plan(2) },
+            true,
+            SMALL,
+        );
+        table.send(Command::Say(remark.into()));
+        assert_eq!(
+            table.party.corrections().iter().any(|one| one.outdates("It costs 20,000.")),
+            corrects,
+            "{remark}"
+        );
+    }
+}
+
+#[test]
 fn a_party_in_another_language_gets_no_english_openings() {
     let mut table = Table::new(Plan { language: Some("Español".into()), ..plan(2) }, false, SMALL);
     table.run();
