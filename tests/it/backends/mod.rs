@@ -35,10 +35,10 @@ fn party<'a>(topic: &'a str, rounds: &'a str, more: &[&'a str]) -> Vec<&'a str> 
     [&["run", topic, "--stakeholders", "--rounds", rounds], more].concat()
 }
 
-/// Whose persona a request carries.
+/// Whose persona a request carries. An agent program may add messages of its own after ours.
 fn speaker(request: &Request) -> String {
-    let prompt = request.prompt();
-    let (_, rest) = prompt.split_once("voice-of-").unwrap();
+    let text = request.text();
+    let (_, rest) = text.split_once("voice-of-").unwrap();
     rest.split('.').next().unwrap().to_owned()
 }
 
