@@ -33,7 +33,7 @@ pub use http::child::serve as serve_http;
 pub use local::serve as serve_local;
 pub use offers::{Offer, offers};
 pub use process::reaper::reap;
-pub use process::this_program;
+pub use process::{confined, this_program};
 pub use spec::Spec;
 pub use wire::{MODE_B_FALLBACK, Progress};
 

@@ -8,6 +8,7 @@ use clap::{Parser, Subcommand};
 
 use crate::backend;
 use crate::error::{Exit, Result};
+use crate::store::office;
 
 #[derive(Debug, Parser)]
 pub enum Child {
@@ -20,6 +21,8 @@ pub enum Child {
     Reap { program: OsString, arguments: Vec<OsString> },
     #[command(name = "__template")]
     Template,
+    #[command(name = "__convert")]
+    Convert { target: office::Target, path: std::path::PathBuf },
     #[command(name = "__call")]
     Call(Box<super::Global>),
 }
@@ -36,6 +39,7 @@ pub fn run(child: Child) -> Result<Exit> {
         #[cfg(feature = "local")]
         Child::Local { cache, model } => Ok(backend::serve_local(model.as_deref(), &cache)),
         Child::Template => crate::epic::own_template::serve(),
+        Child::Convert { target, path } => office::serve(target, &path),
         Child::Call(global) => super::call::run(&global),
         // The exit code is the supervised program's, not one of ours.
         Child::Reap { program, arguments } => {

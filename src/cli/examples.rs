@@ -21,7 +21,12 @@ const EXAMPLES: &[(&str, &str)] = &[
     ("list", "list\nlist --search late check-out"),
     ("forget", "forget 20260314-4f2a9c"),
     ("roster", "roster\nroster --tag hotel-ops --personas"),
-    ("stakeholder", "stakeholder new"),
+    ("cast", "cast \"Should we drop the buffet?\" --context brief.pdf"),
+    ("stakeholder", "stakeholder new\nstakeholder import staff.xlsx"),
+    (
+        "stakeholder import",
+        "stakeholder import staff.xlsx\nstakeholder import interviews.docx\nstakeholder import survey.csv --notes",
+    ),
     (
         "stakeholder new",
         r#"stakeholder new  # ask for everything

@@ -28,7 +28,7 @@ pub fn run(global: &Global, args: &Args) -> Result<Exit> {
         (None, None) => ExportFormat::Md,
         (None, Some(target)) => ExportFormat::of(target).ok_or_else(|| {
             Error::usage(format!("Cannot tell a format from {}", target.display()))
-                .hint("End the name in .md, .html, .json or .csv, or add --format.")
+                .hint("End the name in .md, .html, .docx, .json or .csv, or add --format.")
         })?,
     };
     let project = global.project()?;

@@ -4,8 +4,8 @@ use super::{Global, invitation, output};
 use crate::config::Workspace;
 use crate::error::Result;
 use crate::party::{Plan, messages};
-use crate::roster::{Invited, Roster};
-use crate::session::steering;
+use crate::roster::{Guest, Invited, Roster};
+use crate::session::{memories, steering};
 use crate::store::documents;
 
 const MOST_ROUNDS: i64 = 10_000;
@@ -29,6 +29,16 @@ pub struct Args {
     /// A document, folder or glob that every speaker gets; can be repeated
     #[arg(long, value_name = "FILE_OR_GLOB")]
     context: Vec<String>,
+    /// An earlier party whose decisions, dissent and action items this one knows; its guests are
+    /// invited unless you name others
+    #[arg(long, value_name = "FILE_OR_ID")]
+    follow: Option<String>,
+    /// Start without the memory of a room that has one
+    #[arg(long)]
+    fresh: bool,
+    /// Seat a real person, whose words you type at their turn; can be repeated (not for run)
+    #[arg(long, value_name = "NAME")]
+    human: Vec<String>,
     /// The language of the discussion
     #[arg(long, value_name = "L")]
     language: Option<String>,
@@ -55,13 +65,16 @@ pub struct Gathering {
     pub plan: Plan,
     /// What was said on stderr of the flags, where the full screen would hide it.
     pub notices: Vec<String>,
+    /// The topic of the party that this one follows.
+    pub earlier_topic: Option<String>,
 }
 
 impl Args {
     pub fn is_empty(&self) -> bool {
-        let flags = self.teammates || self.vote || self.parallel;
+        let flags =
+            self.teammates || self.vote || self.parallel || self.fresh || self.follow.is_some();
         let values = self.rounds.is_some() || self.language.is_some() || self.max_tokens.is_some();
-        let lists = [&self.context, &self.option, &self.criterion];
+        let lists = [&self.context, &self.option, &self.criterion, &self.human];
         !flags
             && !values
             && self.agenda.is_none()
@@ -69,7 +82,7 @@ impl Args {
             && self.invitation.is_empty()
     }
 
-    pub fn gather(&self, global: &Global, topic: &str) -> Result<Gathering> {
+    pub fn gather(&self, global: &Global, topic: &str, is_attended: bool) -> Result<Gathering> {
         let mut workspace = global.workspace()?;
         for (name, flag) in [
             ("agenda", self.agenda.clone()),
@@ -86,11 +99,21 @@ impl Args {
         }
         let roster = workspace.roster()?;
         roster.warnings.iter().for_each(output::warn);
-        let invited = if self.invitation.is_empty() {
-            Invited::default()
-        } else {
-            self.invitation.invite(&mut workspace, &roster)?
+        let followed = self
+            .follow
+            .as_ref()
+            .map(|given| memories::followed(&workspace.project, given))
+            .transpose()?;
+        let mut invited = match &followed {
+            _ if !self.invitation.is_empty() => self.invitation.invite(&mut workspace, &roster)?,
+            Some((earlier, _)) => memories::returning_guests(&roster, earlier, is_attended)?,
+            None => Invited::default(),
         };
+        for name in &self.human {
+            invited.add([&Guest::person(name)?]);
+        }
+        let (earlier_topic, memory) =
+            followed.map(|(earlier, memory)| (earlier.topic, memory)).unzip();
         if workspace.settings.agenda.is_none()
             && !(self.option.is_empty() && self.criterion.is_empty())
         {
@@ -106,12 +129,14 @@ impl Args {
             guests: invited.guests,
             documents: attached.documents,
             rounds: self.rounds,
+            memories: memory.into_iter().collect(),
+            is_fresh: self.fresh,
             agenda,
             options: self.option.clone(),
             criteria: self.criterion.clone(),
             ..Plan::default()
         }
         .with_checked_options()?;
-        Ok(Gathering { workspace, roster, plan, notices })
+        Ok(Gathering { workspace, roster, plan, notices, earlier_topic })
     }
 }

@@ -101,7 +101,7 @@ impl Lines {
         Ok(())
     }
 
-    fn progress(&mut self, progress: &Progress) {
+    pub fn progress(&mut self, progress: &Progress) {
         if let Progress::Download { name, done, total } = progress {
             return self.download(name, *done, *total);
         }

@@ -7,6 +7,7 @@ use crate::error::{Exit, Result};
 use crate::store::Project;
 use crate::store::library::{self, Library, Listing, State};
 use crate::text;
+use crate::transcript::Depth;
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
@@ -20,9 +21,12 @@ pub struct Args {
 
 pub fn run(global: &Global, args: &Args) -> Result<Exit> {
     let project = global.project()?;
-    let Library { mut parties, warnings } = library::list(&project);
+    let Library { mut parties, warnings } =
+        library::list(&project, if args.search.is_empty() { Depth::Outline } else { Depth::Whole });
     warnings.iter().for_each(output::warn);
-    parties.retain(|party| party.transcript.mentions(&args.search.join(" ")));
+    parties.retain(|party| {
+        args.search.is_empty() || party.transcript.mentions(&args.search.join(" "))
+    });
     if args.json {
         output::json(&parties.iter().map(as_json).collect::<Vec<_>>())?;
     } else if parties.is_empty() {

@@ -4,6 +4,7 @@ mod actions;
 mod agenda;
 mod ask;
 mod call;
+mod cast;
 mod children;
 mod completions;
 mod diagnose;
@@ -16,6 +17,7 @@ mod examples;
 mod export;
 mod forget;
 mod gathering;
+mod import;
 mod invitation;
 mod kickoff;
 mod lines;
@@ -24,6 +26,7 @@ mod man;
 mod output;
 mod party;
 mod plain;
+mod proposals;
 mod replay;
 mod resume;
 mod retro;
@@ -120,7 +123,9 @@ enum Command {
     Forget(forget::Args),
     /// List who can be invited, or whom some invitation flags would invite
     Roster(roster::Args),
-    /// Create a stakeholder persona
+    /// Have Gaia propose the stakeholders whom a decision affects
+    Cast(cast::Args),
+    /// Create stakeholder personas, by hand or from a file
     #[command(subcommand)]
     Stakeholder(stakeholder::Command),
     /// List, show or save rooms: a guest list, a scene and settings under one name
@@ -133,7 +138,7 @@ enum Command {
     Trust(trust::Args),
     /// Play a saved party again, with no back end
     Replay(replay::Args),
-    /// Write a saved party as Markdown, JSON or one HTML page
+    /// Write a saved party as Word, Markdown, JSON, CSV or one HTML page
     Export(export::Args),
     /// List the open action items of this project's parties, or tick them
     Actions(actions::Args),
@@ -202,6 +207,7 @@ fn dispatch(cli: Cli) -> Result<Exit> {
         Some(Command::Epic(args)) => epic::run(&cli.global, &args),
         Some(Command::Roster(args)) => roster::run(&cli.global, &args),
         Some(Command::Stakeholder(command)) => stakeholder::run(&cli.global, command),
+        Some(Command::Cast(args)) => cast::run(&cli.global, &args),
         Some(Command::Agenda(args)) => agenda::run(&cli.global, &args),
         Some(Command::Room(args)) => room::run(&cli.global, &args),
         Some(Command::Settings(args)) => settings::run(&cli.global, &args),

@@ -52,11 +52,12 @@ impl Args {
 
 pub fn run(global: &Global, args: &Args) -> Result<Exit> {
     args.refuse_a_mistyped_command()?;
-    let gathering = args.gathering.gather(global, args.topic.as_deref().unwrap_or_default())?;
+    let gathering =
+        args.gathering.gather(global, args.topic.as_deref().unwrap_or_default(), true)?;
     if is_plain(args.plain) {
         return block_on(async { plain::attend(plain::open(gathering)?).await });
     }
-    let Gathering { workspace, roster, plan, notices } = gathering;
+    let Gathering { workspace, roster, plan, notices, .. } = gathering;
     block_on(full_screen(workspace, Opening::New(Box::new(NewParty { roster, plan, notices }))))
 }
 

@@ -60,6 +60,9 @@ struct Save {
     /// Wrap up after this many tokens
     #[arg(long, value_name = "N")]
     max_tokens: Option<u64>,
+    /// Its parties remember its earlier ones: their decisions, dissent and action items
+    #[arg(long)]
+    memory: bool,
     /// Overwrite the project's room of this name
     #[arg(long)]
     replace: bool,
@@ -115,7 +118,8 @@ fn show(workspace: &mut Workspace, name: &str, json: bool) -> Result<()> {
         let guests: Vec<_> = invited.guests.iter().map(|guest| &guest.label).collect();
         return output::json(&json!({
             "name": room.name, "source": room.source, "description": room.description,
-            "scene": room.scene, "guests": guests, "settings": room.settings(),
+            "scene": room.scene,
+            "memory": room.memory, "guests": guests, "settings": room.settings(),
             "warnings": invited.warnings,
         }));
     }
@@ -127,6 +131,10 @@ fn show(workspace: &mut Workspace, name: &str, json: bool) -> Result<()> {
         ("Scene", format!("\n  {}", room.scene)),
         ("Guests", guests.collect()),
         ("Settings", settings.collect()),
+        (
+            "Memory",
+            if room.memory { "\n  Its parties remember its earlier ones." } else { "" }.to_owned(),
+        ),
     ] {
         if !lines.trim().is_empty() {
             output::line(format_args!("\n{heading}{lines}"))?;
@@ -155,6 +163,7 @@ fn save(workspace: &mut Workspace, room: &Save) -> Result<PathBuf> {
         description: room.description.clone().unwrap_or_default(),
         scene: room.scene.clone().unwrap_or_default(),
         guests: invited.guests,
+        memory: room.memory,
         replace: room.replace,
     };
     rooms::save(workspace, &new)

@@ -13,8 +13,9 @@ use crate::session::{Mode, Session, Signals, Update};
 #[derive(Debug, clap::Args)]
 #[group(id = "run")]
 pub struct Args {
-    /// What to discuss, in quotation marks
-    topic: String,
+    /// What to discuss, in quotation marks [default with --follow: the earlier topic]
+    #[arg(required_unless_present = "follow")]
+    topic: Option<String>,
     #[command(flatten)]
     report: OutputArgs,
     #[command(flatten)]
@@ -48,8 +49,9 @@ impl OutputArgs {
 }
 
 pub fn run(global: &Global, args: &Args) -> Result<Exit> {
-    let Gathering { mut workspace, roster, mut plan, .. } =
-        args.gathering.gather(global, &args.topic)?;
+    let Gathering { mut workspace, roster, mut plan, earlier_topic, .. } =
+        args.gathering.gather(global, args.topic.as_deref().unwrap_or_default(), false)?;
+    plan.topic = args.topic.clone().or(earlier_topic).unwrap_or_default();
     plan.rounds =
         plan.rounds.or(workspace.origin_of("rounds").and(Some(workspace.settings.rounds)));
     if !plan.guests.is_empty() {

@@ -10,6 +10,8 @@ use crate::roster::stakeholders::NewStakeholder;
 pub enum Command {
     /// Write custom/stakeholders/NAME.md, asking for whatever the flags leave out
     New(Args),
+    /// Make stakeholders from a spreadsheet of people, or from interview notes or survey answers
+    Import(super::import::Args),
 }
 
 #[derive(Debug, Default, clap::Args)]
@@ -34,7 +36,14 @@ pub struct Args {
     tags: Option<String>,
 }
 
-pub fn run(global: &Global, Command::New(args): Command) -> Result<Exit> {
+pub fn run(global: &Global, command: Command) -> Result<Exit> {
+    match command {
+        Command::New(args) => create(global, args),
+        Command::Import(args) => super::import::run(global, &args),
+    }
+}
+
+fn create(global: &Global, args: Args) -> Result<Exit> {
     let workspace = global.workspace()?;
     let new = gather(&workspace, args)?;
     let guest = config::create_stakeholder(&workspace, &new)?;
@@ -73,6 +82,7 @@ fn gather(workspace: &Workspace, args: Args) -> Result<NewStakeholder> {
         )?,
         perspective: optional(args.perspective, "Perspective (what they believe; optional):")?,
         tags: optional(args.tags, "Tags (between commas; optional):")?,
+        ..NewStakeholder::default()
     })
 }
 
@@ -83,13 +93,17 @@ fn required(
     question: &str,
     check: impl Fn(&str) -> Result<()>,
 ) -> Result<String> {
-    if let Some(value) = given {
-        return check(&value).map(|()| value);
-    }
     let missing = || {
         Error::usage(format!("The stakeholder's {field} is missing"))
             .hint(format!("Answer the question, or give --{field}."))
     };
+    if let Some(value) = given {
+        return if value.trim().is_empty() {
+            Err(missing())
+        } else {
+            check(&value).map(|()| value)
+        };
+    }
     loop {
         let answer = ask::line(question)?.ok_or_else(missing)?;
         match if answer.is_empty() { Err(missing()) } else { check(&answer) } {

@@ -14,5 +14,7 @@ mod workspace;
 
 pub use consent::ConsentRequest;
 pub use settings::Settings;
-pub use stakeholders::{check_stakeholder_name, create_stakeholder, read_body};
+pub use stakeholders::{
+    check_stakeholder_name, create_stakeholder, create_stakeholders, read_body,
+};
 pub use workspace::Workspace;

@@ -16,8 +16,17 @@ use crate::yaml::{self, Node};
 
 const ROOMS: Catalogue = Catalogue { noun: "room" };
 const LIST_LIMIT: usize = 1_000;
-const FIELDS: [&str; 8] =
-    ["description", "scene", "guests", "all", "modules", "stakeholders", "tags", "settings"];
+const FIELDS: [&str; 9] = [
+    "description",
+    "scene",
+    "memory",
+    "guests",
+    "all",
+    "modules",
+    "stakeholders",
+    "tags",
+    "settings",
+];
 /// What shapes a discussion. Back ends belong to a person's machine, so they are not saved unasked.
 const SAVED_SETTINGS: [&str; 6] =
     ["agenda", "language", "rounds", "teammates", "vote", "max_tokens"];
@@ -30,6 +39,8 @@ pub struct Room {
     pub source: String,
     pub description: String,
     pub scene: String,
+    /// Whether its parties remember its earlier ones.
+    pub memory: bool,
     pub invitation: Invitation,
     /// About unknown keys in its file.
     pub warnings: Vec<String>,
@@ -43,6 +54,7 @@ pub struct NewRoom {
     /// Where this is empty, the scene in force is saved.
     pub scene: String,
     pub guests: Vec<Guest>,
+    pub memory: bool,
     /// Whether the project's room of this name may be overwritten.
     pub replace: bool,
 }
@@ -65,7 +77,14 @@ pub fn save(workspace: &Workspace, new: &NewRoom) -> Result<PathBuf> {
             Error::usage("The room's name is missing").hint("Give a name such as weekly-ops.")
         );
     }
-    if new.guests.is_empty() {
+    // A real person is seated for one party.
+    let personas: Vec<_> = new
+        .guests
+        .iter()
+        .filter(|guest| !guest.is_person())
+        .map(|guest| guest.label.as_str())
+        .collect();
+    if personas.is_empty() {
         return Err(
             Error::usage("A room needs at least one guest").hint("Invite someone, then save.")
         );
@@ -81,7 +100,10 @@ pub fn save(workspace: &Workspace, new: &NewRoom) -> Result<PathBuf> {
             file.insert(field.into(), text::clean(value).into());
         }
     }
-    file.insert("guests".into(), new.guests.iter().map(|guest| guest.label.as_str()).collect());
+    if new.memory {
+        file.insert("memory".into(), true.into());
+    }
+    file.insert("guests".into(), personas.into_iter().collect());
     let settings: serde_yaml::Mapping = (SAVED_SETTINGS.iter())
         .filter_map(|name| workspace.in_force.get(*name))
         .filter(|entry| matches!(entry.origin.layer, Layer::Flag | Layer::Room))
@@ -143,13 +165,13 @@ impl Workspace {
             }
         }
         invited.join(roster.select(&Invitation { names: Vec::new(), ..room.invitation.clone() })?);
-        self.set_room(room.entries.clone())?;
+        self.set_room(Some(room))?;
         Ok(invited)
     }
 
     /// Drops the scene and settings of the room last entered.
     pub fn leave_room(&mut self) -> Result<()> {
-        self.set_room(Vec::new())
+        self.set_room(None)
     }
 }
 
@@ -168,12 +190,24 @@ fn parse(name: &str, place: &str, source: &str, foreign: bool) -> Result<Room> {
         source: place.to_owned(),
         description: String::new(),
         scene: String::new(),
+        memory: false,
         invitation: Invitation::default(),
         warnings: Vec::new(),
         entries: Vec::new(),
     };
     let mut settings = Vec::new();
-    for (field, value) in entries::table(place, source)? {
+    let mut fields = entries::table(place, source)?;
+    // `memory` belongs to a room alone, and people write it among the settings too.
+    let misplaced: Vec<_> = fields
+        .iter_mut()
+        .flat_map(|(_, value)| match value {
+            Node::Table(table) => {
+                table.extract_if(.., |(name, _)| yaml::key(name) == "memory").collect()
+            }
+            _ => Vec::new(),
+        })
+        .collect();
+    for (field, value) in misplaced.into_iter().chain(fields) {
         let wrong = |wanted: String| {
             Error::new(format!("`{field}` in {place} must be {wanted}"))
                 .hint("Change it, or leave it out.")
@@ -192,6 +226,7 @@ fn parse(name: &str, place: &str, source: &str, foreign: bool) -> Result<Room> {
             ("all", value) => {
                 room.invitation.all = super::settings::switch(&value).map_err(wrong)?
             }
+            ("memory", value) => room.memory = super::settings::switch(&value).map_err(wrong)?,
             ("stakeholders", value) => {
                 room.invitation.stakeholders = super::settings::switch(&value).map_err(wrong)?
             }

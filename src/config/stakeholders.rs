@@ -1,6 +1,6 @@
 //! Stakeholders on disk: finding their files, reading a body, and writing a new one.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::fs::{self, File};
 use std::io::Read;
 use std::path::PathBuf;
@@ -10,7 +10,7 @@ use globset::GlobBuilder;
 use super::Workspace;
 use crate::error::{Error, Result};
 use crate::roster::stakeholders::{self, Body, CAP, Discovery, NewStakeholder};
-use crate::roster::{Guest, Roster, frontmatter};
+use crate::roster::{Guest, Invited, Roster, frontmatter};
 use crate::store::Project;
 use crate::store::files::{self, KIB, MIB};
 use crate::text;
@@ -74,11 +74,13 @@ fn head(project: &Project, file: &str) -> Result<String, String> {
     File::open(project.root.join(file))
         .and_then(|file| file.take(HEAD).read_to_end(&mut bytes))
         .map_err(|cause| format!("it cannot be read\n{cause}"))?;
-    // The cut may fall inside a character; only faults within the frontmatter matter here.
-    let head = encoding_rs::UTF_8.decode(&bytes).0.into_owned();
-    if bytes.len() as u64 == HEAD
-        && head.trim_start().starts_with("---")
-        && frontmatter::split(&head).matter.is_none()
+    let is_cut = bytes.len() as u64 == HEAD;
+    if is_cut {
+        // A character ends after two ASCII bytes at an even place, in UTF-8 and in UTF-16.
+        bytes.truncate(bytes.chunks(2).rposition(<[u8]>::is_ascii).map_or(0, |pair| 2 * pair + 2));
+    }
+    let head = text::decode(&bytes).ok_or("it is not text in an encoding that can be read\nSave it as plain text with the encoding UTF-8.")?;
+    if is_cut && head.trim_start().starts_with("---") && frontmatter::split(&head).matter.is_none()
     {
         return Err(format!(
             "its frontmatter does not end within the limit of {} KiB\n\
@@ -98,29 +100,48 @@ pub fn read_body(project: &Project, guest: &Guest) -> Result<Body> {
     Ok(stakeholders::body(file, &source))
 }
 
+fn check_room(files: usize, more: usize) -> Result<()> {
+    if files + more <= CAP {
+        return Ok(());
+    }
+    let wanted =
+        if more == 1 { "a stakeholder".to_owned() } else { text::count(more, "stakeholder") };
+    let excess =
+        if files + more == CAP + 1 { "one".to_owned() } else { (files + more - CAP).to_string() };
+    Err(Error::new(format!("Cannot add {wanted}: there are {files} files, and the cap is {CAP}"))
+        .hint(format!(
+            "Remove {excess} from {} first, or add fewer. Nothing was written.",
+            FOLDERS[0]
+        )))
+}
+
 /// Refuses, before any other question is asked, a name that could not be saved.
 pub fn check_stakeholder_name(project: &Project, name: &str) -> Result<PathBuf> {
     let (files, _) = list(project);
-    if files.len() >= CAP {
-        return Err(Error::new(format!(
-            "Cannot add a stakeholder: there are {} files, and the cap is {CAP}",
-            files.len()
-        ))
-        .hint(format!("Remove one from {} first.", FOLDERS[0])));
-    }
+    check_room(files.len(), 1)?;
+    free_path(project, &names_taken(project, &files), name)
+}
+
+/// Each name with its file. Every file is asked, since one that discovery leaves out still owns its name.
+fn names_taken(project: &Project, files: &[String]) -> Vec<(String, String)> {
+    let named = |file: &String| {
+        let fields = frontmatter::split(&head(project, file).ok()?).fields().ok()?;
+        Some((fields.get("name")?.prose(), file.clone()))
+    };
+    files.iter().filter_map(named).collect()
+}
+
+fn free_path(project: &Project, taken: &[(String, String)], name: &str) -> Result<PathBuf> {
     let slug = text::slug(&text::shorten(name, 60));
     if slug.is_empty() {
         return Err(Error::usage("The stakeholder's name is missing")
             .hint("Give a name with at least one letter or digit."));
     }
-    // Every file is asked, since one that discovery leaves out still owns its name.
-    for file in &files {
-        let fields = head(project, file).and_then(|head| frontmatter::split(&head).fields());
-        let taken = fields.ok().and_then(|fields| Some(fields.get("name")?.prose()));
-        if let Some(taken) = taken.filter(|taken| text::fold(taken) == text::fold(name)) {
-            return Err(Error::new(format!("The name {taken} is already taken by {file}"))
-                .hint("Choose another name, or edit that file."));
-        }
+    if let Some((taken, file)) =
+        taken.iter().find(|(taken, _)| text::fold(taken) == text::fold(name))
+    {
+        return Err(Error::new(format!("The name {taken} is already taken by {file}"))
+            .hint("Choose another name, or edit that file."));
     }
     let paths = FOLDERS.map(|folder| project.root.join(format!("{folder}/{slug}.md")));
     if let Some(path) = paths.iter().find(|path| path.exists()) {
@@ -147,6 +168,36 @@ pub fn create_stakeholder(workspace: &Workspace, new: &NewStakeholder) -> Result
         (roster.stakeholders.pop()).ok_or_else(|| Error::usage(read.warnings.join("\n")))?;
     files::create(&path, source.as_bytes())?;
     Ok(guest)
+}
+
+/// Writes several, or none if they would pass the cap. One whose name is taken costs a warning.
+pub fn create_stakeholders(workspace: &Workspace, all: &[NewStakeholder]) -> Result<Invited> {
+    let (project, (files, _)) = (&workspace.project, list(&workspace.project));
+    let (taken, mut created, mut planned) =
+        (names_taken(project, &files), Invited::default(), HashSet::new());
+    let mut free = Vec::new();
+    for new in all {
+        let fault = match new
+            .to_markdown()
+            .and_then(|_| free_path(project, &taken, &new.name))
+            .map(|path| planned.insert(path))
+        {
+            Ok(true) => {
+                free.push(new);
+                continue;
+            }
+            Ok(false) => "An earlier one has the same name".to_owned(),
+            Err(error) => error.message(),
+        };
+        created.warnings.push(format!("Skipping {}: {fault}", text::shorten(&new.name, 60)));
+    }
+    if !free.is_empty() {
+        check_room(files.len(), free.len())?;
+    }
+    for new in free {
+        created.guests.push(create_stakeholder(workspace, new)?);
+    }
+    Ok(created)
 }
 
 #[cfg(test)]

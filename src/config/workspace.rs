@@ -10,6 +10,7 @@ use super::Settings;
 use super::consent::{ConsentRequest, Consents};
 use super::settings::entries::{self, Entry, Layer, Origin};
 use super::settings::{keys, write};
+use crate::config::rooms::Room;
 use crate::error::{Error, Result};
 use crate::roster::{self, Roster};
 use crate::store::{Project, files};
@@ -28,6 +29,8 @@ pub struct Workspace {
     pub settings: Settings,
     /// About the settings; the roster has its own.
     pub warnings: Vec<String>,
+    /// The room whose scene and settings are in force.
+    pub room: Option<Room>,
     manifest: Option<PathBuf>,
     /// Everything given, weakest first.
     pub(super) entries: Vec<Entry>,
@@ -49,6 +52,7 @@ impl Workspace {
             consents: Consents::load(&project),
             project,
             settings: Settings::default(),
+            room: None,
             warnings: Vec::new(),
             manifest,
             entries: Vec::new(),
@@ -163,10 +167,11 @@ impl Workspace {
         entries::collect(table, "", &origin, &mut self.warnings)
     }
 
-    /// Replaces the settings of any earlier room.
-    pub(super) fn set_room(&mut self, entries: Vec<Entry>) -> Result<()> {
+    /// Replaces any earlier room, with its settings.
+    pub(super) fn set_room(&mut self, room: Option<&Room>) -> Result<()> {
         self.entries.retain(|entry| entry.origin.layer != Layer::Room);
-        self.add(entries)
+        self.room = room.cloned();
+        self.add(room.map(|room| room.entries.clone()).unwrap_or_default())
     }
 
     /// Adds entries, and works the settings out afresh.

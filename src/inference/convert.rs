@@ -15,7 +15,6 @@ use serde::de::DeserializeOwned;
 
 use super::vocabulary::{self, CONTROL, NORMAL, UNUSED};
 use crate::error::{Context, Error, Result};
-use crate::text;
 
 pub const CONFIG: &str = "config.json";
 pub const TOKENIZER: &str = "tokenizer.json";
@@ -143,7 +142,7 @@ fn read_text(folder: &Path, name: &str) -> Result<String> {
     if bytes.len() as u64 > MAX_JSON_MIB << 20 {
         return Err(Error::new(format!("its {name} is over the limit of {MAX_JSON_MIB} MiB")));
     }
-    text::decode(&bytes).ok_or_else(|| Error::new(format!("its {name} is not UTF-8 text")))
+    crate::text::decode(&bytes).ok_or_else(|| Error::new(format!("its {name} is not text")))
 }
 
 fn parse<T: DeserializeOwned>(json: &str, name: &str) -> Result<T> {

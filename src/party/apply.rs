@@ -19,7 +19,9 @@ use crate::text;
 impl Party {
     pub fn apply(&mut self, event: &Event) {
         self.count_tokens(event);
-        if let Event::Turn { task, reply, .. } | Event::Part { task, reply, .. } = event {
+        if let Event::Turn { task, reply, .. } | Event::Part { task, reply, .. } = event
+            && !self.is_person(task.speaker())
+        {
             self.backends.insert(task.speaker().to_owned(), reply.backend.clone());
         } else if let Event::Summary { reply: Some(reply), .. } = event {
             self.backends.insert(GAIA.to_owned(), reply.backend.clone());
@@ -47,6 +49,10 @@ impl Party {
             }
             Event::Failed { task, failure, halts } => {
                 self.fail(task, failure, *halts, event.note())
+            }
+            Event::Passed { task } => {
+                self.lines().extend(event.note().map(Line::Note));
+                self.pass(task);
             }
             Event::Part { task, text, .. } => self.parts.push((task.clone(), Ok(text.clone()))),
             Event::Summary {
@@ -216,6 +222,9 @@ impl Party {
             | Event::Drafted { reply: Some(reply), .. } => (GAIA, reply.usage),
             _ => return,
         };
+        if self.is_person(speaker) {
+            return;
+        }
         match self.spent.iter_mut().find(|(label, _)| label == speaker) {
             Some((_, total)) => *total += usage,
             None => self.spent.push((speaker.to_owned(), usage)),
@@ -233,6 +242,7 @@ impl Party {
             self.seat_guest(guest);
         }
         plan.earlier.iter().for_each(|earlier| self.go_on_from(earlier));
+        self.open_with_memories();
     }
 
     fn take_up(&mut self, conditions: Conditions) {

@@ -32,6 +32,10 @@ pub enum Command {
         speakers: Vec<String>,
         question: String,
     },
+    /// The words, the ranking or the score of the person for whom the party waits.
+    Speak(String),
+    /// That person passes.
+    Pass,
     /// Replaces the memo with this text, in the form that [`memo::to_text`] gives.
     EditMemo(String),
     /// Has Gaia write the memo again, with this instruction.
@@ -101,7 +105,9 @@ impl Party {
                     .hint("Save it, and continue from the transcript."));
             }
             Command::Continue => vec![Event::Continued],
-            Command::Skip => vec![self.skip()?],
+            Command::Speak(words) => vec![self.spoken(words)?],
+            Command::Pass => vec![self.passed()?],
+            Command::Skip => vec![self.passed().or_else(|_| self.skip())?],
             _ if self.plan.story.is_some() => {
                 return Err(Error::new("A story party follows its own course")
                     .hint("You can pause it, or skip a turn."));
@@ -221,6 +227,16 @@ impl Party {
     }
 
     fn invite(&self, guests: &[Guest]) -> Result<Vec<Event>> {
+        for guest in guests {
+            let is_namesake = |other: &&Guest| {
+                other.is_person() != guest.is_person()
+                    && text::fold(&other.label) == text::fold(&guest.label)
+            };
+            if let Some(other) = self.participants().find(is_namesake) {
+                return Err(Error::new(format!("This party already has {}, and the record could not tell the person from the persona", other.label))
+                    .hint("Seat the person under a fuller name."));
+            }
+        }
         let new = guests.iter().filter(|guest| self.guests().all(|here| here.label != guest.label));
         let events: Vec<_> =
             new.map(|guest| Event::Joined { guest: Box::new(guest.clone()) }).collect();

@@ -144,7 +144,7 @@ impl Party {
         self.guests().filter(|guest| guest.label != speaker).collect()
     }
 
-    fn turn_event(
+    pub(super) fn turn_event(
         &self,
         task: &Task,
         text: &str,

@@ -21,7 +21,7 @@ const SECTIONS: [(&str, PointKind); 5] = [
 pub struct Earlier {
     date: String,
     rounds: Vec<transcript::Round>,
-    points: Vec<Point>,
+    pub(super) points: Vec<Point>,
 }
 
 #[derive(Deserialize)]

@@ -73,6 +73,10 @@ pub enum Event {
         #[serde(default)]
         halts: bool,
     },
+    /// A person has nothing to say, or casts no vote.
+    Passed {
+        task: Task,
+    },
     /// A piece of a summary, a closing or a draft.
     Part {
         task: Task,
@@ -243,6 +247,13 @@ impl Event {
             Self::Failed { task, failure, .. } => (task.is_speech()
                 || matches!(task, Task::Summary { .. } | Task::Phase { .. }))
             .then(|| messages::failed(task, failure)),
+            Self::Passed { task } => Some(match task {
+                Task::Vote { speaker } => format!("{speaker} cast no vote"),
+                Task::Score { speaker, .. } => {
+                    format!("{speaker} passed on the rest of their scores")
+                }
+                _ => format!("{} passed", task.speaker()),
+            }),
             Self::TopicChanged { topic } => {
                 Some(format!("{}{}", messages::TOPIC_CHANGED, text::one_line(topic)))
             }

@@ -15,10 +15,11 @@ use crate::transcript::{FACILITATOR, Section};
 const MOST_WORDS: usize = 420;
 /// The recommendation can have this many before anything else gets a share.
 const RECOMMENDATION_WORDS: usize = 130;
-const GIVEN: &str = "Given by the facilitator";
-const DECISIONS: &str = "Decisions";
+pub(super) const GIVEN: &str = "Given by the facilitator";
+pub(super) const DECISIONS: &str = "Decisions";
 const VOTE: &str = "Vote";
-const DISSENT: &str = "Dissent";
+pub(super) const DISSENT: &str = "Dissent";
+pub(super) const MORE_IN_THE_LEDGER: &str = "The ledger has";
 const CHECKS: &str = "Check with real people";
 
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -229,9 +230,9 @@ impl Party {
 
     /// What to check, where Gaia has named nothing: the objections, and what guests gave as facts.
     fn checks(&self, ledger: &Ledger) -> Vec<String> {
-        let objectors = self
-            .participants()
-            .filter(|guest| ledger.dissent().any(|point| point.speaker == guest.label));
+        let objectors = self.participants().filter(|guest| {
+            !guest.is_person() && ledger.dissent().any(|point| point.speaker == guest.label)
+        });
         let mut roles: Vec<_> = objectors
             .map(|guest| guest.title.as_str())
             .filter(|title| !title.is_empty())
@@ -284,7 +285,7 @@ fn fitted(mut candidates: Vec<Candidate>, budget: usize) -> Vec<Section> {
     holders.dedup();
     if dropped > 0 {
         let line = format!(
-            "The ledger has {}, from {}.",
+            "{MORE_IN_THE_LEDGER} {}, from {}.",
             text::count(dropped, "more objection"),
             text::some_of(&holders)
         );

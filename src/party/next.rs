@@ -128,6 +128,9 @@ impl Party {
     }
 
     fn work_on(&self, task: &Task) -> Step {
+        if self.is_person(task.speaker()) {
+            return Step::Wait(Waiting::Person(self.cue(task)));
+        }
         if let Some(seat) = self.seat(task.speaker())
             && matches!(seat.guest.kind, Kind::Stakeholder { .. })
             && seat.body.is_none()

@@ -8,9 +8,9 @@ use serde::{Deserialize, Serialize};
 use super::Document;
 use crate::call::{Access, Capabilities, Story};
 use crate::error::{Error, Result};
-use crate::party::Earlier;
 use crate::party::agenda::{Agenda, Method};
 use crate::party::command::checked_list;
+use crate::party::{Earlier, Memory};
 use crate::roster::Guest;
 
 pub const DEFAULT_ROUNDS: u32 = 3;
@@ -51,6 +51,13 @@ pub struct Plan {
     pub flags: BTreeMap<String, String>,
     /// The saved party that this one goes on from.
     pub earlier: Option<Earlier>,
+    /// The earlier parties that this one remembers, the oldest first.
+    pub memories: Vec<Memory>,
+    /// Whether a room that remembers is to start without its memory.
+    #[serde(skip)]
+    pub is_fresh: bool,
+    /// The saved room that it is held in. The session fills it in.
+    pub room: Option<String>,
     pub agenda: Agenda,
     /// What a workshop is to decide between, and by what. Where there are none, Gaia proposes them.
     pub options: Vec<String>,

@@ -62,20 +62,25 @@ impl Party {
         let is_unheard = |guest: &&Guest| self.turns.iter().all(|turn| turn.speaker != guest.label);
         let unheard: Vec<_> =
             self.participants().filter(is_unheard).map(|guest| &guest.label).collect();
-        let mut about = "The guests are AI personas, not real people.".to_owned();
+        let people: Vec<_> = self
+            .participants()
+            .filter(|guest| guest.is_person())
+            .map(|guest| guest.label.as_str())
+            .collect();
         let agenda =
             self.plan.is_workshop().then_some(&self.plan.agenda.name).into_iter().collect();
-        for (title, names) in [
-            ("Agenda", agenda),
-            ("Model", models),
-            ("Documents", documents),
-            ("Not heard", unheard),
-        ] {
-            about.extend(
-                (!names.is_empty()).then(|| format!(" {title}: {}.", text::listed(&names, "and"))),
-            );
-        }
-        text::one_line(&about)
+        let remembered = self.plan.memories.iter().map(|memory| &memory.source).collect();
+        transcript::about(
+            &people,
+            self.plan.room.as_deref(),
+            &[
+                ("Agenda", agenda),
+                ("Model", models),
+                ("Documents", documents),
+                ("Remembered", remembered),
+                ("Not heard", unheard),
+            ],
+        )
     }
 
     /// The whole ledger, the whole vote, and whatever of Gaia's closing did not fit the memo.

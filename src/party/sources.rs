@@ -11,7 +11,10 @@ const PASSAGE_BYTES: usize = 700;
 impl Party {
     /// A fact with the file that it is from, or as a claim where nothing that the user gave holds it.
     pub(super) fn checked_fact(&self, point: Point) -> Point {
-        if point.kind != PointKind::Fact || point.speaker == FACILITATOR {
+        if point.kind != PointKind::Fact
+            || point.speaker == FACILITATOR
+            || self.is_person(&point.speaker)
+        {
             return point;
         }
         let stems = words::stems(&point.text);

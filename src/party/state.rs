@@ -11,7 +11,7 @@ use super::vote::{Tally, Vote};
 use super::workshop::Workshop;
 use super::{Action, Closing, Conditions, Ledger, Plan, RoundPlan, Task, Workflow};
 use crate::call::{Failure, FailureKind, Usage};
-use crate::party::Question;
+use crate::party::{Cue, Question};
 use crate::roster::Guest;
 
 #[derive(Debug, Clone, Default)]
@@ -135,6 +135,8 @@ pub enum Waiting {
     Paused,
     /// These guests have answered the facilitator.
     Answered(String),
+    /// It is a real person's turn.
+    Person(Cue),
     /// An unattended party could not go on, for this reason.
     Stopped(String),
     /// The closing is given, or has failed.

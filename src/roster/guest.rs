@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::error::{Error, Result};
 use crate::text;
 
 /// Characters of a name or an id; past it a guest is skipped.
@@ -49,6 +50,31 @@ impl Guest {
         }
     }
 
+    /// A real person, whose words the facilitator types.
+    pub fn person(name: &str) -> Result<Self> {
+        let person = Self::new(name, name, "a real person", Kind::Person);
+        let fault = match person.name.chars().count() {
+            0 => "it is empty".to_owned(),
+            length if length > NAME_LIMIT => {
+                format!("it is over the limit of {NAME_LIMIT} characters")
+            }
+            _ if person.name.contains(';') => "it has a semicolon".to_owned(),
+            _ if super::labels::is_reserved(&person.name) => {
+                "the record uses it for another voice".to_owned()
+            }
+            _ => return Ok(person),
+        };
+        Err(Error::usage(format!(
+            "Cannot seat a person by the name '{}': {fault}",
+            text::shorten(&person.name, 40)
+        ))
+        .hint("Give one person's name, such as Rosa Lima."))
+    }
+
+    pub fn is_person(&self) -> bool {
+        self.kind == Kind::Person
+    }
+
     /// This guest's line in the invite list.
     pub fn listing(&self) -> String {
         let mut line = self.label.clone();
@@ -71,13 +97,13 @@ impl Guest {
     pub fn module(&self) -> Option<&str> {
         match &self.kind {
             Kind::Agent { module } => Some(module),
-            Kind::Stakeholder { .. } => None,
+            Kind::Stakeholder { .. } | Kind::Person => None,
         }
     }
 
     pub fn tags(&self) -> &[String] {
         match &self.kind {
-            Kind::Agent { .. } => &[],
+            Kind::Agent { .. } | Kind::Person => &[],
             Kind::Stakeholder { tags, .. } => tags,
         }
     }
@@ -85,7 +111,7 @@ impl Guest {
     /// A stakeholder's file.
     pub fn file(&self) -> Option<&str> {
         match &self.kind {
-            Kind::Agent { .. } => None,
+            Kind::Agent { .. } | Kind::Person => None,
             Kind::Stakeholder { file, .. } => Some(file),
         }
     }
@@ -102,6 +128,8 @@ pub enum Kind {
         /// Relative to the project. Its body is read when the stakeholder first speaks.
         file: String,
     },
+    /// No model ever speaks for them.
+    Person,
 }
 
 /// The summary that carries a guest's voice. Any part can be empty.

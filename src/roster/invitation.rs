@@ -27,11 +27,18 @@ pub struct Invited {
 }
 
 impl Invited {
-    /// Adds those who are not here yet.
+    /// Adds those who are not here yet. A real person takes the seat of a persona with their name.
     pub fn add<'a>(&mut self, guests: impl IntoIterator<Item = &'a Guest>) {
         for guest in guests {
-            if !self.guests.iter().any(|here| here.label == guest.label) {
-                self.guests.push(guest.clone());
+            let is_same = |here: &&mut Guest| {
+                here.label == guest.label
+                    || ((here.is_person() || guest.is_person())
+                        && fold(&here.name) == fold(&guest.name))
+            };
+            match self.guests.iter_mut().find(is_same) {
+                Some(persona) if guest.is_person() => *persona = guest.clone(),
+                Some(_) => {}
+                None => self.guests.push(guest.clone()),
             }
         }
     }
@@ -42,6 +49,11 @@ impl Invited {
         for warning in other.warnings {
             self.warn(warning);
         }
+    }
+
+    /// Whether anyone but real people is invited.
+    pub fn has_personas(&self) -> bool {
+        self.guests.iter().any(|guest| !guest.is_person())
     }
 
     /// Refuses a party with nobody in it. The warnings, which say why, go with the refusal.

@@ -8,6 +8,10 @@ use crate::text::fold;
 /// The other voices of a transcript, folded.
 const RESERVED: [&str; 3] = ["gaia", "facilitator", "moderator summary"];
 
+pub fn is_reserved(name: &str) -> bool {
+    RESERVED.contains(&fold(name).as_str())
+}
+
 pub fn assign(agents: &mut [Guest], stakeholders: &mut [Guest]) {
     let mut taken: HashSet<_> = RESERVED.map(str::to_owned).into();
     let mut agent_names = taken.clone();

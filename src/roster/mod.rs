@@ -7,8 +7,12 @@ mod invitation;
 mod labels;
 pub mod manifest;
 mod names;
+pub mod notes;
 pub mod persona;
+pub mod proposal;
+pub mod spreadsheet;
 pub mod stakeholders;
+mod table;
 #[cfg(test)]
 mod tests;
 

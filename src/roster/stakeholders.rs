@@ -12,6 +12,8 @@ pub const CAP: usize = 50;
 const BUDGET: usize = 5_000;
 /// Tokens at which it stops looking at further files.
 const ENOUGH: usize = 4_000;
+/// The characters that a new file's longest fields may have.
+pub const FIELD_LIMIT: usize = 1_000;
 const LONG_LINES: usize = 100;
 const FIELDS: [&str; 9] = [
     "name",
@@ -39,17 +41,19 @@ pub struct Body {
     pub warning: Option<String>,
 }
 
-/// What is asked for a new stakeholder, as typed.
+/// A stakeholder who has no file yet. Only the name and the role are required.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct NewStakeholder {
     pub name: String,
     pub role: String,
     pub expertise: String,
     pub personality: String,
-    /// Optional.
     pub perspective: String,
-    /// Optional; between commas.
+    pub blind_spot: String,
+    /// Between commas.
     pub tags: String,
+    /// The file's body.
+    pub briefing: String,
 }
 
 /// The last part of a path from the project.
@@ -117,12 +121,6 @@ fn read(
     parts: &frontmatter::Parts,
     warnings: &mut Vec<String>,
 ) -> Result<Guest, String> {
-    if (parts.matter.as_deref()).is_some_and(|matter| matter.contains(char::REPLACEMENT_CHARACTER))
-    {
-        return Err(
-            "it is not UTF-8 text\nSave it as plain text with the encoding UTF-8.".to_owned()
-        );
-    }
     let fields = (parts.fields()).map_err(|fault| format!("invalid YAML frontmatter\n{fault}"))?;
     let field = |name: &str| fields.get(name).map(Node::prose).unwrap_or_default();
     let missing: Vec<_> =
@@ -197,9 +195,10 @@ impl NewStakeholder {
         for (field, value, required, limit) in [
             ("name", &self.name, true, NAME_LIMIT),
             ("role", &self.role, true, 200),
-            ("expertise", &self.expertise, true, 1_000),
-            ("personality", &self.personality, true, 1_000),
-            ("perspective", &self.perspective, false, 1_000),
+            ("expertise", &self.expertise, false, FIELD_LIMIT),
+            ("personality", &self.personality, false, FIELD_LIMIT),
+            ("perspective", &self.perspective, false, FIELD_LIMIT),
+            ("blind_spot", &self.blind_spot, false, FIELD_LIMIT),
             ("tags", &self.tags, false, 500),
         ] {
             let value = text::one_line(value);
@@ -210,12 +209,28 @@ impl NewStakeholder {
             match (value.is_empty(), required) {
                 (true, true) => {
                     return Err(Error::usage(format!("The stakeholder's {field} is missing"))
-                        .hint("A stakeholder needs a name, a role, expertise and a personality."));
+                        .hint("A stakeholder needs a name and a role."));
                 }
                 (true, false) => {}
                 (false, _) => file.push_str(&format!("{field}: {}\n", yaml::scalar(&value))),
             }
         }
-        Ok(file + "---\n")
+        let briefing = text::clean(self.briefing.trim());
+        Ok(if briefing.is_empty() { file + "---\n" } else { format!("{file}---\n\n{briefing}\n") })
+    }
+
+    /// What a facilitator reads before they agree to this stakeholder: each part under its title.
+    pub fn parts(&self) -> Vec<(&'static str, &str)> {
+        let parts = [
+            ("Knows", &self.expertise),
+            ("Talks", &self.personality),
+            ("Holds", &self.perspective),
+            ("Brief", &self.briefing),
+        ];
+        parts
+            .into_iter()
+            .filter(|(_, words)| !words.is_empty())
+            .map(|(title, words)| (title, words.as_str()))
+            .collect()
     }
 }

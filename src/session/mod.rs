@@ -3,7 +3,9 @@
 //! Every front end is a client of [`Session`]: it submits commands, receives updates and takes
 //! snapshots. The rules about saving, discarding and consent are all here.
 
+pub mod casting;
 mod driver;
+pub mod memories;
 mod opening;
 pub mod protocol;
 mod saving;

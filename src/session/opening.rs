@@ -5,13 +5,13 @@ use std::path::Path;
 use chrono::Local;
 
 use super::state::State;
-use super::{Mode, Session, Update};
+use super::{Mode, Session, Update, memories};
 use crate::backend::Spec;
 use crate::config::Workspace;
 use crate::error::{Context, Error, Result};
 use crate::party::agenda::{Agenda, Order};
 use crate::party::{Earlier, Event, Party, Plan, checked, messages};
-use crate::roster::{self, Guest, Invited, Roster};
+use crate::roster::{Guest, Invited, Roster};
 use crate::store::durable::Durable;
 use crate::store::{journal, library};
 use crate::transcript::Transcript;
@@ -31,7 +31,17 @@ impl Session {
                 agenda.name
             )
         });
+        let mut memories = match &workspace.room {
+            Some(room) if room.memory && !plan.is_fresh && plan.earlier.is_none() => {
+                memories::of_room(&workspace.project, &room.name)?
+            }
+            _ => Vec::new(),
+        };
+        memories.retain(|own| !plan.memories.contains(own));
+        memories.extend(plan.memories);
         let plan = Plan {
+            memories,
+            room: workspace.room.as_ref().map(|room| room.name.clone()),
             topic: checked(&plan.topic, "topic")?,
             guests,
             rounds: plan.rounds.filter(|_| unused_rounds.is_none()),
@@ -50,6 +60,7 @@ impl Session {
             ..plan
         }
         .with_checked_options()?;
+        refuse_unattended_people(&plan.guests, &mode)?;
         let (backend, teammates) = (checked_backend(&workspace, &plan.guests)?, plan.teammates);
         let journal = open(&library::new_journal(&workspace.project)?)?;
         let mut state = State::new(workspace, journal, backend, mode);
@@ -68,6 +79,9 @@ impl Session {
         let journal = open(&library::find(&workspace.project, id)?)?;
         workspace.route_like(journal.machine())?;
         let guests: Vec<_> = journal.machine().guests().cloned().collect();
+        if !journal.machine().is_closed() {
+            refuse_unattended_people(&guests, &mode)?;
+        }
         let (backend, routing) = (checked_backend(&workspace, &guests)?, workspace.routing());
         let mut state = State::new(workspace, journal, backend, mode);
         state.updates.extend(state.journal.repair().map(Update::Notice).map(Ok));
@@ -85,16 +99,8 @@ impl Session {
         roster: &Roster,
         earlier: &Transcript,
     ) -> Result<Self> {
-        let mut invited = Invited::default();
-        for label in &earlier.participants {
-            match roster::find(roster.guests(), label) {
-                Ok(guest) => invited.add([guest]),
-                Err(_) => invited
-                    .warnings
-                    .push(format!("{label} is not on this project's roster, and cannot take part")),
-            }
-        }
-        let Invited { guests, warnings } = invited.or_halt()?;
+        let Invited { guests, warnings } =
+            memories::returning_guests(roster, earlier, true)?.or_halt()?;
         let plan = Plan {
             topic: earlier.topic.clone(),
             guests,
@@ -140,6 +146,16 @@ impl Session {
             ));
         }
         run(state)
+    }
+}
+
+fn refuse_unattended_people(guests: &[Guest], mode: &Mode) -> Result<()> {
+    match guests.iter().find(|guest| guest.is_person()) {
+        Some(person) if *mode != Mode::Attended => {
+            Err(Error::usage(format!("{} is a real person, and an unattended party has nobody to type their words", person.label))
+                .hint("Hold it with `gaia-party \"TOPIC\" --human NAME`, and resume it on a terminal or with --plain."))
+        }
+        _ => Ok(()),
     }
 }
 

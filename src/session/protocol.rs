@@ -67,6 +67,7 @@ pub enum Choice {
     Pause,
     Skip,
     Retry,
+    Pass,
     Topic,
     Ask,
     FollowUp,
@@ -103,6 +104,7 @@ pub fn choices(party: &Party) -> Vec<Choice> {
     use Choice::*;
     let usual: &[Choice] = match party.waiting() {
         None | Some(Waiting::Questions) => return Vec::new(),
+        Some(Waiting::Person(_)) => &[Pass],
         Some(_) if party.halted().is_some() => &[TryAgain, Backend, Leave],
         Some(_) if party.is_closed() => &[Save, Items, Memo, FollowUp, Workflow, Finish],
         Some(_) => &[Continue, Topic, Ask, Vote, WrapUp],
@@ -148,6 +150,9 @@ pub fn updates(party: &Party, id: &str, event: &Event) -> Vec<Update> {
     };
     let mut updates: Vec<_> =
         documented(party, id, event).map(Update::Event).into_iter().chain(shown).collect();
+    if matches!(event, Event::Started(_)) {
+        updates.extend(party.review_of_memories().into_iter().map(Update::Note));
+    }
     if !matches!(event, Event::Failed { .. }) {
         updates.extend(
             event.note().map(Update::Note).into_iter().chain(event.remark().map(Update::Notice)),
@@ -198,7 +203,7 @@ fn documented(party: &Party, id: &str, event: &Event) -> Option<Value> {
         | Event::PhaseEnded { .. }
         | Event::Ended => return None,
         Event::Started(plan) => {
-            json!({"event": "started", "id": id, "topic": plan.topic, "date": plan.date, "participants": labels(party)})
+            json!({"event": "started", "id": id, "topic": plan.topic, "date": plan.date, "participants": labels(party), "remembered": plan.memories})
         }
         Event::Saved { path, .. } => json!({"event": "saved", "path": path}),
         _ => serde_json::to_value(event).ok()?,

@@ -40,6 +40,7 @@ impl State {
                 self.carry_out(&Command::End)?;
             }
             (Waiting::Ended, _) => return Ok(true),
+            (Waiting::Person(_), _) if self.is_winding_up => self.carry_out(&Command::Pass)?,
             (Waiting::Closed, _) if self.is_winding_up => {
                 if self.is_unsaved() {
                     self.save(None)?;

@@ -8,12 +8,12 @@ use walkdir::WalkDir;
 
 use super::Project;
 use super::files::{self, MIB};
+use super::office::{self, TEXT_LIMIT, Target};
 use crate::error::{Error, Result};
 use crate::party::Document;
 use crate::secrets::{self, Secrets};
 use crate::text;
 
-const FILE_LIMIT: u64 = 4 * MIB;
 const TOTAL_LIMIT: u64 = 16 * MIB;
 const COUNT_LIMIT: usize = 500;
 /// Files and folders that one glob may be tried on.
@@ -57,7 +57,7 @@ pub fn attach(project: &Project, patterns: &[String]) -> Result<Attached> {
                     .push(format!("Not attached: {name} is a link that leads out of the project"));
                 continue;
             }
-            let text = match read(&name, &path) {
+            let text = match read(&name, &path, &mut attached.warnings) {
                 Ok(text) => secrets.mask(&text),
                 Err(fault) if by_name => return Err(fault),
                 Err(fault) => {
@@ -87,15 +87,19 @@ pub fn attach(project: &Project, patterns: &[String]) -> Result<Attached> {
     Ok(attached)
 }
 
-fn read(name: &str, path: &Path) -> Result<String> {
-    let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
-    if ["pdf", "doc", "docx", "odt", "rtf", "pages", "ppt", "pptx", "xls", "xlsx"]
-        .contains(&extension.as_str())
-    {
-        return Err(Error::new(format!("The document {name} is not plain text"))
-            .hint("Export it as Markdown or plain text, and attach that."));
-    }
-    let text = text::clean(&files::read_text(path, "document", FILE_LIMIT)?);
+/// The text of one document. A warning names the pages of it that gave none.
+pub fn read(name: &str, path: &Path, warnings: &mut Vec<String>) -> Result<String> {
+    let text = if office::is_office_file(path) {
+        let converted = office::convert(name, path, Target::Markdown)?;
+        let pages: Vec<_> = converted.unread_pages.iter().map(u32::to_string).collect();
+        warnings.extend((!pages.is_empty()).then(|| {
+            format!("These pages of {name} are left out, since they are blank or have only pictures: {}", text::some_of(&pages))
+        }));
+        converted.texts.concat()
+    } else {
+        files::read_text(path, "document", TEXT_LIMIT)?
+    };
+    let text = text::clean(&text);
     if text.trim().is_empty() {
         return Err(Error::new(format!("The document {name} is empty"))
             .hint("Check that it is the right file."));

@@ -20,6 +20,9 @@ pub enum ExportFormat {
     Json,
     /// The ideas and the action items, for a spreadsheet
     Csv,
+    /// For Word: the memo first, with real headings and tables
+    #[value(alias = "word")]
+    Docx,
 }
 
 impl ExportFormat {
@@ -29,12 +32,15 @@ impl ExportFormat {
     }
 }
 
+/// The export as text. A Word file has none.
 pub fn render(transcript: &Transcript, format: ExportFormat) -> Result<String> {
     match format {
         ExportFormat::Md => Ok(transcript.to_markdown()),
         ExportFormat::Html => transcript.to_html(),
         ExportFormat::Json => transcript.to_json(),
         ExportFormat::Csv => transcript.to_csv(),
+        ExportFormat::Docx => Err(Error::usage("A Word file cannot be printed")
+            .hint("Name a file for it, as in -o memo.docx.")),
     }
 }
 
@@ -46,15 +52,18 @@ pub fn save(
     source: &Path,
     target: &Path,
 ) -> Result<()> {
-    // Without a byte order mark, Excel does not read a CSV file as UTF-8.
-    let mark = if format == ExportFormat::Csv { "\u{feff}" } else { "" };
-    let export = mark.to_owned() + &render(transcript, format)?;
+    let export = match format {
+        ExportFormat::Docx => transcript.to_word()?,
+        // Without a byte order mark, Excel does not read a CSV file as UTF-8.
+        ExportFormat::Csv => format!("\u{feff}{}", render(transcript, format)?).into_bytes(),
+        _ => render(transcript, format)?.into_bytes(),
+    };
     if let Ok(existing) = target.canonicalize() {
         // A page is several times the size of its transcript.
         let is_unedited = || {
             files::read_bytes(&existing, "export", 8 * transcripts::LIMIT).is_ok_and(|bytes| {
                 bytes.is_empty()
-                    || bytes == export.as_bytes()
+                    || bytes == export
                     || fs::read_to_string(receipt(project, &existing)).ok() == Some(digest(&bytes))
             })
         };
@@ -70,10 +79,10 @@ pub fn save(
                 .hint("Give the export a file name of its own, or delete that file first."));
         }
     }
-    files::replace(target, export.as_bytes())?;
+    files::replace(target, &export)?;
     if let Ok(written) = target.canonicalize() {
         // Without its receipt, this export is merely not replaced by the next.
-        let _ = files::replace(&receipt(project, &written), digest(export.as_bytes()).as_bytes());
+        let _ = files::replace(&receipt(project, &written), digest(&export).as_bytes());
     }
     Ok(())
 }

@@ -5,7 +5,7 @@ use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
 use atomic_write_file::AtomicWriteFile;
-use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
+use encoding_rs::{Encoding, UTF_16BE, UTF_16LE};
 use tempfile::NamedTempFile;
 
 use crate::error::{Context, Error, Result};
@@ -48,13 +48,16 @@ pub fn read_bytes(path: &Path, kind: &str, limit: u64) -> Result<Vec<u8>> {
 
 /// [`read_bytes`], decoded. Line ends stay as they are.
 pub fn read_text(path: &Path, kind: &str, limit: u64) -> Result<String> {
-    decoded(&read_bytes(path, kind, limit)?, path, kind)
+    Ok(decoded(&read_bytes(path, kind, limit)?, path, kind)?.0)
 }
 
-fn decoded(bytes: &[u8], path: &Path, kind: &str) -> Result<String> {
-    text::decode(bytes).filter(|text| !text.contains('\0')).ok_or_else(|| {
-        Error::new(format!("The {kind} {} is not UTF-8 text", path.display()))
-            .hint("Save it as plain text with the encoding UTF-8; in Excel, as \"CSV UTF-8\".")
+fn decoded(bytes: &[u8], path: &Path, kind: &str) -> Result<(String, &'static Encoding)> {
+    text::decode_with_encoding(bytes).filter(|(text, _)| !text.contains('\0')).ok_or_else(|| {
+        Error::new(format!(
+            "The {kind} {} is not text in an encoding that can be read",
+            path.display()
+        ))
+        .hint("Save it as plain text with the encoding UTF-8; in Excel, as \"CSV UTF-8\".")
     })
 }
 
@@ -106,15 +109,17 @@ pub fn edit(
 ) -> Result<()> {
     let _lock = lock_folder_of(path);
     let before = read_bytes(path, kind, limit)?;
-    let changed = change(&decoded(&before, path, kind)?)?;
-    let (encoding, mark) = Encoding::for_bom(&before).unwrap_or((UTF_8, 0));
+    let (text, encoding) = decoded(&before, path, kind)?;
+    let changed = change(&text)?;
+    let mark = Encoding::for_bom(&before).map_or(0, |(_, length)| length);
     let mut after = before[..mark].to_vec();
     if encoding == UTF_16LE {
         after.extend(changed.encode_utf16().flat_map(u16::to_le_bytes));
     } else if encoding == UTF_16BE {
         after.extend(changed.encode_utf16().flat_map(u16::to_be_bytes));
     } else {
-        after.extend(changed.bytes());
+        // A character that the encoding lacks becomes a reference such as `&#8594;`, which Markdown shows.
+        after.extend(encoding.encode(&changed).0.iter());
     }
     if after == before { Ok(()) } else { replace(path, &after) }
 }

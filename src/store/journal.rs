@@ -196,6 +196,25 @@ pub fn fold<E: DeserializeOwned>(
     })
 }
 
+/// The last `count` events of a journal that no process has, the latest first and each with its time.
+/// It is `None` where one of them is long or damaged.
+pub fn tail<E: DeserializeOwned>(
+    path: &Path,
+    count: usize,
+) -> Option<Vec<(E, DateTime<FixedOffset>)>> {
+    const BYTES: u64 = 2048;
+    let file = File::open(path).ok()?;
+    file.try_lock_shared().ok()?;
+    let length = file.metadata().ok()?.len();
+    let mut bytes = vec![0; length.min(BYTES) as usize];
+    std::os::unix::fs::FileExt::read_exact_at(&file, &mut bytes, length.saturating_sub(BYTES))
+        .ok()?;
+    let read = |line: &[u8]| {
+        Some((serde_json::from_slice(line).ok()?, serde_json::from_slice::<Stamp>(line).ok()?.at))
+    };
+    bytes.strip_suffix(b"\n")?.rsplit(|byte| *byte == b'\n').take(count).map(read).collect()
+}
+
 /// Deletes a journal, and the copies that were kept of it.
 pub fn delete(path: &Path) -> Result<()> {
     let name = path.file_name().unwrap_or_default().as_encoded_bytes();

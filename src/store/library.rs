@@ -1,6 +1,6 @@
 //! A project's parties: those with a journal, and saved ones without.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
@@ -15,7 +15,7 @@ use crate::party::{Event, Party};
 use crate::store::durable::Machine;
 use crate::store::journal::JournalFormat;
 use crate::text;
-use crate::transcript::Transcript;
+use crate::transcript::{Depth, Transcript};
 
 const EXTENSION: &str = "jsonl";
 const LIST: &str = "`gaia-party list` shows this project's parties.";
@@ -66,20 +66,21 @@ impl State {
 }
 
 /// The transcripts in the usual folder, and those that this project's parties saved elsewhere,
-/// in the order in which they were made.
+/// in the order in which they were made. They may be only outlines.
 pub fn saved(project: &Project) -> transcripts::Saved {
-    let mut saved = transcripts::saved(project);
+    let mut saved = transcripts::saved(project, Depth::Outline);
+    let mut known: HashSet<_> = saved.transcripts.iter().map(|(file, _)| file.clone()).collect();
     let mut times = HashMap::new();
-    for party in journals(project).iter().rev().filter_map(|path| read(project, path).ok()?) {
-        let Some(file) = party.listing.file else {
-            continue;
-        };
-        if saved.transcripts.iter().all(|(known, _)| *known != file)
+    for path in journals(project).iter().rev() {
+        let folded =
+            || read(project, path).ok()?.and_then(|party| Some((party.listing.file?, party.time)));
+        let Some((file, time)) = ending(path).or_else(folded) else { continue };
+        if known.insert(file.clone())
             && let Ok(transcript) = transcripts::read(&file)
         {
             saved.transcripts.push((file.clone(), transcript));
         }
-        times.insert(file, party.time);
+        times.insert(file, time);
     }
     let mut before = None;
     saved.transcripts.sort_by_cached_key(|(file, transcript)| {
@@ -95,9 +96,23 @@ pub fn saved(project: &Project) -> transcripts::Saved {
     saved
 }
 
+/// The transcript's file and the time of a party that was saved and then ended, as nearly all are.
+/// The last two lines of its journal say so, and the rest need not be read.
+fn ending(journal: &Path) -> Option<(PathBuf, Time)> {
+    let [(Event::Ended, at), (Event::Saved { path, .. }, _)] = &journal::tail(journal, 2)?[..]
+    else {
+        return None;
+    };
+    Path::new(path).exists().then(|| (path.into(), (at.timestamp(), modified(journal))))
+}
+
+fn modified(file: &Path) -> Option<SystemTime> {
+    file.metadata().and_then(|about| about.modified()).ok()
+}
+
 /// When a party without a journal was held: on its date, and at the time of its file if that fits.
 fn time_of(file: &Path, transcript: &Transcript) -> (NaiveDate, Time) {
-    let modified = file.metadata().and_then(|about| about.modified()).ok();
+    let modified = modified(file);
     let written: DateTime<Local> = modified.unwrap_or(SystemTime::UNIX_EPOCH).into();
     let named = || match transcripts::numbers(file)?[..] {
         [year, month, day, ..] => NaiveDate::from_ymd_opt(year as i32, month as u32, day as u32),
@@ -135,55 +150,78 @@ pub fn locate(project: &Project, given: Option<&Path>) -> Result<PathBuf> {
     })
 }
 
-pub fn list(project: &Project) -> Library {
-    let transcripts::Saved { transcripts: mut saved, mut warnings } = transcripts::saved(project);
-    let mut parties = Vec::new();
-    for path in journals(project) {
-        let mut listing = match read(project, &path) {
-            Ok(Some(party)) => {
-                warnings.extend(party.damage);
-                party.listing
-            }
-            Ok(None) => continue,
-            Err(error) => {
-                warnings.push(error.to_string());
-                continue;
-            }
-        };
-        if let Some(at) = saved.iter().position(|(file, _)| Some(file) == listing.file.as_ref()) {
-            let (_, transcript) = saved.remove(at);
-            if listing.state == State::Finished {
-                listing.transcript = transcript;
-            }
-        }
-        parties.push(listing);
-    }
-    let without_journal = saved.into_iter().rev();
-    parties.extend(without_journal.map(|(file, transcript)| Listing {
-        id: None,
+pub fn list(project: &Project, depth: Depth) -> Library {
+    let transcripts::Saved { transcripts, mut warnings } = transcripts::saved(project, depth);
+    let order: Vec<_> = transcripts.iter().rev().map(|(file, _)| file.clone()).collect();
+    let mut saved: HashMap<_, _> = transcripts.into_iter().collect();
+    let finished = |id, (file, transcript)| Listing {
+        id,
         state: State::Finished,
         file: Some(file),
         transcript,
-    }));
+    };
+    let mut parties = Vec::new();
+    for path in journals(project) {
+        if let Some(found) = ending(&path).and_then(|(file, _)| saved.remove_entry(&file)) {
+            parties.push(finished(Some(id_of(&path)), found));
+            continue;
+        }
+        match read(project, &path) {
+            Ok(Some(Journalled { mut listing, damage, .. })) => {
+                let own = listing.file.as_ref().and_then(|file| saved.remove(file));
+                if let (Some(transcript), State::Finished) = (own, listing.state) {
+                    listing.transcript = transcript;
+                }
+                warnings.extend(damage);
+                parties.push(listing);
+            }
+            Ok(None) => {}
+            Err(error) => warnings.push(error.to_string()),
+        }
+    }
+    parties.extend(
+        order.iter().filter_map(|file| saved.remove_entry(file)).map(|found| finished(None, found)),
+    );
     parties.sort_by(|one, other| other.transcript.date.cmp(&one.transcript.date));
     Library { parties, warnings }
 }
 
-/// The party that was left unfinished most recently.
-pub fn unfinished(project: &Project) -> Option<Listing> {
-    listings(project).map(|(_, listing)| listing).find(|listing| listing.state == State::Unfinished)
+/// The party that a user names by its file or by its id, and that file where it has one.
+pub fn named(project: &Project, given: &str) -> Result<(Option<PathBuf>, Transcript)> {
+    let file = match locate(project, Some(Path::new(given))) {
+        Ok(file) => file,
+        Err(error) => match matching(project, given) {
+            found if found.is_empty() => return Err(error),
+            found => {
+                match read(project, &only(found, given)?)?.ok_or_else(|| no_party(given))?.listing {
+                    Listing { file: Some(file), .. } => file,
+                    unsaved => return Ok((None, unsaved.transcript)),
+                }
+            }
+        },
+    };
+    Ok((Some(file.clone()), transcripts::read(&file)?))
 }
 
-fn listings(project: &Project) -> impl Iterator<Item = (PathBuf, Listing)> {
+/// The party that was left unfinished most recently.
+pub fn unfinished(project: &Project) -> Option<Listing> {
+    open_listings(project)
+        .map(|(_, listing)| listing)
+        .find(|listing| listing.state == State::Unfinished)
+}
+
+/// The parties that may still go on, the latest first.
+fn open_listings(project: &Project) -> impl Iterator<Item = (PathBuf, Listing)> {
     journals(project)
         .into_iter()
+        .filter(|path| ending(path).is_none())
         .filter_map(|path| Some((path.clone(), read(project, &path).ok()??.listing)))
 }
 
 /// The journal to resume: that of the party with this id, or of the latest unfinished one.
 pub fn find(project: &Project, id: Option<&str>) -> Result<PathBuf> {
     let Some(id) = id else {
-        let first = |state| listings(project).find(|(_, listing)| listing.state == state);
+        let first = |state| open_listings(project).find(|(_, listing)| listing.state == state);
         let found = first(State::Unfinished).or_else(|| first(State::Running));
         let unreadable = || journals(project).iter().find_map(|path| read(project, path).err());
         return found.map(|(path, _)| path).ok_or_else(|| {
@@ -313,10 +351,7 @@ fn read(project: &Project, path: &Path) -> Result<Option<Journalled>> {
             file: saved_file(project, &party),
             transcript: party.transcript(),
         },
-        time: (
-            extent.written.map_or(0, |at| at.timestamp()),
-            path.metadata().and_then(|about| about.modified()).ok(),
-        ),
+        time: (extent.written.map_or(0, |at| at.timestamp()), modified(path)),
         damage: damage.map(|damage| {
             format!("{damage}\nAll that was said before that line can be resumed or saved.")
         }),

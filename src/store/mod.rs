@@ -8,6 +8,7 @@ pub mod files;
 pub mod ignored;
 pub mod journal;
 pub mod library;
+pub mod office;
 mod project;
 mod project_state;
 pub mod transcripts;

@@ -8,7 +8,7 @@ use super::Project;
 use super::files::{self, MIB};
 use crate::error::Result;
 use crate::text;
-use crate::transcript::Transcript;
+use crate::transcript::{Depth, Transcript};
 
 pub const KIND: &str = "transcript";
 pub const LIMIT: u64 = 32 * MIB;
@@ -23,8 +23,12 @@ pub struct Saved {
 }
 
 pub fn read(path: &Path) -> Result<Transcript> {
+    read_to(Depth::Whole, path)
+}
+
+fn read_to(depth: Depth, path: &Path) -> Result<Transcript> {
     let named = |words: &str| format!("{}: {words}", path.display());
-    let mut transcript = Transcript::parse(&files::read_text(path, KIND, LIMIT)?)
+    let mut transcript = Transcript::parse_to(depth, &files::read_text(path, KIND, LIMIT)?)
         .map_err(|error| error.prefixed(named("")))?;
     transcript.warnings = transcript.warnings.iter().map(|warning| named(warning)).collect();
     Ok(transcript)
@@ -39,7 +43,7 @@ pub fn save(project: &Project, transcript: &Transcript) -> Result<PathBuf> {
     )
 }
 
-pub fn saved(project: &Project) -> Saved {
+pub fn saved(project: &Project, depth: Depth) -> Saved {
     let mut saved = Saved::default();
     let folder = project.artifacts();
     let mut paths = match fs::read_dir(&folder) {
@@ -58,7 +62,7 @@ pub fn saved(project: &Project) -> Saved {
     });
     paths.sort_by_cached_key(|path| (numbers(path), path.clone()));
     for path in paths {
-        match read(&path) {
+        match read_to(depth, &path) {
             Ok(transcript) => saved.transcripts.push((path, transcript)),
             Err(error)
                 if path
@@ -135,7 +139,7 @@ mod tests {
             savers.into_iter().map(|saver| saver.join().unwrap()).collect()
         });
         written.sort_by_key(|(path, _)| (path.as_os_str().len(), path.clone()));
-        assert_eq!(saved(&project).transcripts, written);
+        assert_eq!(saved(&project, Depth::Whole).transcripts, written);
         assert!(written[0].0.ends_with("party-mode-2026-01-02.md"));
         assert!(written[11].0.ends_with("party-mode-2026-01-02-12.md"));
         assert_eq!(fs::read_dir(project.artifacts()).unwrap().count(), 12);

@@ -3,9 +3,11 @@
 use unicode_normalization::UnicodeNormalization;
 
 pub mod chunks;
+mod decode;
 pub mod reply;
 mod sentences;
 
+pub use decode::{decode, decode_with_encoding};
 pub use sentences::{sentences, whole_sentences};
 
 /// The estimate used wherever no tokenizer is at hand.
@@ -14,15 +16,9 @@ pub const CHARS_PER_TOKEN: usize = 4;
 /// What separates the items of a list, in the scripts that people type.
 pub const COMMAS: [char; 4] = [',', '，', '、', '،'];
 
-/// Decodes UTF-8, or UTF-16 with a byte order mark. `None` for bytes that are neither.
-pub fn decode(bytes: &[u8]) -> Option<String> {
-    let (text, _, malformed) = encoding_rs::UTF_8.decode(bytes);
-    (!malformed).then(|| text.into_owned())
-}
-
 /// Drops escape sequences and control characters, keeping tabs; every line end becomes `\n`.
 pub fn clean(text: &str) -> String {
-    if !text.chars().any(is_control) {
+    if !has_control(text) {
         return text.to_owned();
     }
     // Line by line and tab by tab: the stripper drops tabs, and an unfinished
@@ -34,6 +30,17 @@ pub fn clean(text: &str) -> String {
         cleaned.push_str(&piece[body.len()..]);
     }
     cleaned
+}
+
+/// Only a few bytes can start a control character, and looking for those first is far quicker.
+fn has_control(text: &str) -> bool {
+    const BLOCK: usize = 32;
+    let may_start_one =
+        |byte: u8| (byte < 0x20 && byte != b'\n') || matches!(byte, 0x7f | 0xc2 | 0xe2);
+    text.as_bytes().chunks(BLOCK).enumerate().any(|(index, block)| {
+        block.iter().fold(false, |found, byte| found | may_start_one(*byte))
+            && text[text.ceil_char_boundary(index * BLOCK)..].chars().take(BLOCK).any(is_control)
+    })
 }
 
 /// Control characters, and the overrides that would reorder the text around them.
@@ -142,9 +149,9 @@ mod tests {
     }
 
     #[test]
-    fn decoding_follows_the_byte_order_mark_and_refuses_the_rest() {
+    fn decoding_follows_the_byte_order_mark_and_refuses_another_code_page() {
         assert_eq!(decode(b"\xff\xfea\0").as_deref(), Some("a"));
         assert_eq!(decode(b"\xef\xbb\xbfa").as_deref(), Some("a"));
-        assert_eq!(decode(b"caf\xe9"), None);
+        assert_eq!(decode(&encoding_rs::GBK.encode("早餐从七点到十点供应").0), None);
     }
 }

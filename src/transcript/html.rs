@@ -24,6 +24,7 @@ struct Page<'a> {
     summary: String,
     sections: Vec<Section>,
     about: &'a str,
+    people: Vec<&'a str>,
     appendices: Vec<Section>,
     actions: Vec<Action<'a>>,
     rounds: Vec<Round<'a>>,
@@ -94,6 +95,7 @@ impl Transcript {
             summary: block(&self.summary),
             sections: sections(false),
             about: &self.about,
+            people: self.people(),
             appendices: sections(true),
             actions: self
                 .action_items

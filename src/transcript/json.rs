@@ -14,6 +14,7 @@ struct Party<'a> {
     date: &'a str,
     participants: &'a [String],
 
+    people: Vec<&'a str>,
     about: &'a str,
     rounds: Vec<RoundJson<'a>>,
     summary: &'a str,
@@ -85,6 +86,7 @@ impl Transcript {
             topic: &self.topic,
             date: &self.date,
             participants: &self.participants,
+            people: self.people(),
             about: &self.about,
             rounds: self.rounds.iter().map(RoundJson::from).collect(),
             summary: &self.summary,

@@ -1,5 +1,6 @@
 //! The record of a party, and its written forms.
 
+mod about;
 mod actions;
 mod escape;
 mod html;
@@ -11,10 +12,13 @@ mod results;
 mod spreadsheet;
 #[cfg(test)]
 mod tests;
+mod word;
 mod write;
 
+pub use about::about;
 pub use actions::NAME_WORDS;
 pub use model::{ActionItem, Entry, LEDGER, Round, Section, Transcript};
 pub use outline::{FACILITATOR, Line, UNASSIGNED, lines};
+pub use read::Depth;
 pub use results::{DECISION, Decision, IDEAS, Idea, ScoredOption, board, table};
 pub use write::{inline, quotation};

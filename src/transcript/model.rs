@@ -57,7 +57,7 @@ pub struct Section {
     pub body: String,
 }
 
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct ActionItem {
     /// A participant's label; `None` for an item that nobody has taken on.
     pub owner: Option<String>,

@@ -38,7 +38,8 @@ impl<'a> Line<'a> {
 pub fn lines(text: &str) -> Vec<Line<'_>> {
     let mut depth: usize = 0;
     let mut fences = Vec::new();
-    for (event, range) in parser(text).into_offset_iter() {
+    let has_fences = text.contains("```") || text.contains("~~~");
+    for (event, range) in parser(if has_fences { text } else { "" }).into_offset_iter() {
         match event {
             Event::Start(Tag::Item | Tag::BlockQuote(_)) => depth += 1,
             Event::End(TagEnd::Item | TagEnd::BlockQuote(_)) => depth = depth.saturating_sub(1),

@@ -15,15 +15,27 @@ const MARKER: &str = "<!-- gaia-party transcript format ";
 /// rounds has a hundredth of this many.
 const MARK_LIMIT: usize = 4_000_000;
 
+/// How much of a transcript is read.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Depth {
+    Whole,
+    /// The rounds are left empty, and there are no sections. That is enough for a list, and quicker.
+    Outline,
+}
+
 impl Transcript {
     pub fn parse(file: &str) -> Result<Self> {
-        read(&text::clean(file)).map(|(transcript, _)| transcript)
+        Self::parse_to(Depth::Whole, file)
+    }
+
+    pub fn parse_to(depth: Depth, file: &str) -> Result<Self> {
+        read(&text::clean(file), depth).map(|(transcript, _)| transcript)
     }
 
     /// `file` with the box of its action item `index` ticked, and every other line as it was.
     pub fn tick(file: &str, index: usize) -> Result<String> {
         let mut cleaned = text::clean(file);
-        let (_, listed) = read(&cleaned)?;
+        let (_, listed) = read(&cleaned, Depth::Outline)?;
         let Listed { item, tick } = listed
             .get(index)
             .ok_or_else(|| Error::new("The transcript no longer has that action item"))?;
@@ -44,7 +56,7 @@ impl Transcript {
     }
 }
 
-fn read(file: &str) -> Result<(Transcript, Vec<Listed>)> {
+fn read(file: &str, depth: Depth) -> Result<(Transcript, Vec<Listed>)> {
     if file.len() > MARK_LIMIT
         && file.bytes().filter(|byte| b"\n*_[]<>`|\\&!~#-+".contains(byte)).count() > MARK_LIMIT
     {
@@ -79,9 +91,10 @@ fn read(file: &str) -> Result<(Transcript, Vec<Listed>)> {
     let is_actions = |words: &str| key(words) == "actions" || key(words).starts_with("actionitem");
     let has_actions = parts.iter().any(|(words, _)| is_actions(words));
     let mut listed = Vec::new();
+    let wanted = |body: &'_ [Line]| if depth == Depth::Whole { body.len() } else { 0 };
     for (words, body) in parts {
         if let Some((number, subtitle)) = round(words) {
-            let mut said = entries(body);
+            let mut said = entries(&body[..wanted(body)]);
             if !subtitle.is_empty() {
                 said.insert(0, Entry::Note(escape::uninline(subtitle)));
             }
@@ -96,18 +109,18 @@ fn read(file: &str) -> Result<(Transcript, Vec<Listed>)> {
             }
             listed.extend(actions::read(body, &transcript.participants));
         } else if key(words) == "followup" {
-            transcript.follow_up.extend(entries(body));
+            transcript.follow_up.extend(entries(&body[..wanted(body)]));
         } else if key(words) == "summary" && transcript.summary.is_empty() {
             let (takeaways, sections) = split(body, 3);
             transcript.summary = prose(takeaways);
             for (words, body) in sections {
                 if !has_actions && is_actions(words) {
                     listed.extend(actions::read(body, &transcript.participants))
-                } else {
+                } else if depth == Depth::Whole {
                     transcript.sections.push(section(words, body))
                 }
             }
-        } else {
+        } else if depth == Depth::Whole {
             transcript.sections.push(section(words, body));
         }
     }

@@ -4,6 +4,7 @@ mod console;
 mod dialogs;
 mod flow;
 mod keys;
+mod repaint;
 mod screen;
 mod screens;
 mod terminal;

@@ -22,6 +22,7 @@ use tokio::signal::unix::{Signal, SignalKind};
 use tokio::sync::mpsc::{self, UnboundedReceiver, UnboundedSender};
 
 use crate::error::{Context, Error, Result};
+use crate::tui::repaint::UncertainRows;
 
 const WHEEL_AS_ARROWS: &str = "\x1b[?1007h";
 const WHEEL_AS_USUAL: &str = "\x1b[?1007l";
@@ -36,6 +37,7 @@ pub struct Terminal {
     events: UnboundedReceiver<Option<Event>>,
     /// Comes when the process goes on after it was stopped, by which time a shell has reset the modes.
     continued: Signal,
+    uncertain_rows: UncertainRows,
 }
 
 impl Terminal {
@@ -53,6 +55,7 @@ impl Terminal {
         let (sender, events) = mpsc::unbounded_channel();
         let taken = Self {
             screen: ManuallyDrop::new(screen),
+            uncertain_rows: UncertainRows::default(),
             events,
             continued: tokio::signal::unix::signal(SignalKind::from_raw(libc::SIGCONT))
                 .context("Cannot listen for signals")?,
@@ -68,7 +71,11 @@ impl Terminal {
     }
 
     pub fn draw(&mut self, paint: impl FnOnce(&mut Frame)) -> io::Result<()> {
-        self.screen.draw(paint).map(drop)
+        let drawn = self.screen.draw(|frame| {
+            paint(frame);
+            self.uncertain_rows.repaint(frame.buffer_mut());
+        });
+        drawn.map(drop)
     }
 
     /// The next key, paste or resize; `None` once the terminal has gone. Cancel-safe.
@@ -101,7 +108,13 @@ impl Drop for Terminal {
 fn enter() -> io::Result<()> {
     terminal::enable_raw_mode()?;
     TAKEN.store(true, Ordering::SeqCst);
-    execute!(io::stdout(), EnterAlternateScreen, Print(WHEEL_AS_ARROWS))?;
+    // A row that the terminal draws wider than we reckon must not spill into the next.
+    execute!(
+        io::stdout(),
+        EnterAlternateScreen,
+        terminal::DisableLineWrap,
+        Print(WHEEL_AS_ARROWS)
+    )?;
     // A terminal without these ignores them; asking first would cost a round trip at start.
     let _ = execute!(io::stdout(), EnableBracketedPaste);
     let _ = execute!(
@@ -121,6 +134,7 @@ fn restore() {
     let _ = execute!(
         io::stdout(),
         Print(WHEEL_AS_USUAL),
+        terminal::EnableLineWrap,
         // After a resize, tmux would leave our last frame behind.
         Clear(ClearType::All),
         LeaveAlternateScreen,

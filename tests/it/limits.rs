@@ -1,6 +1,7 @@
 //! Each limit of `docs/limits.md`, passed while memory and processor time are capped.
 
 use std::fs::File;
+use std::io::Write;
 use std::os::unix::process::CommandExt;
 use std::path::Path;
 use std::process::Command;
@@ -61,6 +62,9 @@ fn a_file_of_any_kind_is_refused_past_its_size() {
         (ROOM, "room show big", 1, "256 KiB"),
         ("a.md", "run Lunch --invite Ana --context a.md", 1, "4 MiB"),
         ("a.md", "export a.md", 1, "32 MiB"),
+        ("a.pdf", "run Lunch --invite Ana --context a.pdf", 1, "64 MiB"),
+        ("a.xlsx", "stakeholder import a.xlsx", 1, "64 MiB"),
+        ("a.csv", "stakeholder import a.csv", 1, "4 MiB"),
         ("a.md", "kickoff a.md", 1, "8 MiB"),
         ("a.log", "diagnose 1-2 --message-file a.log", 1, "8 MiB"),
         (BOARD, "epic status", 1, "32 MiB"),
@@ -135,6 +139,8 @@ fn a_file_with_too_much_in_it_is_refused() {
         (ROOM, format!("guests: {}", "a,".repeat(2_000)), "room show big", 1, "at most 1000"),
         (BOARD, format!("development_status:\n{entries}"), "epic status", 1, "limit of 100000 entries"),
         (BOARD, format!("development_status:\n {long}: done"), "epic status", 1, "limit of 250 characters"),
+        ("a.csv", format!("name,role\n{}", "A,B\n".repeat(10_001)), "stakeholder import a.csv", 1, "limit of 10000 rows"),
+        ("a.md", format!("{}\n\n", "Words. ".repeat(9_000)).repeat(41), "stakeholder import a.md --backend cmd:false", 1, "limit of 40 parts"),
         ("a.md", String::new(), &topic, 2, "limit of 20000 characters"),
         ("a.md", String::new(), "run Lunch --rounds 10001", 2, "10000"),
     ];
@@ -159,6 +165,48 @@ fn too_many_documents_and_too_long_a_diff_are_refused() {
     sandbox.write("notes.txt", format!("{}\n", "x".repeat(999)).repeat(34_000));
     let review = ["review", STORY, "--base", "HEAD", "--backend", "cmd:false"];
     assert_says(&mut capped(&sandbox, &review), 1, "over the limit of 32 MiB");
+}
+
+/// A Word file whose body is this XML, this many times.
+fn word_file(body: &str, times: usize) -> Vec<u8> {
+    let mut archive = zip::ZipWriter::new(std::io::Cursor::new(Vec::new()));
+    let stored =
+        zip::write::SimpleFileOptions::default().compression_method(zip::CompressionMethod::Stored);
+    archive.start_file("word/document.xml", stored).unwrap();
+    let namespace = "http://schemas.openxmlformats.org/wordprocessingml/2006/main";
+    write!(
+        archive,
+        r#"<document xmlns="{namespace}"><body>{}</body></document>"#,
+        body.repeat(times)
+    )
+    .unwrap();
+    archive.finish().unwrap().into_inner()
+}
+
+#[test]
+fn a_document_that_grows_past_a_limit_costs_only_itself() {
+    // The directory at the archive's end gives the unpacked size 24 bytes after its mark.
+    let mut bomb = word_file("<p/>", 1);
+    let entry = bomb.windows(4).position(|bytes| bytes == b"PK\x01\x02").unwrap();
+    bomb[entry + 24..entry + 28].copy_from_slice(&(129_u32 << 20).to_le_bytes());
+    let wordy = word_file(&format!("<p><r><t>{}</t></r></p>", "x".repeat(100_000)), 43);
+    // Each node takes hundreds of bytes, so the converter runs out of the memory that it is given.
+    let hungry = word_file(r#"<p a="" b="" c=""/>"#, 1_500_000);
+    for (bytes, words) in [
+        (bomb, "unpacks past the limit of 128 MiB"),
+        (wordy, "text over the limit of 4 MiB"),
+        (hungry, "the converter crashed"),
+    ] {
+        let sandbox = Sandbox::new();
+        sandbox.write("in/a.docx", bytes);
+        sandbox.write("in/b.md", "Fine.");
+        let mut command = capped(&sandbox, &ONE_TURN);
+        assert_says(
+            command.args(["--context", "in", "--backend", &speakers(&sandbox, "")]),
+            0,
+            words,
+        );
+    }
 }
 
 #[test]

@@ -3,8 +3,10 @@
 
 mod backends;
 mod call;
+mod casting;
 mod consent;
 mod doctor;
+mod encodings;
 mod epic_run;
 mod epic_status;
 mod guests;
@@ -12,7 +14,10 @@ mod limits;
 #[cfg(feature = "local")]
 mod llama_server;
 mod manual;
+mod memory;
 mod mock;
+mod office;
+mod people;
 mod plain;
 #[cfg(unix)]
 mod pty;

@@ -223,6 +223,8 @@ fn a_damaged_journal_is_named_and_left_as_it_is() {
     let journal = journals(&sandbox).remove(0);
     let damaged = sandbox.read(&journal).replacen("\"event\":\"turn\"", "", 1);
     fs::write(&journal, &damaged).unwrap();
+    // While a finished party has its transcript, the list has no need of its journal.
+    fs::remove_dir_all(sandbox.project.join(".gaia")).unwrap();
     assert_has(&sandbox.run(&["list"]).exits(0).stderr, "is damaged at line 5");
     assert_has(&sandbox.run(&["list"]).exits(0).stdout, "Keep the buffet?");
     assert_eq!(sandbox.read(&journal), damaged);

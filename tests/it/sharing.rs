@@ -110,7 +110,7 @@ fn a_file_that_is_no_transcript_gets_a_message_that_says_so() {
     for command in ["export", "replay"] {
         for (file, message) in [
             ("notes.md", "notes.md: This is not a party transcript"),
-            ("photo.png", "is not UTF-8 text"),
+            ("photo.png", "is not text"),
             ("huge.md", "over the limit of 32 MiB"),
             ("missing.md", "There is no transcript missing.md"),
         ] {

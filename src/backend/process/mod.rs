@@ -4,6 +4,7 @@
 //! told when we die. Other people's programs run under the [`reaper`], which ends their
 //! descendants too.
 
+pub mod confined;
 mod lines;
 pub mod reaper;
 

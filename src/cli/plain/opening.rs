@@ -20,7 +20,8 @@ Give a letter, names, or `invite all TAG`.";
 
 pub fn open(Gathering { mut workspace, mut roster, mut plan, .. }: Gathering) -> Result<Session> {
     choose_backend(&mut workspace)?;
-    let asks_nothing_yet = plan.guests.is_empty() && plan.topic.is_empty();
+    let asks_nothing_yet =
+        plan.guests.is_empty() && plan.topic.is_empty() && plan.memories.is_empty();
     if asks_nothing_yet
         && ask::attended()
         && let Some(Listing { id, transcript, .. }) = library::unfinished(&workspace.project)
@@ -32,8 +33,11 @@ pub fn open(Gathering { mut workspace, mut roster, mut plan, .. }: Gathering) ->
         trust::confirm(&mut workspace, &[])?;
         return Session::resume(workspace, id.as_deref(), Mode::Attended);
     }
-    if plan.guests.is_empty() {
-        plan.guests = invite(&workspace, &mut roster)?;
+    if plan.guests.iter().all(Guest::is_person) {
+        let mut invited =
+            Invited { guests: invite(&workspace, &mut roster)?, warnings: Vec::new() };
+        invited.add(&plan.guests);
+        plan.guests = invited.guests;
     }
     trust::confirm(&mut workspace, &plan.guests)?;
     while let Err(error) = checked(&plan.topic, "topic") {

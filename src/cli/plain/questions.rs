@@ -3,7 +3,7 @@
 
 use std::path::PathBuf;
 
-use crate::party::Waiting;
+use crate::party::{Cue, Waiting};
 use crate::session::Choice;
 use crate::text;
 
@@ -44,6 +44,10 @@ pub fn menu(reason: &Waiting, choices: &[Choice]) -> String {
         numbered(reason, choices).map(|(number, (_, label))| format!("{number} {label}")).collect();
     match reason {
         Waiting::CheckIn(message) => format!("Gaia: {message}\n  {}", row.join("   ")),
+        Waiting::Person(Cue { instruction, ballot, .. }) => {
+            let asked = [ballot.as_str(), instruction].join("\n").trim().replace('\n', "\n  ");
+            format!("Gaia: {asked} /pass passes, and /say TEXT is your own word to the room.")
+        }
         Waiting::Closed => format!(
             "  {}\nYou can first change the memo (/memo, /rewrite) or the action items (/edit, /assign, /drop, /add).",
             row.join("   ")

@@ -49,8 +49,9 @@ impl Moderator for Stepwise {
                     latest_proposal(party, &guest.label)
                         .is_some_and(|(_, idea)| extractive::promise(&idea).is_none())
                 };
-                let owners =
-                    party.participants().filter(|guest| needs_actions && needs_wording(guest));
+                let owners = party
+                    .participants()
+                    .filter(|guest| needs_actions && !guest.is_person() && needs_wording(guest));
                 let needs_takeaway = party.outcome().is_none() || party.memo_instruction.is_some();
                 needs_takeaway
                     .then_some(Task::Takeaway)

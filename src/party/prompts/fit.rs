@@ -90,3 +90,16 @@ pub fn within(text: &str, bytes: usize) -> String {
         format!("{}…", &text[..text.floor_char_boundary(bytes.saturating_sub('…'.len_utf8()))])
     }
 }
+
+/// Cuts the longest texts until all of them fit `bytes`, and says whether any was cut.
+pub fn share_out(mut texts: Vec<&mut String>, bytes: usize) -> bool {
+    texts.sort_by_key(|text| text.len());
+    let (mut left, count, mut is_cut) = (bytes, texts.len(), false);
+    for (index, text) in texts.into_iter().enumerate() {
+        let share = left / (count - index);
+        is_cut |= text.len() > share;
+        *text = within(text, share);
+        left = left.saturating_sub(text.len());
+    }
+    is_cut
+}

@@ -212,15 +212,9 @@ fn facilitator(line: &Line) -> Option<Entry> {
 
 /// Shortens the facilitator's longest remarks, and says so, where all of them would crowd the window.
 fn clip_remarks(entries: &mut [Entry], fit: &mut Fit) {
-    let mut remarks: Vec<_> = entries.iter_mut().filter(|entry| entry.is_facilitators).collect();
-    remarks.sort_by_key(|entry| entry.text.len());
-    let (mut left, count, mut is_cut) = (fit.share(6), remarks.len(), false);
-    for (index, remark) in remarks.into_iter().enumerate() {
-        let share = left / (count - index);
-        is_cut |= remark.text.len() > share;
-        remark.text = within(&remark.text, share);
-        left = left.saturating_sub(remark.text.len());
-    }
+    let remarks =
+        entries.iter_mut().filter(|entry| entry.is_facilitators).map(|entry| &mut entry.text);
+    let is_cut = super::fit::share_out(remarks.collect(), fit.share(6));
     fit.left_out.extend(
         is_cut.then(|| "Only the start of your longest remarks fits the model's window".to_owned()),
     );

@@ -18,6 +18,7 @@ use crate::error::{Error, Result};
 use crate::text;
 
 pub use fit::{Fit, within};
+pub use passages::excerpts;
 
 /// The most guests who are named in a prompt.
 const GUESTS_NAMED: usize = 60;
@@ -106,10 +107,12 @@ impl Party {
             "scene": self.plan.scene.as_deref().map(|scene| fit.clip("the scene", scene, 12)),
             "guests": guests,
             "documents": [],
+            "memories": self.memories(fit),
             "history": history.entries,
         });
         (values["objections"], values["passages"]) = (json!(history.objections), json!([]));
         values["documents"] = json!(!self.plan.documents.is_empty());
+        values["remembers"] = json!(!self.plan.memories.is_empty());
         values["table"] = json!(
             self.on_the_table()
                 .into_iter()
@@ -134,6 +137,19 @@ impl Party {
         call.shared = start.len();
         call.prompt = format!("{start}\n{}", fit.render(name, values)?.trim());
         Ok(())
+    }
+
+    /// Each earlier party under its heading. The parts share the room, and what a short one does not
+    /// need goes to the longer ones.
+    fn memories(&self, fit: &mut Fit) -> Vec<(String, Vec<(&'static str, String)>)> {
+        let mut memories: Vec<_> =
+            self.plan.memories.iter().map(|memory| (memory.heading(), memory.parts())).collect();
+        let parts = memories.iter_mut().flat_map(|(_, parts)| parts).map(|(_, lines)| lines);
+        if fit::share_out(parts.collect(), fit.share(6)) {
+            fit.left_out
+                .push("Only a part of what is remembered fits the model's window".to_owned());
+        }
+        memories
     }
 
     /// `GAIA_PARTY_TASK`.

@@ -4,6 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use serde::Serialize;
 
+use crate::party::document::leading_page_mark;
 use crate::party::{Document, words};
 use crate::text;
 use crate::text::chunks::{self, quoted_size};
@@ -32,6 +33,8 @@ pub struct Selection<'a> {
 struct Passage<'a> {
     document: usize,
     heading: &'a str,
+    /// The mark of its page or slide, unless its own text starts with that.
+    page: &'a str,
     text: &'a str,
     chosen: Option<Place>,
 }
@@ -74,7 +77,12 @@ pub fn select<'a>(
             };
             if let (None, Some(rest)) = (
                 passage.chosen,
-                left.checked_sub(heading + quoted_size(passage.text) + quoted_size(GAP)),
+                left.checked_sub(
+                    heading
+                        + quoted_size(passage.page)
+                        + quoted_size(passage.text)
+                        + quoted_size(GAP),
+                ),
             ) {
                 (left, passage.chosen) = (rest, Some(place));
                 named.insert(passage.document);
@@ -91,16 +99,36 @@ pub fn select<'a>(
     selection
 }
 
-/// A document's passages, each under the last heading at or before its start.
+/// As much of the documents as fits `bytes`, for a single call about `topic`, and what was left out.
+pub fn excerpts<'a>(
+    documents: &'a [Document],
+    topic: &str,
+    bytes: usize,
+) -> (Vec<Excerpt<'a>>, Vec<String>) {
+    let selection = select(documents, topic, "", (bytes, bytes));
+    (selection.shared, selection.left_out)
+}
+
+/// A document's passages, each under the last heading and page mark at or before its start.
 fn split(document: usize, text: &str) -> Vec<Passage<'_>> {
-    let mut heading = "";
+    let (mut heading, mut page) = ("", "");
     let mut passages = Vec::new();
-    for section in chunks::sections(text, "#") {
+    let pages = chunks::sections(text, "[Page ").flat_map(|part| chunks::sections(part, "[Slide "));
+    for section in pages.flat_map(|part| chunks::sections(part, "#")) {
         if section.starts_with('#') {
             heading = section.lines().next().unwrap_or_default().trim_start_matches('#').trim();
         }
-        let pieces = chunks::split(section, PASSAGE_BYTES).into_iter();
-        passages.extend(pieces.map(|text| Passage { document, heading, text, chosen: None }));
+        for text in chunks::split(section, PASSAGE_BYTES) {
+            let own_mark = leading_page_mark(text);
+            page = own_mark.unwrap_or(page);
+            passages.push(Passage {
+                document,
+                heading,
+                page: if own_mark.is_some() { "" } else { page },
+                text,
+                chosen: None,
+            });
+        }
     }
     passages
 }
@@ -136,7 +164,7 @@ fn excerpt<'a>(document: &'a Document, passages: &[Passage], place: Place) -> Op
     let runs = passages.chunk_by(|one, next| is_here(one) == is_here(next));
     let text = runs.map(|run| {
         if is_here(&run[0]) {
-            run.iter().map(|passage| passage.text).collect()
+            [run[0].page].into_iter().chain(run.iter().map(|passage| passage.text)).collect()
         } else {
             GAP.to_owned()
         }

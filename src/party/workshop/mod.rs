@@ -14,6 +14,7 @@ use super::rotation::{self, Seat};
 use super::{Event, Line, Party, Plan, Round, RoundPlan, Tally, Task, Turn};
 
 pub use answers::Answer;
+pub use lists::items as list_items;
 pub use scores::Score;
 
 #[derive(Debug, Clone, Default)]

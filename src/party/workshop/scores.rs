@@ -31,17 +31,15 @@ impl Party {
         }
     }
 
-    /// One call a guest. A small model cannot fill in a table, so it gets one call a cell.
+    /// One call a guest. A small model cannot fill in a table, so it is asked a cell at a time, and so is a person.
     pub(super) fn score_tasks(&self, phase: &Phase) -> Vec<Task> {
         let criteria = self.criteria().len();
-        let mut cells: Vec<_> = (0..self.options().len() * criteria)
+        let cells: Vec<_> = (0..self.options().len() * criteria)
             .map(|cell| Some((cell / criteria, cell % criteria)))
             .collect();
-        if !self.conditions.small_moderator {
-            cells.truncate(1);
-            cells.fill(None);
-        }
         let tasks = |speaker: String| {
+            let is_by_cell = self.conditions.small_moderator || self.is_person(&speaker);
+            let cells = if is_by_cell { &cells[..] } else { &[None][..cells.len().min(1)] };
             cells.iter().map(move |cell| Task::Score { speaker: speaker.clone(), cell: *cell })
         };
         self.speakers_of(phase, &[]).into_iter().flat_map(tasks).collect()

@@ -91,7 +91,6 @@ fn other_faults_are_named() {
         ("role: B", "has no `name`\n", 0),
         ("name: A\nrole: ''", "has no `role`\n", 0),
         ("tags: x", "has no `name` and no `role`", 0),
-        ("name: caf\u{fffd}\nrole: B", "not UTF-8", 0),
         (&long, "over 100 characters", 0),
         ("name: A\nrole: B\ntag: x", "unknown field `tag`\nDid you mean tags?", 1),
     ] {

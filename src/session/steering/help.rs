@@ -15,7 +15,7 @@ const fn help(name: &'static str, takes: &'static str, about: &'static str) -> H
     Help { name, takes, about }
 }
 
-pub const HELP: [Help; 28] = [
+pub const HELP: [Help; 31] = [
     help(
         "@",
         "NAME QUESTION",
@@ -27,6 +27,9 @@ pub const HELP: [Help; 28] = [
     help("/retry", "", "Try again what failed, or else this turn"),
     help("/topic", "TOPIC", "Change the topic"),
     help("/invite", "NAME, or all TAG", "Bring guests in"),
+    help("/human", "NAME", "Seat a real person, whose words you type"),
+    help("/pass", "", "The person whose turn it is passes"),
+    help("/say", "TEXT", "Speak to the room yourself, during a person's turn"),
     help("/dismiss", "NAME", "Let a guest go"),
     help("/attach", "FILE", "Give every speaker a document"),
     help("/vote", "[A; B; C]", "Have the guests rank the ideas, or your own options"),

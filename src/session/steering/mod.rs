@@ -10,7 +10,7 @@ pub use help::{Completion, HELP, Help, complete};
 
 use crate::error::{Error, Result};
 use crate::party::{Command, Party, Waiting, Workflow, memo, messages};
-use crate::roster::{self, Invitation, Invited, Roster};
+use crate::roster::{self, Guest, Invitation, Invited, Roster};
 use crate::store::{Project, documents};
 use crate::text;
 
@@ -41,6 +41,16 @@ pub struct Parsed {
 }
 
 pub fn parse(typed: &str, party: &Party, roster: &Roster, project: &Project) -> Result<Parsed> {
+    if let Some(Waiting::Person(_)) = party.waiting()
+        && !typed.trim_start().starts_with('/')
+    {
+        let intent = match text::fold(typed).trim_end_matches('.') {
+            "" => Intent::Nothing,
+            "pass" => Intent::Party(Command::Pass),
+            _ => Intent::Party(Command::Speak(typed.to_owned())),
+        };
+        return Ok(Parsed { intent, notices: Vec::new() });
+    }
     let typed = bare_command(typed).unwrap_or(typed.trim());
     let mut notices = Vec::new();
     let (word, rest) = split_word(typed);
@@ -53,6 +63,9 @@ pub fn parse(typed: &str, party: &Party, roster: &Roster, project: &Project) -> 
         "/pause" => Command::Pause,
         "/skip" => Command::Skip,
         "/retry" => Command::Retry,
+        "/pass" => Command::Pass,
+        "/say" => Command::Say(needed(&name, rest)?.to_owned()),
+        "/human" => Command::Invite(vec![Guest::person(needed(&name, rest)?)?]),
         "/vote" if rest.is_empty() => Command::Vote,
         "/vote" => Command::VoteOn(options(rest)),
         "/technique" => Command::Technique(rest.to_owned()),

@@ -44,13 +44,11 @@ fn the_text_arrives_decoded_and_harmless() {
 
 #[test]
 fn what_a_glob_catches_by_mistake_warns_and_what_is_named_is_refused() {
-    let (_folder, project) =
-        project(&[("a.md", b"a"), ("b.png", b"\x89PNG\0"), ("c.pdf", b"%PDF"), ("d.md", b" \n")]);
+    let (_folder, project) = project(&[("a.md", b"a"), ("b.png", b"\x89PNG\0"), ("d.md", b" \n")]);
     let attached = attach(&project, &["*".into()]).unwrap();
-    assert_eq!((attached.documents.len(), attached.warnings.len()), (1, 3));
+    assert_eq!((attached.documents.len(), attached.warnings.len()), (1, 2));
     for (pattern, fault) in [
-        ("b.png", "is not UTF-8 text"),
-        ("c.pdf", "Export it as Markdown"),
+        ("b.png", "is not text"),
         ("d.md", "is empty"),
         ("gone.md", "Cannot read the document"),
         ("*.rst", "No text file matches *.rst"),
@@ -85,7 +83,7 @@ fn a_glob_follows_no_link_out_of_the_project() {
 
 #[test]
 fn each_limit_refuses() {
-    let full = vec![b'x'; FILE_LIMIT as usize];
+    let full = vec![b'x'; TEXT_LIMIT as usize];
     let over = [&full[..], b"x"].concat();
     let small: Vec<_> = (0..=COUNT_LIMIT).map(|at| format!("many/{at}")).collect();
     let mut files: Vec<_> = small.iter().map(|name| (name.as_str(), &b"x"[..])).collect();

@@ -1,5 +1,6 @@
 //! The way from screen to screen, and what each answer asks of the session.
 
+mod casting;
 mod closing;
 pub mod party;
 pub mod startup;

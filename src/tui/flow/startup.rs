@@ -1,15 +1,17 @@
 //! From the start of the program to a session: the invitation, the topic, or an earlier party.
 
+use super::casting;
 use crate::config::rooms::{self, NewRoom};
 use crate::config::{Workspace, agendas};
 use crate::error::{Error, Result};
 use crate::party::agenda::Method;
-use crate::party::{self, Document, Plan};
+use crate::party::{self, Document, Memory, Plan};
 use crate::roster::{Guest, Roster};
-use crate::session::{Mode, Session, steering};
+use crate::session::{Mode, Session, memories, steering};
 use crate::store::documents;
 use crate::store::library::{self, Listing, State};
-use crate::transcript::Transcript;
+use crate::text;
+use crate::transcript::{Depth, Transcript};
 use crate::tui::NewParty;
 use crate::tui::console::Console;
 use crate::tui::dialogs::{Backdrop, Dialogs};
@@ -52,7 +54,7 @@ pub async fn open(
     screen.warnings = [warnings.clone(), room_warnings, agenda_warnings].concat();
     screen.unfinished = library::unfinished(&workspace.project).map(|party| party.transcript.topic);
     screen.invited.add(&plan.guests);
-    let answered = !plan.guests.is_empty();
+    let answered = screen.invited.has_personas();
     if answered {
         // The opening, which would have shown them, is passed over.
         notices.extend(warnings);
@@ -109,6 +111,7 @@ impl Startup<'_> {
                     self.screen.announce(format!("Wrote {}", guest.file().unwrap_or_default()));
                 }
             }
+            Outcome::Cast => self.cast().await?,
             Outcome::Backend => {
                 _ = setup::choose_backend(&mut dialogs, &mut self.workspace).await?;
             }
@@ -146,6 +149,29 @@ impl Startup<'_> {
         }
         self.screen.room = Some(room.name);
         self.screen.join(&invited);
+        Ok(())
+    }
+
+    /// The topic and its documents stay in their form, ready for the party.
+    async fn cast(&mut self) -> Result<()> {
+        if !self.settle(&[]).await? {
+            return Ok(());
+        }
+        self.form.relabel("propose stakeholders");
+        let asked = self.ask_topic().await;
+        self.form.relabel(topic::START);
+        let Some((topic, documents)) = asked? else { return Ok(()) };
+        let guests =
+            casting::cast(self.console, &mut self.screen, &self.workspace, &topic, &documents)
+                .await?;
+        if !guests.is_empty() {
+            self.reload().await?;
+            guests.iter().for_each(|guest| self.screen.welcome(guest));
+            self.screen.announce(format!(
+                "Wrote {} in custom/stakeholders, and invited them.",
+                text::count(guests.len(), "file")
+            ));
+        }
         Ok(())
     }
 
@@ -189,6 +215,14 @@ impl Startup<'_> {
                 confirmation::Outcome::Confirmed => return self.start().await,
                 confirmation::Outcome::Agenda => self.choose_agenda().await?,
                 confirmation::Outcome::SaveRoom => self.save_room().await?,
+                confirmation::Outcome::Person => {
+                    if let Some(person) =
+                        self.dialogs().fill(person_form(), |[name]| Guest::person(&name)).await?
+                    {
+                        self.screen.invited.add([&person]);
+                        list.guests.clone_from(&self.screen.invited.guests);
+                    }
+                }
                 confirmation::Outcome::Back => return Ok(None),
             }
         }
@@ -197,10 +231,18 @@ impl Startup<'_> {
     async fn save_room(&mut self) -> Result<()> {
         let guests = self.screen.invited.guests.clone();
         let workspace = &self.workspace;
-        let save = |[name, description, scene]: [String; 3]| {
+        let save = |[name, description, scene, memory]: [String; 4]| {
+            let memory = text::fold(&memory).starts_with('y');
             rooms::save(
                 workspace,
-                &NewRoom { name, description, scene, guests: guests.clone(), replace: false },
+                &NewRoom {
+                    name,
+                    description,
+                    scene,
+                    guests: guests.clone(),
+                    memory,
+                    replace: false,
+                },
             )
         };
         if let Some(path) = Backdrop(self.console, &mut self.screen).fill(room_form(), save).await?
@@ -251,6 +293,7 @@ impl Startup<'_> {
                     documents.retain(|new| {
                         self.plan.documents.iter().all(|given| given.name != new.name)
                     });
+                    self.notices.retain(|notice| !warnings.contains(notice));
                     self.notices.extend(warnings);
                     if steering::asks_for_parallel(&topic) {
                         self.notices.push(party::messages::PARALLEL_REFUSED.to_owned());
@@ -273,14 +316,32 @@ impl Startup<'_> {
     }
 
     async fn browse(&mut self) -> Result<Option<Session>> {
-        let mut browser = Browser::new(library::list(&self.workspace.project));
+        let mut browser = Browser::new(library::list(&self.workspace.project, Depth::Whole));
         loop {
             let outcome = self.console.show(&mut browser).await?;
-            let (Some(Listing { id, state, transcript, .. }), false) =
+            let (Some(Listing { id, state, transcript, file }), false) =
                 (browser.lit().cloned(), outcome == Browsed::Back)
             else {
                 return Ok(None);
             };
+            if outcome == Browsed::Follow {
+                let source = file.as_deref().map(memories::source).or(id).unwrap_or_default();
+                self.plan.memories = vec![Memory::of(&transcript, source)];
+                self.screen.announce(format!(
+                    "The new party will remember the one of {}.",
+                    transcript.date
+                ));
+                self.screen.join(&memories::returning_guests(
+                    self.screen.roster(),
+                    &transcript,
+                    true,
+                )?);
+                return if self.screen.invited.guests.is_empty() {
+                    Ok(None)
+                } else {
+                    self.confirm().await
+                };
+            }
             if outcome == Browsed::Replay
                 && replay::play(self.console, &mut Player::new(&transcript)).await?
                     == AfterReplay::Quit
@@ -345,13 +406,28 @@ async fn or_tell<T>(dialogs: &mut impl Dialogs, result: Result<T, Error>) -> Res
     }
 }
 
-fn room_form() -> Form<3> {
+fn person_form() -> Form<1> {
+    let intro =
+        "The party waits at their turn, and you type what they say. No model speaks for them.";
+    Form::new(
+        "Add a real person",
+        intro,
+        "seat them",
+        [Question::required("Name", Field::line("what they are called"))],
+    )
+}
+
+fn room_form() -> Form<4> {
     let questions = [
         Question::required("Name", Field::line("weekly-ops")),
         Question::optional("Purpose", Field::line("optional: what the room is for")),
         Question::optional(
             "Scene",
             Field::paragraph("optional: what every guest is told of the occasion"),
+        ),
+        Question::optional(
+            "Memory",
+            Field::line("optional: yes, to remember the room's earlier parties"),
         ),
     ];
     Form::new("Save as a room", "A room brings the same guests together again.", "save", questions)

@@ -101,6 +101,7 @@ impl PartyFlow<'_> {
             Choice::Pause => drop(self.send(Command::Pause)),
             Choice::Skip => drop(self.send(Command::Skip)),
             Choice::Retry => self.steer(Command::Retry),
+            Choice::Pass => self.steer(Command::Pass),
             Choice::Vote => self.steer(Command::Vote),
             Choice::WrapUp => self.steer(Command::WrapUp),
             Choice::Topic => {

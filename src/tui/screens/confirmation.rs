@@ -34,6 +34,7 @@ pub enum Outcome {
     Confirmed,
     Agenda,
     SaveRoom,
+    Person,
     Back,
 }
 
@@ -80,7 +81,8 @@ impl Screen for Confirmation {
             key("Enter y", "yes", Action::Leave(Outcome::Confirmed)),
             key("Esc n", "change", Action::Leave(Outcome::Back)),
             key("a", "agenda", Action::Leave(Outcome::Agenda)),
-            key("s", "save as a room", Action::Leave(Outcome::SaveRoom)),
+            key("p", "add a person", Action::Leave(Outcome::Person)),
+            key("s", "save room", Action::Leave(Outcome::SaveRoom)),
             key("d Delete", "drop", Action::Remove),
             key("[", "reorder", Action::Shift(Scroll::Up)),
             key("]", "reorder", Action::Shift(Scroll::Down)),

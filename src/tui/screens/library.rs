@@ -33,6 +33,7 @@ pub enum Action {
 pub enum Outcome {
     Replay,
     GoOn,
+    Follow,
     Back,
 }
 
@@ -127,6 +128,7 @@ impl Screen for Browser {
             }
             Some(State::Finished) => vec![
                 key("Enter Ctrl-P", "replay", replay),
+                key("Ctrl-F", "follow it up", Action::Leave(Outcome::Follow)),
                 key("Ctrl-R", "continue the party", go_on),
             ],
             Some(State::Running) => vec![key("Enter Ctrl-P", "replay", replay)],

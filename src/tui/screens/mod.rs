@@ -1,6 +1,7 @@
 //! One file a screen.
 
 pub mod agenda;
+pub mod cast;
 pub mod confirmation;
 pub mod dashboard;
 pub mod discussion;

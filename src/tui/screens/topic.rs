@@ -5,6 +5,8 @@ use crate::store::Project;
 use crate::text;
 use crate::tui::widgets::{Field, Form, Question};
 
+pub const START: &str = "start the party";
+
 pub fn form(attached: &[Document]) -> Form<2> {
     let mut intro =
         "A question works best. Every guest is given any documents that you name.".to_owned();
@@ -14,9 +16,9 @@ pub fn form(attached: &[Document]) -> Form<2> {
     }
     let questions = [
         Question::required("Topic", Field::paragraph("Should we…? How might we…?")),
-        Question::optional("Documents", Field::line("optional: docs/prd.md, notes/*.md")),
+        Question::optional("Documents", Field::line("optional: brief.pdf, costs.xlsx, notes/*.md")),
     ];
-    Form::new("What shall the party discuss?", &intro, "start the party", questions).hasty()
+    Form::new("What shall the party discuss?", &intro, START, questions).hasty()
 }
 
 /// Paths as people give them: one with spaces in it, several between commas or spaces, or

@@ -68,6 +68,11 @@ impl<const N: usize> Form<N> {
         Self { hasty: true, ..self }
     }
 
+    /// Changes what the footer says that Enter does.
+    pub fn relabel(&mut self, verb: &'static str) {
+        self.verb = verb;
+    }
+
     pub fn answers(&self) -> [String; N] {
         self.questions.each_ref().map(Question::answer)
     }

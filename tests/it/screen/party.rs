@@ -113,7 +113,7 @@ fn a_saved_party_is_replayed_and_continued() {
     let made = calls(&sandbox);
 
     let mut pty = Pty::start(&sandbox, &["--backend", &backend(&sandbox)]);
-    pty.sees("Who is coming").send(&DOWN.repeat(8)).send(ENTER).sees("1 of 1").send(ENTER);
+    pty.sees("Who is coming").send(&DOWN.repeat(9)).send(ENTER).sees("1 of 1").send(ENTER);
     pty.sees("Replay")
         .sees("says Mary")
         .send("q")
@@ -158,4 +158,48 @@ fn no_color_and_a_hostile_reply_put_no_codes_on_the_terminal() {
     for code in ["title", "[31m", "[38;"] {
         assert_lacks(&pty.written(), code);
     }
+}
+
+#[test]
+fn a_cast_is_edited_on_the_screen_and_a_person_joins_it_and_the_party_is_followed_up() {
+    let sandbox = Sandbox::new();
+    sandbox.write(sandbox.home.join("cast"), crate::casting::five());
+    let script = format!("[ $GAIA_PARTY_TASK = cast ] && exec cat ~/cast\n{SPEAKER}");
+    let flags = ["--rounds", "1", "--backend", &sandbox.script("caster.sh", &script)];
+    let mut pty = Pty::start(&sandbox, &flags);
+    pty.sees("casts some from your topic")
+        .send("\x07")
+        .sees("propose stakeholders")
+        .enter("Keep the buffet?");
+    pty.sees("Eli — Cook")
+        .send("ddde")
+        .sees("Edit the stakeholder")
+        .enter("pa")
+        .sees("Deepa — Cook");
+    assert_eq!(sandbox.files(), [""; 0]);
+    pty.send(ENTER).sees("Wrote 2 files").send(ENTER).sees("2 guests, in the order");
+    pty.send("p")
+        .sees("Add a real person")
+        .enter("Rosa")
+        .sees("3 guests, in the order")
+        .send(ENTER);
+    pty.sees("start the party").send(ENTER).sees("Rosa's turn").enter("I count the trays.");
+    pty.sees("Gaia checks in").enter("/wrap");
+    save_and_finish(&mut pty);
+    assert_has(&transcripts(&sandbox)[0], "**Participants:** Deepa, Eli, Rosa");
+
+    let mut pty = Pty::start(&sandbox, &flags);
+    pty.sees("Past parties")
+        .send(&DOWN.repeat(9))
+        .sees("Search this project")
+        .send(ENTER)
+        .sees("follow it up")
+        .send("\x06");
+    pty.sees("3 guests, in the order").send(ENTER).sees("start the party").enter("And lunch?");
+    pty.sees("Is there news on the open items?")
+        .send(ENTER)
+        .sees("Rosa's turn")
+        .send(ENTER)
+        .sees("Rosa passed");
+    assert_has(&sandbox.read(sandbox.home.join("prompt-turn-Eli")), "Measure first.");
 }

@@ -8,7 +8,7 @@ use ratatui::widgets::{Clear, Widget};
 
 use super::{Discussion, side};
 use crate::backend::Progress;
-use crate::party::Waiting;
+use crate::party::{Cue, Waiting};
 use crate::text;
 use crate::tui::screen::View;
 use crate::tui::theme;
@@ -95,6 +95,10 @@ impl Discussion {
                 ]
             }
             _ if self.is_busy() => return titled(&format!("{spinner} Getting ready")),
+            (_, Some(Waiting::Person(cue))) => {
+                let look = cast.look(&cue.speaker);
+                return vec![Span::styled(format!(" {}'s turn ", look.label), look.style.bold())];
+            }
             _ if self.closed => return titled("✦ What next?"),
             (_, Some(Waiting::Paused)) => titled("‖ Paused"),
             (_, Some(Waiting::Answered(_))) => titled("✦ Back to you"),
@@ -154,7 +158,12 @@ impl Discussion {
                 width,
             ));
         }
-        if let Some(Waiting::CheckIn(words) | Waiting::Stopped(words)) = &self.waiting {
+        if let Some(
+            Waiting::CheckIn(words)
+            | Waiting::Stopped(words)
+            | Waiting::Person(Cue { instruction: words, .. }),
+        ) = &self.waiting
+        {
             lines.extend(wrap::styled(words, theme::PLAIN, width));
         }
         lines

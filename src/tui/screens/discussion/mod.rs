@@ -109,6 +109,13 @@ impl Discussion {
                 self.choices.offer(Vec::new());
             }
             Update::Progress(Progress::Withdrawn) => {}
+            Update::Waiting { reason: Waiting::Person(cue), .. } if !cue.ballot.is_empty() => {
+                self.page.put_aside(
+                    party,
+                    Block::section(&format!("{}'s ballot", cue.speaker), &cue.ballot),
+                );
+                self.settled = None;
+            }
             Update::Progress(Progress::Text(_)) => self.progress = None,
             Update::Progress(progress) => self.progress = Some(progress.clone()),
             // The closing gives the tally itself.
@@ -189,6 +196,9 @@ impl Discussion {
             round => format!("Round {round}{of}"),
         };
         self.input.placeholder = match (self.closed, party.followed_up()) {
+            _ if let Some(Waiting::Person(cue)) = &self.waiting => {
+                format!("Type for {}, or /say to speak yourself", cue.speaker)
+            }
             (true, Some(guest)) => format!("Type to {guest}, one to one"),
             (true, None) => "Type @name to talk one to one, or / for commands".to_owned(),
             (false, _) => "Type to the room, @name for one guest, or / for commands".to_owned(),
@@ -203,6 +213,7 @@ fn label(choice: Choice) -> &'static str {
         Choice::Pause => "Pause",
         Choice::Skip => "Skip",
         Choice::Retry => "Retry",
+        Choice::Pass => "Pass",
         Choice::Topic => "Change topic",
         Choice::Ask => "Ask one to elaborate",
         Choice::FollowUp => "Follow up",

@@ -149,6 +149,12 @@ impl Opening {
             let right = [Span::styled("Ctrl-R", theme::TITLE), Span::raw(" resumes it ")];
             lines.push(wrap::spread(&left, &right, width));
         }
+        if self.roster.stakeholders.is_empty() {
+            let left = [Span::raw(" This project has no stakeholders yet.")];
+            let right =
+                [Span::styled("Ctrl-G", theme::TITLE), Span::raw(" casts some from your topic ")];
+            lines.push(wrap::spread(&left, &right, width));
+        }
         for (number, warning) in self.warnings.iter().enumerate().take(WARNINGS_SHOWN) {
             let first = text::one_line(warning.lines().next().unwrap_or_default());
             let more = match (number, self.warnings.len()) {

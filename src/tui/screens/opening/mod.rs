@@ -19,7 +19,7 @@ enum Way {
     Door(Outcome, &'static str),
 }
 
-const WAYS: [(Way, &str); 10] = [
+const WAYS: [(Way, &str); 11] = [
     (Way::Invite(Mode::Agents), "All agents"),
     (Way::Invite(Mode::Modules), "By module"),
     (Way::Invite(Mode::Specific), "Specific guests"),
@@ -39,6 +39,13 @@ const WAYS: [(Way, &str); 10] = [
             "Describe someone from your own world, such as a customer or a colleague, and invite them like any other guest.",
         ),
         "New stakeholder",
+    ),
+    (
+        Way::Door(
+            Outcome::Cast,
+            "Give your topic and any documents, and Gaia proposes people whom it affects and who would disagree. You edit or drop them before they are saved.",
+        ),
+        "Cast stakeholders",
     ),
     (
         Way::Door(
@@ -100,6 +107,7 @@ pub enum Outcome {
     },
     Agenda,
     NewStakeholder,
+    Cast,
     Library,
     Backend,
     Resume,
@@ -327,6 +335,7 @@ impl Screen for Opening {
         if self.lit().is_some() {
             keys.push(key("Ctrl-O", "read more", Action::Leave(Outcome::Persona)));
         }
+        keys.push(minor("Ctrl-G", "have Gaia cast stakeholders", Action::Leave(Outcome::Cast)));
         if self.unfinished.is_some() {
             keys.push(minor(
                 "Ctrl-R",
