@@ -24,11 +24,20 @@ const NAMES: [&str; 16] = [
     "Amara", "Bruno", "Chen", "Dalia", "Emil", "Farah", "Goran", "Hana", "Idris", "Jolene", "Kofi",
     "Leila", "Mateo", "Nadia", "Oskar", "Priya",
 ];
-/// A small model makes everyone agree, unless it is told where each one stands and how to begin.
-const STANCES: [(&str, &str); 3] = [
-    ("You are against the change.", "I am against this, because"),
-    ("You are for the change.", "I am for this, because"),
-    ("You would accept the change on one condition.", "I can accept this only if"),
+/// A small model makes everyone agree, so it is asked for the roles on each side in turn. Each side has
+/// its question, the stance that its people are told, and the words with which they begin.
+const SIDES: [[&str; 3]; 3] = [
+    [
+        "who would lose by this change, or find it harder",
+        "You are against the change.",
+        "This change worries me, because",
+    ],
+    ["who would gain by this change", "You are for the change.", "I want this change, because"],
+    [
+        "who would have to pay for this change or carry it out",
+        "You would accept the change on one condition.",
+        "I can accept this change only if",
+    ],
 ];
 
 #[derive(Debug, Default)]
@@ -114,9 +123,14 @@ impl<'a> Caster<'a> {
         let (excerpts, mut warnings) = party::excerpts(documents, &topic, bytes);
         let values = json!({"topic": text::shorten(&topic, bytes / 4), "documents": excerpts, "taken": text::shorten(&self.taken.join(", "), 1_000)});
         self.announce("Gaia is looking for the people whom this affects".to_owned());
+        let given = [topic.as_str()]
+            .into_iter()
+            .chain(documents.iter().map(|document| document.text.as_str()))
+            .collect::<Vec<_>>()
+            .join("\n");
         let mut found = Vec::new();
         if self.capabilities.small {
-            found = self.one_by_one(values).await?;
+            found = self.one_by_one(values, &given).await?;
         } else {
             for _ in 0..2 {
                 let mut fresh = Vec::new();
@@ -129,11 +143,6 @@ impl<'a> Caster<'a> {
             }
         }
         // A party takes what a stakeholder's file says as given, so no invented figure may get into one.
-        let given = [topic.as_str()]
-            .into_iter()
-            .chain(documents.iter().map(|document| document.text.as_str()))
-            .collect::<Vec<_>>()
-            .join("\n");
         for person in &mut found {
             person.beliefs.retain(|belief| party::has_figures_of(&given, &belief.text));
         }
@@ -144,35 +153,46 @@ impl<'a> Caster<'a> {
         proposed(found.into_iter().map(|person| person.into_stakeholder(None)).collect(), warnings)
     }
 
-    /// A small model cannot follow a format, so it lists the roles and then speaks as each.
-    async fn one_by_one(&mut self, mut values: Value) -> Result<Vec<Proposal>> {
-        let listed = self.ask("small/roles", values.clone(), Some(("1.", 50))).await?;
-        let mut roles: Vec<_> =
-            party::list_items(&listed).iter().map(|item| role_in(item)).collect();
-        let mut seen = std::collections::HashSet::new();
-        roles.retain(|role| !role.is_empty() && seen.insert(text::fold(role)));
+    /// A small model cannot follow a format, so it lists roles and then speaks as each.
+    async fn one_by_one(&mut self, mut values: Value, material: &str) -> Result<Vec<Proposal>> {
         let names: Vec<_> =
             NAMES.into_iter().filter(|name| !self.taken.contains(&text::fold(name))).collect();
-        let mut found = Vec::new();
-        for (place, role) in roles.into_iter().take(MOST).enumerate() {
-            self.announce(format!("Gaia is describing this one: {role}"));
-            let (stance, opening) = STANCES[place % STANCES.len()];
-            (values["role"], values["stance"]) = (json!(role), json!(stance));
-            let view = self.ask("small/view", values.clone(), Some((opening, 30))).await?;
-            let beliefs = text::sentences(&view)
-                .take(3)
-                .map(|sentence| Belief { text: text::one_line(sentence), ..Belief::default() })
-                .collect();
-            values["stance"] = Value::Null;
-            let expertise = self.complete("small/view", values.clone(), "I know best how").await?;
-            let name = names.get(place).map_or_else(|| role.clone(), |name| (*name).to_owned());
-            found.push(Proposal {
-                name,
-                role,
-                expertise: format!("How {expertise}"),
-                beliefs,
-                ..Proposal::default()
-            });
+        let mut found = Vec::<Proposal>::new();
+        for [side, stance, opening] in SIDES {
+            values["side"] = json!(side);
+            let listed = self.ask("small/roles", values.clone(), Some(("1.", 30))).await?;
+            let enough = found.len() + MOST / SIDES.len();
+            for role in party::list_items(&listed)
+                .iter()
+                .map(|item| without_names(&role_in(item), material))
+            {
+                let is_new = found.iter().all(|other| {
+                    text::fold(&other.role).trim_end_matches('s')
+                        != text::fold(&role).trim_end_matches('s')
+                });
+                if role.is_empty() || !is_new || found.len() == enough {
+                    continue;
+                }
+                self.announce(format!("Gaia is describing this one: {role}"));
+                (values["role"], values["stance"]) = (json!(role), json!(stance));
+                let view = self.ask("small/view", values.clone(), Some((opening, 30))).await?;
+                let beliefs = text::sentences(&view)
+                    .take(3)
+                    .map(|sentence| Belief { text: text::one_line(sentence), ..Belief::default() })
+                    .collect();
+                values["stance"] = Value::Null;
+                let expertise =
+                    self.complete("small/view", values.clone(), "I know best how").await?;
+                let name =
+                    names.get(found.len()).map_or_else(|| role.clone(), |name| (*name).to_owned());
+                found.push(Proposal {
+                    name,
+                    role,
+                    expertise: format!("How {expertise}"),
+                    beliefs,
+                    ..Proposal::default()
+                });
+            }
         }
         Ok(found)
     }
@@ -241,13 +261,19 @@ impl<'a> Caster<'a> {
     /// A small model only picks sentences, and those are the person's beliefs as they stand.
     async fn quote(&mut self, person: &mut Proposal, own_words: &str, notes: &str) -> Result<()> {
         self.announce(format!("Gaia is quoting {}", person.name));
-        let from_name = &notes[notes.find(&person.name).unwrap_or(0)..];
-        let values =
-            json!({"name": person.name, "notes": chunks::start(from_name, SMALL_BYTES / 4)});
-        let role =
-            self.complete("small/role", values, &format!("{}'s job is", person.name)).await?;
-        person.role = role_in(
-            role.trim_start_matches("a ").trim_start_matches("an ").trim_start_matches("the "),
+        let from_name =
+            chunks::start(&notes[notes.find(&person.name).unwrap_or(0)..], SMALL_BYTES / 4);
+        let values = json!({"name": person.name, "notes": from_name});
+        let role = role_in(
+            &self.complete("small/role", values, &format!("{}'s job is", person.name)).await?,
+        );
+        // The model wraps the job in words of its own, so only the ending that the notes have counts.
+        let words: Vec<_> = role.split(' ').collect();
+        let mut endings = (0..words.len()).map(|start| words[start..].join(" "));
+        person.role = text::capitalised(
+            &endings
+                .find(|ending| text::fold(from_name).contains(&text::fold(ending)))
+                .unwrap_or_default(),
         );
         let values = json!({"name": person.name, "notes": chunks::start(own_words, SMALL_BYTES)});
         let picked = self.ask("small/quotations", values, Some(("1. \"", 90))).await?;
@@ -265,6 +291,13 @@ impl<'a> Caster<'a> {
 fn role_in(item: &str) -> String {
     let head = item.split([':', '(', ',', '.', '–', '—']).next().unwrap_or_default();
     text::capitalised(head.split(" - ").next().unwrap_or_default().trim().trim_matches('"'))
+}
+
+/// A role without the name of anyone in the material, so that no invented belief is put on a real person.
+fn without_names(role: &str, material: &str) -> String {
+    let is_name = |word: &str| material.contains(word) && !material.contains(&word.to_lowercase());
+    let words = role.split(' ').enumerate().filter(|(place, word)| *place == 0 || !is_name(word));
+    words.map(|(_, word)| word).collect::<Vec<_>>().join(" ")
 }
 
 fn proposed(stakeholders: Vec<NewStakeholder>, mut warnings: Vec<String>) -> Result<Proposed> {

@@ -210,11 +210,13 @@ pub fn unfinished(project: &Project) -> Option<Listing> {
         .find(|listing| listing.state == State::Unfinished)
 }
 
+fn open_journals(project: &Project) -> impl Iterator<Item = PathBuf> {
+    journals(project).into_iter().filter(|path| ending(path).is_none())
+}
+
 /// The parties that may still go on, the latest first.
 fn open_listings(project: &Project) -> impl Iterator<Item = (PathBuf, Listing)> {
-    journals(project)
-        .into_iter()
-        .filter(|path| ending(path).is_none())
+    open_journals(project)
         .filter_map(|path| Some((path.clone(), read(project, &path).ok()??.listing)))
 }
 
@@ -223,7 +225,7 @@ pub fn find(project: &Project, id: Option<&str>) -> Result<PathBuf> {
     let Some(id) = id else {
         let first = |state| open_listings(project).find(|(_, listing)| listing.state == state);
         let found = first(State::Unfinished).or_else(|| first(State::Running));
-        let unreadable = || journals(project).iter().find_map(|path| read(project, path).err());
+        let unreadable = || open_journals(project).find_map(|path| read(project, &path).err());
         return found.map(|(path, _)| path).ok_or_else(|| {
             unreadable()
                 .unwrap_or(Error::new("There is no unfinished party in this project").hint(LIST))

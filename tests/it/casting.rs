@@ -175,3 +175,34 @@ fn a_belief_is_kept_only_with_a_quotation_of_that_persons_in_the_sources_own_wor
         assert_lacks(&sandbox.read(sandbox.home.join("prompt")), "r@x.test");
     }
 }
+
+#[test]
+fn a_small_model_is_asked_one_thing_a_call_and_puts_no_belief_on_a_real_person() {
+    const MODEL: &str = r#"case $(cat) in
+        *'would lose'*) printf '1. Chef Zoé: she cooks\n2. Waiters\n3. Porter\n' ;;
+        *'would gain'*) printf '1. Waiter\n2. Owner (of the hotel)\n' ;;
+        *'have to pay'*) echo '1. Manager' ;;
+        *'are against'*) echo 'It worries me.' ;;
+        *'List the names'*) printf '1. Zoé\n2. Nobody\n' ;;
+        *'What is the job'*) echo 'Likely that of a cook.' ;;
+        *'Copy the three'*) printf '1. "I start at five each day."\n2. "I love the early start."\n' ;;
+        *) echo 'I want it.' ;;
+    esac"#;
+    let sandbox = Sandbox::new();
+    sandbox.write("custom/party.yaml", "small_model: true");
+    sandbox.write("notes.md", "# Zoé, cook\nI start at five each day.\n");
+    let backend = sandbox.script("small.sh", MODEL);
+    sandbox
+        .run(&["cast", "Drop the buffet?", "--context", "notes.md", "--yes", "--backend", &backend])
+        .exits(0);
+    sandbox.run(&["stakeholder", "import", "notes.md", "--backend", &backend]).exits(0);
+    assert_eq!(
+        people(&sandbox).iter().map(|one| one[1].as_str().unwrap()).collect::<Vec<_>>(),
+        ["Chef", "Waiters", "Owner", "Manager", "Cook"]
+    );
+    assert_has(&sandbox.read("custom/stakeholders/amara.md"), "perspective: It worries me.");
+    assert_has(
+        &sandbox.read("custom/stakeholders/zoé.md"),
+        "perspective: I start at five each day.\n",
+    );
+}

@@ -55,15 +55,19 @@ fn questions(held: &NewStakeholder, voice: fn(&'static str, Field) -> Question) 
         ),
         voice(
             "Expertise",
-            Field::paragraph("what they know that others do not").holding(&held.expertise),
+            Field::paragraph("what they know that others do not")
+                .holding(&held.expertise)
+                .at_its_start(),
         ),
         voice(
             "Personality",
-            Field::paragraph("how they think and talk").holding(&held.personality),
+            Field::paragraph("how they think and talk").holding(&held.personality).at_its_start(),
         ),
         Question::optional(
             "Perspective",
-            Field::paragraph("optional: what they will stand up for").holding(&held.perspective),
+            Field::paragraph("optional: what they will stand up for")
+                .holding(&held.perspective)
+                .at_its_start(),
         ),
         Question::optional(
             "Tags",
