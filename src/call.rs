@@ -89,6 +89,9 @@ pub enum Dispatch {
 pub struct Usage {
     pub input: u64,
     pub output: u64,
+    /// How much of `input` the provider read from its cache.
+    #[serde(skip_serializing_if = "is_zero")]
+    pub cached: u64,
     /// US dollars, where the back end says.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub cost: Option<f64>,
@@ -97,17 +100,24 @@ pub struct Usage {
     pub estimated: bool,
 }
 
+fn is_zero(tokens: &u64) -> bool {
+    *tokens == 0
+}
+
 impl Usage {
     pub fn total(&self) -> u64 {
         self.input.saturating_add(self.output)
     }
 }
 
-/// `1234 tokens`, or `about 1234 tokens, $0.02`.
+/// `1234 tokens`, or `about 1234 tokens (800 from the cache), $0.02`.
 impl fmt::Display for Usage {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let about = if self.estimated { "about " } else { "" };
         write!(f, "{about}{} tokens", self.total())?;
+        if self.cached > 0 {
+            write!(f, " ({} from the cache)", self.cached)?;
+        }
         self.cost.map_or(Ok(()), |cost| write!(f, ", ${cost:.2}"))
     }
 }
@@ -116,6 +126,7 @@ impl AddAssign for Usage {
     fn add_assign(&mut self, other: Self) {
         self.input = self.input.saturating_add(other.input);
         self.output = self.output.saturating_add(other.output);
+        self.cached = self.cached.saturating_add(other.cached);
         self.cost = self.cost.into_iter().chain(other.cost).reduce(|sum, cost| sum + cost);
         self.estimated = self.estimated || other.estimated;
     }

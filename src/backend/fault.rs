@@ -4,7 +4,8 @@ use serde_json::Value;
 
 use crate::call::{Failure, FailureKind};
 
-const NO_ACCESS: [&str; 13] = [
+const NO_ACCESS: [&str; 14] = [
+    "error authenticating",
     "api key",
     "api_key",
     "api-key",
@@ -19,7 +20,8 @@ const NO_ACCESS: [&str; 13] = [
     "missing environment variable",
     "token has expired",
 ];
-const NO_CREDIT: [&str; 3] = ["insufficient_quota", "credit balance", "usage limit"];
+const NO_CREDIT: [&str; 4] =
+    ["billing_not_active", "insufficient_quota", "credit balance", "usage limit"];
 const NO_MODEL: [&str; 7] = [
     "not found",
     "not_found",
@@ -29,8 +31,27 @@ const NO_MODEL: [&str; 7] = [
     "invalid model",
     "unknown model",
 ];
-const TOO_MUCH: [&str; 5] =
-    ["context length", "context size", "context window", "context_length", "prompt is too long"];
+const TOO_MUCH: [&str; 7] = [
+    "context length",
+    "context size",
+    "context window",
+    "context_length",
+    "prompt is too long",
+    "exceeds the maximum number of tokens",
+    "request too large",
+];
+/// Gemini's words for a quota that waiting a minute does not give back.
+const NO_QUOTA: [&str; 2] = ["limit: 0", "perday"];
+const MODERATED: [&str; 2] = ["moderation", "was flagged"];
+/// Lasting faults that come with the status of a passing one or of a bad request, and their remedies.
+const LASTING: [(&str, &str); 3] = [
+    (
+        "location is not supported",
+        "The provider does not serve your region. Choose another --backend.",
+    ),
+    ("must be verified", "Verify your organization with the provider, or choose another model."),
+    ("requires more system memory", "Choose a smaller model, or lower `window` in the settings."),
+];
 const CUT_SHORT: [&str; 2] = ["max_output_tokens", "output token maximum"];
 const PASSING: [&str; 14] = [
     "rate limit",
@@ -60,12 +81,16 @@ pub fn judge(status: Option<u16>, said: &str, login: &str) -> Failure {
         _ => words,
     };
     let failure = |kind: FailureKind| Failure::new(kind, cause.as_str());
-    if status == Some(402) || says(&NO_CREDIT) {
+    if let Some((_, remedy)) = LASTING.iter().find(|(phrase, _)| lower.contains(phrase)) {
+        failure(FailureKind::Setup).remedy(*remedy)
+    } else if status == Some(402) || says(&NO_CREDIT) || (status == Some(429) && says(&NO_QUOTA)) {
         failure(FailureKind::Setup)
             .remedy("Check the account's plan and balance, or choose another --backend.")
     } else if says(&TOO_MUCH) {
         failure(FailureKind::Crashed)
-            .remedy("Set `window` in the settings to the model's context size, in tokens.")
+            .remedy("Set `window` in the settings to the tokens that one request may have.")
+    } else if status == Some(403) && says(&MODERATED) {
+        failure(FailureKind::Crashed)
     } else if matches!(status, Some(408 | 409 | 429 | 500..)) {
         failure(FailureKind::Outage)
     } else if matches!(status, Some(401 | 403)) || says(&NO_ACCESS) {
@@ -81,6 +106,26 @@ pub fn judge(status: Option<u16>, said: &str, login: &str) -> Failure {
         failure(FailureKind::Outage)
     } else {
         failure(FailureKind::Crashed)
+    }
+}
+
+/// An error that came in a stream which had begun well. The request was accepted, so an error that
+/// names no lasting cause is an outage.
+pub fn judge_in_stream(said: &str, login: &str) -> Failure {
+    let body: Value = serde_json::from_str(said).unwrap_or_default();
+    let error = if body["error"].is_object() { &body["error"] } else { &body };
+    let status = match error["type"].as_str() {
+        Some("invalid_request_error") => Some(400),
+        Some("permission_error") => Some(403),
+        _ => {
+            error["code"].as_u64().filter(|code| (400..600).contains(code)).map(|code| code as u16)
+        }
+    };
+    match judge(status, said, login) {
+        failure @ Failure { kind: FailureKind::Crashed, remedy: None, .. } if status.is_none() => {
+            Failure { kind: FailureKind::Outage, ..failure }
+        }
+        failure => failure,
     }
 }
 
@@ -124,8 +169,35 @@ mod tests {
             (529, "Overloaded", Outage),
             (404, "", Setup),
             (422, "no", Crashed),
+            (429, "Quota exceeded for metric: requests, limit: 0", Setup),
+            (429, r#"{"error":{"details":[{"quotaId":"RequestsPerDayPerProject"}]}}"#, Setup),
+            (429, "Quota exceeded for metric: requests per minute, limit: 10", Outage),
+            (429, r#"{"error":{"code":"billing_not_active"}}"#, Setup),
+            (429, "Request too large for m on tokens per min", Crashed),
+            (400, "User location is not supported for the API use.", Setup),
+            (400, "Your organization must be verified to stream this model.", Setup),
+            (500, "model requires more system memory than is available", Setup),
+            (403, "m requires moderation. Your input was flagged", Crashed),
         ] {
             assert_eq!(judge(Some(status), said, "Log in.").kind, kind, "{said}");
+        }
+    }
+
+    #[test]
+    fn an_error_in_a_stream_passes_unless_it_says_otherwise() {
+        for (said, kind) in [
+            (
+                r#"{"type":"error","error":{"type":"api_error","message":"Internal server error"}}"#,
+                Outage,
+            ),
+            (r#"{"code":502,"message":"Provider returned error"}"#, Outage),
+            (r#"{"code":429,"message":"Wait"}"#, Outage),
+            (r#"{"error":"an error was encountered while running the model"}"#, Outage),
+            (r#"{"code":402,"message":"Pay"}"#, Setup),
+            (r#"{"error":{"type":"invalid_request_error","message":"No"}}"#, Crashed),
+            (r#"{"message":"over the context length"}"#, Crashed),
+        ] {
+            assert_eq!(judge_in_stream(said, "Log in.").kind, kind, "{said}");
         }
     }
 

@@ -27,8 +27,8 @@ use health::Health;
 
 pub use backends::{Backends, Options};
 pub use configured_command::run_command;
-pub use http::address_variables;
 pub use http::child::serve as serve_http;
+pub use http::environment::address_variables;
 #[cfg(feature = "local")]
 pub use local::serve as serve_local;
 pub use offers::{Offer, offers};

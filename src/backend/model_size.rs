@@ -12,11 +12,31 @@ const OWN_SERVER_WINDOW: usize = 8_192;
 const SMALL_WINDOW: usize = 4_096;
 const SMALL_BILLIONS: f64 = 1.25;
 
-/// `hosted` is the provider's window, when the model is reached at the provider's own address.
-pub fn over_http(model: &str, hosted: Option<usize>) -> Capabilities {
+/// What every current model of a hosted family takes, by the start of its name.
+const FAMILIES: [(&str, usize); 9] = [
+    ("claude-", 200_000),
+    ("gemini-", 200_000),
+    ("gpt-4o", 128_000),
+    ("gpt-4.", 128_000),
+    ("gpt-5", 128_000),
+    ("gpt-6", 128_000),
+    ("o1", 128_000),
+    ("o3", 128_000),
+    ("o4", 128_000),
+];
+
+/// The window of a hosted model, whichever gateway it is reached through.
+pub fn window_by_name(model: &str) -> Option<usize> {
+    let name = model.rsplit('/').next()?.to_lowercase();
+    FAMILIES.iter().find(|(start, _)| name.starts_with(start)).map(|(_, window)| *window)
+}
+
+/// `known` is the window, where the server or the model's name gives one.
+pub fn over_http(model: &str, known: Option<usize>) -> Capabilities {
+    let window = known.unwrap_or(OWN_SERVER_WINDOW);
     let small = billions(model).is_some_and(|size| size <= SMALL_BILLIONS);
     Capabilities {
-        window: if small { SMALL_WINDOW } else { hosted.unwrap_or(OWN_SERVER_WINDOW) },
+        window: if small { window.min(SMALL_WINDOW) } else { window },
         small,
         schema: true,
         tools: false,

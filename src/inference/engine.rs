@@ -131,7 +131,7 @@ impl Engine {
                 scores,
                 &tokens,
                 &self.chat.banned,
-                prompt.precise,
+                sampler::Sampling::of(self.model.is_qwen(), prompt.precise),
                 &mut self.random,
             )
             .ok_or_else(|| {

@@ -77,6 +77,9 @@ impl Context {
 }
 
 impl Model {
+    pub fn is_qwen(&self) -> bool {
+        self.shape.qwen
+    }
     /// Errors are clauses about the file: "it is cut short".
     pub fn load(file: &mut Gguf) -> Result<Self> {
         let family = file.text("general.architecture").unwrap_or("unknown").to_owned();

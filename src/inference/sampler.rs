@@ -2,10 +2,25 @@
 
 use fastrand::Rng;
 
-const TEMPERATURE: f32 = 0.6;
-const PRECISE_TEMPERATURE: f32 = 0.2;
-const TOP_K: usize = 40;
-const TOP_P: f32 = 0.9;
+/// How widely tokens are drawn.
+#[derive(Clone, Copy)]
+pub struct Sampling {
+    temperature: f32,
+    top_k: usize,
+    top_p: f32,
+}
+
+impl Sampling {
+    /// Qwen3 gets the figures that its makers give for use without thinking. They warn that it loops
+    /// when it is sampled narrowly, so it gets them for a precise reply too.
+    pub fn of(is_qwen: bool, precise: bool) -> Self {
+        if is_qwen {
+            Self { temperature: 0.7, top_k: 20, top_p: 0.8 }
+        } else {
+            Self { temperature: if precise { 0.2 } else { 0.6 }, top_k: 40, top_p: 0.9 }
+        }
+    }
+}
 const REPEAT_PENALTY: f32 = 1.1;
 const REPEAT_SPAN: usize = 128;
 /// No run of this many tokens comes twice in a reply, which ends any loop.
@@ -25,7 +40,7 @@ pub fn sample(
     mut scores: Vec<f32>,
     reply: &[u32],
     banned: &[u32],
-    precise: bool,
+    Sampling { temperature, top_k, top_p }: Sampling,
     random: &mut Rng,
 ) -> Option<u32> {
     let mut recent = reply[reply.len().saturating_sub(REPEAT_SPAN)..].to_vec();
@@ -43,23 +58,23 @@ pub fn sample(
         scores[*token as usize] = f32::NEG_INFINITY;
     }
 
-    let mut best: Vec<(u32, f32)> = Vec::with_capacity(TOP_K + 1);
+    let mut best: Vec<(u32, f32)> = Vec::with_capacity(top_k + 1);
     let mut floor = f32::NEG_INFINITY;
     for (token, score) in (0..).zip(scores) {
         if score > floor {
             best.insert(best.partition_point(|(_, other)| *other >= score), (token, score));
-            best.truncate(TOP_K);
-            floor = best.get(TOP_K - 1).map_or(floor, |(_, last)| *last);
+            best.truncate(top_k);
+            floor = best.get(top_k - 1).map_or(floor, |(_, last)| *last);
         }
     }
     let top = best.first()?.1;
-    let temperature: f32 = if precise { PRECISE_TEMPERATURE } else { TEMPERATURE };
+
     let mut total: f32 = 0.0;
     for (_, score) in &mut best {
         total += ((*score - top) / temperature).exp();
         *score = total;
     }
-    let kept = best.iter().find(|(_, sum)| *sum >= TOP_P * total)?.1;
+    let kept = best.iter().find(|(_, sum)| *sum >= top_p * total)?.1;
     let draw = random.f32() * kept;
     best.iter().find(|(_, sum)| *sum >= draw).map(|(token, _)| *token)
 }
@@ -72,9 +87,8 @@ mod tests {
         let mut random = Rng::with_seed(1);
         let mut counts = vec![0; scores.len()];
         for _ in 0..1000 {
-            counts
-                [sample(scores.to_vec(), reply, banned, precise, &mut random).unwrap() as usize] +=
-                1;
+            counts[sample(scores.to_vec(), reply, banned, Sampling::of(false, precise), &mut random)
+                .unwrap() as usize] += 1;
         }
         counts
     }
@@ -85,7 +99,7 @@ mod tests {
         let usual = counts(&[0.0, 3.0, 2.4], &[], &[], false);
         assert!(usual[0] == 0 && (690..770).contains(&usual[1]), "{usual:?}");
         assert_eq!(counts(&[0.0, 3.0, 2.4], &[], &[], true), [0, 1000, 0]);
-        assert!(counts(&[1.0; 100], &[], &[], false)[TOP_K..].iter().all(|count| *count == 0));
+        assert!(counts(&[1.0; 100], &[], &[], false)[40..].iter().all(|count| *count == 0));
     }
 
     #[test]
@@ -110,6 +124,9 @@ mod tests {
 
     #[test]
     fn scores_that_are_not_numbers_give_no_token() {
-        assert_eq!(sample(vec![f32::NAN; 4], &[], &[], false, &mut Rng::with_seed(1)), None);
+        assert_eq!(
+            sample(vec![f32::NAN; 4], &[], &[], Sampling::of(false, false), &mut Rng::with_seed(1)),
+            None
+        );
     }
 }

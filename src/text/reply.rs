@@ -2,11 +2,30 @@
 
 use super::fold;
 
-const THOUGHT_TAGS: [(&str, &str); 3] =
-    [("<think>", "</think>"), ("<thinking>", "</thinking>"), ("<reasoning>", "</reasoning>")];
+/// How thoughts open and close. The last three are Gemma's channel, and gpt-oss's with and without
+/// the start of its message.
+const THOUGHT_TAGS: [(&str, &str); 7] = [
+    ("<think>", "</think>"),
+    ("<thinking>", "</thinking>"),
+    ("<thought>", "</thought>"),
+    ("<reasoning>", "</reasoning>"),
+    ("<|channel>", "<channel|>"),
+    ("<|channel|>", FINAL_CHANNEL),
+    ("<|start|>assistant", FINAL_CHANNEL),
+];
+const FINAL_CHANNEL: &str = "<|channel|>final<|message|>";
+/// What is left of gpt-oss's channels where a server drops the special tokens.
+const BARE_CHANNELS: (&str, &str) = ("analysis", "assistantfinal");
 
-const END_MARKS: [&str; 6] =
-    ["<|im_end|>", "<|im_start|>", "<|eot_id|>", "<|endoftext|>", "<|end|>", "<end_of_turn>"];
+const END_MARKS: [&str; 7] = [
+    "<|return|>",
+    "<|im_end|>",
+    "<|im_start|>",
+    "<|eot_id|>",
+    "<|endoftext|>",
+    "<|end|>",
+    "<end_of_turn>",
+];
 
 /// What follows the thoughts at the head of a reply. It is `None` while they have not ended, and
 /// while the reply is so short that they may be about to begin.
@@ -17,7 +36,15 @@ pub fn after_thoughts(reply: &str) -> Option<&str> {
             return Some(reply.split_once(close)?.1);
         }
     }
-    Some(reply)
+    let (open, close) = BARE_CHANNELS;
+    match reply.strip_prefix(open) {
+        // The thought runs on from the channel's name, as no word of a sentence does.
+        Some(rest) if !rest.starts_with([' ', ',', ':', '.', '-', '_', '/']) => {
+            Some(rest.split_once(close)?.1)
+        }
+        None if open.starts_with(reply) => None,
+        _ => Some(reply),
+    }
 }
 
 /// A reply without the model's thinking, its chat marks, or a label or preamble at its head.

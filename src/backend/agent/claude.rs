@@ -126,6 +126,7 @@ fn result(event: &Value, reading: &mut Reading) {
         &["/input_tokens", "/cache_creation_input_tokens", "/cache_read_input_tokens"],
     );
     reading.usage.output = sum(&event["usage"], &["/output_tokens"]);
+    reading.usage.cached = sum(&event["usage"], &["/cache_read_input_tokens"]);
     if let Some(total) = event["total_cost_usd"].as_f64() {
         let before = reading.totals.cost.replace(total).unwrap_or(0.0);
         reading.usage.cost = Some((total - before).max(0.0));

@@ -98,10 +98,12 @@ impl Dialect for Codex {
                 let totals = Usage {
                     input: sum(event, &["/usage/input_tokens"]),
                     output: sum(event, &["/usage/output_tokens"]),
+                    cached: sum(event, &["/usage/cached_input_tokens"]),
                     ..Usage::default()
                 };
                 reading.usage.input = totals.input.saturating_sub(reading.totals.input);
                 reading.usage.output = totals.output.saturating_sub(reading.totals.output);
+                reading.usage.cached = totals.cached.saturating_sub(reading.totals.cached);
                 reading.totals = totals;
                 reading.verdict = Some(Ok(()));
             }

@@ -25,7 +25,7 @@ impl Program {
         match self {
             Self::Claude => &claude::Claude,
             Self::Codex => &codex::Codex,
-            Self::OpenCode => &opencode::OpenCode,
+            Self::OpenCode => &opencode::OpenCode::One,
             Self::Gemini => &gemini::Gemini,
         }
     }
@@ -36,6 +36,19 @@ impl Program {
 
     pub fn title(self) -> &'static str {
         self.dialect().facts().title
+    }
+
+    /// What a call is paid with.
+    pub fn billing(self) -> &'static str {
+        match self {
+            Self::Claude
+                if crate::backend::http::environment::variable("ANTHROPIC_API_KEY").is_some() =>
+            {
+                "billed to ANTHROPIC_API_KEY and not to your login"
+            }
+            Self::Gemini => "with GEMINI_API_KEY or an organization's login",
+            _ => "with your login",
+        }
     }
 
     pub fn executable(self) -> &'static str {
@@ -58,6 +71,11 @@ pub(super) struct Facts {
 /// How one program is spoken to, and understood.
 pub(super) trait Dialect {
     fn facts(&self) -> &'static Facts;
+
+    /// The dialect of the program's next major version, if it has another, and that version.
+    fn successor(&self) -> Option<(u32, &'static dyn Dialect)> {
+        None
+    }
 
     /// Adds the arguments and variables of a turn.
     fn arrange(&self, command: &mut Command, turn: &Turn) -> std::io::Result<()>;

@@ -35,7 +35,7 @@ impl Dialect for Gemini {
             executable: "gemini",
             package: "@google/gemini-cli",
             tested: "0.72.0",
-            login: "Run `gemini` and sign in, or set GEMINI_API_KEY to a valid key.",
+            login: "Set GEMINI_API_KEY to a valid key. Only an organization's Google account can sign in to Gemini CLI.",
         }
     }
 
@@ -61,7 +61,10 @@ impl Dialect for Gemini {
                 .env("GEMINI_TELEMETRY_OUTFILE", turn.scratch.join(TELEMETRY));
         }
         if *turn.access == Access::ReadOnly {
-            command.arg("--include-directories").arg(turn.project);
+            // By way of a link, since it splits the option's value at each comma.
+            let link = turn.scratch.join("project");
+            std::os::unix::fs::symlink(turn.project, &link)?;
+            command.arg("--include-directories").arg(link);
         }
         if let Some(persona) = turn.persona {
             let persona = persona.replace("${", "$ {");
@@ -104,6 +107,7 @@ impl Dialect for Gemini {
             "result" => {
                 reading.usage.input = sum(event, &["/stats/input_tokens"]);
                 reading.usage.output = sum(event, &["/stats/output_tokens"]);
+                reading.usage.cached = sum(event, &["/stats/cached"]);
                 if event["status"] == "success" {
                     reading.verdict = Some(Ok(()));
                 } else if let Some(said) = event["error"]["message"].as_str() {

@@ -42,6 +42,9 @@ struct Conversation {
 }
 
 pub struct Agent {
+    program: Program,
+    /// Whether `dialect` is known to be that of the installed version.
+    knows_version: bool,
     dialect: &'static dyn Dialect,
     executable: PathBuf,
     model: Option<String>,
@@ -62,7 +65,8 @@ impl Agent {
         model: Option<String>,
         options: &Options,
     ) -> Result<Self, Failure> {
-        let facts = program.dialect().facts();
+        let facts =
+            program.dialect().successor().map_or(program.dialect(), |(_, latest)| latest).facts();
         let executable = which::which(facts.executable).map_err(|_| {
             let cause = format!(
                 "{} is not installed: there is no `{}` on PATH",
@@ -74,6 +78,8 @@ impl Agent {
             ))
         })?;
         Ok(Self {
+            program,
+            knows_version: program.dialect().successor().is_none(),
             dialect: program.dialect(),
             executable,
             model,
@@ -164,6 +170,16 @@ impl Agent {
         }
     }
 
+    /// The installed version, and the dialect that it speaks.
+    async fn version(&self) -> Result<(String, &'static dyn Dialect), Failure> {
+        let said = self.run_subcommand(&["--version".to_owned()]).await?;
+        let mut words = said.split_whitespace().map(|word| word.trim_start_matches('v'));
+        let version = words.find(|word| numbers(word).len() > 1).unwrap_or("of no known version");
+        let later =
+            self.dialect.successor().filter(|(major, _)| numbers(version).first() >= Some(major));
+        Ok((version.to_owned(), later.map_or(self.dialect, |(_, dialect)| dialect)))
+    }
+
     /// Runs one of the program's commands that asks no model, and gives its stdout.
     async fn run_subcommand(&self, arguments: &[String]) -> Result<String, Failure> {
         std::fs::create_dir_all(&self.empty_folder).map_err(unwritable)?;
@@ -191,8 +207,18 @@ impl Backend for Agent {
     async fn prepare(
         &mut self,
         _: &mut Reporter<'_>,
-        _: Limit<'_>,
+        limit: Limit<'_>,
     ) -> Result<Capabilities, Failure> {
+        if !self.knows_version {
+            let asked = tokio::select! {
+                asked = self.version() => asked,
+                stopped = limit.reached() => return Err(stopped),
+            };
+            // A program that cannot say its version fails its first turn, with a better message.
+            if let Ok((_, dialect)) = asked {
+                (self.dialect, self.knows_version) = (dialect, true);
+            }
+        }
         Ok(self.capabilities)
     }
 
@@ -239,19 +265,18 @@ impl Backend for Agent {
     }
 
     async fn examine(&self) -> Result<Health, Failure> {
-        let facts = self.dialect.facts();
-        let update = format!("Run `npm install -g {}`.", facts.package);
-        let said = self
-            .run_subcommand(&["--version".to_owned()])
-            .await
-            .map_err(|failure| failure.remedy(&update))?;
-        let version = said
-            .split_whitespace()
-            .find(|word| numbers(word).len() > 1)
-            .unwrap_or("of no known version");
-        let mut health =
-            Health::new(format!("{} {version}, at {}", facts.title, self.executable.display()));
-        if numbers(version) < numbers(facts.tested) {
+        let update =
+            |dialect: &dyn Dialect| format!("Run `npm install -g {}`.", dialect.facts().package);
+        let (version, dialect) =
+            self.version().await.map_err(|failure| failure.remedy(update(self.dialect)))?;
+        let (facts, update) = (dialect.facts(), update(dialect));
+        let mut health = Health::new(format!(
+            "{} {version}, at {}, {}",
+            facts.title,
+            self.executable.display(),
+            self.program.billing()
+        ));
+        if numbers(&version) < numbers(facts.tested) {
             health.doubt(
                 format!("It may lack options that we use: {} is known to work", facts.tested),
                 update,

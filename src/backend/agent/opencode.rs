@@ -12,22 +12,45 @@ use crate::call::{Access, Failure, FailureKind, Usage};
 const AGENT: &str = "gaia-party";
 const SETTINGS: &str = "OPENCODE_CONFIG_CONTENT";
 
-pub struct OpenCode;
+const LOGIN: &str =
+    "Run `opencode auth login`, or check the provider's key in OpenCode's settings.";
+const NO_MODEL: &str =
+    "Check that `opencode models` lists the model, and name it as opencode:PROVIDER/MODEL.";
+
+const FIRST: Facts = Facts {
+    name: "opencode",
+    title: "OpenCode",
+    executable: "opencode",
+    package: "opencode-ai",
+    tested: "1.19.5",
+    login: LOGIN,
+};
+
+/// Its two major versions, which share the command's name.
+#[derive(PartialEq, Eq)]
+pub enum OpenCode {
+    One,
+    Two,
+}
 
 impl Dialect for OpenCode {
     fn facts(&self) -> &'static Facts {
-        &Facts {
-            name: "opencode",
-            title: "OpenCode",
-            executable: "opencode",
-            package: "opencode-ai",
-            tested: "1.19.5",
-            login: "Run `opencode auth login`, or check the provider's key in OpenCode's settings.",
+        match self {
+            Self::One => &FIRST,
+            Self::Two => &Facts { package: "@opencode/cli", tested: "2.2.5", ..FIRST },
         }
+    }
+
+    fn successor(&self) -> Option<(u32, &'static dyn Dialect)> {
+        (*self == Self::One).then_some((2, &Self::Two))
     }
 
     fn arrange(&self, command: &mut Command, turn: &Turn) -> std::io::Result<()> {
         let mut agent = json!({"mode": "primary", "permission": permissions(turn.access)});
+        if *self == Self::Two && matches!(turn.access, Access::Coding { .. }) {
+            // Its tool that deletes a git worktree, anywhere on the machine, counts as an edit.
+            agent["permission"]["edit"] = json!({"*": "allow", "/*": "deny"});
+        }
         if let Some(persona) = turn.persona {
             // By way of a file, since `{file:…}` and `{env:…}` in the settings themselves expand.
             let path = turn.file("persona.md", persona)?;
@@ -46,11 +69,15 @@ impl Dialect for OpenCode {
         settings["agent"] = json!({AGENT: agent});
         command
             .env(SETTINGS, settings.to_string())
-            .args(["run", "--format", "json", "--pure", "--agent", AGENT])
-            // Only its log tells of a retry.
-            .args(["--print-logs", "--log-level", "ERROR"])
+            .args(["run", "--format", "json", "--agent", AGENT])
             // Without a title it pays a model to make one up.
             .args(["--title", AGENT]);
+        match self {
+            // Only its log tells of a retry.
+            Self::One => command.args(["--pure", "--print-logs", "--log-level", "ERROR"]),
+            // Its shared background service would not see our limits on its tools.
+            Self::Two => command.arg("--standalone"),
+        };
         if let Some(model) = turn.model {
             command.args(["-m", model]);
         }
@@ -69,7 +96,14 @@ impl Dialect for OpenCode {
             "step_start" => {
                 // A step that starts over is the only sign of a dropped stream.
                 if std::mem::replace(&mut reading.mid_step, true) {
-                    reading.stumble(fault::unfinished_stream(), 0);
+                    let failure = match self {
+                        Self::One => fault::unfinished_stream(),
+                        Self::Two => Failure::new(
+                            FailureKind::Outage,
+                            "OpenCode's request to the provider failed",
+                        ),
+                    };
+                    reading.stumble(failure, 0);
                     return;
                 }
                 reading.withdraw();
@@ -78,6 +112,7 @@ impl Dialect for OpenCode {
             "text" => reading.say(string(&part["text"])),
             "tool_use" => reading.use_tool(string(&part["tool"]), &part["state"]["input"]),
             "step_finish" => finish_step(part, reading),
+            "error" if *self == Self::Two => error_of_version_2(&event["error"], reading),
             "error" => error(&event["error"], reading),
             _ => {}
         }
@@ -103,7 +138,8 @@ impl Dialect for OpenCode {
     }
 
     fn delete(&self, session: &str) -> Option<Vec<String>> {
-        Some(["session", "delete", session].map(str::to_owned).into())
+        let alone = (*self == Self::Two).then_some("--standalone");
+        Some(["session", "delete", session].into_iter().chain(alone).map(str::to_owned).collect())
     }
 }
 
@@ -131,12 +167,14 @@ fn finish_step(step: &Value, reading: &mut Reading) {
     reading.usage += Usage {
         input: sum(&step["tokens"], &["/input", "/cache/read", "/cache/write"]),
         output: sum(&step["tokens"], &["/output", "/reasoning"]),
+        cached: sum(&step["tokens"], &["/cache/read"]),
         cost: step["cost"].as_f64(),
         estimated: false,
     };
     match string(&step["reason"]) {
         "stop" => reading.verdict = Some(Ok(())),
-        "length" => reading.fail(fault::token_limit()),
+        // Version 2 would have the model go on, and only the rest would be taken for the reply.
+        "length" => reading.give_up(fault::token_limit()),
         // It would ask again at once, and for ever.
         "unknown" => reading.give_up(fault::unfinished_stream()),
         // This stands only if no further step starts.
@@ -155,11 +193,23 @@ fn error(error: &Value, reading: &mut Reading) {
     reading.retried = true;
     // This is all it says of a model or a provider that it does not know.
     let failure = if said.starts_with("Unexpected server error") {
-        Failure::new(FailureKind::Setup, said).remedy(
-            "Check that `opencode models` lists the model, and name it as opencode:PROVIDER/MODEL.",
-        )
+        Failure::new(FailureKind::Setup, said).remedy(NO_MODEL)
     } else {
         reading.judge(number(&data["statusCode"]), said)
     };
     reading.fail(failure);
+}
+
+/// It may go on after an error, but then exits as if it had failed. So the turn ends here, and the
+/// next try is ours.
+fn error_of_version_2(error: &Value, reading: &mut Reading) {
+    let said = string(&error["message"]);
+    reading.give_up(match string(&error["type"]) {
+        "provider.no-route" => Failure::new(FailureKind::Setup, said).remedy(NO_MODEL),
+        "provider.invalid-output" => fault::unfinished_stream(),
+        _ => match number(&error["status"]).filter(|status| *status >= 400) {
+            Some(status) => reading.judge(Some(status), said),
+            None => fault::judge_in_stream(said, LOGIN),
+        },
+    });
 }

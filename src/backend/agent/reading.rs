@@ -149,15 +149,16 @@ impl Reading {
     fn crash(&self, ended: &Ended) -> Failure {
         let crash = ended.crash(self.facts.title);
         let stderr = ended.stderr.to_lowercase();
-        let remedy = if ["unknown option", "unknown argument", "unexpected argument"]
-            .iter()
-            .any(|phrase| stderr.contains(phrase))
-        {
-            Some(format!("Update it: `npm install -g {}`.", self.facts.package))
-        } else {
-            let judged = self.judge(None, &crash.cause);
-            if judged.kind == FailureKind::Setup { judged.remedy } else { None }
-        };
+        let remedy =
+            if ["unknown option", "unknown argument", "unexpected argument", "unrecognized flag"]
+                .iter()
+                .any(|phrase| stderr.contains(phrase))
+            {
+                Some(format!("Update it: `npm install -g {}`.", self.facts.package))
+            } else {
+                let judged = self.judge(None, &crash.cause);
+                if judged.kind == FailureKind::Setup { judged.remedy } else { None }
+            };
         match remedy {
             Some(remedy) => Failure::new(FailureKind::Setup, crash.cause).remedy(remedy),
             None => crash,

@@ -5,11 +5,12 @@ use std::net::IpAddr;
 use std::time::Duration;
 
 use futures_util::{FutureExt, Stream, StreamExt};
-use reqwest::header::{HeaderMap, RETRY_AFTER};
-use reqwest::{Client, Url};
+use reqwest::header::HeaderMap;
+use reqwest::{Client, RequestBuilder, Url};
 use serde::{Deserialize, Serialize};
 
 use super::bound::bounded;
+use super::provider::BEARER_TOKEN;
 use super::speech::Speech;
 use super::{Provider, hosted, ollama};
 use crate::backend::process::reaper;
@@ -23,7 +24,7 @@ const CONNECT_TIMEOUT: Duration = Duration::from_secs(20);
 /// Text is passed on at this size even while more is waiting.
 const BATCH_BYTES: usize = 16 << 10;
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub(super) struct HttpRequest {
     /// The process that asks.
     pub parent: u32,
@@ -36,6 +37,9 @@ pub(super) struct HttpRequest {
     pub system: String,
     pub history: Vec<Exchange>,
     pub prompt: String,
+    /// Where the blocks of the prompt's shared start end.
+    pub cuts: Vec<usize>,
+    pub is_hosted: bool,
     pub window: usize,
     /// A limit of our own, at which a reply counts as whole.
     pub length: Option<u32>,
@@ -49,9 +53,29 @@ pub(super) struct Exchange {
     pub reply: String,
 }
 
+/// A message of the conversation, in the blocks that a provider may cache one by one.
+pub(super) struct Message<'a> {
+    pub role: &'static str,
+    pub blocks: Vec<Block<'a>>,
+}
+
+pub(super) struct Block<'a> {
+    pub text: &'a str,
+    /// Whether the provider is asked to cache all up to here.
+    pub is_breakpoint: bool,
+}
+
+impl Message<'_> {
+    pub fn text(&self) -> String {
+        self.blocks.iter().map(|block| block.text).collect()
+    }
+}
+
 /// What every API's stream comes down to.
 pub(super) enum StreamEvent {
     Text(String),
+    /// A piece of the model's reasoning, which is not passed on.
+    Thought,
     End(Stop, Usage),
     /// The stream ended with no reason given.
     Cut,
@@ -68,11 +92,13 @@ pub(super) enum Stop {
 pub(super) struct Refusal {
     pub failure: Failure,
     retry_after_seconds: Option<u64>,
+    /// Whether our own limit on the length left no room for a reply, or could not be asked for.
+    is_starved: bool,
 }
 
 impl From<Failure> for Refusal {
     fn from(failure: Failure) -> Self {
-        Self { failure, retry_after_seconds: None }
+        Self { failure, retry_after_seconds: None, is_starved: false }
     }
 }
 
@@ -90,8 +116,21 @@ pub async fn serve() -> Result<Exit> {
     Ok(Exit::Done)
 }
 
-/// `bytes` is the size of the request.
+/// `bytes` is the size of the request. A model that cannot stop thinking spends a small limit on its
+/// thoughts, and is asked again without one.
 async fn ask(request: &HttpRequest, bytes: usize) -> Result<Reply, Refusal> {
+    match ask_once(request, bytes).await {
+        Err(refusal) if refusal.is_starved && request.length.is_some() => {
+            let mut reply =
+                ask_once(&HttpRequest { length: None, ..request.clone() }, bytes).await?;
+            reply.usage += refusal.failure.usage;
+            Ok(reply)
+        }
+        outcome => outcome,
+    }
+}
+
+async fn ask_once(request: &HttpRequest, bytes: usize) -> Result<Reply, Refusal> {
     let client = request.client()?;
     match request.provider {
         Provider::Ollama => {
@@ -111,7 +150,7 @@ async fn collect(
 ) -> Result<Reply, Refusal> {
     let mut events = std::pin::pin!(events);
     let mut speech = Speech::default();
-    let mut printed = 0;
+    let (mut printed, mut has_thought) = (0, false);
     let mut flush = |said: &str, at_least: usize| {
         if said.len() - printed >= at_least {
             print(&Frame::Progress(Progress::Text(said[printed..].to_owned())));
@@ -140,12 +179,21 @@ async fn collect(
                     .into());
             }
             StreamEvent::Cut => return Err(fault::unfinished_stream().into()),
-            StreamEvent::Other => {}
+            StreamEvent::Thought if !std::mem::replace(&mut has_thought, true) => {
+                print(&Frame::Progress(Progress::Status("Thinking".to_owned())))
+            }
+            StreamEvent::Thought | StreamEvent::Other => {}
         }
     };
     let said = speech.said();
     let whole = match stop {
         Stop::Finished => Ok(said),
+        Stop::TokenLimit if said.is_empty() => {
+            return Err(Refusal {
+                is_starved: true,
+                ..Failure { usage, ..fault::token_limit() }.into()
+            });
+        }
         Stop::TokenLimit => request
             .length
             .and_then(|_| {
@@ -172,6 +220,60 @@ fn print(frame: &Frame) {
 impl HttpRequest {
     pub fn key(&self) -> Option<String> {
         super::variable(self.key_variable.as_ref()?)
+    }
+
+    /// The conversation. A teammate's earlier exchanges come after the first block, which holds the
+    /// documents, so that every request starts alike.
+    pub fn messages(&self) -> Vec<Message<'_>> {
+        let plain = |text| Block { text, is_breakpoint: false };
+        let starts = [0].into_iter().chain(self.cuts.iter().copied());
+        let ends = self.cuts.iter().copied().chain([self.prompt.len()]);
+        let shared = self.cuts.len();
+        // Providers take four breakpoints: these are the documents, and the last two ends of the history.
+        let mut blocks: Vec<_> = (starts.zip(ends).enumerate())
+            .map(|(at, (start, end))| Block {
+                text: &self.prompt[start..end],
+                is_breakpoint: at < shared
+                    && (at == 0 || (at + 2 >= shared && self.history.is_empty())),
+            })
+            .collect();
+        let mut messages = Vec::new();
+        for exchange in &self.history {
+            let mut asked: Vec<_> =
+                blocks.drain(..usize::from(shared > 0 && messages.is_empty())).collect();
+            asked.push(plain(&exchange.prompt));
+            messages.push(Message { role: "user", blocks: asked });
+            messages.push(Message { role: "assistant", blocks: vec![plain(&exchange.reply)] });
+        }
+        messages.push(Message { role: "user", blocks });
+        messages
+    }
+
+    /// The address of one of the API's paths, with the query that the server's address has.
+    pub fn url(&self, path: &str) -> String {
+        let joint = if path.contains('?') { '&' } else { '?' };
+        let query = self.base.split_once('?').map(|(_, query)| format!("{joint}{query}"));
+        format!("{}{path}{}", self.server(), query.unwrap_or_default())
+    }
+
+    /// The key, if there is one, and what else the API wants with every request.
+    pub fn headers(&self) -> Vec<(&'static str, String)> {
+        let key = self.key().map(|key| match self.provider {
+            Provider::Anthropic if self.key_variable.as_deref() != Some(BEARER_TOKEN) => {
+                ("x-api-key", key)
+            }
+            Provider::Gemini => ("x-goog-api-key", key),
+            _ => ("authorization", format!("Bearer {key}")),
+        });
+        let version = (self.provider == Provider::Anthropic)
+            .then(|| ("anthropic-version", "2023-06-01".to_owned()));
+        key.into_iter().chain(version).collect()
+    }
+
+    pub fn with_headers(&self, request: RequestBuilder) -> RequestBuilder {
+        self.headers()
+            .into_iter()
+            .fold(request, |request, (name, value)| request.header(name, value))
     }
 
     /// The address without its query, which may hold a secret.
@@ -210,18 +312,25 @@ impl HttpRequest {
         if self.provider == Provider::Ollama && status == 404 {
             failure = failure.remedy(format!("Run `ollama pull {}`.", self.model));
         }
+        let header = |name: &str| Some(headers.get(name)?.to_str().ok()?.trim());
+        match (header("x-should-retry"), failure.kind) {
+            (Some("false"), FailureKind::Outage) => failure.kind = FailureKind::Crashed,
+            (Some("true"), FailureKind::Crashed) => failure.kind = FailureKind::Outage,
+            _ => {}
+        }
+        let milliseconds = header("retry-after-ms").and_then(|value| value.parse::<f64>().ok());
         Refusal {
             failure,
-            retry_after_seconds: headers
-                .get(RETRY_AFTER)
-                .and_then(|value| seconds_to_wait(value.to_str().ok()?.trim()))
+            retry_after_seconds: (milliseconds.map(|wait| (wait / 1000.0).ceil() as u64))
+                .or_else(|| seconds_to_wait(header("retry-after")?))
                 .or_else(|| retry_delay(body)),
+            is_starved: matches!(status, 400 | 422) && body.contains(hosted::TEMPLATE_OPTIONS),
         }
     }
 
     /// An error that came in a stream which had begun well.
     pub fn interrupted(&self, body: &str) -> Refusal {
-        fault::judge(None, body, &self.login).into()
+        fault::judge_in_stream(body, &self.login).into()
     }
 
     pub fn disconnected(&self, error: &(dyn std::error::Error + 'static)) -> Refusal {

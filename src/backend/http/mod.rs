@@ -3,11 +3,15 @@
 
 mod bound;
 pub mod child;
+pub mod environment;
 mod hosted;
+mod last_frames;
 mod models;
 mod ollama;
+mod prefix;
 mod provider;
 mod speech;
+mod window;
 
 use std::collections::HashMap;
 
@@ -20,9 +24,10 @@ use super::spec::Kind;
 use super::{Options, model_size, process};
 use crate::backend::Backend;
 use crate::call::{Call, Capabilities, Failure, FailureKind};
-use crate::error::Error;
 use crate::text;
 use child::{Exchange, HttpRequest};
+use environment::variable;
+use prefix::Prefix;
 
 pub use provider::{Address, Provider};
 
@@ -37,7 +42,14 @@ pub struct Server {
     key_variable: Option<String>,
     /// How to give this server a key.
     login: String,
-    pub capabilities: Capabilities,
+    capabilities: Capabilities,
+    /// Whether the provider itself serves the model.
+    is_hosted: bool,
+    /// Whether the server has yet to be asked for the model's window.
+    window_is_assumed: bool,
+    /// The setting `small_model`.
+    small_model: Option<bool>,
+    prefix: Prefix,
     /// Each teammate's conversation so far.
     histories: HashMap<String, Vec<Exchange>>,
 }
@@ -58,13 +70,15 @@ impl Server {
             Some(address) => address,
             None => provider.own_address().parse().map_err(Failure::setup)?,
         };
-        let variables: Vec<&str> = match &address.key_variable {
-            Some(named) => vec![named],
-            None if belongs_to(provider, &address) => provider.key_variables().to_vec(),
-            None => Vec::new(),
+        let (key_variable, usual) = match address.key_variable.as_deref() {
+            Some(named) => (variable(named).map(|_| named), Some(named)),
+            None if environment::belongs_to(provider, &address) => (
+                environment::key_variable(provider, hosted.is_some()),
+                provider.key_variables().first().copied(),
+            ),
+            None => (None, None),
         };
-        let key_variable = variables.iter().copied().find(|v| variable(v).is_some());
-        let login = match key_variable.or(variables.first().copied()) {
+        let login = match key_variable.or(usual) {
             Some(name) => format!("Set {name} to a valid key."),
             None => "This address gets a key only from a variable that it names. End it with #VARIABLE, as in https://host/v1#MY_KEY.".to_owned(),
         };
@@ -78,7 +92,16 @@ impl Server {
             base: address.base(provider).into(),
             key_variable: key_variable.map(str::to_owned),
             login,
-            capabilities: options.adjust(model_size::over_http(model, hosted)),
+            capabilities: options.adjust(model_size::over_http(
+                model,
+                hosted.or_else(|| model_size::window_by_name(model)),
+            )),
+            is_hosted: hosted.is_some(),
+            // OpenAI's own list of models gives no windows.
+            window_is_assumed: options.window.is_none()
+                && !(provider == Provider::OpenAi && hosted.is_some()),
+            small_model: options.small_model,
+            prefix: Prefix::default(),
             histories: HashMap::new(),
         })
     }
@@ -88,6 +111,25 @@ impl Server {
         let name = self.key_variable.as_deref()?;
         Some((name, variable(name)?))
     }
+
+    /// The chat models that the server lists, the best first. `None` where it gives no list.
+    pub async fn suggested_models(&self) -> Option<Vec<String>> {
+        let request = self.request(&Call::default(), Vec::new());
+        let listed = bound::bounded(0, models::list(&request)).await.ok()??;
+        Some(models::suggested(self.provider, &listed))
+    }
+
+    /// Takes the window from the server, once. One that does not say leaves the assumed figure.
+    async fn learn_window(&mut self) {
+        if std::mem::take(&mut self.window_is_assumed)
+            && let Ok(Some(window)) =
+                bound::bounded(0, window::served(&self.request(&Call::default(), Vec::new()))).await
+        {
+            let own = model_size::over_http(&self.model, Some(window));
+            self.capabilities.window =
+                if self.small_model == Some(false) { window } else { own.window };
+        }
+    }
 }
 
 #[async_trait(?Send)]
@@ -95,13 +137,19 @@ impl Backend for Server {
     async fn prepare(
         &mut self,
         _: &mut Reporter<'_>,
-        _: Limit<'_>,
+        limit: Limit<'_>,
     ) -> Result<Capabilities, Failure> {
+        tokio::select! {
+            biased;
+            () = self.learn_window() => {}
+            stopped = limit.reached() => return Err(stopped),
+        }
         Ok(self.capabilities)
     }
 
     async fn ask(&mut self, call: &Call, reporter: &mut Reporter<'_>, limit: Limit<'_>) -> Outcome {
-        let request = self.request(call);
+        let cuts = self.prefix.cuts(&call.prompt[..call.shared]);
+        let request = self.request(call, cuts);
         let mut listener = Listener::new(reporter);
         let ended = process::run(
             process::own_lightly("__http"),
@@ -124,13 +172,18 @@ impl Backend for Server {
     }
 
     async fn examine(&self) -> Result<Health, Failure> {
-        bound::bounded(0, models::examine(&self.request(&Call::default()))).await?
+        bound::bounded(
+            0,
+            models::examine(&self.request(&Call::default(), Vec::new()), self.window_is_assumed),
+        )
+        .await?
     }
 }
 
 impl Server {
-    fn request(&self, call: &Call) -> HttpRequest {
+    fn request(&self, call: &Call, cuts: Vec<usize>) -> HttpRequest {
         let small = self.capabilities.small;
+        let takes_temperature = small && !self.is_hosted && self.provider != Provider::Anthropic;
         HttpRequest {
             parent: std::process::id(),
             provider: self.provider,
@@ -141,11 +194,13 @@ impl Server {
             system: call.system.clone(),
             history: self.history(call),
             prompt: call.prompt.clone(),
+            cuts,
+            is_hosted: self.is_hosted,
             window: self.capabilities.window,
             length: if small { call.length } else { None },
             schema: call.schema.clone(),
-            // Larger models keep their own default: some refuse any other.
-            temperature: small.then_some(if call.precise { 0.2 } else { 0.6 }),
+            // Hosted models keep their own default: some refuse any other.
+            temperature: takes_temperature.then_some(if call.precise { 0.2 } else { 0.6 }),
         }
     }
 
@@ -177,40 +232,5 @@ fn configured_address(provider: Provider, options: &Options) -> Result<Option<Ad
     {
         return given.parse().map(Some).map_err(Failure::setup);
     }
-    address_in_variable(provider)
-}
-
-/// Whether the provider's usual key is meant for `address`: it is the provider's own, or the one
-/// in the provider's own variable.
-fn belongs_to(provider: Provider, address: &Address) -> bool {
-    let hosted =
-        if provider == Provider::Ollama { "https://ollama.com" } else { provider.own_address() };
-    let own = [provider.own_address(), hosted].into_iter().filter_map(|url| url.parse().ok());
-    own.chain(address_in_variable(provider).ok().flatten())
-        .any(|known: Address| known.base(provider).origin() == address.base(provider).origin())
-}
-
-fn address_in_variable(provider: Provider) -> Result<Option<Address>, Failure> {
-    let name = provider.address_variable();
-    variable(name)
-        .map(|given| {
-            // Ollama takes a bare host to mean its usual port.
-            let bare = provider == Provider::Ollama && !given.contains([':', '/']);
-            let port = if bare { ":11434" } else { "" };
-            format!("{given}{port}")
-                .parse()
-                .map_err(|error: Error| Failure::setup(error.prefixed(format_args!("{name}: "))))
-        })
-        .transpose()
-}
-
-/// The variables in which the providers' own tools look for another address.
-pub fn address_variables() -> [&'static str; 4] {
-    Provider::ALL.map(Provider::address_variable)
-}
-
-/// A variable's value, unless it is blank. Keys are often pasted with a line end.
-pub fn variable(name: &str) -> Option<String> {
-    let value = std::env::var(name).ok()?.trim().to_owned();
-    (!value.is_empty()).then_some(value)
+    environment::address(provider)
 }

@@ -1,27 +1,67 @@
 //! A server's list of models: the one free request that tries its address and its key.
 
+use std::cmp::Reverse;
 use std::time::Duration;
 
-use reqwest::{RequestBuilder, StatusCode, Url};
+use reqwest::{RequestBuilder, StatusCode};
 use serde_json::Value;
 
-use super::Provider;
 use super::child::HttpRequest;
+use super::{Provider, window};
 use crate::backend::health::Health;
 use crate::call::{Failure, FailureKind};
 
 const PATIENCE: Duration = Duration::from_secs(20);
+/// For an answer that a party can do without.
+const BRIEF_PATIENCE: Duration = Duration::from_secs(5);
 const NAMES_SHOWN: usize = 8;
+const SUGGESTED: usize = 3;
+/// Words in the names of models that hold no discussion, or do so slowly and at great cost. Ollama's
+/// `cloud` models run elsewhere.
+const UNSUITED: [&str; 16] = [
+    "embed",
+    "audio",
+    "realtime",
+    "image",
+    "dall-e",
+    "tts",
+    "whisper",
+    "transcribe",
+    "moderation",
+    "search",
+    "sora",
+    "babbage",
+    "davinci",
+    "codex",
+    "rerank",
+    "cloud",
+];
 
-pub async fn examine(request: &HttpRequest) -> Result<Health, Failure> {
+/// `window_is_assumed`: no setting gives the window, so a party would take the server's.
+pub async fn examine(request: &HttpRequest, window_is_assumed: bool) -> Result<Health, Failure> {
     let lost = |error: reqwest::Error| request.disconnected(&error).failure;
-    let response = ask(request)?.send().await.map_err(lost)?;
+    let get = request.with_headers(request.client()?.get(request.url(path(request.provider))));
+    let response = get.timeout(PATIENCE).send().await.map_err(lost)?;
     let (status, headers) = (response.status(), response.headers().clone());
     let body = response.text().await.map_err(lost)?;
     let mut health = Health::new(format!("{} answers", request.server()));
-    let list: Value = serde_json::from_str(&body).unwrap_or_default();
-    match list["data"].as_array().or(list["models"].as_array()) {
-        Some(models) if status.is_success() => compare(request, models, &mut health)?,
+    match entries(serde_json::from_str(&body).unwrap_or_default()) {
+        Some(models) if status.is_success() => {
+            compare(request, &models, &mut health)?;
+            if !window_is_assumed
+                && let Some(served) = window::of_listed(request, &models)
+                    .await
+                    .filter(|served| *served < request.window as u64)
+            {
+                health.doubt(
+                    format!(
+                        "The server takes {served} tokens, and prompts are made for {}",
+                        request.window
+                    ),
+                    "Take `window` out of the settings, and the server's figure is used.",
+                );
+            }
+        }
         // A gateway may have no list, and a key may be allowed to chat but not to read it.
         _ if status.is_success()
             || matches!(status, StatusCode::FORBIDDEN | StatusCode::NOT_FOUND) =>
@@ -36,32 +76,61 @@ pub async fn examine(request: &HttpRequest) -> Result<Health, Failure> {
     Ok(health)
 }
 
-fn ask(request: &HttpRequest) -> Result<RequestBuilder, Failure> {
-    let path = match request.provider {
+pub async fn list(request: &HttpRequest) -> Option<Vec<Value>> {
+    entries(get(request, path(request.provider)).await?)
+}
+
+pub async fn get(request: &HttpRequest, path: &str) -> Option<Value> {
+    fetch(request, request.client().ok()?.get(request.url(path))).await
+}
+
+pub async fn fetch(request: &HttpRequest, asking: RequestBuilder) -> Option<Value> {
+    let response = request.with_headers(asking).timeout(BRIEF_PATIENCE).send().await.ok()?;
+    response.error_for_status().ok()?.json().await.ok()
+}
+
+fn path(provider: Provider) -> &'static str {
+    match provider {
         Provider::OpenAi => "models",
         Provider::Anthropic => "models?limit=1000",
         Provider::Gemini => "models?pageSize=1000",
         Provider::Ollama => "api/tags",
-    };
-    let mut url = Url::parse(&format!("{}{path}", request.server()))
-        .map_err(|cause| Failure::new(FailureKind::Setup, cause.to_string()))?;
-    if let Some((_, query)) = request.base.split_once('?') {
-        url.set_query(Some(query));
     }
-    let get = request.client()?.get(url).timeout(PATIENCE);
-    Ok(match (request.key(), request.provider) {
-        (None, _) => get,
-        (Some(key), Provider::Anthropic) => {
-            get.header("x-api-key", key).header("anthropic-version", "2023-06-01")
-        }
-        (Some(key), Provider::Gemini) => get.header("x-goog-api-key", key),
-        (Some(key), Provider::OpenAi | Provider::Ollama) => get.bearer_auth(key),
-    })
+}
+
+fn entries(list: Value) -> Option<Vec<Value>> {
+    [&list["data"], &list["models"], &list].into_iter().find_map(Value::as_array).cloned()
+}
+
+pub fn find<'a>(models: &'a [Value], wanted: &str) -> Option<&'a Value> {
+    models.iter().find(|model| name(model).eq_ignore_ascii_case(bare(wanted)))
+}
+
+/// The names to offer: our usual one, then aliases that stay current, then the newest.
+pub fn suggested(provider: Provider, models: &[Value]) -> Vec<String> {
+    let is_suited = |model: &&Value| {
+        let name = name(model);
+        // An `@` would give the back end an address.
+        !name.is_empty()
+            && name.chars().all(|c| c.is_ascii_alphanumeric() || "-_.:/".contains(c))
+            && !UNSUITED.iter().any(|word| name.contains(word))
+            && !(name.starts_with("gpt-") && name.contains("-pro"))
+            && retirement(model).is_none()
+    };
+    let mut suited: Vec<_> = models.iter().filter(is_suited).collect();
+    // Gemini still lists models that it refuses to new keys.
+    if provider == Provider::Gemini && suited.iter().any(|model| name(model).ends_with("-latest")) {
+        suited.retain(|model| name(model).ends_with("-latest"));
+    }
+    suited.sort_by_key(|model| {
+        Reverse((name(model) == provider.example_model(), model["created"].as_u64()))
+    });
+    suited.into_iter().take(SUGGESTED).map(|model| name(model).to_owned()).collect()
 }
 
 fn compare(request: &HttpRequest, models: &[Value], health: &mut Health) -> Result<(), Failure> {
-    let wanted = request.model.trim_end_matches(":latest");
-    let Some(model) = models.iter().find(|model| name(model).eq_ignore_ascii_case(wanted)) else {
+    let wanted = bare(&request.model);
+    let Some(model) = find(models, wanted) else {
         let cause = format!("The server does not list the model {wanted}");
         if request.provider == Provider::Ollama {
             return Err(Failure::new(FailureKind::Setup, cause)
@@ -73,22 +142,49 @@ fn compare(request: &HttpRequest, models: &[Value], health: &mut Health) -> Resu
         return Ok(());
     };
     health.found += ", and has the model";
-    // vLLM's field, then llama-server's.
-    let window = model["max_model_len"].as_u64().or(model["meta"]["n_ctx"].as_u64());
-    if let Some(window) = window.filter(|window| *window < request.window as u64) {
+    if let Some(retirement) = retirement(model) {
         health.doubt(
-            format!(
-                "The server takes {window} tokens, and prompts are made for {}",
-                request.window
-            ),
-            format!("Put `window: {window}` in the settings."),
+            format!("The provider is retiring {wanted} ({retirement})"),
+            "Choose a newer model.",
         );
     }
     Ok(())
 }
 
+/// OpenAI gives the date on which a model ends, and Anthropic its stage of life.
+fn retirement(model: &Value) -> Option<&str> {
+    model["shutdown_date"]
+        .as_str()
+        .or(model["lifecycle"].as_str().filter(|stage| ["deprecated", "retired"].contains(stage)))
+}
+
 fn name(model: &Value) -> &str {
-    let name = model["id"].as_str().or(model["name"].as_str()).unwrap_or_default();
-    let name = if model["id"].is_null() { name.trim_start_matches("models/") } else { name };
-    name.trim_end_matches(":latest")
+    bare(model["id"].as_str().or(model["name"].as_str()).unwrap_or_default())
+}
+
+fn bare(name: &str) -> &str {
+    name.trim_start_matches("models/").trim_end_matches(":latest")
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn only_current_chat_models_are_suggested() {
+        let suggest = |provider, list: Value| suggested(provider, &entries(list).unwrap());
+        let openai = json!({"data": [
+            {"id": "gpt-5", "created": 9, "shutdown_date": "2026-12-11"},
+            {"id": "gpt-old", "created": 1},
+            {"id": "gpt-new", "created": 5},
+            {"id": "gpt-new-pro", "created": 6},
+            {"id": "text-embedding-4", "created": 7},
+            {"id": "m@https://elsewhere.test#OPENAI_API_KEY", "created": 8},
+        ]});
+        assert_eq!(suggest(Provider::OpenAi, openai), ["gpt-new", "gpt-old"]);
+        let gemini = json!([{"name": "models/gemini-2.5-pro"}, {"name": "models/gemini-pro-latest"}, {"name": "models/gemini-flash-latest"}]);
+        assert_eq!(suggest(Provider::Gemini, gemini), ["gemini-flash-latest", "gemini-pro-latest"]);
+    }
 }

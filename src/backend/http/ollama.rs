@@ -16,10 +16,7 @@ pub async fn open(
     request: &HttpRequest,
     client: &Client,
 ) -> Result<impl Stream<Item = Result<StreamEvent, Refusal>>, Refusal> {
-    let mut post = client.post(format!("{}api/chat", request.base)).json(&body(request));
-    if let Some(key) = request.key() {
-        post = post.bearer_auth(key);
-    }
+    let post = request.with_headers(client.post(request.url("api/chat"))).json(&body(request));
     let response = post.send().await.map_err(|error| request.disconnected(&error))?;
     if !response.status().is_success() {
         let (status, headers) = (response.status().as_u16(), response.headers().clone());
@@ -53,11 +50,7 @@ fn body(request: &HttpRequest) -> Value {
     if !request.system.is_empty() {
         messages.push(message("system", &request.system));
     }
-    for exchange in &request.history {
-        messages.push(message("user", &exchange.prompt));
-        messages.push(message("assistant", &exchange.reply));
-    }
-    messages.push(message("user", &request.prompt));
+    messages.extend(request.messages().iter().map(|one| message(one.role, &one.text())));
     let mut options = json!({"num_ctx": request.window});
     if let Some(length) = request.length {
         options["num_predict"] = length.into();
@@ -67,6 +60,10 @@ fn body(request: &HttpRequest) -> Value {
     }
     let mut body =
         json!({"model": request.model, "stream": true, "messages": messages, "options": options});
+    if request.length.is_some() {
+        // Ollama thinks unless it is told not to, and the thoughts count against the length.
+        body["think"] = false.into();
+    }
     if let Some(schema) = &request.schema {
         body["format"] = schema.clone();
     }
@@ -77,6 +74,9 @@ fn decode(request: &HttpRequest, line: &[u8], events: &mut Vec<Result<StreamEven
     let event: Value = serde_json::from_slice(line).unwrap_or_default();
     if !event["error"].is_null() {
         events.push(Err(request.interrupted(&event.to_string())));
+    }
+    if event["message"]["thinking"].as_str().is_some_and(|thought| !thought.is_empty()) {
+        events.push(Ok(StreamEvent::Thought));
     }
     if let Some(text) = event["message"]["content"].as_str() {
         events.push(Ok(StreamEvent::Text(text.to_owned())));
@@ -117,6 +117,8 @@ mod tests {
             system: String::new(),
             history: Vec::new(),
             prompt: String::new(),
+            cuts: Vec::new(),
+            is_hosted: false,
             window: 0,
             length: None,
             temperature: None,

@@ -7,6 +7,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::error::{Error, Result};
 
+/// Holds a gateway's key for Anthropic's API, which goes in another header than Anthropic's own.
+pub const BEARER_TOKEN: &str = "ANTHROPIC_AUTH_TOKEN";
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Provider {
     OpenAi,
@@ -38,18 +41,18 @@ impl Provider {
 
     pub fn example_model(self) -> &'static str {
         match self {
-            Self::OpenAi => "gpt-5",
+            Self::OpenAi => "gpt-6.1-sol",
             Self::Anthropic => "claude-sonnet-5-6",
-            Self::Gemini => "gemini-2.5-pro",
+            Self::Gemini => "gemini-flash-latest",
             Self::Ollama => "llama3.2",
         }
     }
 
-    /// The first that is set holds the key.
+    /// Where a key may be. The usual one comes first.
     pub fn key_variables(self) -> &'static [&'static str] {
         match self {
             Self::OpenAi => &["OPENAI_API_KEY"],
-            Self::Anthropic => &["ANTHROPIC_API_KEY"],
+            Self::Anthropic => &["ANTHROPIC_API_KEY", BEARER_TOKEN],
             Self::Gemini => &["GEMINI_API_KEY", "GOOGLE_API_KEY"],
             Self::Ollama => &["OLLAMA_API_KEY"],
         }

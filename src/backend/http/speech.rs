@@ -5,7 +5,9 @@ use crate::call::Failure;
 use crate::text::reply;
 
 /// A text this short may still turn out to open with a thought.
-const LONGEST_TAG: usize = 16;
+const LONGEST_TAG: usize = 20;
+/// How far back the mark that ends a thought can begin.
+const LONGEST_END: usize = 32;
 
 #[derive(Debug, Default)]
 pub struct Speech {
@@ -17,8 +19,11 @@ pub struct Speech {
 impl Speech {
     pub fn push(&mut self, more: &str) -> Result<(), Failure> {
         let was_short = self.text.trim_start().len() < LONGEST_TAG;
+        let recent = self.text.floor_char_boundary(self.text.len().saturating_sub(LONGEST_END));
         self.text.push_str(more);
-        if self.start.is_none() && (was_short || more.contains('>')) {
+        if self.start.is_none()
+            && (was_short || more.contains('>') || self.text[recent..].contains("final"))
+        {
             self.start = reply::after_thoughts(&self.text).map(|said| self.text.len() - said.len());
         }
         if self.text.len() - self.start.unwrap_or(0) > MAX_REPLY_BYTES {
@@ -42,6 +47,17 @@ mod tests {
         for (text, said) in [
             ("\n<think>好的好的</think>\n\nYes.", "Yes."),
             ("<think>hm, and", ""),
+            ("<thought>Hm.</thought>Yes.", "Yes."),
+            ("<|channel>thought\nHm.<channel|>Yes.", "Yes."),
+            (
+                "<|channel|>analysis<|message|>Hm.<|end|><|start|>assistant<|channel|>final<|message|>Yes.",
+                "Yes.",
+            ),
+            ("<|start|>assistant<|channel|>final<|message|>Yes.", "Yes."),
+            ("<|channel|>analysis<|message|>Hm, and", ""),
+            ("analysisThe final word is mine.assistantfinalYes.", "Yes."),
+            ("analysisThe user wants", ""),
+            ("analysis shows that it pays.", "analysis shows that it pays."),
             ("<thing> or <think>.", "<thing> or <think>."),
         ] {
             let mut speech = Speech::default();

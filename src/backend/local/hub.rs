@@ -1,15 +1,17 @@
 //! Downloading a file from Hugging Face. It arrives as `NAME.part`, which a later attempt
-//! continues, and takes its name only when it is whole.
+//! continues, and takes its name only when its checksum is the one that we expect.
 
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use reqwest::header::{ETAG, RANGE};
+use reqwest::header::{AUTHORIZATION, ETAG, RANGE};
 use reqwest::{Client, Response, StatusCode};
+use sha2::{Digest, Sha256};
 
 use super::OnProgress;
+use super::catalogue::Named;
 use crate::backend::wire::Progress;
 use crate::error::Error;
 
@@ -17,7 +19,14 @@ use crate::error::Error;
 const ATTEMPTS: u32 = 3;
 const REPORT_EVERY: Duration = Duration::from_millis(100);
 
+/// The longest wait that a rate limit is granted. The hub counts requests in spans of this length.
+const LONGEST_WAIT: Duration = Duration::from_secs(300);
+
 pub struct Hub {
+    /// `HF_TOKEN`. It is not sent on to another host.
+    pub token: Option<String>,
+    /// `HF_HUB_OFFLINE`.
+    pub is_offline: bool,
     pub endpoint: String,
     /// How long the server may stay silent.
     pub patience: Duration,
@@ -28,6 +37,11 @@ pub enum Trouble {
     /// The hub answered that the file is not to be had.
     Refused(StatusCode),
     Network(String),
+    /// The hub asks for a wait.
+    Limited(Duration),
+    Offline,
+    /// The file's checksum is not the expected one.
+    Altered,
     Disk(io::Error),
 }
 
@@ -52,9 +66,15 @@ impl Trouble {
     pub fn explain(&self, model: &str, folder: &Path) -> Error {
         match self {
             Self::Refused(status) => Error::new(format!("The download of {model} was refused ({status})"))
-                .hint("Set HF_ENDPOINT to a mirror that has it, give a model on disk with --backend local:PATH, or choose another --backend."),
+                .hint("Check HF_TOKEN if you set it. Set HF_ENDPOINT to a mirror that has the model, give a model on disk with --backend local:PATH, or choose another --backend."),
             Self::Network(cause) => Error::new(format!("Cannot download {model}: {cause}"))
                 .hint("Check your connection, and HF_ENDPOINT if you set it, then run the command again: the download continues where it stopped. With no network, give a model on disk with --backend local:PATH."),
+            Self::Limited(wait) => Error::new(format!("Cannot download {model}: the server asks to wait {} s", wait.as_secs()))
+                .hint("Run the command again later, or set HF_TOKEN to get a higher limit."),
+            Self::Offline => Error::new(format!("{model} is not in the cache, and HF_HUB_OFFLINE is set"))
+                .hint("Unset it for one run, or give a model on disk with --backend local:PATH."),
+            Self::Altered => Error::new(format!("The download of {model} has the wrong checksum, and was deleted"))
+                .hint("Run the command again. If it happens again, check the mirror in HF_ENDPOINT."),
             Self::Disk(cause) => Error::new(format!("Cannot save {model} in {}: {cause}", folder.display()))
                 .hint("Free some space or set XDG_CACHE_HOME to another folder, then run the command again."),
         }
@@ -62,48 +82,87 @@ impl Trouble {
 }
 
 impl Hub {
-    /// Fetches `file` of `repository` to `target`, unless it is there. The caller holds the
-    /// folder's lock. `label` names the file to the user.
+    /// Fetches a file of `model` to `target`, unless it is there. The caller holds the folder's lock.
     pub fn fetch(
         &self,
-        repository: &str,
-        file: &str,
+        model: &Named,
+        (file, sha256): (&str, &str),
         target: &Path,
-        label: &str,
         report: OnProgress,
     ) -> Result<(), Trouble> {
         if target.exists() {
             return Ok(());
+        } else if self.is_offline {
+            return Err(Trouble::Offline);
         }
-        let url =
-            format!("{}/{repository}/resolve/main/{file}", self.endpoint.trim_end_matches('/'));
+        let url = |revision: &str| {
+            format!(
+                "{}/{}/resolve/{revision}/{file}",
+                self.endpoint.trim_end_matches('/'),
+                model.repository
+            )
+        };
         let partial = Partial {
             bytes: target.with_added_extension("part"),
             version: target.with_added_extension("version"),
         };
         tokio::runtime::Builder::new_current_thread().enable_all().build()?.block_on(async {
-            let client = Client::builder()
-                .user_agent(concat!("gaia-party/", env!("CARGO_PKG_VERSION")))
-                .connect_timeout(Duration::from_secs(15))
-                .read_timeout(self.patience)
-                .build()?;
-            let (mut furthest, mut fruitless) = (partial.len(), 0);
-            loop {
-                match partial.complete(&client, &url, label, report).await {
-                    Err(Trouble::Network(cause)) => {
-                        fruitless = if partial.len() > furthest { 0 } else { fruitless + 1 };
-                        furthest = furthest.max(partial.len());
-                        if fruitless == ATTEMPTS {
-                            return Err(Trouble::Network(cause));
-                        }
-                        tokio::time::sleep(Duration::from_millis(400) * fruitless).await;
-                    }
-                    outcome => return outcome,
+            match self.download(&partial, &url(model.revision), model.name, report).await {
+                // A mirror may keep only the main branch. The checksum holds there too.
+                Err(Trouble::Refused(StatusCode::NOT_FOUND)) => {
+                    self.download(&partial, &url("main"), model.name, report).await
                 }
+                outcome => outcome,
             }
         })?;
-        fs::rename(&partial.bytes, target)?;
-        Ok(fs::remove_file(&partial.version)?)
+        let is_right = checksum(&partial.bytes)? == sha256;
+        if is_right {
+            fs::rename(&partial.bytes, target)?
+        } else {
+            fs::remove_file(&partial.bytes)?
+        }
+        fs::remove_file(&partial.version)?;
+        if is_right { Ok(()) } else { Err(Trouble::Altered) }
+    }
+
+    /// `label` names the file to the user.
+    async fn download(
+        &self,
+        partial: &Partial,
+        url: &str,
+        label: &str,
+        report: OnProgress<'_>,
+    ) -> Result<(), Trouble> {
+        let token = self
+            .token
+            .iter()
+            .filter_map(|token| Some((AUTHORIZATION, format!("Bearer {token}").parse().ok()?)));
+        let client = Client::builder()
+            .user_agent(concat!("gaia-party/", env!("CARGO_PKG_VERSION")))
+            .default_headers(token.collect())
+            .connect_timeout(Duration::from_secs(15))
+            .read_timeout(self.patience)
+            .build()?;
+        let (mut furthest, mut fruitless) = (partial.len(), 0);
+        loop {
+            let outcome = partial.complete(&client, url, label, report).await;
+            fruitless = if partial.len() > furthest { 0 } else { fruitless + 1 };
+            furthest = furthest.max(partial.len());
+            let wait = match outcome {
+                Err(Trouble::Network(_)) if fruitless < ATTEMPTS => {
+                    Duration::from_millis(400) * fruitless
+                }
+                Err(Trouble::Limited(wait)) if fruitless < ATTEMPTS && wait <= LONGEST_WAIT => {
+                    report(Progress::Status(format!(
+                        "The server asks to wait {} s",
+                        wait.as_secs()
+                    )));
+                    wait
+                }
+                outcome => return outcome,
+            };
+            tokio::time::sleep(wait).await;
+        }
     }
 }
 
@@ -144,6 +203,9 @@ impl Partial {
             }
             match response.status() {
                 StatusCode::OK => done = 0,
+                StatusCode::TOO_MANY_REQUESTS => {
+                    return Err(Trouble::Limited(asked_wait(&response)));
+                }
                 status if matches!(status.as_u16(), 401 | 403 | 404 | 410 | 451) => {
                     return Err(Trouble::Refused(status));
                 }
@@ -188,4 +250,24 @@ impl Partial {
 fn version(response: &Response, done: u64) -> String {
     let tag = response.headers().get(ETAG).and_then(|tag| tag.to_str().ok()).unwrap_or_default();
     format!("{tag} {}", done + response.content_length().unwrap_or(0))
+}
+
+/// From `Retry-After: 30`, or from the hub's own `RateLimit: "resolvers";r=0;t=30`.
+fn asked_wait(response: &Response) -> Duration {
+    let header = |name: &str| response.headers().get(name)?.to_str().ok();
+    let seconds = header("retry-after").or_else(|| {
+        header("ratelimit")?.split(';').find_map(|part| part.trim().strip_prefix("t="))
+    });
+    Duration::from_secs(seconds.and_then(|seconds| seconds.trim().parse().ok()).unwrap_or(5))
+}
+
+/// A file's SHA-256, in hexadecimal.
+pub fn checksum(file: &Path) -> io::Result<String> {
+    let (mut file, mut hasher, mut buffer) = (File::open(file)?, Sha256::new(), vec![0; 1 << 20]);
+    loop {
+        match io::Read::read(&mut file, &mut buffer)? {
+            0 => return Ok(hasher.finalize().iter().map(|byte| format!("{byte:02x}")).collect()),
+            read => hasher.update(&buffer[..read]),
+        }
+    }
 }

@@ -40,7 +40,7 @@ pub fn serve(model: Option<&str>, cache: &Path) -> Exit {
     let started = (|| {
         let random = variable("GAIA_PARTY_SEED", "a whole number", |_| true)?
             .map_or_else(Rng::new, Rng::with_seed);
-        let store = Store::new(cache, hub()?);
+        let store = Store::new(cache, hub()?, catalogue::ALL);
         // From inside the pool, a thread that hands out work does its share too.
         Ok(threads()?
             .install(|| converse(&store, model, random, BufReader::new(io::stdin()), &mut print)))
@@ -147,7 +147,12 @@ fn hub() -> Result<Hub> {
         })?;
     let patience: Option<u32> =
         variable("HF_HUB_DOWNLOAD_TIMEOUT", "a number of seconds", |seconds| *seconds > 0)?;
+    let given = super::http::environment::variable;
     Ok(Hub {
+        token: given("HF_TOKEN"),
+        is_offline: given("HF_HUB_OFFLINE").is_some_and(|value| {
+            ["1", "true", "yes", "on"].contains(&value.to_lowercase().as_str())
+        }),
         endpoint: endpoint.unwrap_or_else(|| "https://huggingface.co".to_owned()),
         patience: Duration::from_secs(patience.unwrap_or(60).into()),
     })

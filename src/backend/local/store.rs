@@ -7,7 +7,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use super::OnProgress;
-use super::catalogue::{self, DEFAULT, FALLBACK, Named};
+use super::catalogue::{self, Catalogue, Named};
 use super::hub::{Hub, Trouble};
 use super::source::Source;
 use crate::backend::wire::Progress;
@@ -16,9 +16,7 @@ use crate::inference::convert::{self, Converted};
 use crate::text;
 
 const WEIGHTS: &str = "model.gguf";
-const SAFETENSORS: &str = "model.safetensors";
-/// Marks that the hub refused the default model, so that later launches do not ask again.
-const REFUSED: &str = "refused";
+
 /// Marks that the user has been told what to expect of this model.
 const INTRODUCED: &str = "introduced";
 
@@ -26,6 +24,7 @@ pub struct Store {
     /// A folder for each model. A change of their layout takes a new `v`.
     root: PathBuf,
     hub: Hub,
+    catalogue: Catalogue,
 }
 
 #[derive(Debug)]
@@ -94,8 +93,8 @@ impl Stored {
 }
 
 impl Store {
-    pub fn new(cache: &Path, hub: Hub) -> Self {
-        Self { root: cache.join("models").join("v1"), hub }
+    pub fn new(cache: &Path, hub: Hub, catalogue: Catalogue) -> Self {
+        Self { root: cache.join("models").join("v1"), hub, catalogue }
     }
 
     /// The model with this name or path, or the default.
@@ -103,7 +102,7 @@ impl Store {
         let Some(model) = model else {
             return self.default(report);
         };
-        match catalogue::find(model) {
+        match catalogue::find(&self.catalogue, model) {
             Some(named) => self.named(named, report),
             None => self.on_disk(&Source::find(model)?, report),
         }
@@ -115,26 +114,20 @@ impl Store {
     }
 
     fn default(&self, report: OnProgress) -> Result<Stored> {
-        let [stored, fallback] = [DEFAULT.name, FALLBACK.name].map(|name| self.place(name, name));
-        let refused = stored.folder.join(REFUSED);
+        let [default, second, ..] = &self.catalogue;
+        let [stored, fallback] = [default.name, second.name].map(|name| self.place(name, name));
         if stored.weights.is_file() {
             return Ok(stored);
         }
-        if refused.exists() && fallback.weights.is_file() {
-            return Ok(fallback);
-        }
-        match self.download(&DEFAULT, &stored, report) {
+        // A refusal may pass, so each launch asks for the default again.
+        match self.download(default, &stored, report) {
             Ok(_lock) => Ok(stored),
-            Err(Trouble::Refused(status)) => {
+            Err(Trouble::Refused(status)) if !fallback.weights.is_file() => {
                 report(Progress::Notice(format!(
-                    "The download of {0} was refused ({status}), so {1} is used from now on. It is a download of {2}. To try again, pass --backend local:{0}.",
-                    stored.name, fallback.name, FALLBACK.size
+                    "The download of {} was refused ({status}), so {} is used in its place. It is a download of {}.",
+                    stored.name, fallback.name, second.size
                 )));
-                let fallback = self.named(&FALLBACK, report)?;
-                // The mark is set only now, since a hub that refuses everything says nothing about
-                // the default. Without the mark, the next launch merely asks again.
-                let _ = File::create(refused);
-                Ok(fallback)
+                self.named(second, report)
             }
             Err(trouble) if fallback.weights.is_file() => {
                 report(Progress::Notice(format!(
@@ -157,7 +150,7 @@ impl Store {
             self.download(named, &stored, report).map_err(|trouble| stored.explain(trouble))?;
         if !stored.weights.is_file() {
             stored.convert(&stored.folder, report)?;
-            for file in [SAFETENSORS, convert::CONFIG, convert::TOKENIZER] {
+            for (file, _) in named.files {
                 // Left behind, they only take up room.
                 let _ = fs::remove_file(stored.folder.join(file));
             }
@@ -176,22 +169,25 @@ impl Store {
         if stored.weights.is_file() {
             return Ok(lock);
         }
-        report(Progress::Status(format!(
-            "Downloading {} ({}, only this once)",
-            named.name, named.size
-        )));
-        let fetch = |file: &str, target: &str, report: OnProgress| {
-            let target = stored.folder.join(target);
-            self.hub.fetch(named.repository, file, &target, named.name, report)
-        };
-        if let Some(file) = named.gguf {
-            fetch(file, WEIGHTS, report)?;
-        } else {
-            // The small files come first, and without a bar of their own.
-            for file in [convert::CONFIG, convert::TOKENIZER] {
-                fetch(file, file, &mut |_| ())?;
-            }
-            fetch(SAFETENSORS, SAFETENSORS, report)?;
+        let mut is_announced = false;
+        for (place, (file, sha256)) in (1..).zip(named.files) {
+            let target = if file.ends_with(".gguf") {
+                stored.weights.clone()
+            } else {
+                stored.folder.join(file)
+            };
+            self.hub.fetch(named, (file, sha256), &target, &mut |progress| {
+                if !std::mem::replace(&mut is_announced, true) {
+                    report(Progress::Status(format!(
+                        "Downloading {} ({}, only this once)",
+                        named.name, named.size
+                    )));
+                }
+                // The small files have no bar of their own.
+                if place == named.files.len() || !matches!(progress, Progress::Download { .. }) {
+                    report(progress);
+                }
+            })?;
         }
         Ok(lock)
     }

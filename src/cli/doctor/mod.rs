@@ -100,7 +100,10 @@ impl Checkup {
 }
 
 pub fn run(global: &Global, args: &Args) -> Result<Exit> {
-    let mut report = Checkup { found: backend::offers(), ..Checkup::default() };
+    let mut report = Checkup {
+        found: super::block_on(async { Ok(backend::offers().await) })?,
+        ..Checkup::default()
+    };
     match global.quiet_workspace() {
         Ok(workspace) => {
             project::settings(&workspace, &mut report);

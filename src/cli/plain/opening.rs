@@ -48,11 +48,11 @@ pub fn open(Gathering { mut workspace, mut roster, mut plan, .. }: Gathering) ->
 
 /// On first use, and only where there is a choice and someone to make it.
 fn choose_backend(workspace: &mut Workspace) -> Result<()> {
-    let offers = backend::offers();
-    if workspace.settings.backend.is_some()
-        || !ask::attended()
-        || offers.iter().all(|offer| offer.spec == "local")
-    {
+    if workspace.settings.backend.is_some() || !ask::attended() {
+        return Ok(());
+    }
+    let offers = crate::cli::block_on(async { Ok(backend::offers().await) })?;
+    if offers.iter().all(|offer| offer.spec == "local") {
         return Ok(());
     }
     output::line("Who shall speak for the guests?")?;

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use serde::Serialize;
-use serde_json::Value;
+use serde_json::{Value, json};
 use tokio::sync::mpsc::{UnboundedReceiver, UnboundedSender, unbounded_channel};
 use tokio::task::JoinHandle;
 
@@ -15,6 +15,10 @@ use crate::epic::supervisor::{Millis, Report, inert};
 /// For one post, and for those still unsent when the run ends.
 const PATIENCE: Duration = Duration::from_secs(10);
 const VERSION: u32 = 1;
+/// Tries of a post that the service asks to have slowed down.
+const ATTEMPTS: u32 = 3;
+/// Discord takes 2,000 characters, and counts an emoji as two.
+const DISCORD_CHARS: usize = 1_900;
 
 #[derive(Serialize)]
 struct Post {
@@ -68,6 +72,50 @@ fn inert(value: Value) -> Value {
     }
 }
 
+/// The post with what its chat service needs. Each is known by its addresses' paths, which stay the
+/// same across its hosts. The post's own fields remain, and the services pass over them.
+fn for_the_service(url: &str, mut post: Value) -> Value {
+    let path = reqwest::Url::parse(url).map(|url| url.path().to_owned()).unwrap_or_default();
+    let text = post["text"].as_str().unwrap_or_default().to_owned();
+    if path.starts_with("/api/") && path.contains("/webhooks/") && !path.ends_with("/slack") {
+        post["content"] = crate::text::shorten(&text, DISCORD_CHARS).into();
+        post["allowed_mentions"] = json!({"parse": []});
+    } else if (path.contains("/workflows/") && path.ends_with("/invoke"))
+        || path.starts_with("/webhookb2/")
+    {
+        // A run of text in a card is never read as Markdown.
+        let line = |line: &str| json!({"type": "RichTextBlock", "spacing": "None", "inlines": [{"type": "TextRun", "text": line}]});
+        let card = json!({"type": "AdaptiveCard", "version": "1.4", "body": text.lines().map(line).collect::<Vec<_>>()});
+        post["type"] = "message".into();
+        post["attachments"] =
+            json!([{"contentType": "application/vnd.microsoft.card.adaptive", "content": card}]);
+    } else if path.starts_with("/services/") {
+        post["text"] = html_escape::encode_text(&text).into();
+    }
+    post
+}
+
+async fn send(
+    client: &reqwest::Client,
+    url: &str,
+    post: &Post,
+) -> reqwest::Result<reqwest::Response> {
+    let body = for_the_service(url, inert(serde_json::to_value(post).unwrap_or_default()));
+    let mut attempt = 1;
+    loop {
+        let response = client.post(url).json(&body).send().await?;
+        if response.status() != reqwest::StatusCode::TOO_MANY_REQUESTS || attempt == ATTEMPTS {
+            return Ok(response);
+        }
+        let asked = response
+            .headers()
+            .get("retry-after")
+            .and_then(|wait| Duration::try_from_secs_f64(wait.to_str().ok()?.parse().ok()?).ok());
+        tokio::time::sleep(asked.unwrap_or(Duration::from_secs(1)).min(PATIENCE)).await;
+        attempt += 1;
+    }
+}
+
 async fn post_all(url: String, mut posts: UnboundedReceiver<Post>, updates: Updates) {
     // Reports go to the address that the user agreed to, and no further.
     let client = reqwest::Client::builder()
@@ -78,12 +126,7 @@ async fn post_all(url: String, mut posts: UnboundedReceiver<Post>, updates: Upda
     while let Some(post) = posts.recv().await {
         // The address stays out of every message: it is often a secret.
         let fault = match &client {
-            Ok(client) => match client
-                .post(&url)
-                .json(&inert(serde_json::to_value(&post).unwrap_or_default()))
-                .send()
-                .await
-            {
+            Ok(client) => match send(client, &url, &post).await {
                 Ok(response) if response.status().is_success() => None,
                 Ok(response) => Some(format!("it answered {}", response.status())),
                 Err(cause) if cause.is_timeout() => Some("it did not answer".to_owned()),
@@ -99,5 +142,36 @@ async fn post_all(url: String, mut posts: UnboundedReceiver<Post>, updates: Upda
             ))));
         }
         was_up = fault.is_none();
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_chat_service_gets_the_body_that_it_shows() {
+        let text = format!("a < b & c\n{}", "x".repeat(3_000));
+        let body = |url: &str| for_the_service(url, json!({"text": text, "report": "end"}));
+        assert_eq!(body("https://own.test/hook"), json!({"text": text, "report": "end"}));
+        assert!(
+            body("https://hooks.slack.com/services/T/B/x")["text"]
+                .as_str()
+                .unwrap()
+                .starts_with("a &lt; b &amp; c\n")
+        );
+        let discord = body("https://discord.com/api/webhooks/1/x");
+        let content = discord["content"].as_str().unwrap();
+        assert!(content.starts_with("a < b") && content.chars().count() <= 2_000);
+        assert_eq!(discord["allowed_mentions"], json!({"parse": []}));
+        for teams in [
+            "https://prod-1.westeurope.logic.azure.com/workflows/1/triggers/manual/paths/invoke?sig=x",
+            "https://a.environment.api.powerplatform.com/powerautomate/automations/direct/workflows/1/triggers/manual/paths/invoke",
+        ] {
+            assert_eq!(
+                body(teams)["attachments"][0]["content"]["body"][0]["inlines"][0]["text"],
+                "a < b & c"
+            );
+        }
     }
 }

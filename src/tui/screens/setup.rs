@@ -69,7 +69,7 @@ pub fn consent_page(pending: Vec<ConsentRequest>) -> Pager {
 }
 
 pub async fn choose_backend(dialogs: &mut impl Dialogs, workspace: &mut Workspace) -> Result<bool> {
-    let mut menu = backend_menu(&backend::offers());
+    let mut menu = backend_menu(&backend::offers().await);
     while let Some(choice) = dialogs.ask(&mut menu).await? {
         let chosen = match choice {
             Some(spec) => Some([spec, String::new()]),

@@ -9,7 +9,9 @@ use std::sync::{Arc, Mutex, MutexGuard};
 use tempfile::TempDir;
 
 use super::tiny::Tiny;
-use super::{failure, notices, ready, store, talk};
+use super::{failure, notices, ready, talk};
+use crate::backend::local::store::Store;
+use crate::backend::local::{catalogue, hub};
 use crate::backend::wire::{Frame, Progress};
 
 const GGUF: &str = "Qwen3-1.7B-Q4_K_M.gguf";
@@ -25,6 +27,12 @@ struct Behaviour {
     ignores_ranges: bool,
     shows_a_page: bool,
     tag: u32,
+    /// Whether some of each file is zeroed.
+    corrupts: bool,
+    /// How many requests meet a rate limit.
+    limits: usize,
+    /// The head of the last request.
+    head: String,
     /// Each file asked for, and from which byte.
     asked: Vec<(String, usize)>,
 }
@@ -57,7 +65,24 @@ impl Hub {
     }
 
     fn launch(&self, model: Option<&str>) -> Vec<Frame> {
-        talk(&store(self.folder.path(), &self.endpoint), model, &[])
+        self.launch_with(super::hub(&self.endpoint), model)
+    }
+
+    /// The catalogue has the checksums of the tiny files.
+    fn launch_with(&self, hub: hub::Hub, model: Option<&str>) -> Vec<Frame> {
+        let sum = |file: &str| {
+            &*hub::checksum(&self.folder.path().join("hub").join(file)).unwrap().leak()
+        };
+        let catalogue = catalogue::ALL.map(|named| catalogue::Named {
+            files: named
+                .files
+                .iter()
+                .map(|(file, _)| (*file, sum(file)))
+                .collect::<Vec<_>>()
+                .leak(),
+            ..named
+        });
+        talk(&Store::new(self.folder.path(), hub, catalogue), model, &[])
     }
 
     fn cached(&self, path: &str) -> PathBuf {
@@ -83,8 +108,13 @@ impl Behaviour {
             .find_map(|line| line.strip_prefix("range: bytes=")?.trim_end_matches('-').parse().ok())
             .filter(|_| !self.ignores_ranges);
         self.asked.push((name.to_owned(), from.unwrap_or(0)));
-        let file = fs::read(files.join(name)).unwrap();
+        self.head = head.join("\n");
+        let mut file = fs::read(files.join(name)).unwrap();
+        if self.corrupts {
+            file.iter_mut().rev().take(100).for_each(|byte| *byte = 0);
+        }
         let (status, body) = match from {
+            _ if self.asked.len() <= self.limits => (429, &file[..0]),
             _ if self.refuses.is_some_and(|ending| name.ends_with(ending)) => (403, &file[..0]),
             _ if self.lasts.is_some_and(|lasts| self.asked.len() > lasts) => (503, &file[..0]),
             Some(from) if from >= file.len() => (416, &file[..0]),
@@ -93,7 +123,7 @@ impl Behaviour {
         };
         let kind = if self.shows_a_page { "text/html" } else { "application/octet-stream" };
         let head = format!(
-            "HTTP/1.1 {status} -\r\ncontent-length: {}\r\ncontent-type: {kind}\r\netag: {}\r\nconnection: close\r\n\r\n",
+            "HTTP/1.1 {status} -\r\ncontent-length: {}\r\ncontent-type: {kind}\r\netag: {}\r\nratelimit: \"resolvers\";r=0;t=2\r\nconnection: close\r\n\r\n",
             body.len(),
             self.tag
         );
@@ -118,21 +148,21 @@ fn the_default_is_fetched_once_with_its_size_and_progress() {
 }
 
 #[test]
-fn a_refused_default_gives_way_to_the_smaller_model_until_it_is_asked_for() {
+fn a_refused_default_gives_way_to_the_smaller_model_until_it_can_be_had() {
     let hub = Hub::new(Behaviour { refuses: Some(".gguf"), ..Behaviour::default() });
     let frames = hub.launch(None);
     assert_eq!(ready(&frames), "smollm2-1.7b");
     assert!(notices(&frames)[0].contains(
-        "refused (403 Forbidden), so smollm2-1.7b is used from now on. It is a download of 3.4 GB"
+        "refused (403 Forbidden), so smollm2-1.7b is used in its place. It is a download of 3.4 GB"
     ));
     assert!(!hub.cached("smollm2-1.7b/model.safetensors").exists());
 
-    *hub.behaviour() = Behaviour::default();
+    hub.behaviour().asked.clear();
     for name in [None, Some("HuggingFaceTB/SmolLM2-1.7B-Instruct"), Some("smollm2-1.7b-instruct")] {
         assert_eq!(ready(&hub.launch(name)), "smollm2-1.7b");
     }
-    assert!(hub.behaviour().asked.is_empty());
-    hub.launch(Some("qwen3-1.7b"));
+    assert_eq!(hub.behaviour().asked, [(GGUF.to_owned(), 0)]);
+    hub.behaviour().refuses = None;
     assert_eq!(ready(&hub.launch(None)), "qwen3-1.7b");
 }
 
@@ -194,4 +224,43 @@ fn a_cache_that_cannot_be_written_is_named() {
     let hub = Hub::new(Behaviour::default());
     fs::write(hub.folder.path().join("models"), "in the way").unwrap();
     failure(hub.launch(None).last(), "Cannot save qwen3-1.7b in");
+}
+
+#[test]
+fn a_file_with_another_checksum_is_not_kept() {
+    let hub = Hub::new(Behaviour { corrupts: true, ..Behaviour::default() });
+    failure(hub.launch(None).last(), "The download of qwen3-1.7b has the wrong checksum");
+    hub.behaviour().corrupts = false;
+    hub.launch(None);
+    assert!(hub.has_the_default_whole());
+}
+
+#[test]
+fn a_download_is_pinned_carries_the_token_and_waits_out_a_rate_limit() {
+    let hub = Hub::new(Behaviour { limits: 1, ..Behaviour::default() });
+    let frames = hub.launch_with(
+        hub::Hub { token: Some("hf_mine".to_owned()), ..super::hub(&hub.endpoint) },
+        None,
+    );
+    assert!(
+        frames
+            .contains(&Frame::Progress(Progress::Status("The server asks to wait 2 s".to_owned())))
+    );
+    assert!(hub.has_the_default_whole());
+    let head = hub.behaviour().head.clone();
+    assert!(
+        head.contains("/resolve/d7f544ee") && head.contains("authorization: Bearer hf_mine"),
+        "{head}"
+    );
+}
+
+#[test]
+fn offline_nothing_is_asked_for() {
+    let hub = Hub::new(Behaviour::default());
+    let offline =
+        || hub.launch_with(hub::Hub { is_offline: true, ..super::hub(&hub.endpoint) }, None);
+    failure(offline().last(), "HF_HUB_OFFLINE is set");
+    assert!(hub.behaviour().asked.is_empty());
+    hub.launch(Some("smollm2-1.7b"));
+    assert_eq!(ready(&offline()), "smollm2-1.7b");
 }

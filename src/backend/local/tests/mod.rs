@@ -15,10 +15,18 @@ use super::store::Store;
 use crate::backend::wire::{Frame, Progress};
 use crate::call::{Call, Failure};
 
+fn hub(endpoint: &str) -> Hub {
+    Hub {
+        endpoint: endpoint.to_owned(),
+        patience: Duration::from_secs(120),
+        token: None,
+        is_offline: false,
+    }
+}
+
 /// A store whose hub is `endpoint`; with none, any download fails before it connects.
 fn store(cache: &Path, endpoint: &str) -> Store {
-    let hub = Hub { endpoint: endpoint.to_owned(), patience: Duration::from_secs(120) };
-    Store::new(cache, hub)
+    Store::new(cache, hub(endpoint), super::catalogue::ALL)
 }
 
 /// Everything that a worker prints for these calls.

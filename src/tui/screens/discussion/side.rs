@@ -209,7 +209,13 @@ pub fn bill(party: &Party) -> Pager {
             .estimated
             .then(|| "\nSome are estimates: the back end does not count tokens.".to_owned());
         let limit = limit.map(|limit| format!("\nThe party wraps up at {limit} tokens."));
-        for note in estimated.into_iter().chain(limit) {
+        let cached = (total.cached > 0).then(|| {
+            format!(
+                "\nOf the {} tokens read, {} came from the provider's cache.",
+                total.input, total.cached
+            )
+        });
+        for note in cached.into_iter().chain(estimated).chain(limit) {
             lines.extend(wrap::styled(&note, theme::QUIET, width));
         }
         lines
