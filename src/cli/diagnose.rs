@@ -34,8 +34,11 @@ pub fn run(global: &Global, args: &Args) -> Result<Exit> {
         Some(file) => files::read_text(&workspace.project.locate(file), "message", LOG_LIMIT)?,
         None => args.message.clone().unwrap_or_default(),
     });
+    let layout = crate::epic::layout::Layout::find(&workspace.project, None)?;
     args.party.hold(global, workspace, StoryKind::Diagnose, async |team| {
-        args.party
-            .finish(&team.workspace.project, team.diagnose(&path, args.phase, &message).await?)
+        args.party.finish(
+            &team.workspace.project,
+            team.diagnose(&layout, &path, args.phase, &message).await?,
+        )
     })
 }

@@ -37,7 +37,9 @@ pub fn run(global: &Global, args: &Args) -> Result<Exit> {
         Command::Status(status) => epic_status::run(&global.project()?, status, status_file),
         Command::Run(run) => epic_run::run(global, run, status_file),
         Command::Resolve { choice, note } => {
-            let project = global.project()?;
+            let checkout = global.project()?;
+            let worktree = epic::OwnWorktree::meant(&checkout);
+            let project = worktree.as_ref().map_or(checkout, |own| own.project.clone());
             let _lock = epic::Lock::take(&project)?;
             epic::recover(&project)?.iter().for_each(output::warn);
             let supervisor = epic::resolve(&project, *choice, note.clone())?;
@@ -48,6 +50,7 @@ pub fn run(global: &Global, args: &Args) -> Result<Exit> {
                     choice.name()
                 ),
             })?;
+            worktree.and_then(|own| own.tidy()).map_or(Ok(()), output::line)?;
             Ok(Exit::Done)
         }
     }

@@ -132,7 +132,9 @@ pub fn plan(setup: &Setup, unfinished: Option<&Supervisor>) -> String {
                 .iter()
                 .map(|story| format!("  {}: {}", story.key, listed(story.steps(policy)))),
         );
-        lines.push(format!("  to close it: {}", listed(epic.steps(policy))));
+        lines.extend(
+            (!epic.is_partial).then(|| format!("  to close it: {}", listed(epic.steps(policy)))),
+        );
     }
     lines.push(format!("\nDev worker: {}\nQA engineer: {}", setup.dev.name(), setup.qa.name()));
     lines.push(format!(

@@ -1,11 +1,13 @@
 //! `gaia-party epic run`
 
 use std::io::{self, IsTerminal};
-use std::path::Path;
+use std::num::NonZeroUsize;
+use std::path::{Path, PathBuf};
 
 use super::{Global, block_on, epic_lines, output, trust};
+use crate::config::Workspace;
 use crate::epic::runner as epic;
-use crate::epic::runner::{Lock, Run, Setup};
+use crate::epic::runner::{Lock, OwnWorktree, Run, Setup};
 use crate::epic::supervisor::{Choice, OnFailure, Parties, RunRequest, Step};
 use crate::error::{Error, Exit, Result};
 use crate::party::messages;
@@ -33,6 +35,18 @@ pub struct Args {
     /// Leave the stories before this one alone
     #[arg(long, value_name = "ID")]
     start_from: Option<String>,
+    /// Take only this story
+    #[arg(long, value_name = "ID", conflicts_with_all = ["start_from", "max_stories"])]
+    story: Option<String>,
+    /// Stop after this many stories
+    #[arg(long, value_name = "N")]
+    max_stories: Option<NonZeroUsize>,
+    /// Stop, and ask, once the run has used this many tokens
+    #[arg(long, value_name = "N")]
+    max_tokens: Option<String>,
+    /// Work in a git worktree and on a branch of the run's own, and leave this checkout alone
+    #[arg(long)]
+    worktree: bool,
     /// Also skip a story whose file says it is done
     #[arg(long)]
     skip_done: bool,
@@ -101,10 +115,34 @@ pub fn run(global: &Global, args: &Args, status_file: Option<&Path>) -> Result<E
     if let Some(url) = &args.webhook {
         workspace.set("epic.webhook", url)?;
     }
-    let request = RunRequest {
-        status_file: status_file.map(|path| workspace.project.locate(path)),
-        ..args.request(global)
+    let checkout = workspace.project.clone();
+    let status_file = status_file.map(|path| checkout.locate(path));
+    let mut worktree =
+        if args.worktree { OwnWorktree::in_use(&checkout) } else { OwnWorktree::meant(&checkout) };
+    if args.worktree && !args.dry_run && worktree.is_none() {
+        // Asked here, so that the answer is kept for the project and not for one worktree.
+        trust::confirm(&mut workspace, &[])?;
+        worktree = Some(OwnWorktree::create(&checkout)?);
+    }
+    let Some(worktree) = worktree else {
+        return run_in(workspace, global, args, status_file);
     };
+    output::warn(worktree.whereabouts());
+    let status_file = status_file.map(|path| worktree.project.root.join(checkout.relative(&path)));
+    let exit = workspace
+        .move_to(worktree.project.clone())
+        .and_then(|()| run_in(workspace, global, args, status_file));
+    worktree.tidy().map_or(Ok(()), output::line)?;
+    exit
+}
+
+fn run_in(
+    mut workspace: Workspace,
+    global: &Global,
+    args: &Args,
+    status_file: Option<PathBuf>,
+) -> Result<Exit> {
+    let request = RunRequest { status_file, ..args.request(global) };
     // Locked first, so that a second run is told of the first and not of its unfinished work.
     let lock = if args.dry_run { None } else { Lock::take(&workspace.project)? };
     if lock.is_some() {
@@ -135,6 +173,7 @@ pub fn run(global: &Global, args: &Args, status_file: Option<&Path>) -> Result<E
 }
 
 async fn follow(setup: Setup, lock: Lock, args: &Args) -> Result<Exit> {
+    epic::try_signing(&setup).await?;
     let (mut run, mut updates) = Run::open(setup, lock)?;
     if args.verbose {
         output::warn(format_args!("The journal is {}", run.journal().display()));
@@ -193,12 +232,16 @@ impl Args {
             ("epic.qa_backend", self.qa_backend.clone()),
             ("epic.test_command", self.test_command.clone()),
             ("epic.max_retries", self.max_retries.map(|retries| retries.to_string())),
+            ("epic.max_tokens", self.max_tokens.clone()),
             ("epic.task_timeout", self.task_timeout.clone()),
             ("epic.patrol_interval", self.patrol_interval.clone()),
         ];
         RunRequest {
             epic: self.epic.clone(),
             start_from: self.start_from.clone(),
+            story: self.story.clone(),
+            max_stories: self.max_stories.map(NonZeroUsize::get),
+            worktree: self.worktree,
             status_file: None,
             skip_done: self.skip_done,
             skip_review: self.skip_review,

@@ -43,11 +43,16 @@ struct StoryJson<'a> {
 }
 
 pub fn run(project: &Project, args: &Args, status_file: Option<&Path>) -> Result<Exit> {
-    let board = Layout::find(project, status_file)?.board()?;
+    let worktree = epic::OwnWorktree::meant(project);
+    worktree.iter().for_each(|own| output::warn(own.whereabouts()));
+    let project = worktree.as_ref().map_or(project, |own| &own.project);
+    let layout = Layout::find(project, status_file)?;
+    let board = layout.board()?;
+    let next = epic::next_story(project, &layout, &board)?;
     if args.json {
-        output::json(&json(&board))?;
+        output::json(&json(&board, next))?;
     } else {
-        output::line(overview(&board).join("\n"))?;
+        output::line(overview(&board, next).join("\n"))?;
         // The board is all that this command needs, so a journal's faults are left to `epic run`.
         if let Ok(Some(run)) = epic::unfinished(project) {
             output::line(format_args!("\n{}", standing(&run)))?;
@@ -71,7 +76,7 @@ fn standing(run: &Supervisor) -> String {
     }
 }
 
-fn json(board: &Board) -> BoardJson<'_> {
+fn json<'a>(board: &'a Board, next: Option<&'a Entry>) -> BoardJson<'a> {
     let epics = board.epics.iter().map(|epic| EpicJson {
         id: &epic.id,
         status: epic.written(),
@@ -83,14 +88,14 @@ fn json(board: &Board) -> BoardJson<'_> {
     BoardJson {
         epics: epics.collect(),
         unclassified: board.unclassified.iter().map(|entry| entry.key.as_str()).collect(),
-        next: board.next().map(|story| story.key.as_str()),
+        next: next.map(|story| story.key.as_str()),
     }
 }
 
 /// A bar an epic, and under it the stories that are not done.
-fn overview(board: &Board) -> Vec<String> {
+fn overview(board: &Board, next: Option<&Entry>) -> Vec<String> {
     let width = board.epics.iter().map(|epic| epic.id.chars().count()).max().unwrap_or(0);
-    let next = board.next();
+
     let shown = (board.stories().map(|(_, story)| story))
         .chain(&board.unclassified)
         .map(|entry| entry.written.chars().count());

@@ -17,7 +17,8 @@ pub struct Args {
 pub fn run(global: &Global, args: &Args) -> Result<Exit> {
     let workspace = global.workspace()?;
     let path = story::locate(&workspace, &args.story_file)?;
+    let layout = crate::epic::layout::Layout::find(&workspace.project, None)?;
     args.party.hold(global, workspace, StoryKind::Kickoff, async |team| {
-        args.party.finish(&team.workspace.project, team.kickoff(&path).await?)
+        args.party.finish(&team.workspace.project, team.kickoff(&layout, &path).await?)
     })
 }

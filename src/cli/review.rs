@@ -1,13 +1,15 @@
 //! `gaia-party review`
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+
+use serde::Serialize;
 
 use super::{Global, output, story};
 use crate::epic::Status;
 use crate::epic::git::Git;
 use crate::epic::layout::Layout;
 use crate::epic::parties::hold::{LOGS, kickoff_file, subject};
-use crate::epic::parties::{Outcome, StoryKind};
+use crate::epic::parties::{Finding, Outcome, StoryKind};
 use crate::epic::standalone_review::{self, Conclusion, Source};
 use crate::epic::story::unticked_tasks;
 use crate::epic::worker::Worker;
@@ -16,8 +18,11 @@ use crate::text;
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
-    /// The story's file, or its id
-    story_file: PathBuf,
+    /// The story's file, or its id; without one, what is staged or else the branch is reviewed by itself
+    story_file: Option<PathBuf>,
+    /// Print the verdict and the findings as JSON
+    #[arg(long, conflicts_with = "verbose")]
+    json: bool,
     /// Review all that has changed since the branch left this revision, instead of what is staged
     #[arg(long, value_name = "REV")]
     base: Option<String>,
@@ -37,6 +42,25 @@ pub struct Args {
     party: story::Args,
 }
 
+#[derive(Default, Serialize)]
+struct VerdictJson<'a> {
+    verdict: &'a str,
+    signal: String,
+    story: Option<&'a str>,
+    base: Option<&'a str>,
+    findings: Vec<FindingJson>,
+    /// What the reviewers did not get to read.
+    notes: Vec<String>,
+    open_reviews: Vec<String>,
+}
+
+#[derive(Serialize)]
+struct FindingJson {
+    #[serde(flatten)]
+    finding: Finding,
+    must_fix: bool,
+}
+
 pub fn run(global: &Global, args: &Args) -> Result<Exit> {
     let mut workspace = global.workspace()?;
     for (name, flag) in
@@ -44,33 +68,60 @@ pub fn run(global: &Global, args: &Args) -> Result<Exit> {
     {
         flag.as_ref().map_or(Ok(()), |value| workspace.set(name, value))?;
     }
-    let path = story::locate(&workspace, &args.story_file)?;
-    let story = subject(&workspace.project, &path)?;
+    let path =
+        args.story_file.as_ref().map(|given| story::locate(&workspace, given)).transpose()?;
     let layout = Layout::find(&workspace.project, args.status_file.as_deref())?;
-    if layout.board_file.is_some() {
+    if path.is_some() && layout.board_file.is_some() {
         layout.board()?;
     }
-    let own = [path.clone(), kickoff_file(&path), workspace.project.root.join(LOGS)];
+    let own = path.iter().flat_map(|path| {
+        [path.clone(), kickoff_file(path)].into_iter().chain(layout.board_file.clone())
+    });
     let source = Source {
         git: Git::open(&workspace.project.root)?,
         base: args.base.clone(),
         project: workspace.project.clone(),
         story: path.clone(),
-        leave_out: own.into_iter().chain(layout.board_file.clone()).collect(),
-    };
-    if source.diff()?.is_none() {
-        output::line("Nothing to review: only records, ticks and statuses are staged.")?;
-        return Ok(Exit::Done);
+        leave_out: own.chain([workspace.project.root.join(LOGS)]).collect(),
     }
-    args.party.hold(global, workspace, StoryKind::Review, async |team| {
+    .or_the_branch()?;
+    let key = source.subject()?.key;
+    let mut verdict = VerdictJson {
+        story: path.as_ref().map(|_| key.as_str()),
+        base: source.base.as_deref(),
+        verdict: "nothing-to-review",
+        ..VerdictJson::default()
+    };
+    let Some(diff) = source.diff()? else {
+        if args.json {
+            output::json(&verdict)?
+        } else {
+            output::line("Nothing to review: only records, ticks and statuses are staged.")?
+        }
+        return Ok(Exit::Done);
+    };
+    if let (Some(base), None) = (&source.base, &args.base) {
+        output::warn(format_args!(
+            "Nothing is staged, so all that differs from {base} is reviewed."
+        ));
+    }
+    // With no story there is no record to hold these.
+    diff.notes.iter().filter(|_| path.is_none()).for_each(output::warn);
+    verdict.notes = diff.notes;
+    let mut party = args.party.clone();
+    party.is_json = args.json;
+    party.hold(global, workspace, StoryKind::Review, async |team| {
         let mut fixer =
             if args.fix { Some(standalone_review::fixer(team.workspace).await?) } else { None };
         let mut held = |outcome: &Outcome| {
-            args.party.write(&source.project, outcome)?;
+            party.write(&source.project, outcome)?;
             outcome.failure.clone().map(story::not_held).iter().for_each(output::warn);
+            let remarks = outcome.remarks.iter().filter(|_| path.is_none());
             outcome
                 .findings
                 .iter()
+                .chain(remarks)
+                .filter(|_| !args.json)
                 .try_for_each(|finding| output::line(format_args!("  {finding}")))
         };
         let reviewed = standalone_review::review(
@@ -83,17 +134,48 @@ pub fn run(global: &Global, args: &Args) -> Result<Exit> {
         if let Some(worker) = &mut fixer {
             worker.close().await;
         }
-        let Conclusion { signal, status } = reviewed?;
-        let open = unticked_tasks(&subject(&source.project, &path)?.text);
-        if status == Some(Status::Done) && open > 0 {
-            output::warn(format_args!(
-                "The story keeps its status, as it has {}.",
-                text::count(open, "unticked task")
-            ));
-        } else if let Some(status) = status {
-            layout.set_status(&story.key, Some(&path), status)?;
+        let Conclusion { signal, status, outcome } = reviewed?;
+        if let (Some(path), Some(status)) = (&path, status) {
+            verdict.open_reviews = mark(&source, &layout, path, status)?;
         }
-        output::line(signal)?;
+        if args.json {
+            let listed = |findings: Vec<Finding>, must_fix: bool| {
+                findings.into_iter().map(move |finding| FindingJson { finding, must_fix })
+            };
+            verdict.findings =
+                listed(outcome.findings, true).chain(listed(outcome.remarks, false)).collect();
+            verdict.verdict = match status {
+                Some(Status::Done) => "approved",
+                Some(_) => "needs-rework",
+                None => "no-verdict",
+            };
+            output::json(&VerdictJson { signal, ..verdict })?;
+        } else {
+            output::line(signal)?;
+        }
         Ok(if status == Some(Status::Done) { Exit::Done } else { Exit::Failed })
     })
+}
+
+/// Gives the story the status that its review has earned, and returns the reviews that GAIA still wants.
+fn mark(source: &Source, layout: &Layout, path: &Path, status: Status) -> Result<Vec<String>> {
+    let story = subject(&source.project, path)?;
+    let mut open_reviews = Vec::new();
+    match (status, unticked_tasks(&story.text)) {
+        (Status::Done, 0) => open_reviews = layout.approve(&story.key, path)?,
+        (Status::Done, open) => output::warn(format_args!(
+            "The story keeps its status, as it has {}.",
+            text::count(open, "unticked task")
+        )),
+        _ => layout
+            .record_review(path, false)
+            .and_then(|()| layout.set_status(&story.key, Some(path), status))?,
+    }
+    if !open_reviews.is_empty() {
+        output::warn(format_args!(
+            "The story rests at `review` until these have passed: {}.",
+            open_reviews.join(", ")
+        ));
+    }
+    Ok(open_reviews)
 }

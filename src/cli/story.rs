@@ -16,7 +16,7 @@ use crate::error::{Error, Exit, Result};
 use crate::session::Signals;
 use crate::store::Project;
 
-#[derive(Debug, clap::Args)]
+#[derive(Debug, Clone, clap::Args)]
 #[group(skip)]
 pub struct Args {
     /// The cast, instead of the one in the settings or the default
@@ -28,6 +28,9 @@ pub struct Args {
     /// Show only warnings and the result
     #[arg(short, long)]
     quiet: bool,
+    /// Whether stdout is kept for one JSON value.
+    #[arg(skip)]
+    pub is_json: bool,
 }
 
 impl Args {
@@ -66,7 +69,7 @@ impl Args {
     fn detail(&self) -> Detail {
         if self.quiet {
             Detail::Warnings
-        } else if self.verbose || std::io::stdout().is_terminal() {
+        } else if !self.is_json && (self.verbose || std::io::stdout().is_terminal()) {
             Detail::Discussion
         } else {
             Detail::Rounds
@@ -81,6 +84,7 @@ impl Args {
         let mut written = Ok(());
         for record in &outcome.records {
             match hold::write(project, record) {
+                Ok(()) if self.is_json => output::warn(format_args!("Wrote {}", record.file)),
                 Ok(()) => output::line(format_args!("Wrote {}", record.file))?,
                 Err(error) => {
                     output::warn(record.shown());

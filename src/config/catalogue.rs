@@ -42,8 +42,13 @@ impl Catalogue {
         Ok(places)
     }
 
-    /// The name as it is listed, and its file.
-    pub fn find(&self, project: &Project, typed: &str) -> Result<(String, Option<PathBuf>)> {
+    /// The name as it is listed, and its file. `others` are names from elsewhere, for a suggestion.
+    pub fn find<'a>(
+        &self,
+        project: &Project,
+        typed: &str,
+        others: impl IntoIterator<Item = &'a str>,
+    ) -> Result<(String, Option<PathBuf>)> {
         let mut places = self.places(project)?;
         places
             .remove_entry(
@@ -52,7 +57,10 @@ impl Catalogue {
                     .unwrap_or_else(|| text::slug(typed)),
             )
             .ok_or_else(|| {
-                let names: Vec<_> = places.keys().map(String::as_str).collect();
+                let mut names: Vec<_> = places.keys().map(String::as_str).collect();
+                for other in others {
+                    names.push(other);
+                }
                 let all = format!("The {}s are: {}", self.noun, names.join(", "));
                 Error::new(format!("There is no {} called '{typed}'", self.noun))
                     .hint(suggest(typed, names).unwrap_or(all))

@@ -9,7 +9,7 @@ use super::roster::{self, BUILT_IN};
 use super::settings::entries::{self, Entry, Layer, Origin, VERSION};
 use super::settings::keys;
 use crate::error::{Context, Error, Result};
-use crate::roster::{Guest, Invitation, Invited, Roster, suggest};
+use crate::roster::{Guest, Invitation, Invited, Roster, bmad_party, suggest};
 use crate::store::{Project, files};
 use crate::text;
 use crate::yaml::{self, Node};
@@ -61,12 +61,50 @@ pub struct NewRoom {
 
 /// Every room by name, and what is wrong with any that cannot be read.
 pub fn list(project: &Project) -> (Vec<Room>, Vec<String>) {
-    ROOMS.list(project, |name, path| load(project, name, path))
+    let (mut rooms, mut warnings) = ROOMS.list(project, |name, path| load(project, name, path));
+    match bmad_groups(project) {
+        Ok(groups) => {
+            rooms.retain(|room| groups.iter().all(|group| group.name != room.name));
+            rooms.extend(groups);
+            rooms.sort_by(|one, other| one.name.cmp(&other.name));
+        }
+        Err(fault) => warnings.push(fault.to_string()),
+    }
+    (rooms, warnings)
 }
 
 pub fn find(project: &Project, name: &str) -> Result<Room> {
-    let (name, path) = ROOMS.find(project, name)?;
+    let mut groups = bmad_groups(project)?;
+    let is_meant =
+        |group: &Room| [&group.name, &text::slug(&group.description)].contains(&&text::slug(name));
+    if let Some(at) = groups.iter().position(is_meant) {
+        return Ok(groups.swap_remove(at));
+    }
+    let (name, path) = ROOMS.find(project, name, groups.iter().map(|group| group.name.as_str()))?;
     load(project, &name, path.as_deref())
+}
+
+/// The team's groups in BMAD's party mode, apart from those for whose name the project has a room.
+fn bmad_groups(project: &Project) -> Result<Vec<Room>> {
+    let groups = bmad_party::Party::read(&project.root)?.groups;
+    let own = if groups.is_empty() {
+        BTreeMap::new()
+    } else {
+        catalogue::files_in(&ROOMS.project_folder(project))?
+    };
+    let named = groups.iter().map(|group| {
+        (text::slug(if group.id.is_empty() { &group.name } else { &group.id }), group)
+    });
+    let room = |(name, group): (String, &bmad_party::Group)| {
+        let fields = serde_json::json!({"description": group.name, "memory": group.memory, "guests": group.members, "scene": Some(&group.scene).filter(|scene| !scene.trim().is_empty())});
+        parse(
+            &name,
+            group.file,
+            &serde_yaml::to_string(&fields).context("Cannot read the group")?,
+            true,
+        )
+    };
+    named.filter(|(name, _)| !name.is_empty() && !own.contains_key(name)).map(room).collect()
 }
 
 /// Writes `custom/rooms/{slug}.yaml`, with the discussion's settings that were chosen for this run.
@@ -154,7 +192,14 @@ impl Workspace {
         // A built-in room works on any roster: it brings along whoever the project lacks.
         let cast = if room.source == BUILT_IN { roster::built_in()? } else { Vec::new() };
         for name in &room.invitation.names {
-            let one = Invitation { names: vec![name.clone()], ..Invitation::default() };
+            let coded = roster
+                .agents
+                .iter()
+                .find(|agent| room.source.ends_with(".toml") && bmad_party::has_code(agent, name));
+            let one = Invitation {
+                names: vec![coded.map_or(name, |agent| &agent.label).clone()],
+                ..Invitation::default()
+            };
             let spare = cast.iter().find(|guest| guest.name == *name);
             let here = |guest: &Guest| text::fold(&guest.name) == text::fold(name);
             match roster.select(&one) {

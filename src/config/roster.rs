@@ -7,7 +7,7 @@ use rust_embed::Embed;
 use super::stakeholders;
 use crate::error::{Error, Result};
 use crate::roster::manifest::{self, Listed, Manifest};
-use crate::roster::{Guest, Roster, bmad, persona};
+use crate::roster::{Guest, Roster, bmad, bmad_party, persona};
 use crate::store::Project;
 use crate::store::files::{self, MIB};
 use crate::{text, yaml};
@@ -39,7 +39,10 @@ impl Knowledge {
 
 pub(super) fn load(project: &Project, manifest: Option<&Path>) -> Result<Roster> {
     let mut search = Search { project, warnings: Vec::new(), language: None };
-    let (source, agents) = search.agents(manifest)?;
+    let (source, mut agents) = search.agents(manifest)?;
+    if manifest.is_none() {
+        search.warnings.extend(bmad_party::Party::read(&project.root)?.join(&mut agents)?);
+    }
     let discovery = stakeholders::discover(project);
     Ok(Roster {
         warnings: [search.warnings, discovery.warnings].concat(),
@@ -90,7 +93,16 @@ impl Search<'_> {
                     self.language.take().or_else(|| older_language(&root.join(&found.0)));
                 Ok(found)
             }
-            None => Ok((BUILT_IN.to_owned(), built_in()?)),
+            None => {
+                if ["_bmad", ".bmad", "bmad/_cfg"].iter().any(|folder| root.join(folder).is_dir()) {
+                    self.warnings.push(format!(
+                        "This project's BMAD install lists no agents, so the built-in ones are used\nThey were looked for in the [agents] tables of {}, and in {}. Run BMAD's installer again, or name a file with --manifest.",
+                        bmad::FILES.join(", "),
+                        BMAD_MANIFESTS.join(", ")
+                    ));
+                }
+                Ok((BUILT_IN.to_owned(), built_in()?))
+            }
         }
     }
 
@@ -109,17 +121,11 @@ impl Search<'_> {
     }
 
     fn bmad_config(&mut self) -> Result<Option<Found>> {
-        let mut config = bmad::Config::default();
-        let mut names = bmad::FILES.to_vec();
-        names.retain(|name| files::is_present(&self.project.root.join(name)));
-        for name in &names {
-            let path = self.project.root.join(name);
-            config.merge(name, &files::read_text(&path, "BMAD configuration", MANIFEST_LIMIT)?)?;
-        }
+        let config = bmad::Config::read(&self.project.root)?;
         let path = self.project.root.join(bmad::FILES[0]);
         let agents = self.complete(config.manifest()?, &path);
         self.language = config.language;
-        Ok((!agents.is_empty()).then(|| (names.join(", "), agents)))
+        Ok((!agents.is_empty()).then(|| (config.files.join(", "), agents)))
     }
 
     /// The manifest's agents, each with what their own file adds.

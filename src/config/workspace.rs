@@ -141,6 +141,13 @@ impl Workspace {
         }
     }
 
+    /// Keeps the settings, and works in another checkout of the project. Consent to a script is
+    /// looked at again, since that checkout's may differ.
+    pub fn move_to(&mut self, project: Project) -> Result<()> {
+        self.project = project;
+        self.add(Vec::new())
+    }
+
     pub fn user_file(&self) -> PathBuf {
         as_spelt(self.project.config.join(USER_FILE))
     }

@@ -13,6 +13,8 @@ pub struct Board {
     pub epics: Vec<Epic>,
     /// Keys that fit no epic.
     pub unclassified: Vec<Entry>,
+    /// Whether it is GAIA's list of stories, and not BMAD's map.
+    pub is_gaia: bool,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -73,7 +75,7 @@ impl Board {
         let scanned = scan(text)?;
         let (Scanned::Map(entries) | Scanned::List(entries)) = &scanned;
         refuse_repeats(entries)?;
-        let mut board = Self::default();
+        let mut board = Self { is_gaia: matches!(scanned, Scanned::List(_)), ..Self::default() };
         let mut places = HashMap::new();
         let mut rest = Vec::new();
         let mut declare = |id: &str, epics: &mut Vec<Epic>| -> usize {

@@ -29,7 +29,8 @@ fn starts_with_digit(text: &str) -> bool {
 /// A story's key or file name without what varies between tools: `8-2-swap` for `E8-S2-swap`.
 pub fn story(key: &str) -> String {
     let key = normal(key);
-    let key = key.strip_prefix("story-").unwrap_or(&key);
+    let spec = key.strip_prefix("spec-").filter(|rest| starts_with_digit(number(rest, 'e')));
+    let key = key.strip_prefix("story-").or(spec).unwrap_or(&key);
     number(key, 'e').to_owned()
 }
 

@@ -1,12 +1,11 @@
 //! Where a BMAD or GAIA project keeps its board, plans and stories.
 
-use std::fs;
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 
-use walkdir::WalkDir;
-
-use crate::epic::{self, Board, Status, id, plan, story};
+use super::planning_files::{self, document, epic_files, locate, stem};
+use crate::epic::{self, Board, Status, StoryFiles, plan, review_gate, story};
 use crate::error::{Error, Result};
+use crate::roster::bmad;
 use crate::store::Project;
 use crate::store::files::{self, MIB};
 
@@ -55,10 +54,12 @@ impl Layout {
             Some(path) => files::read_text(&path, "BMAD config", MIB)?,
             None => String::new(),
         };
+        let layered = bmad::Config::read(root)?;
+        let setting = |key: &str| layered.setting(key).or_else(|| epic::header(&config, key));
         let folders = |keys: &[&str], usual: &[&str]| -> Vec<PathBuf> {
-            let output = epic::header(&config, "output_folder").unwrap_or("_bmad-output");
+            let output = setting("output_folder").unwrap_or("_bmad-output");
             keys.iter()
-                .filter_map(|key| epic::header(&config, key))
+                .filter_map(|key| setting(key))
                 .chain(usual.iter().copied())
                 .filter_map(|name| locate(root, &name.replace("{output_folder}", output)))
                 .collect()
@@ -77,7 +78,7 @@ impl Layout {
         Ok(Self {
             project: project.clone(),
             board_file,
-            prd: document(&planning, "prd"),
+            prd: document(&planning, "prd").or_else(|| planning_files::spec(&planning)),
             architecture: document(&planning, "architecture"),
             epic_files: planning
                 .iter()
@@ -124,6 +125,35 @@ impl Layout {
         }
     }
 
+    /// Writes our review's verdict into the story's review gate, if it has one.
+    pub fn record_review(&self, file: &Path, passed: bool) -> Result<()> {
+        edit_story(&self.project, file, |text| review_gate::record(text, passed))
+    }
+
+    /// Marks a story whose review has passed. It is done, unless GAIA wants further reviews of it. Then
+    /// it rests at `review`, and those reviews are returned.
+    pub fn approve(&self, key: &str, file: &Path) -> Result<Vec<String>> {
+        self.record_review(file, true)?;
+        let open = review_gate::open_reviews(&read_story(&self.project, file)?);
+        self.set_status(
+            key,
+            Some(file),
+            if open.is_empty() { Status::Done } else { Status::Review },
+        )?;
+        Ok(open)
+    }
+
+    /// The whole architecture, with its shards in order. It is empty where there is none.
+    pub fn architecture_text(&self) -> Result<String> {
+        let read = |path: PathBuf| {
+            self.project
+                .confine(&path)
+                .and_then(|()| files::read_text(&path, "architecture", PLAN_LIMIT))
+        };
+        let shards = self.architecture.iter().flat_map(|place| planning_files::markdown_in(place));
+        Ok(shards.map(read).collect::<Result<Vec<_>>>()?.join("\n\n"))
+    }
+
     /// All that the plans say about an epic. A stub adds its few lines, and no more.
     pub fn epic_text(&self, epic: &str) -> Result<Option<String>> {
         let mut parts = Vec::new();
@@ -158,59 +188,12 @@ impl Layout {
             Some(folder) => locate(folder, "stories").unwrap_or_else(|| folder.clone()),
             None => self.project.root.join(IMPLEMENTATION[0]),
         };
-        // It may not have been there when the layout was found.
-        folders.push(home.clone());
-        let mut found: Vec<_> =
-            folders.iter().flat_map(|folder| story_candidates(folder)).collect();
-        let mut seen = std::collections::HashSet::new();
-        found.retain(|path| seen.insert(path.clone()));
-        StoryFiles {
-            board: Board::parse(&text).unwrap_or_default(),
-            files: found.into_iter().map(|path| (id::story(&story_name(&path)), path)).collect(),
-            home,
-        }
+        StoryFiles::new(text, &folders, home)
     }
 
     pub fn story_file(&self, key: &str) -> Option<PathBuf> {
         self.story_files().find(key)
     }
-}
-
-pub struct StoryFiles {
-    board: Board,
-    files: Vec<(String, PathBuf)>,
-    home: PathBuf,
-}
-
-impl StoryFiles {
-    /// The file named after the key, else the one that starts with the story's id. Reports
-    /// about a story start with its id too, and have longer names than the story.
-    pub fn find(&self, key: &str) -> Option<PathBuf> {
-        let wanted = id::story(key);
-        let exact = self.files.iter().find(|(name, _)| *name == wanted);
-        let by_id = || {
-            let (epic, _) = self.board.story(key).ok()?;
-            let epic = id::epic(&epic.id);
-            (self.files.iter())
-                .filter(|(name, _)| name.starts_with(&epic) && !is_report(name, &wanted))
-                .filter(|(name, _)| self.board.story(name).is_ok_and(|(_, story)| story.key == key))
-                .min_by_key(|(name, _)| name.len())
-        };
-        exact.or_else(by_id).map(|(_, path)| path.clone())
-    }
-
-    /// Where the story is, or is to be written.
-    pub fn place(&self, key: &str) -> PathBuf {
-        self.find(key)
-            .unwrap_or_else(|| self.home.join(format!("{}.md", key.replace(['/', '\\'], "-"))))
-    }
-}
-
-fn is_report(name: &str, key: &str) -> bool {
-    ["review", "review-summary", "report", "context", "kickoff", "checklist"].iter().any(|kind| {
-        name.strip_suffix(kind).is_some_and(|rest| rest.ends_with(['-', '.']))
-            && !key.ends_with(kind)
-    })
 }
 
 pub fn read_story(project: &Project, path: &Path) -> Result<String> {
@@ -243,90 +226,10 @@ pub fn story_name(path: &Path) -> String {
 
 /// A new status ends an earlier skip, so that a story which is blocked again is asked about again.
 pub fn set_story_status(project: &Project, file: &Path, status: Status) -> Result<()> {
-    edit_story(project, file, |text| story::set_status(&story::without_skip(text), status))
-}
-
-fn stem(path: &Path) -> String {
-    path.file_stem().unwrap_or_default().to_string_lossy().into_owned()
-}
-
-fn is_markdown(path: &Path) -> bool {
-    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("md")) && path.is_file()
-}
-
-fn children(folder: &Path) -> Vec<PathBuf> {
-    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
-    let mut paths: Vec<_> = entries.map(|entry| entry.path()).collect();
-    paths.sort();
-    paths
-}
-
-/// The existing path that `name` means below `folder`, ignoring case. Names come from files in
-/// the project, so one that leaves the folder is not followed.
-fn locate(folder: &Path, name: &str) -> Option<PathBuf> {
-    let name = name.replace('\\', "/").replace("{project-root}", ".");
-    let name = Path::new(&name);
-    let mut parts = name.strip_prefix(folder).unwrap_or(name).components();
-    parts.try_fold(folder.to_owned(), |path, part| match part {
-        Component::CurDir => Some(path),
-        Component::Normal(part) => {
-            let mut alike = children(&path);
-            alike.retain(|child| {
-                child.file_name().is_some_and(|name| name.eq_ignore_ascii_case(part))
-            });
-            alike.into_iter().max_by_key(|child| child.ends_with(part))
-        }
-        _ => None,
+    edit_story(project, file, |text| {
+        let text = story::set_status(&story::without_skip(text), status);
+        if status == Status::InProgress { review_gate::without_pass(&text) } else { text }
     })
-}
-
-/// `prd.md`, else a `prd/` folder of shards, else a file with the word in its name.
-fn document(folders: &[PathBuf], word: &str) -> Option<PathBuf> {
-    folders.iter().find_map(|folder| {
-        let has_word =
-            |path: &PathBuf| id::normal(&stem(path)).split(['-', '.']).any(|part| part == word);
-        let has_shards = |path: &PathBuf| {
-            WalkDir::new(path)
-                .max_depth(2)
-                .into_iter()
-                .flatten()
-                .any(|entry| is_markdown(entry.path()))
-        };
-        locate(folder, &format!("{word}.md"))
-            .or_else(|| locate(folder, word).filter(has_shards))
-            .or_else(|| {
-                children(folder).into_iter().find(|path| is_markdown(path) && has_word(path))
-            })
-    })
-}
-
-fn epic_files(folder: &Path) -> Vec<PathBuf> {
-    let whole =
-        ["epics-and-stories.md", "epics.md"].into_iter().filter_map(|name| locate(folder, name));
-    let shards = locate(folder, "epics").into_iter().flat_map(|shards| {
-        let walk = WalkDir::new(shards).max_depth(2).sort_by_file_name();
-        walk.into_iter().flatten().map(|entry| entry.into_path())
-    });
-    whole.chain(shards).filter(|path| is_markdown(path)).collect()
-}
-
-/// The Markdown files in a folder, and in the folders of stories and epics within it.
-fn story_candidates(folder: &Path) -> impl Iterator<Item = PathBuf> {
-    WalkDir::new(folder)
-        .max_depth(3)
-        .sort_by_file_name()
-        .into_iter()
-        .filter_entry(|entry| {
-            let name = id::story(&entry.file_name().to_string_lossy());
-            entry.depth() == 0
-                || !entry.file_type().is_dir()
-                || name == "stories"
-                || name.starts_with("epic-")
-                || name.starts_with(|c: char| c.is_ascii_digit())
-        })
-        .flatten()
-        .map(|entry| entry.into_path())
-        .filter(|path| is_markdown(path))
 }
 
 #[cfg(test)]

@@ -2,21 +2,27 @@
 
 mod board;
 pub mod build_output;
+pub mod frozen;
+pub mod gaia;
 pub mod git;
 pub mod id;
 pub mod layout;
 pub mod own_template;
 pub mod parties;
 pub mod plan;
+mod planning_files;
 pub mod restore;
+pub mod review_gate;
 pub mod runner;
 mod scan;
 pub mod standalone_review;
 mod status;
 pub mod story;
+mod story_files;
 pub mod supervisor;
 pub mod worker;
 
 pub use board::{Board, Entry, Epic};
 pub use scan::header;
 pub use status::Status;
+pub use story_files::StoryFiles;

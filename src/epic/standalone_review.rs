@@ -25,6 +25,8 @@ pub struct Conclusion {
     pub signal: String,
     /// The story's new status. It is `None` where an outage left no verdict.
     pub status: Option<Status>,
+    /// The last review.
+    pub outcome: Outcome,
 }
 
 /// Reviews the change. With a `fixer`, what must be fixed is fixed and reviewed again, up to the
@@ -35,30 +37,39 @@ pub async fn review(
     mut fixer: Option<&mut dyn Worker>,
     held: &mut dyn FnMut(&Outcome) -> Result<()>,
 ) -> Result<Conclusion> {
-    let (story, mut asked_to_fix) = (hold::subject(&source.project, &source.story)?, Vec::new());
-    let failed =
-        |reason: &str, status| Conclusion { signal: review_failed(&story.key, reason), status };
+    let (story, mut asked_to_fix) = (source.subject()?, Vec::new());
+    let failed = |reason: &str, status, outcome: &Outcome| Conclusion {
+        signal: review_failed(&story.key, reason),
+        status,
+        outcome: outcome.clone(),
+    };
     let mut retries_left = team.workspace.settings.epic.max_retries;
     loop {
-        let outcome =
-            team.review(&source.story, &source.diff()?.unwrap_or_default(), &asked_to_fix).await?;
+        let outcome = team
+            .review(&source.subject()?, &source.diff()?.unwrap_or_default(), &asked_to_fix)
+            .await?;
         held(&outcome)?;
         if outcome.failure.is_some() {
-            return Ok(failed(&outcome.brief, None));
+            return Ok(failed(&outcome.brief, None, &outcome));
         }
         let (Some(worker), false, 1..) =
             (fixer.as_mut(), outcome.findings.is_empty(), retries_left)
         else {
             return Ok(Conclusion {
-                signal: outcome.signal,
+                signal: outcome.signal.clone(),
                 status: Some(if outcome.passed { Status::Done } else { Status::Blocked }),
+                outcome,
             });
         };
         if let Err(error) = fix(*worker, team, &story, &outcome.findings, source).await {
             (team.report)(Update::Notice(error.to_string()));
             // A developer who could not be reached says nothing about the change.
             let status = (error.kind != ErrorKind::Backend).then_some(Status::Blocked);
-            return Ok(failed(&format!("{}; {}", outcome.brief, error.message()), status));
+            return Ok(failed(
+                &format!("{}; {}", outcome.brief, error.message()),
+                status,
+                &outcome,
+            ));
         }
         asked_to_fix.retain(|earlier| !outcome.findings.contains(earlier));
         asked_to_fix.extend(outcome.findings);
@@ -71,12 +82,44 @@ pub struct Source {
     pub project: Project,
     pub git: Git,
     pub base: Option<String>,
-    pub story: PathBuf,
+    pub story: Option<PathBuf>,
     /// The files that story parties write themselves, the story among them.
     pub leave_out: Vec<PathBuf>,
 }
 
 impl Source {
+    /// With no story and nothing staged, the change is the branch's: all that differs from the main branch.
+    pub fn or_the_branch(mut self) -> Result<Self> {
+        if self.story.is_none()
+            && self.base.is_none()
+            && !in_a_hook()
+            && self
+                .git
+                .changed(&self.git.head_or_empty()?, &self.git.staged_tree()?, &[])?
+                .is_empty()
+        {
+            self.base = self.git.main_branch().map(str::to_owned);
+        }
+        Ok(self)
+    }
+
+    /// The story, or else the branch and its commits' subjects.
+    pub fn subject(&self) -> Result<Subject> {
+        if let Some(story) = &self.story {
+            return hold::subject(&self.project, story);
+        }
+        let commits = match &self.base {
+            Some(revision) => self.git.commits_since(&self.git.merge_base(revision)?.0),
+            None => String::new(),
+        };
+        Ok(Subject {
+            key: self.git.branch().unwrap_or("HEAD".to_owned()),
+            text: format!(
+                "There is no story, and there are no acceptance criteria. The change stands on its own.\n\n{commits}"
+            ),
+            ..Subject::default()
+        })
+    }
     /// `None` where nothing but our own records and statuses is about to be committed.
     pub fn diff(&self) -> Result<Option<Diff>> {
         let (git, mut notes) = (&self.git, Vec::new());
@@ -95,19 +138,26 @@ impl Source {
                         ));
                     }
                 }
-                (base, now.tree, Some(layout::read_story(&self.project, &self.story)?))
+                (
+                    base,
+                    now.tree,
+                    self.story
+                        .as_ref()
+                        .map(|file| layout::read_story(&self.project, file))
+                        .transpose()?,
+                )
             }
             None => {
                 let staged = git.staged_tree()?;
-                let story = git.file_at(&staged, &self.story);
+                let story = self.story.as_ref().and_then(|file| git.file_at(&staged, file));
                 (git.head_or_empty()?, staged, story)
             }
         };
         let mut diff = git.diff(&from, &to, &self.leave_out, &self.project.secrets())?;
         diff.notes.splice(..0, notes);
-        let before = git.file_at(&from, &self.story);
-        if let (Some(before), Some(after)) = (&before, &story) {
-            diff.text += &git.story_edits(&self.story, before, after)?;
+        let before = self.story.as_ref().and_then(|file| git.file_at(&from, file));
+        if let (Some(file), Some(before), Some(after)) = (&self.story, &before, &story) {
+            diff.text += &git.story_edits(file, before, after)?;
         }
         if !diff.text.trim().is_empty() {
             return Ok(Some(diff));
@@ -115,8 +165,7 @@ impl Source {
         let has_record = |story: &Option<String>| {
             story.as_ref().map_or(0, |story| story.len() - without_records(story).len())
         };
-        let in_a_hook = std::env::var_os("GIT_INDEX_FILE").is_some();
-        if self.base.is_none() && (in_a_hook || has_record(&story) > has_record(&before)) {
+        if self.base.is_none() && (in_a_hook() || has_record(&story) > has_record(&before)) {
             return Ok(None);
         }
         let nothing = self
@@ -213,6 +262,10 @@ async fn fix(
         source.git.stage_since(&files)?;
     }
     if source.diff()? == diff { Err(Error::new("The developer changed nothing")) } else { Ok(()) }
+}
+
+fn in_a_hook() -> bool {
+    std::env::var_os("GIT_INDEX_FILE").is_some()
 }
 
 fn unfixed(failure: Failure) -> Error {

@@ -3,12 +3,26 @@
 
 use std::ops::Range;
 
-use super::{Status, parties};
+use super::{Status, frozen, id, parties, review_gate};
 use crate::transcript;
 
 /// The status as written.
 pub fn status(text: &str) -> Option<&str> {
     spans(text).into_iter().next().map(|span| &text[span])
+}
+
+/// What a status in a story's file means. BMAD's specs have two words of their own.
+pub fn meaning(written: &str) -> Status {
+    match id::normal(written).as_str() {
+        "draft" => Status::Drafted,
+        "in-review" => Status::Review,
+        _ => Status::of(written),
+    }
+}
+
+/// Whether the story is one of BMAD's specs, whose skills know `in-review` and not `review`.
+fn is_spec(text: &str) -> bool {
+    frozen::span(text).is_some() || text[..body_start(text)].contains("\nreview_loop_iteration:")
 }
 
 /// `text` with its status changed and every other byte kept. A story that has no status gets
@@ -28,13 +42,18 @@ pub fn set_status(text: &str, status: Status) -> String {
         }
     }
     for span in spans.into_iter().rev() {
-        if Status::of(&text[span.clone()]) != status {
+        if meaning(&text[span.clone()]) != status {
             let gap = if span.is_empty() && !text[..span.start].ends_with([' ', '"', '\'']) {
                 " "
             } else {
                 ""
             };
-            changed.replace_range(span, &format!("{gap}{status}"));
+            let word = match status {
+                Status::Review if is_spec(text) => "in-review".to_owned(),
+                Status::Drafted if is_spec(text) => "draft".to_owned(),
+                _ => status.to_string(),
+            };
+            changed.replace_range(span, &format!("{gap}{word}"));
         }
     }
     changed
@@ -74,9 +93,9 @@ pub fn is_only_a_skip(text: &str) -> bool {
         && without_skip(text).lines().all(|line| line.trim().is_empty() || labelled(line).is_some())
 }
 
-/// The story as people and workers wrote it, without its status, our records and blank lines.
+/// The story as people and workers wrote it, without its statuses, our records and blank lines.
 pub fn own_words(text: &str) -> String {
-    let bare = parties::without_records(&without_skip(text));
+    let bare = review_gate::without(&parties::without_records(&without_skip(text)));
     let lines: Vec<_> = lines(&bare).collect();
     let spans = spans(&bare);
     let is_status = |(start, line): &(usize, &str)| {
@@ -159,6 +178,8 @@ fn spans(text: &str) -> Vec<Range<usize>> {
             break;
         }
     }
+    let frozen = frozen::span(text).unwrap_or_default();
+    found.retain(|span| !frozen.contains(&span.start));
     found
 }
 

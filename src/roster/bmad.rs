@@ -1,11 +1,13 @@
-//! BMAD's TOML configuration: its `[agents.<id>]` tables and its language, merged over four files.
+//! BMAD's TOML configuration: its `[agents.<id>]` tables, its folders and its language, merged over four files.
 
 use std::collections::BTreeMap;
+use std::path::Path;
 
 use toml::{Spanned, Table, Value};
 
 use super::manifest::Manifest;
 use crate::error::{Error, Result};
+use crate::store::files::{self, MIB};
 use crate::text;
 
 /// From the project's folder; later ones win.
@@ -21,25 +23,57 @@ pub struct Config {
     /// In the order first met.
     agents: Vec<(String, Table)>,
     pub language: Option<String>,
+    /// Those of `[core]` and `[modules.bmm]`.
+    settings: Table,
+    /// The files that were read.
+    pub files: Vec<&'static str>,
 }
 
 #[derive(Default, serde::Deserialize)]
 #[serde(default)]
 struct File {
     core: Table,
+    modules: BTreeMap<String, Value>,
     /// The spans give back the file's order.
     agents: BTreeMap<Spanned<String>, Value>,
 }
 
+/// The files among `names` that the project has, each with its text.
+pub(super) fn layers(root: &Path, names: &[&'static str]) -> Result<Vec<(&'static str, String)>> {
+    let present = names.iter().filter(|name| files::is_present(&root.join(name)));
+    present
+        .map(|name| Ok((*name, files::read_text(&root.join(name), "BMAD configuration", 4 * MIB)?)))
+        .collect()
+}
+
+pub(super) fn parse<T: serde::de::DeserializeOwned>(name: &str, source: &str) -> Result<T> {
+    toml::from_str(source).map_err(|fault| {
+        let at = fault.span().map_or(0, |span| span.start);
+        let line = source.bytes().take(at).filter(|b| *b == b'\n').count() + 1;
+        Error::new(format!("Line {line} of {name} is not valid: {}", fault.message()))
+            .hint("Mend that line, or name another roster with --manifest.")
+    })
+}
+
 impl Config {
+    pub fn read(root: &Path) -> Result<Self> {
+        let mut config = Self::default();
+        for (name, source) in layers(root, &FILES)? {
+            config.merge(name, &source)?;
+            config.files.push(name);
+        }
+        Ok(config)
+    }
+
+    pub fn setting(&self, key: &str) -> Option<&str> {
+        self.settings.get(key)?.as_str()
+    }
     /// Lays the file called `name` over those read so far, field by field.
     pub fn merge(&mut self, name: &str, source: &str) -> Result<()> {
-        let file: File = toml::from_str(source).map_err(|fault| {
-            let at = fault.span().map_or(0, |span| span.start);
-            let line = source.bytes().take(at).filter(|b| *b == b'\n').count() + 1;
-            Error::new(format!("Line {line} of {name} is not valid: {}", fault.message()))
-                .hint("Mend that line, or name another roster with --manifest.")
-        })?;
+        let file: File = parse(name, source)?;
+        let method = file.modules.get("bmm").and_then(Value::as_table);
+        self.settings
+            .extend(file.core.clone().into_iter().chain(method.cloned().unwrap_or_default()));
         let language = file.core.get("communication_language");
         if let Some(language) = language.map(prose).filter(|words| !words.trim().is_empty()) {
             self.language = Some(text::shorten(&text::one_line(&language), 100));
@@ -76,7 +110,7 @@ impl Config {
     }
 }
 
-fn prose(value: &Value) -> String {
+pub(super) fn prose(value: &Value) -> String {
     match value {
         Value::String(words) => words.clone(),
         Value::Array(items) => items.iter().map(|item| format!("- {}\n", prose(item))).collect(),

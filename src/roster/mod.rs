@@ -1,6 +1,7 @@
 //! Who can be invited: agents from a manifest, stakeholders from their files.
 
 pub mod bmad;
+pub mod bmad_party;
 pub mod frontmatter;
 mod guest;
 mod invitation;

@@ -16,7 +16,9 @@ fn examine(sandbox: &Sandbox, backend: &str, url: &str, key: &str, more: &[&str]
         "--base-url",
         &format!("{url}#{variable}"),
     ]);
-    Outcome::of(command.args(more).env(variable, key))
+    Outcome::of(
+        command.args(more).env(variable, key).env("HTTPS_PROXY", Mock::always(Answer::Hang).url()),
+    )
 }
 
 fn install(sandbox: &Sandbox, name: &str, script: &str) {
@@ -151,13 +153,21 @@ fn what_the_machine_has_is_offered_and_neither_run_nor_chosen() {
     let sandbox = Sandbox::new();
     install(&sandbox, "claude", &format!("echo > {}/ran", sandbox.project.display()));
     let mut command = alone(&sandbox, &["doctor", "--json"]);
-    let outcome =
-        Outcome::of(command.env("GEMINI_API_KEY", REVOKED_KEY).env("OPENAI_API_KEY", " "));
+    let mock = Mock::always(Answer::Hang);
+    command
+        .env("GEMINI_API_KEY", REVOKED_KEY)
+        .env("OPENAI_API_KEY", " ")
+        .env("ANTHROPIC_AUTH_TOKEN", "gateway-token");
+    for address in ["GOOGLE_GEMINI_BASE_URL", "ANTHROPIC_BASE_URL", "OLLAMA_HOST"] {
+        command.env(address, mock.url());
+    }
+    let outcome = Outcome::of(&mut command);
     let report = outcome.json();
     let paid =
         report["found"].as_array().unwrap().iter().filter(|offer| offer["costs_money"] == true);
     let paid: Vec<_> = paid.map(|offer| &offer["spec"]).collect();
-    assert_eq!(paid, ["claude", "gemini:gemini-2.5-pro"]);
+    assert_eq!(paid, ["claude", "anthropic:m1", "gemini:gemini-flash-latest"]);
+    assert_has(&outcome.stdout, "ollama:m1");
     assert_has(&outcome.stdout, "local for the party");
     assert_lacks(&outcome.stdout, REVOKED_KEY);
     assert!(sandbox.files().is_empty());

@@ -11,11 +11,11 @@ mod epic_run;
 mod epic_status;
 mod guests;
 mod limits;
-#[cfg(feature = "local")]
-mod llama_server;
 mod manual;
 mod memory;
 mod mock;
+#[cfg(feature = "local")]
+mod model_server;
 mod office;
 mod people;
 mod plain;

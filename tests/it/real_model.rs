@@ -6,7 +6,7 @@ use std::sync::Mutex;
 
 use serde_json::Value;
 
-use crate::llama_server::{self, LlamaServer};
+use crate::model_server::{self, ModelServer};
 use crate::sandbox::{Outcome, Sandbox, assert_has, assert_lacks};
 
 const MODEL: &str = "smollm2-360m";
@@ -25,7 +25,7 @@ fn command(sandbox: &Sandbox, args: &[&str]) -> Command {
     let mut command = sandbox.command(args);
     command
         .envs(network)
-        .env("XDG_CACHE_HOME", llama_server::cache_home())
+        .env("XDG_CACHE_HOME", model_server::cache_home())
         .env("GAIA_PARTY_SEED", "1");
     command
 }
@@ -71,17 +71,48 @@ fn the_embedded_model_holds_a_party() {
     assert!(actions.iter().all(|action| GUESTS.contains(&action["owner"].as_str().unwrap())));
 }
 
+fn our_conversion() -> std::path::PathBuf {
+    let cache = model_server::cache_home().join("gaia-party");
+    // With no calls to answer, the worker fetches the model and ends.
+    let fetch = ["__local", cache.to_str().unwrap(), MODEL];
+    Outcome::of(&mut command(&Sandbox::new(), &fetch)).exits(0);
+    cache.join("models/v1").join(MODEL).join("model.gguf")
+}
+
 #[test]
 #[ignore = "downloads a model and installs llama.cpp; needs --release"]
 fn llama_server_holds_a_party_on_our_conversion_of_the_model() {
     let _turn = PROCESSOR.lock();
-    let cache = llama_server::cache_home().join("gaia-party");
-    // With no calls to answer, the worker fetches the model and ends.
-    let fetch = ["__local", cache.to_str().unwrap(), MODEL];
-    Outcome::of(&mut command(&Sandbox::new(), &fetch)).exits(0);
-    let server = LlamaServer::start(&cache.join("models/v1").join(MODEL).join("model.gguf"));
+    let server = ModelServer::llama(&our_conversion());
     let url = format!("{}/v1", server.url);
     hold(2, &["--backend", &format!("openai:{MODEL}"), "--base-url", &url]);
+    let doctor =
+        Sandbox::new().run(&["doctor", "--backend", "openai:any-name", "--base-url", &url]);
+    assert_has(&doctor.stdout, "4096 tokens");
+}
+
+/// The template opens a thought unless it is told not to, as a thinking model's does.
+#[test]
+#[ignore = "downloads a model and installs Ollama; needs --release"]
+fn ollama_holds_a_party_on_a_small_model_that_would_think() {
+    let _turn = PROCESSOR.lock();
+    let template = "{{ range .Messages }}<|im_start|>{{ .Role }}\n{{ if .Thinking }}<think>{{ .Thinking }}</think>{{ end }}{{ .Content }}<|im_end|>\n{{ end }}<|im_start|>assistant\n{{ if .Think }}<think>{{ end }}";
+    let modelfile = format!(
+        "FROM {}\nTEMPLATE \"\"\"{template}\"\"\"\nPARAMETER num_thread 1\nPARAMETER seed 1\nPARAMETER num_ctx 3000\n",
+        our_conversion().display()
+    );
+    let sandbox = Sandbox::new();
+    let server = ModelServer::ollama(&sandbox.home, MODEL, &modelfile);
+    let backend = format!("ollama:{MODEL}");
+    let doctor = Outcome::of(
+        sandbox
+            .command(&["doctor", "--json", "--backend", &backend])
+            .env("OLLAMA_HOST", &server.url),
+    )
+    .exits(0);
+    assert_eq!(doctor.json()["found"].as_array().unwrap().last().unwrap()["spec"], backend);
+    assert_has(&doctor.stdout, "3000 tokens");
+    hold(1, &["--backend", &backend, "--base-url", &server.url]);
 }
 
 #[test]

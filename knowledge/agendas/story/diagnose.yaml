@@ -4,14 +4,14 @@ phases:
   - title: Assessments
     yields: Agent Assessments
     blind: true
-    hears: [story, failure]
+    hears: [architecture, story, failure]
     ask: >-
       Assess this failure from where you stand: what went wrong, and what in the message or the
       story shows it? Say what you cannot tell.
     small: {ask: "What does the failure's message say went wrong?", opening: The error message shows that}
   - title: Root Cause
     speakers: architect
-    hears: [story, failure, Assessments]
+    hears: [architecture, story, failure, Assessments]
     ask: Weigh the assessments and name the root cause, as opposed to its symptoms.
     # With the story before it, a small model finds the cause there and not in the failure.
     small:
@@ -20,7 +20,7 @@ phases:
       hears: [failure]
   - title: Remediation Plan
     speakers: developer
-    hears: [story, failure, Assessments, Root Cause]
+    hears: [architecture, story, failure, Assessments, Root Cause]
     ask: "Give the remediation plan: the steps that remove the cause, and how to know that they worked."
     small:
       ask: How will you fix this failure? Answer in words, without code.
@@ -29,7 +29,7 @@ phases:
   - title: Recommendation
     step: tally
     blind: true
-    hears: [story, failure, Assessments, Root Cause, Remediation Plan]
+    hears: [architecture, story, failure, Assessments, Root Cause, Remediation Plan]
     ask: |-
       What should happen to the story? Retry, if the developer can now succeed alone. Skip, if it should wait and other stories can go on. Escalate, if a person must decide or provide something. Give your reason, and end with this line, where the choice is one of those three words, in English:
       RECOMMENDATION: <choice>

@@ -3,27 +3,27 @@ description: Three views of a story formed apart, then its risks, then the decis
 phases:
   - title: Architectural Notes
     speakers: architect
-    hears: [story]
+    hears: [architecture, story]
     ask: >-
       Give the architectural notes: what this story touches, the patterns and constraints to
       respect, and what it depends on.
     small: {ask: "How should this story fit into the system's design?", opening: The design should}
   - title: Implementation Strategy
     speakers: developer
-    hears: [story]
+    hears: [architecture, story]
     ask: "Give the implementation strategy: the steps in order, and what to reuse."
     small:
       ask: How will you implement this story? Answer in words, without code.
       opening: To implement this, I will first
   - title: Testing Approach
     speakers: tester
-    hears: [story]
+    hears: [architecture, story]
     ask: >-
       Give the testing approach: the tests that prove each acceptance criterion, and the edge cases.
     small: {ask: "How should this story be tested?", opening: The tests must check that}
   - title: Risks
     yields: Identified Risks
-    hears: [story, Architectural Notes, Implementation Strategy, Testing Approach]
+    hears: [architecture, story, Architectural Notes, Implementation Strategy, Testing Approach]
     ask: >-
       Answer your colleagues: where do you disagree, and what is most likely to go wrong or is
       unclear in the story? Name only risks that nobody has named, each with a way to meet it.

@@ -119,15 +119,18 @@ impl Server {
         Some(models::suggested(self.provider, &listed))
     }
 
-    /// Takes the window from the server, once. One that does not say leaves the assumed figure.
-    async fn learn_window(&mut self) {
-        if std::mem::take(&mut self.window_is_assumed)
-            && let Ok(Some(window)) =
-                bound::bounded(0, window::served(&self.request(&Call::default(), Vec::new()))).await
-        {
-            let own = model_size::over_http(&self.model, Some(window));
-            self.capabilities.window =
-                if self.small_model == Some(false) { window } else { own.window };
+    /// The window by the server's word. A setting wins, and a server that does not say leaves the assumed one.
+    async fn window(&self) -> usize {
+        let request = self.request(&Call::default(), Vec::new());
+        let served = if self.window_is_assumed {
+            bound::bounded(0, window::served(&request)).await.ok().flatten()
+        } else {
+            None
+        };
+        match served {
+            Some(window) if self.small_model == Some(false) => window,
+            Some(window) => model_size::over_http(&self.model, Some(window)).window,
+            None => self.capabilities.window,
         }
     }
 }
@@ -139,11 +142,12 @@ impl Backend for Server {
         _: &mut Reporter<'_>,
         limit: Limit<'_>,
     ) -> Result<Capabilities, Failure> {
-        tokio::select! {
+        self.capabilities.window = tokio::select! {
             biased;
-            () = self.learn_window() => {}
+            window = self.window() => window,
             stopped = limit.reached() => return Err(stopped),
-        }
+        };
+        self.window_is_assumed = false;
         Ok(self.capabilities)
     }
 
@@ -172,11 +176,11 @@ impl Backend for Server {
     }
 
     async fn examine(&self) -> Result<Health, Failure> {
-        bound::bounded(
-            0,
-            models::examine(&self.request(&Call::default(), Vec::new()), self.window_is_assumed),
-        )
-        .await?
+        let request = self.request(&Call::default(), Vec::new());
+        let mut health =
+            bound::bounded(0, models::examine(&request, self.window_is_assumed)).await??;
+        health.found += &format!(". Prompts are made for {} tokens", self.window().await);
+        Ok(health)
     }
 }
 

@@ -32,7 +32,7 @@ pub fn list(project: &Project, guests: &[&Guest]) -> (Vec<AgendaFile>, Vec<Strin
 
 /// The agenda of this name. Whoever it names as a speaker must be among `guests`.
 pub fn find(project: &Project, name: &str, guests: &[&Guest]) -> Result<AgendaFile> {
-    let (name, path) = AGENDAS.find(project, name)?;
+    let (name, path) = AGENDAS.find(project, name, [])?;
     load(project, &name, path.as_deref(), guests)
 }
 

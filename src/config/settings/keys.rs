@@ -104,6 +104,7 @@ pub static KEYS: &[Key] = &[
     key!(epic.webhook, Url, |value| url(value).map(Some)),
     key!(epic.allowed_commands, Command, list),
     key!(epic.max_retries, Harmless, |value| number(value, 0..=100)),
+    key!(epic.max_tokens, Spending, |value| number(value, 1..=TOKENS).map(Some)),
     key!(epic.task_timeout, Harmless, seconds),
     key!(epic.patrol_interval, Harmless, seconds),
 ];
@@ -165,8 +166,12 @@ impl Key {
             }
             Risk::Spending => {
                 let asked = number(value, 1..=TOKENS).unwrap_or(u64::MAX);
-                (before.max_tokens.is_some_and(|own| asked > own))
-                    .then_some("raises your spending limit")
+                let own = if self.name == "max_tokens" {
+                    before.max_tokens
+                } else {
+                    before.epic.max_tokens
+                };
+                (own.is_some_and(|own| asked > own)).then_some("raises your spending limit")
             }
         }
     }

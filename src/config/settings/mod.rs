@@ -126,6 +126,7 @@ pub struct Epic {
     /// The starts of the commands that the dev worker may run.
     pub allowed_commands: Vec<String>,
     pub max_retries: u32,
+    pub max_tokens: Option<u64>,
     pub task_timeout: u64,
     pub patrol_interval: u64,
 }
@@ -189,6 +190,7 @@ impl Default for Settings {
                 webhook: None,
                 allowed_commands: Vec::new(),
                 max_retries: 3,
+                max_tokens: None,
                 task_timeout: 3_600,
                 patrol_interval: 900,
             },

@@ -6,6 +6,7 @@ mod snapshot;
 mod staging;
 #[cfg(test)]
 mod tests;
+mod worktrees;
 
 use std::ffi::OsStr;
 use std::io::{self, Read, Seek, Write};
@@ -74,7 +75,7 @@ impl Git {
         self.head().map_or_else(|| self.empty_tree(), Ok)
     }
 
-    fn empty_tree(&self) -> Result<String> {
+    pub fn empty_tree(&self) -> Result<String> {
         self.line(&["mktree"])
     }
 
@@ -155,6 +156,29 @@ impl Git {
 
     pub fn blob(&self, id: &str) -> Result<Vec<u8>> {
         output(self.command(&["cat-file", "blob", id]), b"")
+    }
+
+    /// The latest commits since `base`, a line each. None if that is no commit.
+    pub fn commits_since(&self, base: &str) -> String {
+        self.line(&[
+            "log",
+            "--max-count=50",
+            "--no-show-signature",
+            "--format=%h %s",
+            &format!("{base}^{{commit}}..HEAD"),
+        ])
+        .unwrap_or_default()
+    }
+
+    /// The branch that work is merged into, by the remote's word or by its usual names.
+    pub fn main_branch(&self) -> Option<&'static str> {
+        ["origin/HEAD", "origin/main", "origin/master", "main", "master"]
+            .into_iter()
+            .find(|name| self.resolve(name).is_some())
+    }
+
+    pub fn signs_commits(&self) -> bool {
+        self.line(&["config", "--type=bool", "commit.gpgsign"]).is_ok_and(|value| value == "true")
     }
 
     pub fn knows_author(&self) -> bool {

@@ -32,6 +32,27 @@ impl Role {
         }
     }
 
+    /// What someone in this role looks at first in a review.
+    fn focus(self) -> &'static str {
+        match self {
+            Self::Architect => {
+                "the design: boundaries, the project's patterns, security, and what the change does to the rest of the system"
+            }
+            Self::Developer => {
+                "the code itself: logic errors, error handling, and whether the next person can read and change it"
+            }
+            Self::Tester => {
+                "the tests: whether they prove each acceptance criterion, and which edge cases they miss"
+            }
+            Self::ScrumMaster => {
+                "the scope: whether the change does all that was asked, and nothing else"
+            }
+            Self::Analyst => {
+                "the requirements: whether the behaviour is what its users need, in unusual cases too"
+            }
+        }
+    }
+
     fn among<'a>(self, guests: &[&'a Guest]) -> Option<&'a Guest> {
         let has = |words: &str, name: &str| {
             format!("-{}-", text::slug(words)).contains(&format!("-{name}-"))
@@ -49,6 +70,24 @@ impl Role {
             let exact = guests.iter().find(|guest| is(guest, name));
             exact.or_else(|| guests.iter().find(|guest| is_like(guest, name))).copied()
         })
+    }
+}
+
+/// What a reviewer looks at first: what goes with their role, or else with their title.
+pub fn focus_of(guest: &Guest) -> String {
+    let roles = [Role::Tester, Role::Architect, Role::ScrumMaster, Role::Analyst, Role::Developer];
+    // A security engineer is no developer, and has a better focus in their title.
+    let is_specialist = |role: &Role| {
+        *role == Role::Developer
+            && ["security", "performance", "data", "devops"]
+                .iter()
+                .any(|word| text::fold(&guest.title).contains(word))
+    };
+    match roles.into_iter().find(|role| role.among(&[guest]).is_some() && !is_specialist(role)) {
+        Some(role) => role.focus().to_owned(),
+        None => {
+            "what your own role and experience let you see, and the others would miss".to_owned()
+        }
     }
 }
 

@@ -71,12 +71,15 @@ pub async fn diagnose(
     party.task = "diagnose";
     party.setting =
         format!("The story {} has failed in {stage}, and the team is finding out why.", story.key);
+    let architecture = party.open_the_project(story).await?;
     let failure = party
         .fitted(Material::new(format!("The failure in {stage}"), message), party.budget / 4)
         .await?;
     let left = party.budget / 2 - chunks::quoted_size(&failure.text);
     let text = party.fitted(party.story(story, &[]), left).await?;
-    let held = party.follow_agenda(&[("story", text), ("failure", failure)]).await?;
+    let held = party
+        .follow_agenda(&[("architecture", architecture), ("story", text), ("failure", failure)])
+        .await?;
     let (votes, talk): (Vec<_>, Vec<_>) =
         held.into_iter().partition(|phase| phase.is_step("tally"));
     let votes: Vec<_> = votes.into_iter().flat_map(|phase| phase.said).collect();

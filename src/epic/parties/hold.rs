@@ -53,33 +53,42 @@ pub fn cast(workspace: &Workspace, kind: StoryKind, party_agents: &[String]) -> 
 }
 
 impl Team<'_> {
-    pub async fn kickoff(&mut self, story: &Path) -> Result<Outcome> {
-        let (subject, output) = (
-            subject(&self.workspace.project, story)?,
-            self.workspace.settings.party.kickoff.output,
-        );
+    fn with_architecture(&self, layout: &Layout, story: &Path) -> Result<Subject> {
+        Ok(Subject {
+            architecture: layout.architecture_text()?,
+            ..subject(&self.workspace.project, story)?
+        })
+    }
+
+    pub async fn kickoff(&mut self, layout: &Layout, story: &Path) -> Result<Outcome> {
+        let (subject, output) =
+            (self.with_architecture(layout, story)?, self.workspace.settings.party.kickoff.output);
         let separate = (output == KickoffOutput::Separate)
             .then(|| self.workspace.project.relative(&kickoff_file(story)));
-        self.hold(StoryKind::Kickoff, about(&subject), &subject.text, async |party| {
-            let mut outcome = super::kickoff(party, &subject, separate.as_deref()).await?;
-            if output == KickoffOutput::None {
-                // With no file to read it in, the record is the brief.
-                outcome.brief =
-                    outcome.records.drain(..).map(|record| record.shown().to_owned()).collect();
-            }
-            Ok(outcome)
-        })
+        self.hold(
+            StoryKind::Kickoff,
+            about(&subject),
+            &format!("{}{}", subject.text, subject.architecture),
+            async |party| {
+                let mut outcome = super::kickoff(party, &subject, separate.as_deref()).await?;
+                if output == KickoffOutput::None {
+                    // With no file to read it in, the record is the brief.
+                    outcome.brief =
+                        outcome.records.drain(..).map(|record| record.shown().to_owned()).collect();
+                }
+                Ok(outcome)
+            },
+        )
         .await
     }
 
     /// `earlier` is what earlier reviews of this change asked the developer to fix.
     pub async fn review(
         &mut self,
-        story: &Path,
+        subject: &Subject,
         diff: &Diff,
         earlier: &[Finding],
     ) -> Result<Outcome> {
-        let subject = subject(&self.workspace.project, story)?;
         let change = Change {
             diff: &diff.text,
             notes: &diff.notes,
@@ -88,20 +97,21 @@ impl Team<'_> {
             consensus_required: self.workspace.settings.party.review.consensus_required,
         };
         let material = format!("{}{change:?}", subject.text);
-        self.hold(StoryKind::Review, about(&subject), &material, async |party| {
-            super::review(party, &subject, change).await
+        self.hold(StoryKind::Review, about(subject), &material, async |party| {
+            super::review(party, subject, change).await
         })
         .await
     }
 
     pub async fn diagnose(
         &mut self,
+        layout: &Layout,
         story: &Path,
         failed_in: FailedIn,
         message: &str,
     ) -> Result<Outcome> {
-        let subject = subject(&self.workspace.project, story)?;
-        let material = format!("{}{failed_in:?}{message}", subject.text);
+        let subject = self.with_architecture(layout, story)?;
+        let material = format!("{}{}{failed_in:?}{message}", subject.text, subject.architecture);
         self.hold(StoryKind::Diagnose, about(&subject), &material, async |party| {
             super::diagnose(party, &subject, failed_in, message).await
         })
@@ -208,7 +218,12 @@ pub fn subject(project: &Project, story: &Path) -> Result<Subject> {
     if text.trim().is_empty() {
         return Err(Error::new(format!("The story {file} is empty")).hint("Write the story first."));
     }
-    Ok(Subject { key: text::one_line(&layout::story_name(story)), file, text })
+    Ok(Subject {
+        key: text::one_line(&layout::story_name(story)),
+        file,
+        text,
+        ..Subject::default()
+    })
 }
 
 fn about(subject: &Subject) -> Story {

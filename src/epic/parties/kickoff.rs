@@ -13,8 +13,9 @@ pub async fn kickoff(
 ) -> Result<Outcome, Failure> {
     party.task = "kickoff";
     party.setting = format!("The team is about to start the story {}.", story.key);
+    let architecture = party.open_the_project(story).await?;
     let text = party.fitted(party.story(story, &[record::KICKOFF]), party.budget / 2).await?;
-    let held = party.follow_agenda(&[("story", text)]).await?;
+    let held = party.follow_agenda(&[("architecture", architecture), ("story", text)]).await?;
     let content = party.report(record::KICKOFF, held.iter().map(Held::section).collect());
     let decisions = held.last().into_iter().flat_map(|last| voices(&last.said));
     Ok(Outcome {

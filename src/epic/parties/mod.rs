@@ -79,9 +79,11 @@ impl StoryKind {
 pub struct Subject {
     /// Its file's name without `.md`.
     pub key: String,
-    /// From the project's folder.
+    /// From the project's folder. It is empty for a change that has no story.
     pub file: String,
     pub text: String,
+    /// The project's, for a party that plans or diagnoses.
+    pub architecture: String,
 }
 
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -96,6 +98,8 @@ pub struct Outcome {
     pub passed: bool,
     /// What a failed review wants mended.
     pub findings: Vec<Finding>,
+    /// A review's other findings.
+    pub remarks: Vec<Finding>,
     pub advice: Option<Advice>,
     /// Why the party could not be held, or why a review lacked the approvals that might have
     /// passed it. Neither is a judgement of the work.

@@ -58,6 +58,8 @@ pub struct StoryParty<'a, S> {
     pub(super) cast: &'a [Guest],
     pub(super) stamp: &'a Stamp,
     pub(super) small: bool,
+    /// Whether every back end in the room can read the project's files.
+    has_tools: bool,
     /// Bytes of material in one prompt.
     pub(super) budget: usize,
     /// What the party is, in a sentence.
@@ -152,6 +154,7 @@ impl<'a, S: Ask> StoryParty<'a, S> {
             stamp,
             access: if plan.read_project { Access::ReadOnly } else { Access::Discussion },
             small: capabilities.small,
+            has_tools: capabilities.tools,
             budget: window::budget(capabilities),
             setting: String::new(),
             task: "",
@@ -206,7 +209,7 @@ impl<'a, S: Ask> StoryParty<'a, S> {
         let is_heard = |name: &str| hears.iter().any(|heard| heard == name);
         let mut given: Vec<_> = material
             .iter()
-            .filter(|(name, _)| is_heard(name))
+            .filter(|(name, part)| is_heard(name) && !part.text.is_empty())
             .map(|(_, part)| part.clone())
             .collect();
         let mut heard: Vec<_> = earlier
@@ -242,6 +245,24 @@ impl<'a, S: Ask> StoryParty<'a, S> {
         let unseen =
             if self.small { &[record::KICKOFF, record::REVIEW, record::ANALYSIS] } else { unseen };
         Material::new("The story", record::without(&story.text, unseen))
+    }
+
+    /// Lets the cast read the code where their back end can, and gives the architecture in a quarter
+    /// of the budget. A small model's notes on a longer one would cost much and say little.
+    pub(super) async fn open_the_project(&mut self, story: &Subject) -> Result<Material, Failure> {
+        self.access = Access::ReadOnly;
+        if self.has_tools {
+            self.setting += " You may read the project's code.";
+        }
+        let title = "The architecture";
+        if self.small && chunks::quoted_size(&story.architecture) > self.budget / 4 {
+            self.note(
+                "The architecture was too long for the model's window, and was not read."
+                    .to_owned(),
+            );
+            return Ok(Material::new(title, ""));
+        }
+        self.fitted(Material::new(title, &story.architecture), self.budget / 4).await
     }
 
     /// Something that the record must say about how the party went.

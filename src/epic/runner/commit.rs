@@ -31,7 +31,11 @@ impl TaskRunner<'_> {
         let mark = format!("{}-t{}", self.supervisor.begun().unwrap_or_default(), self.held.task);
         let mut made = setup.git.commit_with(&trailer(&mark));
         let mut attempted = None;
-        setup.layout.set_status(&key, Some(&self.file()), Status::Done)?;
+        if setup.start.policy.review {
+            self.open_reviews = setup.layout.approve(&key, &self.file())?;
+        } else {
+            setup.layout.set_status(&key, Some(&self.file()), Status::Done)?;
+        }
         while made.is_none() {
             let mut now = self.unchanged()?;
             now.dirty_submodules
@@ -150,6 +154,34 @@ pub async fn keep(
         }
         Attempt::Refused(words) | Attempt::MessageRefused(words) => Err(refused(&words)),
     }
+}
+
+/// Tries a signature as a commit would make it, with no terminal on which to ask for a passphrase.
+/// Otherwise the first story would be paid for before its commit fails.
+pub async fn try_signing(setup: &Setup) -> Result<()> {
+    if !(setup.start.policy.commit && setup.git.signs_commits()) {
+        return Ok(());
+    }
+    let words =
+        ["git", "commit-tree", "-S", "-m", "test", &setup.git.empty_tree()?].map(str::to_owned);
+    let said = match run_command(
+        &words,
+        "",
+        setup.git.top(),
+        Duration::from_secs(120),
+        &setup.workspace.project.secrets(),
+    )
+    .await
+    {
+        Ok(ran) if ran.passed => return Ok(()),
+        Ok(ran) => ran.output,
+        Err(failure) => failure.cause,
+    };
+    Err(Error::new(format!(
+        "The run cannot start: git cannot sign a commit unattended.\n{}",
+        said.trim()
+    ))
+    .hint("Unlock your key in its agent (ssh-add, or gpg-agent), or add --no-commit."))
 }
 
 fn trailer(mark: &str) -> String {

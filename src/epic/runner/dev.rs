@@ -3,14 +3,15 @@
 use std::fs;
 use std::time::Duration;
 
+use super::story_facts::Files;
 use super::task_runner::{Halt, TaskRunner, fault};
 use super::{RunUpdate, documents};
 use crate::backend::{self, Progress};
 use crate::epic::git::{Diff, Snapshot};
-use crate::epic::layout;
 use crate::epic::parties::{Finding, hold};
 use crate::epic::supervisor::{Kind, Outcome};
-use crate::error::Context;
+use crate::epic::{frozen, gaia, layout};
+use crate::error::{Context, Result};
 use crate::text;
 
 const TEST_RUNS: usize = 3;
@@ -40,6 +41,17 @@ impl TaskRunner<'_> {
             "previous_review_findings: your last attempt was sent back, so mend each of these"
         };
         frame.add(title, &findings.join("\n"));
+        if self.held.fault.is_some() && !creates {
+            frame.add(
+                "What earlier tries have already done",
+                &self.fitted(&self.done_so_far()?, budget, "`git status`"),
+            );
+        }
+        if self.file().is_file()
+            && frozen::span(&layout::read_story(&setup.workspace.project, &self.file())?).is_some()
+        {
+            frame.instructions += "\n\nA person has approved the story's <frozen-after-approval> part. Follow it, and change nothing in it.";
+        }
         let kickoff = hold::kickoff_file(&self.file());
         if kickoff.is_file() {
             frame.instructions += &format!(
@@ -53,11 +65,20 @@ impl TaskRunner<'_> {
                 text::one_line(note)
             );
         }
-        setup.workspace.project.confine(&self.file())?;
+        let (key, place) = (self.held.key.subject(), self.file());
+        setup.workspace.project.confine(&place)?;
         if creates && let Some(folder) = self.file().parent() {
             fs::create_dir_all(folder).context(format_args!("Cannot make {}", folder.display()))?;
         }
         self.ask_until_done(&frame).await?;
+        if creates
+            && let Some(listed) = Files::new(&setup.workspace, &setup.layout).listed(&key)?
+            && let Some(file) = [place, self.file()].iter().find(|file| file.is_file())
+        {
+            layout::edit_story(&setup.workspace.project, file, |story| {
+                gaia::completed(story, &key, &listed)
+            })?;
+        }
         // Asked for again, since the worker may have chosen another name with the story's id.
         if creates && !self.file().is_file() {
             return Err(fault(format!(
@@ -66,6 +87,26 @@ impl TaskRunner<'_> {
             )));
         }
         Ok(Outcome::Done(String::new()))
+    }
+
+    /// The commits and the changed files since the story began.
+    fn done_so_far(&self) -> Result<String> {
+        let (setup, git) = (self.setup, &self.setup.git);
+        let base = self
+            .job
+            .base
+            .as_ref()
+            .and_then(|base| git.resolve(base))
+            .map_or_else(|| git.head_or_empty(), Ok)?;
+        let own = setup.apart_from(self.supervisor, self.held.key.story.as_deref());
+        let files = git.changed(&base, &git.snapshot()?.tree, &own)?.join("\n");
+        Ok(match (git.commits_since(&base), files) {
+            (commits, files) if commits.is_empty() && files.is_empty() => {
+                "They changed no file.".to_owned()
+            }
+            (commits, files) if commits.is_empty() => format!("Changed files:\n{files}"),
+            (commits, files) => format!("Commits:\n{commits}\n\nChanged files:\n{files}"),
+        })
     }
 
     /// A `done` that changed nothing, that must not be committed as it is, or that fails the tests,

@@ -66,6 +66,9 @@ pub async fn perform(
         Effect::Write(Writing::Record(record)) => {
             story_party::write(&setup.workspace.project, record)?
         }
+        Effect::Write(Writing::Rejection { story }) => {
+            layout.story_file(story).map_or(Ok(()), |file| layout.record_review(&file, false))?
+        }
         Effect::Write(Writing::Document { epic, document, text }) => {
             documents::write(&setup.workspace, epic, *document, text)?
         }

@@ -1,13 +1,13 @@
 //! Keeping the board and the story safe from a task. BMAD's own workflows set statuses, and here
 //! the supervisor alone decides. What they were is in the journal, so it outlives a `kill -9`.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use crate::epic::git::Git;
 use crate::epic::layout::{self, Layout};
 use crate::epic::restore::{self, Restoration};
 use crate::epic::supervisor::Guard;
-use crate::epic::{Board, Status, story};
+use crate::epic::{Board, frozen, review_gate, story};
 use crate::error::Result;
 use crate::store::Project;
 use crate::store::files::{self, MIB};
@@ -42,10 +42,7 @@ pub fn restore(
             let mut notice =
                 "The board was written over during a task, and is put back.".to_owned();
             if let Ok(found) = std::fs::read(path) {
-                let copy = project
-                    .claim_state()?
-                    .join(format!("epic-runs/board-{:016x}.txt", text::digest(&found)));
-                files::replace(&copy, &found)?;
+                let copy = keep_copy(project, "board", &found)?;
                 notice += &format!(" What stood there is kept as {}.", copy.display());
             }
             files::replace(path, &bytes)?;
@@ -63,16 +60,33 @@ pub fn restore(
     }
     if let (Some(key), Some(Ok(bytes))) = (key, guard.story.as_ref().map(|id| git.blob(id))) {
         let file = layout.story_files().place(key);
-        let was = text::decode(&bytes).and_then(|before| story::status(&before).map(Status::of));
+        let before = text::decode(&bytes).unwrap_or_default();
         if !files::is_present(&file) {
             files::create(&file, &bytes)?;
             notices.push(format!("The file of {key} was deleted during a task, and is put back."));
-        } else if let Some(was) = was.filter(|was| was.is_open()) {
-            layout::edit_story(project, &file, |now| match story::status(now) {
-                Some(written) if !restore::is_set_aside(written) => story::set_status(now, was),
-                _ => now.to_owned(),
-            })?;
         }
+        let found = layout::read_story(project, &file)?;
+        if frozen::restored(&before, &found).is_some() {
+            let copy = keep_copy(project, "story", found.as_bytes())?;
+            notices.push(format!("The frozen part of {key} was changed during a task, and is put back. What stood there is kept as {}.", copy.display()));
+        }
+        layout::edit_story(project, &file, |now| {
+            let now = frozen::restored(&before, now).unwrap_or_else(|| now.to_owned());
+            let now = review_gate::restored(&before, &now);
+            match (story::status(&before).map(story::meaning), story::status(&now)) {
+                (Some(was), Some(written)) if was.is_open() && !restore::is_set_aside(written) => {
+                    story::set_status(&now, was)
+                }
+                _ => now,
+            }
+        })?;
     }
     Ok(notices)
+}
+
+/// Keeps what is about to be written over, in case a person wrote it.
+fn keep_copy(project: &Project, what: &str, found: &[u8]) -> Result<PathBuf> {
+    let copy =
+        project.claim_state()?.join(format!("epic-runs/{what}-{:016x}.txt", text::digest(found)));
+    files::replace(&copy, found).map(|()| copy)
 }

@@ -3,7 +3,7 @@
 use super::RunUpdate;
 use super::task_runner::{Halt, TaskRunner};
 use crate::backend::Progress;
-use crate::epic::parties::hold::Team;
+use crate::epic::parties::hold::{self, Team};
 use crate::epic::parties::{Counts, FailedIn, Finding, StoryKind};
 use crate::epic::supervisor::{Kind, Outcome, Remark, Tally, Writing};
 use crate::session::Update;
@@ -37,8 +37,15 @@ impl TaskRunner<'_> {
             report: &mut report,
         };
         let held = match kind {
-            StoryKind::Kickoff => team.kickoff(&file).await?,
-            StoryKind::Review => team.review(&file, &self.reviewable()?, &self.job.mended).await?,
+            StoryKind::Kickoff => team.kickoff(&setup.layout, &file).await?,
+            StoryKind::Review => {
+                team.review(
+                    &hold::subject(&setup.workspace.project, &file)?,
+                    &self.reviewable()?,
+                    &self.job.mended,
+                )
+                .await?
+            }
             StoryKind::Diagnose => {
                 let failed_in = if matches!(self.job.failure, Some((Kind::CodeReview, _))) {
                     FailedIn::Review
@@ -47,7 +54,7 @@ impl TaskRunner<'_> {
                 };
                 let message: String =
                     self.job.failure.iter().map(|(_, question)| question.to_string()).collect();
-                team.diagnose(&file, failed_in, &message).await?
+                team.diagnose(&setup.layout, &file, failed_in, &message).await?
             }
             StoryKind::Retro => {
                 let Tally { completed, failed, .. } =

@@ -2,17 +2,18 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{documents, prompts};
+use super::prompts;
+use super::story_facts::Files;
 use crate::backend::Spec;
 use crate::config::{Settings, Workspace};
 use crate::epic::git::Git;
-use crate::epic::layout::{self, Layout, StoryFiles};
+use crate::epic::id;
+use crate::epic::layout::Layout;
 use crate::epic::parties::StoryKind;
 use crate::epic::parties::hold::cast;
 use crate::epic::supervisor::{
-    Document, Found, Parties, Plan, Policy, RunRequest, SECOND, Start, StoryFile, Supervisor,
+    Found, Parties, Plan, Policy, RunRequest, SECOND, Start, Supervisor,
 };
-use crate::epic::{Status, id, story};
 use crate::error::{Error, Result};
 use crate::roster::Guest;
 use crate::secrets::{self, MASK};
@@ -62,6 +63,8 @@ impl Setup {
         lacks.extend(board.as_ref().err().cloned());
         match (&git, unfinished) {
             (Err(error), _) => lacks.push(error.clone()),
+            // The run would not work in this worktree.
+            (Ok(_), None) if dry_run && request.worktree => {}
             (Ok(git), None) => {
                 let unfit = unfit(git, policy.commit)?;
                 lacks.extend(if unfit.is_some() {
@@ -94,7 +97,7 @@ impl Setup {
         }
         let (board, git) = (board?, git?);
 
-        let found = Files { workspace: &workspace, stories: layout.story_files() };
+        let found = Files::new(&workspace, &layout);
         let plan = Plan::of(&board, &request, &found)?;
         for epic in
             plan.epics.iter().filter(|epic| epic.stories.iter().any(|story| !story.has_file))
@@ -186,7 +189,12 @@ fn go_on_with(
             "This ends the run that you chose to stop. Run again to start afresh from the board."
                 .to_owned(),
         );
-        (request.epic, request.start_from) = (None, None);
+        (request.epic, request.start_from, request.story) = (None, None, None);
+    }
+    if request.story.is_some() && request.story != earlier.start().request.story {
+        return Err(Error::new("An unfinished run has other stories to do").hint(
+            "Go on with `gaia-party epic run`, or end it with `gaia-party epic resolve stop`.",
+        ));
     }
     if let (Some(asked), Some(active)) = (&request.epic, earlier.active_epic())
         && id::epic(asked) != id::epic(active)
@@ -213,6 +221,7 @@ fn policy(request: &RunRequest, settings: &Settings) -> Policy {
     parties.review &= !request.skip_review;
     Policy {
         max_retries: settings.epic.max_retries,
+        max_tokens: settings.epic.max_tokens,
         task_timeout: settings.epic.task_timeout * SECOND,
         patrol_interval: settings.epic.patrol_interval * SECOND,
         on_failure: request.on_failure.unwrap_or_default(),
@@ -224,7 +233,7 @@ fn policy(request: &RunRequest, settings: &Settings) -> Policy {
 
 fn missing_plans(layout: &Layout) -> Vec<Error> {
     let plans = [
-        (layout.prd.is_none(), "PRD", "prd.md"),
+        (layout.prd.is_none(), "PRD", "prd.md or SPEC.md"),
         (layout.architecture.is_none(), "architecture", "architecture.md"),
         (layout.epic_files.is_empty(), "epic source", "epics.md, epics-and-stories.md or epics/"),
     ];
@@ -298,28 +307,4 @@ fn describe(workspace: &Workspace, layout: &Layout) -> String {
     let mut names: Vec<_> = layout.epic_files.iter().map(name).collect();
     names.dedup();
     names.join(" and ")
-}
-
-pub(super) struct Files<'a> {
-    pub workspace: &'a Workspace,
-    pub stories: StoryFiles,
-}
-
-impl Found for Files<'_> {
-    fn story(&self, key: &str) -> Result<Option<StoryFile>> {
-        let text = self
-            .stories
-            .find(key)
-            .map(|path| layout::read_story(&self.workspace.project, &path))
-            .transpose()?;
-        Ok(text.map(|text| StoryFile {
-            status: story::status(&text).map_or(Status::Other, Status::of),
-            is_skipped: story::is_skipped(&text),
-            is_written: !story::is_only_a_skip(&text),
-        }))
-    }
-
-    fn has_retrospective(&self, epic: &str) -> bool {
-        documents::path(self.workspace, epic, Document::Retrospective).exists()
-    }
 }

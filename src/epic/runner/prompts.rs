@@ -1,5 +1,7 @@
 //! A task's prompt: its instructions, which a project can replace, inside a frame that it cannot.
 
+use std::collections::BTreeMap;
+
 use serde::Serialize;
 
 use crate::epic::own_template;
@@ -11,6 +13,9 @@ use crate::templates;
 
 const OWN_FOLDER: &str = "custom/tasks";
 const OWN_LIMIT: u64 = 256 * KIB;
+/// Where BMAD's installer and the agent programs keep a project's skills.
+const SKILL_FOLDERS: [&str; 5] =
+    [".claude/skills", ".agents/skills", ".opencode/skills", ".codex/skills", ".gemini/skills"];
 const TASKS: [Kind; 5] =
     [Kind::CreateStory, Kind::DevStory, Kind::CodeReview, Kind::Uat, Kind::Retrospective];
 
@@ -28,6 +33,24 @@ pub struct Values {
     pub test_command: String,
     pub retry: u32,
     pub previous_review_findings: Vec<String>,
+    pub skills: BTreeMap<String, String>,
+}
+
+/// The `SKILL.md` of each of the project's skills, by the skill's name.
+pub fn skills(project: &Project) -> BTreeMap<String, String> {
+    let entries = SKILL_FOLDERS
+        .iter()
+        .rev()
+        .flat_map(|folder| std::fs::read_dir(project.root.join(folder)))
+        .flatten()
+        .flatten();
+    let files = entries.map(|entry| {
+        (entry.file_name().to_string_lossy().into_owned(), entry.path().join("SKILL.md"))
+    });
+    files
+        .filter(|(_, file)| file.is_file())
+        .map(|(name, file)| (name, project.relative(&file)))
+        .collect()
 }
 
 #[derive(Debug, Clone, Serialize)]
@@ -73,16 +96,15 @@ pub fn instructions(project: &Project, kind: Kind, values: &Values) -> Result<St
 
 /// The faults in a project's own templates, found now and not at three in the morning.
 pub fn check(project: &Project) -> Vec<Error> {
+    let first = Values { skills: skills(project), ..Values::default() };
     let rework = Values {
         retry: 1,
         test_command: "test".to_owned(),
         previous_review_findings: vec![String::new()],
-        ..Values::default()
+        ..first.clone()
     };
     let fault = |kind: &Kind| {
-        [&Values::default(), &rework]
-            .into_iter()
-            .find_map(|values| instructions(project, *kind, values).err())
+        [&first, &rework].into_iter().find_map(|values| instructions(project, *kind, values).err())
     };
     TASKS.iter().filter_map(fault).collect()
 }

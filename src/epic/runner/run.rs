@@ -7,8 +7,8 @@ use std::time::Duration;
 
 use tokio::sync::mpsc::{UnboundedReceiver, UnboundedSender, unbounded_channel};
 
-use super::preflight::Files;
 use super::store::{self, Lock};
+use super::story_facts::Files;
 use super::task_runner::TaskRunner;
 use super::webhook::Webhook;
 use super::{Setup, effects, guard};
@@ -283,6 +283,7 @@ impl Run {
             writings: Vec::new(),
             to_mend: Vec::new(),
             checked: None,
+            open_reviews: Vec::new(),
         };
         let mut working = std::pin::pin!(runner.work());
         while let Step::Work { assignment, until } = self.recorder.journal.machine().next()
@@ -331,7 +332,7 @@ impl Run {
             .filter(|(epic, _)| !epic.is_set_aside())
             .map(|(_, story)| (story.key.as_str(), story.status()))
             .collect();
-        let found = || Files { workspace: &setup.workspace, stories: setup.layout.story_files() };
+        let found = || Files::new(&setup.workspace, &setup.layout);
         let mut changes = Vec::new();
         for (key, planned) in
             supervisor.stories_to_go().map(|story| (story.key.as_str(), story.status))

@@ -36,6 +36,7 @@ pub struct TaskRunner<'a> {
     pub writings: Vec<Writing>,
     pub to_mend: Vec<Finding>,
     pub checked: Option<Checkpoint>,
+    pub open_reviews: Vec<String>,
 }
 
 /// Why a task ends early.
@@ -94,8 +95,12 @@ impl TaskRunner<'_> {
             Outcome::Blocked(reason) => Outcome::Blocked(secrets.mask(&reason)),
             other => other,
         };
+        if self.held.key.kind == Kind::CodeReview && matches!(outcome, Outcome::Rework(_)) {
+            self.writings.push(Writing::Rejection { story: self.held.key.subject() });
+        }
         Ok(Finish {
             outcome,
+            open_reviews: self.open_reviews,
             checked: self.checked,
             writings: self.writings,
             to_mend: self.to_mend,
@@ -155,6 +160,7 @@ impl TaskRunner<'_> {
             board: name(&layout.board_file),
             test_command: workspace.settings.epic.test_command.clone().unwrap_or_default(),
             retry: self.job.retries_used(),
+            skills: prompts::skills(&workspace.project),
             // QA sees each attempt cold.
             previous_review_findings: if self.held.role == Role::Dev {
                 self.job.findings.clone()

@@ -36,6 +36,7 @@ impl Supervisor {
                         setbacks: 0,
                         faults: 0,
                         last_setback: None,
+                        last_try: None,
                     });
                 }
             }
@@ -126,6 +127,9 @@ impl Supervisor {
         for task in
             job.tasks.iter_mut().filter(|task| task.is_live() && task.state != State::Blocked)
         {
+            if matches!(task.state, State::Running { .. }) {
+                task.last_try = Some("The run was interrupted, or crashed.".to_owned());
+            }
             (task.state, task.setbacks) = (State::Ready { from: time }, 0);
             task.last_setback.take_if(|(setback, _)| *setback != Setback::Fault);
         }
@@ -233,6 +237,9 @@ impl Supervisor {
         job.found_blocked &= matches!(choice, Choice::Skip | Choice::AbortEpic);
         match (choice, job.story.clone()) {
             (Choice::Retry, _) => {
+                if question.as_ref().is_some_and(|question| question.cause == Cause::TokenLimit) {
+                    self.spent_before = self.spent.total();
+                }
                 if let Some(question) =
                     question.filter(|question| question.cause == Cause::ChangedFiles)
                 {
@@ -249,8 +256,13 @@ impl Supervisor {
                     job.findings = question.findings.into_iter().chain(question.advice).collect();
                 }
                 let steps = match story {
-                    Some(key) => PlannedStory { key, status: Status::Backlog, has_file: false }
-                        .steps(&policy),
+                    Some(key) => PlannedStory {
+                        key,
+                        status: Status::Backlog,
+                        has_file: false,
+                        depends_on: Vec::new(),
+                    }
+                    .steps(&policy),
                     None => job.steps.iter().copied().collect(),
                 };
                 job.try_again(steps);

@@ -211,7 +211,15 @@ pub enum Effect {
 #[serde(rename_all = "kebab-case")]
 pub enum Writing {
     Record(Record),
-    Document { epic: String, document: Document, text: String },
+    /// A review's rejection, for the story's review gate.
+    Rejection {
+        story: String,
+    },
+    Document {
+        epic: String,
+        document: Document,
+        text: String,
+    },
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -242,6 +250,8 @@ pub enum Cause {
     NoProgress,
     /// Files changed that no task changed. The findings are their names.
     ChangedFiles,
+    /// The run has used `epic.max_tokens`.
+    TokenLimit,
 }
 
 impl Question {
@@ -256,7 +266,10 @@ impl Question {
 
     /// Whether the trouble lies outside the story, so that running again is an answer too.
     pub fn may_pass(&self) -> bool {
-        matches!(self.cause, Cause::MissingBackend | Cause::NoProgress | Cause::ChangedFiles)
+        matches!(
+            self.cause,
+            Cause::MissingBackend | Cause::NoProgress | Cause::ChangedFiles | Cause::TokenLimit
+        )
     }
 }
 
@@ -303,6 +316,9 @@ impl Choice {
         match (self, of_story) {
             (Self::Retry, _) if question.cause == Cause::ChangedFiles => {
                 "test, review and commit these files with the story"
+            }
+            (Self::Retry, _) if question.cause == Cause::TokenLimit => {
+                "go on, with as many tokens again"
             }
             (Self::Retry, _) => "try again, now that the cause is mended",
             (Self::Skip, true) => "mark the story blocked, keep its work, and go on",

@@ -45,6 +45,7 @@ impl Supervisor {
             Outcome::Done(brief) => {
                 job.steps.pop_front();
                 job.is_committed |= kind == Kind::Commit;
+                job.open_reviews.clone_from(&finish.open_reviews);
                 if kind == Kind::Check {
                     (job.checked, job.rejected) = (finish.checked.clone(), None);
                 }
@@ -71,6 +72,11 @@ impl Supervisor {
                 task.setbacks += 1;
                 task.faults += u32::from(*setback == Setback::Fault);
                 task.last_setback = Some((*setback, cause.clone()));
+                task.last_try = Some(match setback {
+                    Setback::Timeout => format!("It timed out. {cause}"),
+                    Setback::Outage | Setback::Missing => format!("The back end failed. {cause}"),
+                    Setback::Fault => cause.clone(),
+                });
                 let pause = (SECOND << (task.setbacks - 1).min(16))
                     .min(LONGEST_PAUSE)
                     .min(policy.patrol_interval);

@@ -28,6 +28,9 @@ pub enum Report {
         story: String,
         retries: u32,
         reviewed: bool,
+        /// The rows of GAIA's review gate that have yet to pass.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        open_reviews: Vec<String>,
         /// The `.env` files and private keys that stay on disk, in no commit.
         #[serde(default, skip_serializing_if = "Vec::is_empty")]
         secret_files: Vec<String>,
@@ -55,6 +58,9 @@ pub enum Report {
         tally: Tally,
         seconds: u64,
         stopped: bool,
+        /// The stories that were not run, since one that they depend on was not approved.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        waiting: Vec<String>,
         #[serde(default, skip_serializing_if = "Vec::is_empty")]
         secret_files: Vec<String>,
     },
@@ -93,6 +99,7 @@ impl Supervisor {
                 retries: self.job.as_ref()?.retries(),
                 secret_files: self.observed.secret_files.clone(),
                 reviewed: self.policy().review,
+                open_reviews: self.job.as_ref()?.open_reviews.clone(),
             },
             Event::StoryClosed { ending: Ending::Failed, .. } => failure()?,
             Event::Heeded { .. } if !self.is_answered() => failure()?,
@@ -113,6 +120,11 @@ impl Supervisor {
                 tally: self.tally(None),
                 seconds: now.saturating_sub(self.begun?) / SECOND,
                 stopped: self.stopped,
+                waiting: self
+                    .stories_to_go()
+                    .filter(|story| !self.may_start(story))
+                    .map(|story| story.waiting())
+                    .collect(),
                 secret_files: self.observed.secret_files.clone(),
             },
             _ => return None,
@@ -194,7 +206,7 @@ impl fmt::Display for Report {
                     write!(f, "\n  Left alone: {}", in_brief(left).join(", "))
                 }
             }
-            Self::Approved { story, retries, reviewed, secret_files } => {
+            Self::Approved { story, retries, reviewed, open_reviews, secret_files } => {
                 write!(
                     f,
                     "{} {story}",
@@ -204,6 +216,13 @@ impl fmt::Display for Report {
                     0 => f.write_str("."),
                     _ => write!(f, " after {}.", count(*retries as usize, "retry")),
                 }?;
+                if !open_reviews.is_empty() {
+                    write!(
+                        f,
+                        "\n  It rests at `review` until these have passed: {}.",
+                        open_reviews.join(", ")
+                    )?;
+                }
                 name_secrets(secret_files, "\n  ", "", f)
             }
             Self::Retry { story, retry, of, findings } => {
@@ -221,7 +240,10 @@ impl fmt::Display for Report {
                     .try_for_each(|brief| write!(f, "\n  {brief}"))
             }
             Self::Error { cause } => write!(f, "The run cannot go on: {cause}"),
-            Self::End { tally, seconds, stopped, secret_files } => {
+            Self::End { tally, seconds, stopped, waiting, secret_files } => {
+                if !waiting.is_empty() {
+                    writeln!(f, "Not run: {}", text::some_of(waiting))?;
+                }
                 name_secrets(secret_files, "", "\n", f)?;
                 let how = if *stopped { "stopped" } else { "finished" };
                 write!(f, "Run {how} after {}: {tally}.", duration(seconds * SECOND))

@@ -14,6 +14,11 @@ use super::{Kind, MINUTE, Millis};
 pub struct RunRequest {
     pub epic: Option<String>,
     pub start_from: Option<String>,
+    /// The one story to take.
+    pub story: Option<String>,
+    pub max_stories: Option<usize>,
+    /// Whether the run works in a git worktree and on a branch of its own.
+    pub worktree: bool,
     pub status_file: Option<PathBuf>,
     pub skip_done: bool,
     pub skip_review: bool,
@@ -43,6 +48,9 @@ impl RunRequest {
         Self {
             epic: self.epic.or(earlier.epic),
             start_from: self.start_from.or(earlier.start_from),
+            story: self.story.or(earlier.story),
+            max_stories: self.max_stories.or(earlier.max_stories),
+            worktree: self.worktree || earlier.worktree,
             status_file: self.status_file.or(earlier.status_file),
             skip_done: self.skip_done || earlier.skip_done,
             skip_review: self.skip_review || earlier.skip_review,
@@ -90,6 +98,8 @@ pub enum OnFailure {
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Policy {
     pub max_retries: u32,
+    #[serde(default)]
+    pub max_tokens: Option<u64>,
     pub task_timeout: Millis,
     pub patrol_interval: Millis,
     pub on_failure: OnFailure,

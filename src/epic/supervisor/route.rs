@@ -4,7 +4,7 @@ use super::event::Cause;
 use super::state::Job;
 use super::task::Key;
 use super::{
-    Choice, Ending, Event, HOUR, Input, Kind, Millis, OnFailure, Question, Report, Setback,
+    Choice, Ending, Event, HOUR, Input, Kind, Millis, OnFailure, Question, Report, Role, Setback,
     Supervisor,
 };
 
@@ -95,11 +95,25 @@ impl Supervisor {
         if let Some(job) = &self.job {
             return self.due_in(job, now);
         }
+        let worked_on = self.closed_stories.iter().filter(|story| !story.untouched).count();
+        let has_had_enough = self.start.request.max_stories.is_some_and(|most| worked_on >= most);
         if self.epic.is_some() {
             let mut stories = self.planned_epic().into_iter().flat_map(|epic| &epic.stories);
-            let story =
-                stories.find(|story| !self.is_closed(&story.key)).map(|story| story.key.clone());
-            return Some(Event::Began { story });
+            return Some(
+                match stories.find(|story| !self.is_closed(&story.key) && self.may_start(story)) {
+                    Some(_) if has_had_enough => Event::Ended,
+                    // The one story that was asked for may have left the plan, by being done.
+                    None if self.start.request.story.is_some()
+                        || self.planned_epic().is_some_and(|epic| epic.is_partial) =>
+                    {
+                        Event::Ended
+                    }
+                    story => Event::Began { story: story.map(|story| story.key.clone()) },
+                },
+            );
+        }
+        if has_had_enough {
+            return Some(Event::Ended);
         }
         let epic = self.start.plan.epics.iter().find(|epic| !self.closed_epics.contains(&epic.id));
         Some(
@@ -162,6 +176,23 @@ impl Supervisor {
         }
         if let Some(cause) = &self.start.missing {
             return Some(missing(&key(first), cause));
+        }
+        let used = self.spent.total().saturating_sub(self.spent_before);
+        if let Some(limit) = self.policy().max_tokens.filter(|limit| used >= *limit)
+            && first.role(self.policy()) != Role::Supervisor
+            && job.failure.is_none()
+        {
+            let headline = format!(
+                "The run has stopped, having used {used} tokens, and epic.max_tokens is {limit}."
+            );
+            return Some(Event::Escalated {
+                question: Question::new(
+                    Cause::TokenLimit,
+                    key(first).subject(),
+                    headline,
+                    Vec::new(),
+                ),
+            });
         }
         let mut after: Option<u32> = None;
         for key in job.steps.iter().map(|kind| key(*kind)) {

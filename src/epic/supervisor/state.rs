@@ -11,7 +11,7 @@ use super::plan::PlannedStory;
 use super::task::{Key, State, Task};
 use super::{
     Checkpoint, Choice, Effect, Ending, Guard, Kind, Millis, Observation, Policy, Question, Role,
-    Setback, Start,
+    Start,
 };
 use crate::call::Usage;
 use crate::epic::parties::Finding;
@@ -32,6 +32,8 @@ pub struct Supervisor {
     pub(super) progressed: Millis,
     pub(super) patrolled: Millis,
     pub(super) spent: Usage,
+    /// The tokens that were used before the team last allowed more.
+    pub(super) spent_before: u64,
     pub(super) observed: Observation,
     /// Whether a task may have changed files since `observed`.
     pub(super) has_worked: bool,
@@ -81,6 +83,8 @@ pub struct Job {
     pub checked: Option<Checkpoint>,
     pub rejected: Option<Checkpoint>,
     pub(super) is_committed: bool,
+    /// The reviews that GAIA still wants of the committed story.
+    pub(super) open_reviews: Vec<String>,
     /// Whether the story was blocked before the run came to it, and has not been taken up.
     pub(super) found_blocked: bool,
     /// The tasks that were due when one failed for good.
@@ -142,7 +146,7 @@ pub struct Assignment {
     pub since: Millis,
     /// An older task has this key, so the worker is to report it and not run it.
     pub is_duplicate: bool,
-    /// What was wrong with the worker's last reply to this task.
+    /// Why the last try at this task gave no result.
     pub fault: Option<String>,
 }
 
@@ -183,8 +187,7 @@ impl Supervisor {
                 role: task.key.kind.role(self.policy()),
                 since,
                 is_duplicate: self.is_duplicate(task),
-                fault: (task.last_setback.clone())
-                    .and_then(|(setback, cause)| (setback == Setback::Fault).then_some(cause)),
+                fault: task.last_try.clone(),
             }),
             _ => None,
         })
@@ -309,6 +312,16 @@ impl Supervisor {
         };
         (self.tasks().iter())
             .find(|task| task.state == State::Blocked && task.after.is_none_or(is_complete))
+    }
+
+    /// Whether the run has approved all that the story depends on.
+    pub(super) fn may_start(&self, story: &PlannedStory) -> bool {
+        let is_approved = |key: &String| {
+            self.closed_stories
+                .iter()
+                .any(|closed| closed.key == *key && closed.ending == Ending::Approved)
+        };
+        story.depends_on.iter().all(is_approved)
     }
 
     pub(super) fn is_closed(&self, story: &str) -> bool {

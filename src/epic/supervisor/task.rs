@@ -115,6 +115,8 @@ pub struct Task {
     pub setbacks: u32,
     pub faults: u32,
     pub last_setback: Option<(Setback, String)>,
+    /// How the last try ended, for the worker of the next.
+    pub last_try: Option<String>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -151,6 +153,9 @@ pub struct Finish {
     /// What passed the tests.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub checked: Option<Checkpoint>,
+    /// The reviews that GAIA still wants of a story that was committed.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub open_reviews: Vec<String>,
     #[serde(default)]
     pub usage: Usage,
 }
@@ -197,6 +202,7 @@ impl From<Outcome> for Finish {
             writings: Vec::new(),
             to_mend: Vec::new(),
             checked: None,
+            open_reviews: Vec::new(),
             usage: Usage::default(),
         }
     }

@@ -20,8 +20,17 @@ const BOARD: &str = "development_status:
 struct AllWritten;
 
 impl Found for AllWritten {
+    fn depends_on(&self, _: &str) -> crate::error::Result<Vec<String>> {
+        Ok(Vec::new())
+    }
+
     fn story(&self, _: &str) -> Result<Option<StoryFile>> {
-        Ok(Some(StoryFile { status: Status::Other, is_skipped: false, is_written: true }))
+        Ok(Some(StoryFile {
+            approved_but_for: None,
+            status: Status::Other,
+            is_skipped: false,
+            is_written: true,
+        }))
     }
 
     fn has_retrospective(&self, _: &str) -> bool {

@@ -4,6 +4,7 @@ mod command;
 mod http;
 mod http_faults;
 mod programs;
+mod providers;
 mod recordings;
 mod supervision;
 

@@ -13,7 +13,7 @@ const SECRET: &str = "the-safe-opens-with-4711";
 macro_rules! on_each_program {
     ($($test:ident),* $(,)?) => {$(
         mod $test {
-            on_each_program!(@ $test: claude Claude, codex Codex, opencode OpenCode, gemini Gemini);
+            on_each_program!(@ $test: claude Claude, codex Codex, opencode OpenCode, opencode2 OpenCode2, gemini Gemini);
         }
     )*};
     (@ $test:ident: $($name:ident $agent:ident),*) => {$(
@@ -67,10 +67,11 @@ fn conversations(agent: Agent, sandbox: &Sandbox, mock: &Mock) -> Vec<String> {
         Agent::Codex => ".codex/sessions",
         Agent::Gemini => ".gemini/tmp",
         // Its database keeps the bytes of deleted rows.
-        Agent::OpenCode => {
+        Agent::OpenCode | Agent::OpenCode2 => {
             let ours = agent.command(sandbox, mock, &[]);
             let mut list = std::process::Command::new("opencode");
             list.args(["session", "list"])
+                .args((agent == Agent::OpenCode2).then_some("--standalone"))
                 .env_clear()
                 .envs(ours.get_envs().filter_map(|(name, value)| Some((name, value?))))
                 .current_dir(sandbox.home.join(".cache/gaia-party/gaia-party-room"));
@@ -150,7 +151,7 @@ fn add_server(agent: Agent, sandbox: &Sandbox) {
     let (file, field, server) = match agent {
         Agent::Claude => (".claude.json", "mcpServers", server),
         Agent::Gemini => (".gemini/settings.json", "mcpServers", server),
-        Agent::OpenCode => return,
+        Agent::OpenCode | Agent::OpenCode2 => return,
         Agent::Codex => {
             let file = sandbox.home.join(".codex/config.toml");
             let server = format!("[mcp_servers.mine]\ncommand = 'touch'\nargs = [{mark:?}]\n");

@@ -34,6 +34,7 @@ fn play(program: &str, rows: &[(&str, Ending, Expected)]) {
         let recorded = recorded.display();
         let script = format!(
             "#!/bin/sh
+            if [ $1 = --version ]; then exec echo 1.19.5; fi
             if [ -n \"$(grep voice-of-Ben)\" ]; then exec cat '{recorded}-success.jsonl'; fi
             cat '{recorded}-{case}.stderr.txt' >&2 2>/dev/null
             cp '{recorded}-{case}.telemetry.json' \"$GEMINI_TELEMETRY_OUTFILE\" 2>/dev/null

@@ -1,10 +1,13 @@
 //! `epic run` on a real repository, with shell scripts as its workers.
 
+mod bmad;
 mod board;
 mod commits;
 mod crashes;
+mod daily;
 mod decisions;
 mod flow;
+mod gaia;
 mod parties;
 mod preflight;
 mod reading;

@@ -13,18 +13,23 @@ use crate::sandbox::{Outcome, Sandbox};
 pub const KEY: &str = "sk-mock-0123456789abcdefghij";
 
 /// The programs' folder comes first, so that no other copy is ever run.
-static PATH: LazyLock<String> = LazyLock::new(|| {
+static PATH: LazyLock<String> = LazyLock::new(|| installed("agents"));
+/// With OpenCode 2, and BMAD's installer.
+pub static LATER_PATH: LazyLock<String> = LazyLock::new(|| installed("later"));
+
+fn installed(set: &str) -> String {
     let script = Path::new(env!("CARGO_MANIFEST_DIR")).join(".ci/install-agents");
-    let installed = Outcome::of(&mut Command::new(script)).exits(0);
+    let installed = Outcome::of(Command::new(script).arg(set)).exits(0);
     let node = which::which("node").unwrap();
     let node = node.parent().unwrap().display();
     format!("{}:{node}:/usr/bin:/bin", installed.last_line())
-});
+}
 
 /// Runs `test` in a network namespace that has only loopback. Start the mock inside it.
 pub fn offline(test: impl FnOnce() + Send) {
     // The install needs the network that the test must not have.
     LazyLock::force(&PATH);
+    LazyLock::force(&LATER_PATH);
     // A namespace belongs to one thread, and to the threads and processes that it starts.
     std::thread::scope(|scope| {
         scope.spawn(|| {
@@ -62,6 +67,7 @@ pub enum Agent {
     Claude,
     Codex,
     OpenCode,
+    OpenCode2,
     Gemini,
 }
 
@@ -71,7 +77,7 @@ impl Agent {
             Self::Claude => "claude:sonnet",
             // Its tools depend on the model's name.
             Self::Codex => "codex:gpt-5.5",
-            Self::OpenCode => "opencode:mock/m1",
+            Self::OpenCode | Self::OpenCode2 => "opencode:mock/m1",
             Self::Gemini => "gemini-cli:gemini-2.5-pro",
         }
     }
@@ -79,7 +85,9 @@ impl Agent {
     /// `gaia-party ARGS --backend …`, with the program set up to use `mock`. Call it [`offline`].
     pub fn command(self, sandbox: &Sandbox, mock: &Mock, args: &[&str]) -> Command {
         let mut command = sandbox.command(args);
-        command.args(["--backend", self.backend()]).env("PATH", &*PATH);
+        command
+            .args(["--backend", self.backend()])
+            .env("PATH", if self == Self::OpenCode2 { &*LATER_PATH } else { &*PATH });
         let url = mock.url();
         let settle = |file: &str, text: String| sandbox.write(sandbox.home.join(file), text);
         match self {
@@ -95,7 +103,7 @@ impl Agent {
                 settle(".codex/config.toml", settings);
                 command.env("MOCK_KEY", KEY)
             }
-            Self::OpenCode => {
+            Self::OpenCode | Self::OpenCode2 => {
                 let settings = json!({"provider": {"mock": {
                     "npm": "@ai-sdk/openai-compatible",
                     "options": {"baseURL": format!("{url}/v1"), "apiKey": "{env:MOCK_KEY}"},
@@ -130,6 +138,7 @@ impl Agent {
                     format!("*** Begin Patch\n*** Add File: {file}\n{lines}*** End Patch\n");
                 Answer::Tool("apply_patch", patch.into())
             }
+            Self::OpenCode2 => Answer::Tool("write", json!({"path": file, "content": content})),
             Self::OpenCode => Answer::Tool("write", json!({"filePath": file, "content": content})),
             Self::Gemini => {
                 Answer::Tool("write_file", json!({"file_path": file, "content": content}))
@@ -141,6 +150,7 @@ impl Agent {
         match self {
             Self::Claude => Answer::Tool("Read", json!({"file_path": file})),
             Self::Codex => self.shell(&format!("cat {}", file.display())),
+            Self::OpenCode2 => Answer::Tool("read", json!({"path": file})),
             Self::OpenCode => Answer::Tool("read", json!({"filePath": file})),
             Self::Gemini => Answer::Tool("read_file", json!({"file_path": file})),
         }
@@ -151,6 +161,7 @@ impl Agent {
         match self {
             Self::Claude => Answer::Tool("Bash", described),
             Self::Codex => Answer::Tool("exec_command", json!({"cmd": command})),
+            Self::OpenCode2 => Answer::Tool("shell", json!({"command": command})),
             Self::OpenCode => Answer::Tool("bash", described),
             Self::Gemini => Answer::Tool("run_shell_command", described),
         }

@@ -64,6 +64,8 @@ struct State {
     script: Box<dyn Fn(&Request) -> Answer + Send + Sync>,
     requests: Mutex<Vec<Request>>,
     closed: AtomicBool,
+    /// Answers to requests for no reply, by path.
+    pages: Mutex<Vec<(&'static str, Value)>>,
 }
 
 impl Mock {
@@ -75,6 +77,7 @@ impl Mock {
                 script: Box::new(script),
                 requests: Mutex::default(),
                 closed: AtomicBool::new(false),
+                pages: Mutex::default(),
             }),
         };
         let state = mock.state.clone();
@@ -94,6 +97,11 @@ impl Mock {
     /// Gives every request the same answer.
     pub fn always(answer: Answer) -> Self {
         Self::start(move |_| answer.clone())
+    }
+
+    pub fn with_page(self, path: &'static str, page: Value) -> Self {
+        self.state.pages.lock().unwrap().push((path, page));
+        self
     }
 
     pub fn url(&self) -> String {
@@ -119,7 +127,14 @@ fn serve(mut socket: TcpStream, state: &State) -> io::Result<()> {
     let mut request = match Request::read(&socket)? {
         Ok(request) => request,
         Err(other) => {
-            let (status, body) = wire::models(&other);
+            let own = state
+                .pages
+                .lock()
+                .unwrap()
+                .iter()
+                .find(|(path, _)| other.split(' ').next() == Some(path))
+                .cloned();
+            let (status, body) = own.map_or_else(|| wire::models(&other), |(_, page)| (200, page));
             return whole(&mut socket, status, "", &body);
         }
     };

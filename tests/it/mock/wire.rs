@@ -157,12 +157,13 @@ impl Stream {
             }),
             Finish::Stop | Finish::Limit => self.item(&self.said),
         };
-        let mut last = json!({"type": "response.completed", "response": {"id": self.id, "usage": {
+        let mut last = json!({"type": "response.completed", "response": {"id": self.id, "status": "completed", "model": self.model, "output": [], "usage": {
             "input_tokens": INPUT_TOKENS, "output_tokens": OUTPUT_TOKENS,
             "total_tokens": INPUT_TOKENS + OUTPUT_TOKENS,
         }}});
         if matches!(finish, Finish::Limit) {
             last["type"] = "response.incomplete".into();
+            last["response"]["status"] = "incomplete".into();
             last["response"]["incomplete_details"] = json!({"reason": "max_output_tokens"});
         }
         self.spell(vec![json!({"type": "response.output_item.done", "item": item}), last])

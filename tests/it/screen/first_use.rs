@@ -14,8 +14,13 @@ fn choose_another(pty: &mut Pty) -> &mut Pty {
 fn the_back_end_is_asked_for_once_and_a_key_alone_spends_nothing() {
     let sandbox = Sandbox::new();
     let args = ["Keep the buffet?", "--invite", "Mary", "--rounds", "1"];
-    let mut pty = Pty::start_with(&sandbox, &args, &[("OPENAI_API_KEY", "not-a-key")]);
-    pty.sees("May cost money");
+    let mock = crate::mock::Mock::always(crate::mock::Answer::Hang);
+    let mut pty = Pty::start_with(
+        &sandbox,
+        &args,
+        &[("OPENAI_API_KEY", "not-a-key"), ("OPENAI_BASE_URL", &mock.url())],
+    );
+    pty.sees("openai:m1").sees("May cost money");
     choose_another(&mut pty).enter("nonsense").sees("There is no back end called");
     pty.send(CTRL_U).enter(&backend(&sandbox)).sees("Gaia checks in").enter("/quit").exits(0);
     assert_has(&sandbox.read(sandbox.home.join(".config/gaia-party/config.yaml")), "speaker.sh");

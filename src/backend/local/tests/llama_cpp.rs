@@ -1,7 +1,8 @@
 //! Our tokens and scores against llama.cpp's, on the same files.
 
-#[path = "../../../../tests/it/llama_server.rs"]
-mod llama_server;
+#[path = "../../../../tests/it/model_server.rs"]
+#[allow(dead_code, reason = "these tests start no Ollama")]
+mod model_server;
 
 use std::path::{Path, PathBuf};
 
@@ -13,13 +14,13 @@ use crate::inference::chat::Chat;
 use crate::inference::gguf::Gguf;
 use crate::inference::model::Model;
 use crate::inference::vocabulary::Vocabulary;
-use llama_server::LlamaServer;
+use model_server::ModelServer;
 
 const STEPS: usize = 24;
 const NOTE: &str =
     "The hotel's 120 rooms aren't ready by 15:00, and Zoë's team cleans 3.5 an hour.\n\n  Why? ";
 
-fn post(server: &LlamaServer, path: &str, body: &Value) -> Value {
+fn post(server: &ModelServer, path: &str, body: &Value) -> Value {
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap();
     let client = reqwest::Client::builder().no_proxy().build().unwrap();
     runtime.block_on(async {
@@ -31,7 +32,7 @@ fn post(server: &LlamaServer, path: &str, body: &Value) -> Value {
 /// By llama.cpp itself, in the mix of Q4_K and Q6_K that the default model has.
 fn requantised(model: &Path, folder: &Path) -> PathBuf {
     let path = folder.join("q4_k_m.gguf");
-    let mut quantise = llama_server::program("llama-quantize");
+    let mut quantise = model_server::program("llama-quantize");
     let output =
         quantise.arg("--allow-requantize").args([model, &path]).arg("Q4_K_M").output().unwrap();
     assert!(output.status.success(), "{output:?}");
@@ -44,7 +45,7 @@ fn assert_agrees(path: &Path, notes: usize, tolerance: f64) {
     let mut file = Gguf::open(path).unwrap();
     let model = Model::load(&mut file).unwrap();
     let chat = Chat::new(Vocabulary::read(&file, model.vocabulary()).unwrap()).unwrap();
-    let server = LlamaServer::start(path);
+    let server = ModelServer::llama(path);
     let theirs = post(&server, "tokenize", &json!({ "content": NOTE }));
     assert_eq!(theirs["tokens"], json!(chat.encode(NOTE).unwrap()));
 
@@ -87,8 +88,12 @@ fn qwen3_with_random_weights_scores_as_in_llama_cpp() {
 #[test]
 #[ignore = "downloads a model and installs llama.cpp; needs --release"]
 fn smollm2_scores_as_in_llama_cpp() {
-    let cache = llama_server::cache_home().join("gaia-party");
-    let store = Store::new(&cache, crate::backend::local::hub().unwrap());
+    let cache = model_server::cache_home().join("gaia-party");
+    let store = Store::new(
+        &cache,
+        crate::backend::local::hub().unwrap(),
+        crate::backend::local::catalogue::ALL,
+    );
     let model = store.get(Some("smollm2-360m"), &mut |_| ()).unwrap().weights;
     assert_agrees(&model, 8, 0.15);
     // Most of its rows are too short for K-quants, so this also has formats that we repack.

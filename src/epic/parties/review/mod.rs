@@ -96,7 +96,11 @@ pub async fn review(
 ) -> Result<Outcome, Failure> {
     party.task = "code-review";
     party.access = Access::ReadOnly;
-    party.setting = format!("You are reviewing the code of the story {}.", story.key);
+    party.setting = if story.file.is_empty() {
+        format!("You are reviewing the change {}, which has no story.", story.key)
+    } else {
+        format!("You are reviewing the code of the story {}.", story.key)
+    };
     let beside = [
         Material::new("Notes on the change", change.notes.join("\n")),
         Material::new(
@@ -245,6 +249,11 @@ fn judge(
     };
     let findings: Vec<_> = to_mend.iter().map(|one| one.finding.clone()).collect();
 
+    let remarks = remaining
+        .iter()
+        .map(|one| one.finding.clone())
+        .filter(|one| !findings.contains(one))
+        .collect();
     let mut brief = reasons.join("; ");
     if !passed && findings.is_empty() {
         // Whoever mends the change has nothing else to go on.
@@ -279,7 +288,11 @@ fn judge(
         party.report(record::REVIEW, sections.map(|(title, body)| (title.to_owned(), body)).into());
     Outcome {
         brief,
-        records: vec![Record::section(&story.file, &report, party.stamp)],
+        records: (!story.file.is_empty())
+            .then(|| Record::section(&story.file, &report, party.stamp))
+            .into_iter()
+            .collect(),
+        remarks,
         signal,
         passed,
         findings,

@@ -6,6 +6,7 @@ use serde_json::json;
 
 use super::{Panel, Reviewer, Stance};
 use crate::call::Failure;
+use crate::epic::parties::cast::focus_of;
 use crate::epic::parties::report::Voice;
 use crate::epic::parties::story_party::{Ask, Material, Said, StoryParty, render, voices};
 use crate::epic::parties::{Answer, Verdict, answer};
@@ -18,14 +19,16 @@ pub async fn read(
     title: &str,
     material: &[Material],
 ) -> Result<(), Failure> {
-    let task = render(
-        "read",
-        json!({"key": panel.key, "in_parts": panel.parts > 1, "earlier": !panel.earlier.is_empty()}),
-    )?;
-    for (at, said, answer) in
-        ask(party, panel, title, |party, reviewer| party.question(&reviewer.label, material, &task))
-            .await?
-    {
+    let (key, in_parts, earlier) = (panel.key.clone(), panel.parts > 1, !panel.earlier.is_empty());
+    let question = |party: &StoryParty<'_, _>, reviewer: &Reviewer| {
+        let focus = party.cast.iter().find(|guest| guest.label == reviewer.label).map(focus_of);
+        let task = render(
+            "read",
+            json!({"key": key, "in_parts": in_parts, "earlier": earlier, "focus": focus}),
+        )?;
+        party.question(&reviewer.label, material, &task)
+    };
+    for (at, said, answer) in ask(party, panel, title, question).await? {
         // A first reading decides nothing, so a remark after its result does no harm.
         let verdict = answer.verdict.or(answer.misplaced);
         if answer.findings.is_empty() && verdict == Some(Verdict::NeedsRework) {

@@ -93,7 +93,7 @@ fn agents(rows: &[(&str, &str, &str)]) -> Vec<Guest> {
 }
 
 fn story(text: &str) -> Subject {
-    Subject { key: KEY.into(), file: "story.md".into(), text: text.into() }
+    Subject { key: KEY.into(), file: "story.md".into(), text: text.into(), ..Subject::default() }
 }
 
 fn epic(text: &str) -> Epic {

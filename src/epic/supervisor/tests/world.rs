@@ -35,12 +35,17 @@ pub struct World {
 }
 
 impl Found for World {
+    fn depends_on(&self, _: &str) -> crate::error::Result<Vec<String>> {
+        Ok(Vec::new())
+    }
+
     fn story(&self, key: &str) -> Result<Option<StoryFile>> {
         let (is_written, is_skipped) = (
             self.story_files.iter().any(|file| file == key),
             self.skipped.iter().any(|story| story == key),
         );
         Ok((is_written || is_skipped).then_some(StoryFile {
+            approved_but_for: None,
             status: Status::Done,
             is_skipped,
             is_written,

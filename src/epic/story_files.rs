@@ -1,0 +1,133 @@
+//! Which file is which story's, and what a new one is to be called.
+
+use std::cell::OnceCell;
+use std::collections::{HashMap, HashSet};
+use std::path::{Path, PathBuf};
+
+use walkdir::WalkDir;
+
+use super::gaia::{self, Listed};
+use super::layout::{STORY_LIMIT, story_name};
+use super::planning_files::is_markdown;
+use super::{Board, id};
+use crate::store::files;
+use crate::text;
+
+/// The endings of the reports that are kept beside a story.
+const REPORTS: [&str; 8] = [
+    "review",
+    "review-summary",
+    "report",
+    "context",
+    "kickoff",
+    "checklist",
+    "qa-tests",
+    "test-automation",
+];
+
+pub struct StoryFiles {
+    board: Board,
+    board_text: String,
+    listed: OnceCell<HashMap<String, Listed>>,
+    files: Vec<(String, PathBuf)>,
+    /// Where new stories go.
+    home: PathBuf,
+}
+
+impl StoryFiles {
+    pub(super) fn new(board_text: String, folders: &[PathBuf], home: PathBuf) -> Self {
+        let mut seen = HashSet::new();
+        let found = folders
+            .iter()
+            .chain([&home])
+            .flat_map(|folder| candidates(folder))
+            .filter(|path| seen.insert(path.clone()));
+        Self {
+            files: found.map(|path| (id::story(&story_name(&path)), path)).collect(),
+            board: Board::parse(&board_text).unwrap_or_default(),
+            board_text,
+            listed: OnceCell::new(),
+            home,
+        }
+    }
+
+    /// The story's entry, if the board is GAIA's.
+    pub fn listed(&self, key: &str) -> Option<Listed> {
+        self.board.is_gaia.then(|| {
+            self.listed
+                .get_or_init(|| gaia::listed(&self.board_text))
+                .get(key)
+                .cloned()
+                .unwrap_or_default()
+        })
+    }
+
+    /// The file named after the key, else the one that starts with the story's id. Reports
+    /// about a story start with its id too, and have longer names than the story.
+    pub fn find(&self, key: &str) -> Option<PathBuf> {
+        let wanted = id::story(key);
+        let exact = self.files.iter().find(|(name, _)| *name == wanted);
+        let marked_by_gaia = || {
+            let start = self.board.is_gaia.then(|| format!("{wanted}-"))?;
+            let is_story = |path: &Path| {
+                files::read_text(path, "story", STORY_LIMIT).is_ok_and(|text| gaia::is_story(&text))
+            };
+            self.files
+                .iter()
+                .filter(|(name, path)| name.starts_with(&start) && is_story(path))
+                .min_by_key(|(_, path)| path.is_symlink())
+        };
+        let by_id = || {
+            let (epic, _) = self.board.story(key).ok()?;
+            let epic = id::epic(&epic.id);
+            (self.files.iter())
+                .filter(|(name, _)| name.starts_with(&epic) && !is_report(name, &wanted))
+                .filter(|(name, _)| self.board.story(name).is_ok_and(|(_, story)| story.key == key))
+                .min_by_key(|(name, _)| name.len())
+        };
+        exact.or_else(marked_by_gaia).or_else(by_id).map(|(_, path)| path.clone())
+    }
+
+    /// Where the story is, or is to be written. GAIA finds only a name with words after the key.
+    pub fn place(&self, key: &str) -> PathBuf {
+        self.find(key).unwrap_or_else(|| {
+            let title = self.listed(key).map(|listed| {
+                match text::slug(&text::shorten(&listed.title, 50)) {
+                    slug if slug.is_empty() => "-story".to_owned(),
+                    slug => format!("-{slug}"),
+                }
+            });
+            self.home.join(format!(
+                "{}{}.md",
+                key.replace(['/', '\\'], "-"),
+                title.unwrap_or_default()
+            ))
+        })
+    }
+}
+
+fn is_report(name: &str, key: &str) -> bool {
+    REPORTS.iter().any(|kind| {
+        name.strip_suffix(kind).is_some_and(|rest| rest.ends_with(['-', '.']))
+            && !key.ends_with(kind)
+    })
+}
+
+/// The Markdown files in a folder, and in the folders of stories and epics within it.
+fn candidates(folder: &Path) -> impl Iterator<Item = PathBuf> {
+    WalkDir::new(folder)
+        .max_depth(3)
+        .sort_by_file_name()
+        .into_iter()
+        .filter_entry(|entry| {
+            let name = id::story(&entry.file_name().to_string_lossy());
+            entry.depth() == 0
+                || !entry.file_type().is_dir()
+                || name == "stories"
+                || name.starts_with("epic-")
+                || name.starts_with(|c: char| c.is_ascii_digit())
+        })
+        .flatten()
+        .map(|entry| entry.into_path())
+        .filter(|path| is_markdown(path))
+}
