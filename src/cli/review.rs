@@ -149,7 +149,8 @@ pub fn run(global: &Global, args: &Args) -> Result<Exit> {
                 Some(_) => "needs-rework",
                 None => "no-verdict",
             };
-            output::json(&VerdictJson { signal, ..verdict })?;
+            verdict.signal = signal;
+            output::json(&verdict)?;
         } else {
             output::line(signal)?;
         }

@@ -54,7 +54,9 @@ impl Layout {
             Some(path) => files::read_text(&path, "BMAD config", MIB)?,
             None => String::new(),
         };
-        let layered = bmad::Config::read(root)?;
+        let layered = bmad::Config::read(root).map_err(|error| {
+            error.hint("Mend that file, since it says where the plans and the stories are.")
+        })?;
         let setting = |key: &str| layered.setting(key).or_else(|| epic::header(&config, key));
         let folders = |keys: &[&str], usual: &[&str]| -> Vec<PathBuf> {
             let output = setting("output_folder").unwrap_or("_bmad-output");

@@ -83,7 +83,7 @@ fn a_wrong_model_address_or_window_comes_with_its_remedy() {
     for (backend, url, code, remedy) in [
         ("ollama:m2", &url, 1, "Run `ollama pull m2`."),
         ("openai:m2", &url, 0, "Among those it lists: m1."),
-        ("openai:m1", &url, 0, "Put `window: 16384` in the settings."),
+        ("openai:m1", &url, 0, "The server takes 16384 tokens, and prompts are made for 32768"),
         ("openai:m1", &astray, 0, "Check the address"),
     ] {
         assert_has(&examine(&sandbox, backend, url, "good", &[]).exits(code).stdout, remedy);

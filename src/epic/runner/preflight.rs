@@ -11,9 +11,7 @@ use crate::epic::id;
 use crate::epic::layout::Layout;
 use crate::epic::parties::StoryKind;
 use crate::epic::parties::hold::cast;
-use crate::epic::supervisor::{
-    Found, Parties, Plan, Policy, RunRequest, SECOND, Start, Supervisor,
-};
+use crate::epic::supervisor::{Parties, Plan, Policy, RunRequest, SECOND, Start, Supervisor};
 use crate::error::{Error, Result};
 use crate::roster::Guest;
 use crate::secrets::{self, MASK};

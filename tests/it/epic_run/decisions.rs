@@ -156,8 +156,8 @@ fn a_missing_back_end_is_escalated_before_any_work_and_mending_it_is_an_answer()
 
 #[test]
 fn a_commit_that_git_cannot_make_is_reported_and_made_later() {
-    let team = Team::new("");
-    team.git(&["config", "commit.gpgsign", "true"]);
+    let team =
+        Team::new(r#"[ "$this" = "dev-story 1-1-sign-in" ] && git config commit.gpgsign true"#);
     team.git(&["config", "gpg.program", "false"]);
     let ran = team.run(&[]).exits(1);
     assert_has(&ran.stderr, "git refused the commit: ");

@@ -210,11 +210,11 @@ fn a_gaia_project_in_a_folder_of_a_larger_repository_is_run_and_the_rest_left_al
     team.run(&["-C", "app"]).exits(0);
     assert_eq!(
         team.sandbox.read("app/.gaia/state/sprint-status.yaml"),
-        "stories:\r\n  - key: E8-S1\r\n    status: done\r\n"
+        "stories:\r\n  - key: E8-S1\r\n    status: review\r\n"
     );
     assert_has(
-        &team.sandbox.read("app/.gaia/artifacts/implementation-artifacts/E8-S1.md"),
-        "Status: done",
+        &team.sandbox.read("app/.gaia/artifacts/implementation-artifacts/E8-S1-story.md"),
+        "Status: review",
     );
     assert_eq!(team.commits(), ["feat: complete story E8-S1", "docs: close epic 8"]);
     assert_eq!(team.git(&["status", "--porcelain"]), "A  elsewhere.txt\n");
