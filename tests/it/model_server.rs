@@ -15,15 +15,18 @@ pub struct ModelServer {
 
 /// Ollama or one of llama.cpp's programs, which are installed on first use.
 pub fn program(name: &str) -> Command {
-    static FOLDER: LazyLock<PathBuf> = LazyLock::new(|| {
-        let script = concat!(env!("CARGO_MANIFEST_DIR"), "/.ci/install-llama");
-        let output = Command::new(script).output().unwrap();
-        assert!(output.status.success(), "{output:?}");
-        String::from_utf8(output.stdout).unwrap().trim().into()
-    });
-    let mut command = Command::new(FOLDER.join(name));
+    static LLAMA: LazyLock<PathBuf> = LazyLock::new(|| installed("llama"));
+    static OLLAMA: LazyLock<PathBuf> = LazyLock::new(|| installed("ollama"));
+    let mut command = Command::new(if name == "ollama" { &OLLAMA } else { &LLAMA }.join(name));
     command.env_clear().stdin(Stdio::null());
     command
+}
+
+fn installed(server: &str) -> PathBuf {
+    let script = concat!(env!("CARGO_MANIFEST_DIR"), "/.ci/install-server");
+    let output = Command::new(script).arg(server).output().unwrap();
+    assert!(output.status.success(), "{output:?}");
+    String::from_utf8(output.stdout).unwrap().trim().into()
 }
 
 /// Where real models stay between runs: a value for `XDG_CACHE_HOME`.

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::prompts;
 use super::story_facts::Files;
+use super::worktree::has_only_new_records;
 use crate::backend::Spec;
 use crate::config::{Settings, Workspace};
 use crate::epic::git::Git;
@@ -248,7 +249,8 @@ fn unclean(git: &Git, root: &Path) -> Result<Option<Error>> {
     let now = git.snapshot()?;
     let mut changes = git.changed(&git.head_or_empty()?, &now.tree, &[])?;
     changes.extend(now.build_output);
-    changes.retain(|file| git.top().join(file).starts_with(root));
+    changes
+        .retain(|file| git.top().join(file).starts_with(root) && !has_only_new_records(git, file));
     Ok((!changes.is_empty()).then(|| {
         let changed = count(changes.len(), "uncommitted change");
         Error::new(format!(

@@ -3,11 +3,25 @@
 use std::path::PathBuf;
 
 use super::{Setup, documents};
+use crate::epic::git::Git;
 use crate::epic::parties::hold::{LOGS, kickoff_file};
+use crate::epic::parties::without_records;
 use crate::epic::supervisor::{Checkpoint, Document, Observation, Supervisor};
 use crate::epic::{layout, story};
 use crate::error::{Error, Result};
+use crate::store::files;
 use crate::text;
+
+/// Whether a file differs from the last commit only by our records, as a story does after `kickoff`.
+pub(super) fn has_only_new_records(git: &Git, name: &str) -> bool {
+    let file = git.top().join(name);
+    let bare = |text: &str| without_records(text).trim_end().to_owned();
+    name.ends_with(".md")
+        && files::read_text(&file, "story", layout::STORY_LIMIT).is_ok_and(|now| {
+            let before = git.file_at("HEAD", &file).unwrap_or_default();
+            now != before && bare(&now) == bare(&before)
+        })
+}
 
 impl Setup {
     /// The files that the supervisor writes while it is on this story.
@@ -61,6 +75,7 @@ impl Setup {
         if supervisor.begun().is_none() || last.is_empty() {
             let (inside, outside) = changed
                 .into_iter()
+                .filter(|file| !has_only_new_records(git, file))
                 .partition(|file| git.top().join(file).starts_with(&self.workspace.project.root));
             bystanders = outside;
             // What a version 1 run left in the project is the worker's.

@@ -150,3 +150,19 @@ fn a_branch_with_no_story_is_reviewed_for_ci_in_a_shallow_detached_clone() {
     assert_has(failed["notes"][0].as_str().unwrap(), "shallow clone");
     assert_eq!(team.git(&["-C", clone, "status", "--porcelain"]), "");
 }
+
+#[test]
+fn the_record_of_a_kickoff_is_no_uncommitted_work_and_an_edit_beside_it_is() {
+    let team = Team::new("");
+    let second = format!("{STORIES}/1-2-sign-out.md");
+    team.sandbox.write(&second, "# Sign out\n\nStatus: backlog\n");
+    team.commit();
+    team.sandbox.run(&["kickoff", "1.2", "--backend", &team.backend]).exits(0);
+    let held = team.sandbox.read(&second);
+    team.sandbox.write(&second, held.replace("# Sign out", "# Sign off"));
+    assert_has(&team.run(&[]).exits(1).stderr, "not clean");
+    team.sandbox.write(&second, held);
+    team.run(&[]).exits(0);
+    team.assert_finished();
+    assert_has(&team.sandbox.read(&second), "## Story Kickoff Insights");
+}
