@@ -14,21 +14,58 @@ pub struct Listed {
     pub depends_on: Vec<String>,
 }
 
-/// The board's entries by key.
+/// The board's entries by key. Real boards are often not strict YAML, so each field is read by itself.
 pub fn listed(board: &str) -> HashMap<String, Listed> {
-    let board = yaml::parse(board).unwrap_or(Node::Empty);
-    let Some(Node::List(stories)) = board.get("stories") else { return HashMap::new() };
-    let field = |story: &Node, name: &str| story.get(name).map(Node::prose).unwrap_or_default();
-    let entry = |story: &Node| {
+    let entry = |item: String| {
+        let field = |name: &str| header(&item, name).unwrap_or_default().to_owned();
         (
-            field(story, "key"),
+            field("key"),
             Listed {
-                title: field(story, "title"),
-                depends_on: keys_in(&field(story, "depends_on")),
+                title: field("title"),
+                depends_on: dependencies_in(&item).unwrap_or_default(),
             },
         )
     };
-    stories.iter().map(entry).collect()
+    items(board).into_iter().map(in_lines).map(entry).collect()
+}
+
+/// The items of the `stories:` list, with their fields at the margin.
+fn items(board: &str) -> Vec<String> {
+    let is_head =
+        |line: &str| line.split_once(':').is_some_and(|(name, _)| yaml::key(name) == "stories");
+    let lines = board.split(['\n', '\r']).skip_while(|line| !is_head(line)).skip(1);
+    let (mut items, mut margin, mut depth) = (Vec::<String>::new(), None, 0);
+    for line in lines.filter(|line| !line.trim().is_empty() && !line.trim_start().starts_with('#'))
+    {
+        let indent = line.len() - line.trim_start().len();
+        match (line.trim_start().strip_prefix('-'), *margin.get_or_insert(indent), items.last_mut())
+        {
+            (Some(first), margin, _) if indent == margin => {
+                depth = if first.trim().is_empty() {
+                    indent + 2
+                } else {
+                    line.len() - first.trim_start().len()
+                };
+                items.push(format!("{}\n", first.trim_start()));
+            }
+            (_, margin, Some(item)) if indent > margin => {
+                *item += &format!("{}\n", line.get(depth.min(indent)..).unwrap_or(line))
+            }
+            _ => break,
+        }
+    }
+    items
+}
+
+/// An item written as `{key: A, title: B}`, with a line for each field.
+fn in_lines(item: String) -> String {
+    match item.starts_with('{').then(|| yaml::parse(&item)) {
+        Some(Ok(Node::Table(fields))) => fields
+            .iter()
+            .map(|(name, value)| format!("{name}: {}\n", value.items_as_typed().join(", ")))
+            .collect(),
+        _ => item,
+    }
 }
 
 /// Whether a file is a story to GAIA, and not one of the reports that start with the story's key.
@@ -41,8 +78,11 @@ pub fn is_story(text: &str) -> bool {
 /// The `depends_on` of a story's frontmatter. Its lines are read by themselves, so that a fault in
 /// another field does not hide them.
 pub fn depends_on(story: &str) -> Option<Vec<String>> {
-    let matter = frontmatter::split(story).matter?;
-    let mut lines = matter.lines().map(|line| line.split(" #").next().unwrap_or_default());
+    dependencies_in(&frontmatter::split(story).matter?)
+}
+
+fn dependencies_in(fields: &str) -> Option<Vec<String>> {
+    let mut lines = fields.lines().map(|line| line.split(" #").next().unwrap_or_default());
     let first = lines
         .find_map(|line| line.split_once(':').filter(|(name, _)| yaml::key(name) == "dependson"))?
         .1;
@@ -119,6 +159,18 @@ pub fn completed(story: &str, key: &str, listed: &Listed) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_board_that_is_not_strict_yaml_still_gives_its_titles_and_dependencies() {
+        let board = listed(
+            "note: a: b\nstories:\n  - key: E1-S1\n    title: In: out\n    depends_on:\n      - E1-S2\n  - {key: E1-S2, depends_on: [E1-S3]}\nlater:\n  - key: E1-S1\n",
+        );
+        assert_eq!(
+            (board["E1-S1"].title.as_str(), &board["E1-S1"].depends_on[..]),
+            ("In: out", &["E1-S2".to_owned()][..])
+        );
+        assert_eq!(board["E1-S2"].depends_on, ["E1-S3"]);
+    }
 
     #[test]
     fn dependencies_are_read_however_they_are_listed() {

@@ -158,9 +158,19 @@ impl<'a> Caster<'a> {
         let names: Vec<_> =
             NAMES.into_iter().filter(|name| !self.taken.contains(&text::fold(name))).collect();
         let mut found = Vec::<Proposal>::new();
-        for [side, stance, opening] in SIDES {
+        for (turn, [side, stance, opening]) in SIDES.into_iter().chain(SIDES).enumerate() {
+            // It often names the same roles for every side. A list that has them already gets new ones.
+            let mut list = "1.".to_owned();
+            if turn >= SIDES.len() {
+                if found.len() >= FEWEST {
+                    break;
+                }
+                list.extend(
+                    (2..).zip(&found).map(|(next, person)| format!(" {}\n{next}.", person.role)),
+                );
+            }
             values["side"] = json!(side);
-            let listed = self.ask("small/roles", values.clone(), Some(("1.", 30))).await?;
+            let listed = self.ask("small/roles", values.clone(), Some((&list, 30))).await?;
             let enough = found.len() + MOST / SIDES.len();
             for role in party::list_items(&listed)
                 .iter()

@@ -47,9 +47,18 @@ pub fn after_thoughts(reply: &str) -> Option<&str> {
     }
 }
 
+/// What follows the thoughts of a reply that has ended.
+pub fn without_thoughts(reply: &str) -> &str {
+    if BARE_CHANNELS.0.starts_with(reply.trim()) {
+        reply
+    } else {
+        after_thoughts(reply).unwrap_or_default()
+    }
+}
+
 /// A reply without the model's thinking, its chat marks, or a label or preamble at its head.
 pub fn unwrapped<'a>(reply: &'a str, names: &[&str]) -> &'a str {
-    let mut rest = after_thoughts(reply).unwrap_or_default().trim();
+    let mut rest = without_thoughts(reply).trim();
     for (open, close) in THOUGHT_TAGS {
         // Some servers drop the opening tag. A closing one in mid-sentence is only talk of tags.
         if let Some((thought, said)) = rest.split_once(close)

@@ -12,11 +12,11 @@ use serde::{Deserialize, Serialize};
 use super::bound::bounded;
 use super::provider::BEARER_TOKEN;
 use super::speech::Speech;
-use super::{Provider, hosted, ollama};
+use super::{Provider, hosted, ollama, window};
 use crate::backend::process::reaper;
 use crate::backend::wire::{Frame, Progress};
 use crate::backend::{fault, frames};
-use crate::call::{Failure, FailureKind, Reply, Usage};
+use crate::call::{Capabilities, Failure, FailureKind, Reply, Usage};
 use crate::error::{Context, Exit, Result};
 use crate::text;
 
@@ -28,6 +28,8 @@ const BATCH_BYTES: usize = 16 << 10;
 pub(super) struct HttpRequest {
     /// The process that asks.
     pub parent: u32,
+    /// Whether the model's window is wanted, in place of a reply.
+    pub asks_for_window: bool,
     pub provider: Provider,
     pub model: String,
     pub base: String,
@@ -90,7 +92,7 @@ pub(super) enum Stop {
 }
 
 pub(super) struct Refusal {
-    pub failure: Failure,
+    pub failure: Box<Failure>,
     retry_after_seconds: Option<u64>,
     /// Whether our own limit on the length left no room for a reply, or could not be asked for.
     is_starved: bool,
@@ -98,7 +100,7 @@ pub(super) struct Refusal {
 
 impl From<Failure> for Refusal {
     fn from(failure: Failure) -> Self {
-        Self { failure, retry_after_seconds: None, is_starved: false }
+        Self { failure: Box::new(failure), retry_after_seconds: None, is_starved: false }
     }
 }
 
@@ -106,10 +108,19 @@ pub async fn serve() -> Result<Exit> {
     let line = io::read_to_string(io::stdin()).context("Cannot read the request")?;
     let request: HttpRequest = serde_json::from_str(&line).context("Cannot read the request")?;
     reaper::die_with(request.parent, libc::SIGTERM).context("Nobody waits for the reply")?;
+    if request.asks_for_window {
+        if let Ok(Some(window)) = bounded(0, window::served(&request)).await {
+            print(&Frame::Ready {
+                model: request.model,
+                capabilities: Capabilities { window, ..Capabilities::default() },
+            });
+        }
+        return Ok(Exit::Done);
+    }
     print(&match ask(&request, line.len()).await {
         Ok(reply) => Frame::Done(reply),
         Err(refusal) => Frame::Failed {
-            failure: refusal.failure,
+            failure: *refusal.failure,
             retry_after_seconds: refusal.retry_after_seconds,
         },
     });
@@ -185,6 +196,7 @@ async fn collect(
             StreamEvent::Thought | StreamEvent::Other => {}
         }
     };
+    speech.end();
     let said = speech.said();
     let whole = match stop {
         Stop::Finished => Ok(said),
@@ -320,7 +332,7 @@ impl HttpRequest {
         }
         let milliseconds = header("retry-after-ms").and_then(|value| value.parse::<f64>().ok());
         Refusal {
-            failure,
+            failure: Box::new(failure),
             retry_after_seconds: (milliseconds.map(|wait| (wait / 1000.0).ceil() as u64))
                 .or_else(|| seconds_to_wait(header("retry-after")?))
                 .or_else(|| retry_delay(body)),

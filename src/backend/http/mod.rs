@@ -21,6 +21,7 @@ use super::attempt::{Limit, Outcome, Reporter};
 use super::frames::{self, Listener};
 use super::health::Health;
 use super::spec::Kind;
+use super::wire::Frame;
 use super::{Options, model_size, process};
 use crate::backend::Backend;
 use crate::call::{Call, Capabilities, Failure, FailureKind};
@@ -119,14 +120,25 @@ impl Server {
         Some(models::suggested(self.provider, &listed))
     }
 
-    /// The window by the server's word. A setting wins, and a server that does not say leaves the assumed one.
-    async fn window(&self) -> usize {
-        let request = self.request(&Call::default(), Vec::new());
-        let served = if self.window_is_assumed {
-            bound::bounded(0, window::served(&request)).await.ok().flatten()
-        } else {
-            None
-        };
+    /// Runs the child that makes the request, and gives its last frame.
+    async fn send(
+        request: &HttpRequest,
+        reporter: &mut Reporter<'_>,
+        limit: Limit<'_>,
+    ) -> Result<Frame, Failure> {
+        let mut listener = Listener::new(reporter);
+        let ended = process::run(
+            process::own_lightly("__http"),
+            &frames::line(request)?,
+            limit,
+            &mut |pipe, bytes| listener.hear(pipe, bytes),
+        )
+        .await?;
+        listener.last(ended, "The HTTP client")
+    }
+
+    /// The window to use, given the server's word. A server that does not say leaves the assumed one.
+    fn window(&self, served: Option<usize>) -> usize {
         match served {
             Some(window) if self.small_model == Some(false) => window,
             Some(window) => model_size::over_http(&self.model, Some(window)).window,
@@ -139,30 +151,26 @@ impl Server {
 impl Backend for Server {
     async fn prepare(
         &mut self,
-        _: &mut Reporter<'_>,
+        reporter: &mut Reporter<'_>,
         limit: Limit<'_>,
     ) -> Result<Capabilities, Failure> {
-        self.capabilities.window = tokio::select! {
-            biased;
-            window = self.window() => window,
-            stopped = limit.reached() => return Err(stopped),
-        };
-        self.window_is_assumed = false;
+        if self.window_is_assumed {
+            let request =
+                HttpRequest { asks_for_window: true, ..self.request(&Call::default(), Vec::new()) };
+            let served = match Self::send(&request, reporter, limit).await {
+                Ok(Frame::Ready { capabilities, .. }) => Some(capabilities.window),
+                Err(failure) if failure.kind == FailureKind::Cancelled => return Err(failure),
+                _ => None,
+            };
+            (self.capabilities.window, self.window_is_assumed) = (self.window(served), false);
+        }
         Ok(self.capabilities)
     }
 
     async fn ask(&mut self, call: &Call, reporter: &mut Reporter<'_>, limit: Limit<'_>) -> Outcome {
         let cuts = self.prefix.cuts(&call.prompt[..call.shared]);
         let request = self.request(call, cuts);
-        let mut listener = Listener::new(reporter);
-        let ended = process::run(
-            process::own_lightly("__http"),
-            &frames::line(&request)?,
-            limit,
-            &mut |pipe, bytes| listener.hear(pipe, bytes),
-        )
-        .await?;
-        let reply = frames::outcome(listener.last(ended, "The HTTP client")?)?;
+        let reply = frames::outcome(Self::send(&request, reporter, limit).await?)?;
         if call.teammate && !reply.text.trim().is_empty() {
             let mut history = request.history;
             // The shared start comes again with every call, so the conversation need not keep it.
@@ -179,7 +187,12 @@ impl Backend for Server {
         let request = self.request(&Call::default(), Vec::new());
         let mut health =
             bound::bounded(0, models::examine(&request, self.window_is_assumed)).await??;
-        health.found += &format!(". Prompts are made for {} tokens", self.window().await);
+        let served = if self.window_is_assumed {
+            bound::bounded(0, window::served(&request)).await?
+        } else {
+            None
+        };
+        health.found += &format!(". Prompts are made for {} tokens", self.window(served));
         Ok(health)
     }
 }
@@ -190,6 +203,7 @@ impl Server {
         let takes_temperature = small && !self.is_hosted && self.provider != Provider::Anthropic;
         HttpRequest {
             parent: std::process::id(),
+            asks_for_window: false,
             provider: self.provider,
             model: self.model.clone(),
             base: self.base.clone(),

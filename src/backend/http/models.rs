@@ -39,7 +39,7 @@ const UNSUITED: [&str; 16] = [
 
 /// `window_is_assumed`: no setting gives the window, so a party would take the server's.
 pub async fn examine(request: &HttpRequest, window_is_assumed: bool) -> Result<Health, Failure> {
-    let lost = |error: reqwest::Error| request.disconnected(&error).failure;
+    let lost = |error: reqwest::Error| *request.disconnected(&error).failure;
     let get = request.with_headers(request.client()?.get(request.url(path(request.provider))));
     let response = get.timeout(PATIENCE).send().await.map_err(lost)?;
     let (status, headers) = (response.status(), response.headers().clone());
@@ -71,7 +71,7 @@ pub async fn examine(request: &HttpRequest, window_is_assumed: bool) -> Result<H
                 "Check the address, or try the model with `gaia-party doctor --call`.",
             )
         }
-        _ => return Err(request.refused(status.as_u16(), &headers, &body).failure),
+        _ => return Err(*request.refused(status.as_u16(), &headers, &body).failure),
     }
     Ok(health)
 }
@@ -111,11 +111,11 @@ pub fn suggested(provider: Provider, models: &[Value]) -> Vec<String> {
     let is_suited = |model: &&Value| {
         let name = name(model);
         // An `@` would give the back end an address.
-        !name.is_empty()
-            && name.chars().all(|c| c.is_ascii_alphanumeric() || "-_.:/".contains(c))
-            && !UNSUITED.iter().any(|word| name.contains(word))
-            && !(name.starts_with("gpt-") && name.contains("-pro"))
-            && retirement(model).is_none()
+        let is_plain = !name.is_empty()
+            && name.chars().all(|c| c.is_ascii_alphanumeric() || "-_.:/".contains(c));
+        let is_unsuited = UNSUITED.iter().any(|word| name.contains(word))
+            || (name.starts_with("gpt-") && name.contains("-pro"));
+        is_plain && !is_unsuited && retirement(model).is_none()
     };
     let mut suited: Vec<_> = models.iter().filter(is_suited).collect();
     // Gemini still lists models that it refuses to new keys.

@@ -109,6 +109,7 @@ mod tests {
         let request = HttpRequest {
             schema: None,
             parent: 0,
+            asks_for_window: false,
             provider: Provider::Ollama,
             model: String::new(),
             base: String::new(),

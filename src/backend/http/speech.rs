@@ -32,6 +32,12 @@ impl Speech {
         Ok(())
     }
 
+    /// The text is whole, so a short one is no longer the start of a thought's mark.
+    pub fn end(&mut self) {
+        self.start
+            .get_or_insert_with(|| self.text.len() - reply::without_thoughts(&self.text).len());
+    }
+
     /// The reply so far, which only ever grows.
     pub fn said(&self) -> &str {
         self.start.map_or("", |start| self.text[start..].trim_start())
@@ -47,6 +53,7 @@ mod tests {
         for (text, said) in [
             ("\n<think>好的好的</think>\n\nYes.", "Yes."),
             ("<think>hm, and", ""),
+            ("a", "a"),
             ("<thought>Hm.</thought>Yes.", "Yes."),
             ("<|channel>thought\nHm.<channel|>Yes.", "Yes."),
             (
@@ -62,6 +69,7 @@ mod tests {
         ] {
             let mut speech = Speech::default();
             text.chars().for_each(|c| speech.push(&c.to_string()).unwrap());
+            speech.end();
             assert_eq!(speech.said(), said);
         }
     }

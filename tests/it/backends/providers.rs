@@ -133,6 +133,16 @@ fn the_window_is_the_servers_unless_it_is_set() {
 }
 
 #[test]
+fn a_long_document_goes_whole_to_a_server_that_takes_it() {
+    let mock = Mock::always(Answer::text("Soup."))
+        .with_page("/v1/models", json!([{"id": "m1", "context_length": 1_000_000}]));
+    let sandbox = room(&["Ana"]);
+    let document = large_document(&sandbox);
+    lunch(&sandbox, "openai:m1", &mock.url(), &["--context", "minutes.md"]).exits(0);
+    assert!(holds_whole(&mock.requests()[0].text(), &document));
+}
+
+#[test]
 fn most_of_what_is_sent_repeats_an_earlier_prefix_and_is_marked_for_the_cache() {
     let cases = [
         ("anthropic:claude-sonnet-5-6", "cache_control"),
@@ -189,10 +199,6 @@ fn most_of_what_is_sent_repeats_an_earlier_prefix_and_is_marked_for_the_cache() 
                 assert!((1..=4).contains(&marked.len()));
                 cached.extend(marked.into_iter().map(|at| blocks[..at + 2].to_vec()));
             }
-            println!(
-                "{backend} {mode}: {read} of {sent} bytes in {} requests",
-                mock.requests().len()
-            );
             assert!(read * 100 >= sent * 80, "{read} of {sent}");
         },
     );
