@@ -92,12 +92,7 @@ impl TaskRunner<'_> {
     /// The commits and the changed files since the story began.
     fn done_so_far(&self) -> Result<String> {
         let (setup, git) = (self.setup, &self.setup.git);
-        let base = self
-            .job
-            .base
-            .as_ref()
-            .and_then(|base| git.resolve(base))
-            .map_or_else(|| git.head_or_empty(), Ok)?;
+        let base = self.base()?;
         let own = setup.apart_from(self.supervisor, self.held.key.story.as_deref());
         let files = git.changed(&base, &git.snapshot()?.tree, &own)?.join("\n");
         Ok(match (git.commits_since(&base), files) {

@@ -230,15 +230,20 @@ impl TaskRunner<'_> {
         }
     }
 
-    /// From where the story began to the snapshot `tree`, without the story and our own files.
-    pub fn code_diff(&self, tree: &str) -> Result<Diff> {
-        let (setup, git) = (self.setup, &self.setup.git);
-        let base = self
-            .job
+    /// The commit or the snapshot at which the story began.
+    pub fn base(&self) -> Result<String> {
+        let git = &self.setup.git;
+        self.job
             .base
             .as_ref()
             .and_then(|base| git.resolve(base))
-            .map_or_else(|| git.head_or_empty(), Ok)?;
+            .map_or_else(|| git.head_or_empty(), Ok)
+    }
+
+    /// From where the story began to the snapshot `tree`, without the story and our own files.
+    pub fn code_diff(&self, tree: &str) -> Result<Diff> {
+        let (setup, git) = (self.setup, &self.setup.git);
+        let base = self.base()?;
         let own = setup.apart_from(self.supervisor, self.held.key.story.as_deref());
         git.diff(&base, tree, &own, &setup.workspace.project.secrets())
     }
