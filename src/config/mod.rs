@@ -2,6 +2,7 @@
 
 pub mod agendas;
 mod backends;
+pub mod bmad;
 mod catalogue;
 mod consent;
 pub mod rooms;

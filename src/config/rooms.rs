@@ -86,7 +86,7 @@ pub fn find(project: &Project, name: &str) -> Result<Room> {
 
 /// The team's groups in BMAD's party mode, apart from those for whose name the project has a room.
 fn bmad_groups(project: &Project) -> Result<Vec<Room>> {
-    let groups = bmad_party::Party::read(&project.root)?.groups;
+    let groups = super::bmad::party(&project.root)?.groups;
     let own = if groups.is_empty() {
         BTreeMap::new()
     } else {

@@ -7,7 +7,7 @@ use rust_embed::Embed;
 use super::stakeholders;
 use crate::error::{Error, Result};
 use crate::roster::manifest::{self, Listed, Manifest};
-use crate::roster::{Guest, Roster, bmad, bmad_party, persona};
+use crate::roster::{Guest, Roster, bmad, persona};
 use crate::store::Project;
 use crate::store::files::{self, MIB};
 use crate::{text, yaml};
@@ -41,7 +41,7 @@ pub(super) fn load(project: &Project, manifest: Option<&Path>) -> Result<Roster>
     let mut search = Search { project, warnings: Vec::new(), language: None };
     let (source, mut agents) = search.agents(manifest)?;
     if manifest.is_none() {
-        search.warnings.extend(bmad_party::Party::read(&project.root)?.join(&mut agents)?);
+        search.warnings.extend(super::bmad::party(&project.root)?.join(&mut agents)?);
     }
     let discovery = stakeholders::discover(project);
     Ok(Roster {
@@ -121,7 +121,7 @@ impl Search<'_> {
     }
 
     fn bmad_config(&mut self) -> Result<Option<Found>> {
-        let config = bmad::Config::read(&self.project.root)?;
+        let config = super::bmad::config(&self.project.root)?;
         let path = self.project.root.join(bmad::FILES[0]);
         let agents = self.complete(config.manifest()?, &path);
         self.language = config.language;

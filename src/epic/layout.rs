@@ -3,9 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use super::planning_files::{self, document, epic_files, locate, stem};
+use crate::config::bmad;
 use crate::epic::{self, Board, Status, StoryFiles, plan, review_gate, story};
 use crate::error::{Error, Result};
-use crate::roster::bmad;
 use crate::store::Project;
 use crate::store::files::{self, MIB};
 
@@ -54,7 +54,7 @@ impl Layout {
             Some(path) => files::read_text(&path, "BMAD config", MIB)?,
             None => String::new(),
         };
-        let layered = bmad::Config::read(root).map_err(|error| {
+        let layered = bmad::config(root).map_err(|error| {
             error.hint("Mend that file, since it says where the plans and the stories are.")
         })?;
         let setting = |key: &str| layered.setting(key).or_else(|| epic::header(&config, key));

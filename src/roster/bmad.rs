@@ -1,13 +1,11 @@
 //! BMAD's TOML configuration: its `[agents.<id>]` tables, its folders and its language, merged over four files.
 
 use std::collections::BTreeMap;
-use std::path::Path;
 
 use toml::{Spanned, Table, Value};
 
 use super::manifest::Manifest;
 use crate::error::{Error, Result};
-use crate::store::files::{self, MIB};
 use crate::text;
 
 /// From the project's folder; later ones win.
@@ -38,14 +36,6 @@ struct File {
     agents: BTreeMap<Spanned<String>, Value>,
 }
 
-/// The files among `names` that the project has, each with its text.
-pub(super) fn layers(root: &Path, names: &[&'static str]) -> Result<Vec<(&'static str, String)>> {
-    let present = names.iter().filter(|name| files::is_present(&root.join(name)));
-    present
-        .map(|name| Ok((*name, files::read_text(&root.join(name), "BMAD configuration", 4 * MIB)?)))
-        .collect()
-}
-
 pub(super) fn parse<T: serde::de::DeserializeOwned>(name: &str, source: &str) -> Result<T> {
     toml::from_str(source).map_err(|fault| {
         let at = fault.span().map_or(0, |span| span.start);
@@ -56,15 +46,6 @@ pub(super) fn parse<T: serde::de::DeserializeOwned>(name: &str, source: &str) ->
 }
 
 impl Config {
-    pub fn read(root: &Path) -> Result<Self> {
-        let mut config = Self::default();
-        for (name, source) in layers(root, &FILES)? {
-            config.merge(name, &source)?;
-            config.files.push(name);
-        }
-        Ok(config)
-    }
-
     pub fn setting(&self, key: &str) -> Option<&str> {
         self.settings.get(key)?.as_str()
     }

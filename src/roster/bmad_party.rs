@@ -1,7 +1,5 @@
 //! The members and the groups that a team has added to BMAD's party mode.
 
-use std::path::Path;
-
 use serde::Deserialize;
 use toml::Table;
 
@@ -11,10 +9,10 @@ use crate::error::Result;
 use crate::text;
 
 /// The team's file, and then one person's, which wins.
-const FILES: [&str; 2] =
+pub const FILES: [&str; 2] =
     ["_bmad/custom/bmad-party-mode.toml", "_bmad/custom/bmad-party-mode.user.toml"];
 /// Where BMAD installs members of its own, whom a team's group may name.
-const INSTALLED: [&str; 2] = [
+pub const INSTALLED: [&str; 2] = [
     ".claude/skills/bmad-party-mode/customize.toml",
     ".agents/skills/bmad-party-mode/customize.toml",
 ];
@@ -53,35 +51,31 @@ pub struct Party {
 }
 
 impl Party {
-    /// An entry replaces an earlier one with its code or id.
-    pub fn read(root: &Path) -> Result<Self> {
-        let mut party = Self::default();
-        for (name, source) in bmad::layers(root, &FILES)? {
-            let File { workflow } = bmad::parse(name, &source)?;
-            for member in workflow.party_members {
-                party
-                    .members
-                    .retain(|(_, earlier)| field(earlier, "code") != field(&member, "code"));
-                party.members.push((name, member));
-            }
-            for group in workflow.party_groups {
-                party.groups.retain(|earlier| earlier.id != group.id);
-                party.groups.push(Group { file: name, ..group });
+    /// Lays a file over those read so far. An entry replaces an earlier one with its code or id.
+    pub fn merge(&mut self, name: &'static str, source: &str) -> Result<()> {
+        let File { workflow } = bmad::parse(name, source)?;
+        for member in workflow.party_members {
+            self.members.retain(|(_, earlier)| code(earlier) != code(&member));
+            self.members.push((name, member));
+        }
+        for group in workflow.party_groups {
+            self.groups.retain(|earlier| earlier.id != group.id);
+            self.groups.push(Group { file: name, ..group });
+        }
+        Ok(())
+    }
+
+    /// Adds those of BMAD's own members whom a group names, unless the team has one with that code.
+    pub fn add_named_members(&mut self, name: &'static str, source: &str) -> Result<()> {
+        for member in bmad::parse::<File>(name, source)?.workflow.party_members {
+            let wanted = code(&member);
+            if self.groups.iter().any(|group| group.members.contains(&wanted))
+                && self.members.iter().all(|(_, own)| code(own) != wanted)
+            {
+                self.members.push((name, member));
             }
         }
-        for (name, source) in
-            bmad::layers(root, if party.groups.is_empty() { &[] } else { &INSTALLED })?
-        {
-            for member in bmad::parse::<File>(name, &source)?.workflow.party_members {
-                let code = field(&member, "code");
-                if party.groups.iter().any(|group| group.members.contains(&code))
-                    && party.members.iter().all(|(_, own)| field(own, "code") != code)
-                {
-                    party.members.push((name, member));
-                }
-            }
-        }
-        Ok(party)
+        Ok(())
     }
 
     /// Adds the members to `agents`, and returns the warnings. A member with an agent's code changes
@@ -89,7 +83,7 @@ impl Party {
     pub fn join(&self, agents: &mut Vec<Guest>) -> Result<Vec<String>> {
         let mut manifest = Manifest::default();
         for (file, member) in &self.members {
-            let code = field(member, "code");
+            let code = code(member);
             let known = agents.iter().find(|agent| has_code(agent, &code));
             let own_or = |key: &str, theirs: Option<&str>| {
                 Some(field(member, key))
@@ -103,10 +97,7 @@ impl Party {
                     text::shorten(&field(member, "name"), 60)
                 ),
                 |column| match column {
-                    "name" => known.map_or_else(
-                        || own_or("code", Some(&text::slug(&field(member, "name")))),
-                        |agent| agent.id.clone(),
-                    ),
+                    "name" => known.map_or(&code, |agent| &agent.id).clone(),
                     "displayName" => own_or("name", known.map(|agent| agent.name.as_str())),
                     "title" => own_or("title", known.map(|agent| agent.title.as_str())),
                     "icon" => own_or("icon", known.and_then(|agent| agent.icon.as_deref())),
@@ -135,6 +126,13 @@ pub fn has_code(agent: &Guest, code: &str) -> bool {
     ["", "bmad-agent-", "bmad-"].iter().any(|start| {
         agent.id.strip_prefix(start).is_some_and(|rest| rest.eq_ignore_ascii_case(code))
     })
+}
+
+/// A member with no code goes by its name.
+fn code(member: &Table) -> String {
+    Some(field(member, "code"))
+        .filter(|code| !code.is_empty())
+        .unwrap_or_else(|| text::slug(&field(member, "name")))
 }
 
 fn field(member: &Table, key: &str) -> String {

@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::{Project, files, transcripts};
-use crate::error::{Error, Result};
+use crate::error::{Context, Error, Result};
 use crate::text;
 use crate::transcript::Transcript;
 
@@ -53,7 +53,11 @@ pub fn save(
     target: &Path,
 ) -> Result<()> {
     let export = match format {
-        ExportFormat::Docx => transcript.to_word()?,
+        ExportFormat::Docx => {
+            let mut bytes = std::io::Cursor::new(Vec::new());
+            transcript.to_word().build().pack(&mut bytes).context("Cannot write the Word file")?;
+            bytes.into_inner()
+        }
         // Without a byte order mark, Excel does not read a CSV file as UTF-8.
         ExportFormat::Csv => format!("\u{feff}{}", render(transcript, format)?).into_bytes(),
         _ => render(transcript, format)?.into_bytes(),

@@ -1,7 +1,6 @@
 //! A transcript as a Word file: the memo first, in Word's own headings, lists and tables. It has no
 //! field, link or picture, so opening it runs nothing and tells nobody.
 
-use std::io::Cursor;
 use std::mem;
 
 use docx_rs::{
@@ -13,7 +12,6 @@ use pulldown_cmark::{Event, Tag, TagEnd};
 
 use super::outline::{self, FACILITATOR, MODERATOR, UNASSIGNED};
 use super::{Entry, LEDGER, Transcript};
-use crate::error::{Context, Result};
 use crate::text;
 
 /// The width between an A4 page's margins, in twentieths of a point.
@@ -24,7 +22,7 @@ const LIST_DEPTH: usize = 6;
 const BULLETS: usize = 2;
 
 impl Transcript {
-    pub fn to_word(&self) -> Result<Vec<u8>> {
+    pub fn to_word(&self) -> Docx {
         let mut file = WordFile::new();
         file.styled("Title", &self.topic);
         file.styled("Note", &format!("{} · {}", self.date, self.participants.join(", ")));
@@ -77,9 +75,7 @@ impl Transcript {
             file.styled("Heading1", LEDGER);
             file.markdown(&appendix.body);
         }
-        let mut bytes = Cursor::new(Vec::new());
-        file.docx.build().pack(&mut bytes).context("Cannot write the Word file")?;
-        Ok(bytes.into_inner())
+        file.docx
     }
 }
 
