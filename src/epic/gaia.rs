@@ -68,6 +68,11 @@ fn in_lines(item: String) -> String {
     }
 }
 
+/// The epic as a story's key spells it: `E1` for `E1-S2`.
+pub fn epic_of(key: &str) -> &str {
+    key.split(['-', '.']).next().unwrap_or(key)
+}
+
 /// Whether a file is a story to GAIA, and not one of the reports that start with the story's key.
 pub fn is_story(text: &str) -> bool {
     frontmatter::split(text)
@@ -127,7 +132,7 @@ fn keys_in(words: &str) -> Vec<String> {
 
 /// A newly written story, with the fields that its frontmatter lacks and an unreviewed gate.
 pub fn completed(story: &str, key: &str, listed: &Listed) -> String {
-    let end = if story.contains("\r\n") { "\r\n" } else { "\n" };
+    let end = crate::text::line_end(story);
     let opening = format!("---{end}");
     let matter = frontmatter::split(story).matter.filter(|_| story.starts_with(&opening));
     let quoted = |words: &str| serde_json::Value::from(words).to_string();
@@ -135,7 +140,7 @@ pub fn completed(story: &str, key: &str, listed: &Listed) -> String {
         ("template", "'story'".to_owned()),
         ("key", quoted(key)),
         ("title", quoted(if listed.title.is_empty() { key } else { &listed.title })),
-        ("epic", quoted(key.split(['-', '.']).next().unwrap_or(key))),
+        ("epic", quoted(epic_of(key))),
         ("status", "backlog".to_owned()),
         ("depends_on", serde_json::Value::from(listed.depends_on.clone()).to_string()),
     ];

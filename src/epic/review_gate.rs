@@ -50,7 +50,7 @@ fn has_passed(story: &str, review: &str) -> bool {
 
 /// `story` with one status changed, and with a row or a table for it if there was none.
 fn set(story: &str, review: &str, status: &str) -> String {
-    let end = if story.contains("\r\n") { "\r\n" } else { "\n" };
+    let end = text::line_end(story);
     let row = |name: &str| {
         format!("{end}| {name} | {} | — |", if name == review { status } else { UNVERIFIED })
     };

@@ -31,7 +31,7 @@ pub fn set_status(text: &str, status: Status) -> String {
     let spans = spans(text);
     let mut changed = text.to_owned();
     if spans.is_empty() {
-        let end = if text.contains("\r\n") { "\r\n" } else { "\n" };
+        let end = crate::text::line_end(text);
         let body = body_start(text);
         let title = lines(text).find(|(start, line)| *start >= body && !line.trim().is_empty());
         match title.filter(|(_, line)| line.starts_with("# ")) {
@@ -69,7 +69,7 @@ pub fn is_skipped(text: &str) -> bool {
 
 /// `text` as a blocked story that the team has chosen to skip.
 pub fn skip(text: &str) -> String {
-    let end = if text.contains("\r\n") { "\r\n" } else { "\n" };
+    let end = crate::text::line_end(text);
     let blocked = set_status(&without_skip(text), Status::Blocked);
     let gap = if blocked.ends_with('\n') { "" } else { end };
     format!("{blocked}{gap}{end}{SKIP_NOTE} {SKIPPED}{end}")

@@ -16,6 +16,11 @@ pub const CHARS_PER_TOKEN: usize = 4;
 /// What separates the items of a list, in the scripts that people type.
 pub const COMMAS: [char; 4] = [',', '，', '、', '،'];
 
+/// The line end for a line that is added to this text.
+pub fn line_end(text: &str) -> &'static str {
+    if text.contains("\r\n") { "\r\n" } else { "\n" }
+}
+
 /// Drops escape sequences and control characters, keeping tabs; every line end becomes `\n`.
 pub fn clean(text: &str) -> String {
     if !has_control(text) {

@@ -5,7 +5,7 @@ use crate::yaml::{self, Node};
 /// `source` with `name` set to `value`, or removed. `None` where the file is laid out in a way
 /// that this edit would harm.
 pub fn with_setting(source: &str, name: &str, value: Option<&str>) -> Option<String> {
-    let end = if source.contains("\r\n") { "\r\n" } else { "\n" };
+    let end = crate::text::line_end(source);
     let mut new = value.map(|value| format!("{name}: {}", yaml::scalar(value)));
     let mut edited = String::new();
     let mut in_old_value = false;

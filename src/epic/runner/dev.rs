@@ -47,12 +47,13 @@ impl TaskRunner<'_> {
                 &self.fitted(&self.done_so_far()?, budget, "`git status`"),
             );
         }
-        if self.file().is_file()
-            && frozen::span(&layout::read_story(&setup.workspace.project, &self.file())?).is_some()
+        let (key, place) = (self.held.key.subject(), self.file());
+        if place.is_file()
+            && frozen::span(&layout::read_story(&setup.workspace.project, &place)?).is_some()
         {
             frame.instructions += "\n\nA person has approved the story's <frozen-after-approval> part. Follow it, and change nothing in it.";
         }
-        let kickoff = hold::kickoff_file(&self.file());
+        let kickoff = hold::kickoff_file(&place);
         if kickoff.is_file() {
             frame.instructions += &format!(
                 "\n\nRead the story's kickoff insights too, in {}.",
@@ -65,9 +66,8 @@ impl TaskRunner<'_> {
                 text::one_line(note)
             );
         }
-        let (key, place) = (self.held.key.subject(), self.file());
         setup.workspace.project.confine(&place)?;
-        if creates && let Some(folder) = self.file().parent() {
+        if creates && let Some(folder) = place.parent() {
             fs::create_dir_all(folder).context(format_args!("Cannot make {}", folder.display()))?;
         }
         self.ask_until_done(&frame).await?;

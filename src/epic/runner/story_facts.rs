@@ -35,7 +35,7 @@ impl<'a> Files<'a> {
     pub fn listed(&self, key: &str) -> Result<Option<Listed>> {
         let Some(mut listed) = self.stories.listed(key) else { return Ok(None) };
         if listed.depends_on.is_empty() {
-            let plans = self.layout.epic_text(key.split(['-', '.']).next().unwrap_or(key))?;
+            let plans = self.layout.epic_text(gaia::epic_of(key))?;
             listed.depends_on = gaia::planned_dependencies(&plans.unwrap_or_default(), key);
         }
         Ok(Some(listed))

@@ -89,11 +89,8 @@ impl Plan {
                 first.is_some_and(|(start, first)| start.id == epic.id && first.key != story.key)
             };
             let mut stories = VecDeque::new();
-            for story in epic.stories.iter().skip_while(earlier).take(if single.is_some() {
-                1
-            } else {
-                usize::MAX
-            }) {
+            let most = if single.is_some() { 1 } else { epic.stories.len() };
+            for story in epic.stories.iter().skip_while(earlier).take(most) {
                 match story.status() {
                     Status::Done => {}
                     status
