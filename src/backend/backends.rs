@@ -171,6 +171,12 @@ impl Backends {
             }
             Kind::Agent(program, model) => Box::new(Agent::find(*program, model.clone(), options)?),
             Kind::Command(words) => Box::new(UserCommand::find(words, options)?),
+            Kind::Worker(_) => {
+                let cause = "A worker on another machine takes only the dev worker's and QA's tasks, and only through Paperclip";
+                return Err(Failure::new(FailureKind::Setup, cause).remedy(
+                    "Give `epic run` --paperclip URL, and give parties another --backend.",
+                ));
+            }
         };
         Ok(place.insert(backend).as_mut())
     }

@@ -25,12 +25,15 @@ use crate::call::{Call, Capabilities, Failure};
 use attempt::{Limit, Outcome, Reporter};
 use health::Health;
 
+pub use agent::delegated;
 pub use backends::{Backends, Options};
 pub use configured_command::run_command;
 pub use http::child::serve as serve_http;
+pub use http::client::{http_client, root_cause};
 pub use http::environment::address_variables;
 #[cfg(feature = "local")]
 pub use local::serve as serve_local;
+pub use model_size::PROGRAM;
 pub use offers::{Offer, offers};
 pub use process::reaper::reap;
 pub use process::{confined, this_program};

@@ -21,9 +21,15 @@ pub struct Spec(pub(super) Kind);
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub(super) enum Kind {
     Local(Option<String>),
-    Http { provider: Provider, model: String, address: Option<Address> },
+    Http {
+        provider: Provider,
+        model: String,
+        address: Option<Address>,
+    },
     Agent(Program, Option<String>),
     Command(Vec<String>),
+    /// `gaia-party epic worker` at this address, which only Paperclip calls.
+    Worker(String),
 }
 
 impl Default for Kind {
@@ -40,12 +46,22 @@ impl Spec {
             Kind::Http { provider, model, .. } => (provider.name(), Some(model)),
             Kind::Agent(program, model) => (program.name(), model.as_ref()),
             Kind::Command(_) => ("cmd", None),
+            Kind::Worker(_) => ("worker", None),
         };
         model.map_or_else(|| kind.to_owned(), |model| format!("{kind}:{model}"))
     }
 
     pub fn edits_files(&self) -> bool {
-        matches!(self.0, Kind::Agent(..) | Kind::Command(_))
+        matches!(self.0, Kind::Agent(..) | Kind::Command(_) | Kind::Worker(_))
+    }
+
+    /// The address of a worker on another machine.
+    pub fn worker(&self) -> Option<&str> {
+        if let Kind::Worker(address) = &self.0 { Some(address) } else { None }
+    }
+
+    pub fn opencode_model(&self) -> Option<&str> {
+        if let Kind::Agent(Program::OpenCode, model) = &self.0 { model.as_deref() } else { None }
     }
 
     pub fn is_local(&self) -> bool {
@@ -76,6 +92,9 @@ impl FromStr for Spec {
         if kind == "cmd" {
             return command(rest).map(Self);
         }
+        if kind == "worker" {
+            return worker(rest).map(Self);
+        }
         if kind == "local" {
             return Ok(Self(Kind::Local(model(rest)?)));
         }
@@ -102,6 +121,19 @@ fn command(line: &str) -> Result<Kind> {
         return Err(Error::usage("cmd: needs a command").hint("For example: cmd:./speak.sh"));
     }
     Ok(Kind::Command(words))
+}
+
+fn worker(address: &str) -> Result<Kind> {
+    let is_plain = |url: reqwest::Url| {
+        ["http", "https"].contains(&url.scheme())
+            && url.username().is_empty()
+            && url.query().or(url.fragment()).or(url.password()).is_none()
+    };
+    if !address.parse().is_ok_and(is_plain) {
+        return Err(Error::usage("worker: needs an address, with no password and no query")
+            .hint("For example: worker:http://10.0.0.7:7411"));
+    }
+    Ok(Kind::Worker(address.trim_end_matches('/').to_owned()))
 }
 
 /// A model's name goes on a program's command line, where a leading hyphen would be an option.
@@ -151,6 +183,7 @@ mod tests {
             ("opencode:mock/m1", "opencode:mock/m1", true),
             ("gemini-cli:", "gemini-cli", true),
             ("cmd:speak --token 'a b'", "cmd", true),
+            ("worker:http://box:7411/", "worker", true),
         ] {
             let spec: Spec = given.parse().unwrap();
             assert_eq!((spec.name().as_str(), spec.edits_files()), (name, edits));
@@ -169,6 +202,7 @@ mod tests {
             ("openai:m@http://me:hunter2@host", "password"),
             ("claude:--dangerously-skip-permissions", "not the name"),
             ("cmd: ", "needs a command"),
+            ("worker:http://me:hunter2@box", "needs an address"),
             ("cmd:say 'hello", "never closed"),
             (&long, "longer than"),
         ] {

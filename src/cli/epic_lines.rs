@@ -89,7 +89,7 @@ impl Lines {
     }
 }
 
-fn note(words: impl Display) {
+pub fn note(words: impl Display) {
     output::warn(format_args!("{} {words}", chrono::Local::now().format("%H:%M:%S")));
 }
 
@@ -147,6 +147,9 @@ pub fn plan(setup: &Setup, unfinished: Option<&Supervisor>) -> String {
             .as_deref()
             .unwrap_or("none; give --test-command")
     ));
+    lines.extend(
+        setup.workspace.settings.epic.paperclip.as_ref().map(|url| format!("Paperclip: {url}")),
+    );
     for (kind, cast) in &setup.casts {
         let names: Vec<_> = cast.iter().map(|guest| guest.label.as_str()).collect();
         lines.push(format!(

@@ -7,10 +7,11 @@ use std::path::{Path, PathBuf};
 use super::{Global, block_on, epic_lines, output, trust};
 use crate::config::Workspace;
 use crate::epic::runner as epic;
-use crate::epic::runner::{Lock, OwnWorktree, Run, Setup};
+use crate::epic::runner::{Lock, OwnWorktree, Run, Setup, on_paperclip};
 use crate::epic::supervisor::{Choice, OnFailure, Parties, RunRequest, Step};
 use crate::error::{Error, Exit, Result};
 use crate::party::messages;
+use crate::session::Signals;
 use crate::tui;
 
 #[derive(Debug, clap::Args)]
@@ -71,6 +72,12 @@ pub struct Args {
     /// Post each report here, as JSON
     #[arg(long, value_name = "URL")]
     webhook: Option<String>,
+    /// Run the dev worker and QA as agents on this Paperclip server
+    #[arg(long, value_name = "URL")]
+    paperclip: Option<String>,
+    /// The git remote through which tasks travel to a worker on another machine
+    #[arg(long, value_name = "REMOTE")]
+    scratch_remote: Option<String>,
     /// Print lines instead of showing the dashboard
     #[arg(long)]
     plain: bool,
@@ -122,6 +129,8 @@ pub fn run(global: &Global, args: &Args, status_file: Option<&Path>) -> Result<E
     if args.worktree && !args.dry_run && worktree.is_none() {
         // Asked here, so that the answer is kept for the project and not for one worktree.
         trust::confirm(&mut workspace, &[])?;
+        args.paperclip.iter().try_for_each(|url| workspace.set("epic.paperclip", url))?;
+        block_on(on_paperclip::connect(&workspace))?;
         worktree = Some(OwnWorktree::create(&checkout)?);
     }
     let Some(worktree) = worktree else {
@@ -137,16 +146,31 @@ pub fn run(global: &Global, args: &Args, status_file: Option<&Path>) -> Result<E
 }
 
 fn run_in(
-    mut workspace: Workspace,
+    workspace: Workspace,
     global: &Global,
     args: &Args,
     status_file: Option<PathBuf>,
 ) -> Result<Exit> {
+    loop {
+        if let Some(exit) = sit(workspace.clone(), global, args, status_file.clone())? {
+            return Ok(exit);
+        }
+    }
+}
+
+/// One sitting of the run. `None` means that it has waited for an answer, and now has one.
+fn sit(
+    mut workspace: Workspace,
+    global: &Global,
+    args: &Args,
+    status_file: Option<PathBuf>,
+) -> Result<Option<Exit>> {
     let request = RunRequest { status_file, ..args.request(global) };
     // Locked first, so that a second run is told of the first and not of its unfinished work.
     let lock = if args.dry_run { None } else { Lock::take(&workspace.project)? };
     if lock.is_some() {
         epic::recover(&workspace.project)?.iter().for_each(output::warn);
+        block_on(on_paperclip::take_answer(&workspace.project))?.iter().for_each(output::warn);
     }
     let unfinished = epic::unfinished(&workspace.project)?;
     let mut warnings = Vec::new();
@@ -161,20 +185,22 @@ fn run_in(
     setup.warnings.iter().for_each(output::warn);
     if unfinished.is_none() && setup.start.plan.epics.is_empty() {
         output::line(epic_lines::nothing_to_do(&setup.start.plan))?;
-        return Ok(Exit::Done);
+        return Ok(Some(Exit::Done));
     }
     let Some(lock) = lock else {
         output::line(epic_lines::plan(&setup, unfinished.as_ref()))?;
-        return Ok(Exit::Done);
+        return Ok(Some(Exit::Done));
     };
     let guests: Vec<_> = setup.casts.iter().flat_map(|(_, cast)| cast.clone()).collect();
     trust::confirm(&mut setup.workspace, &guests)?;
     block_on(follow(setup, lock, args))
 }
 
-async fn follow(setup: Setup, lock: Lock, args: &Args) -> Result<Exit> {
+async fn follow(setup: Setup, lock: Lock, args: &Args) -> Result<Option<Exit>> {
     epic::try_signing(&setup).await?;
-    let (mut run, mut updates) = Run::open(setup, lock)?;
+    let (project, company) =
+        (setup.workspace.project.clone(), on_paperclip::company(&setup).await?);
+    let (mut run, mut updates) = Run::open(setup, lock, company)?;
     if args.verbose {
         output::warn(format_args!("The journal is {}", run.journal().display()));
     }
@@ -182,30 +208,29 @@ async fn follow(setup: Setup, lock: Lock, args: &Args) -> Result<Exit> {
         && io::stdout().is_terminal()
         && std::env::var_os("TERM").is_none_or(|term| term != "dumb");
     let mut lines = epic_lines::Lines::new(args.verbose);
-    let followed = if has_screen && !args.plain {
+    let shows_screen = has_screen && !args.plain;
+    let followed = if shows_screen {
         let (reports, shown) = tui::watch_epic_run(&mut run, &mut updates).await;
         reports.iter().for_each(|report| lines.report(report));
         shown
     } else {
         lines.follow(&mut run, &mut updates).await
     };
+    // Someone who has left the screen does not want to wait.
+    let questions = run.questions().filter(|_| !shows_screen);
     let supervisor = run.close().await;
     lines.catch_up(&mut updates);
     match (supervisor.next(), followed) {
         (_, Err(error)) if error.exit() != Exit::Interrupted => Err(error),
-        (Step::Over, _) if supervisor.tally(None).failed > 0 => Ok(Exit::Failed),
-        (Step::Over, _) => Ok(Exit::Done),
+        (Step::Over, _) if supervisor.tally(None).failed > 0 => Ok(Some(Exit::Failed)),
+        (Step::Over, _) => Ok(Some(Exit::Done)),
         (Step::Ask(question), _) => {
             let of_story = supervisor.job().is_some_and(|job| job.story.is_some());
             let choices = Choice::ALL
                 .map(|choice| {
                     let takes_note = of_story && choice == Choice::Rewrite;
                     let note = if takes_note { "; --note says how" } else { "" };
-                    format!(
-                        "\n  {:<11} {}{note}",
-                        choice.name(),
-                        choice.effect(&question, of_story)
-                    )
+                    format!("\n  {:<11} {}{note}", choice.name(), supervisor.effect_of(choice))
                 })
                 .concat();
             let lead = if question.may_pass() {
@@ -214,7 +239,17 @@ async fn follow(setup: Setup, lock: Lock, args: &Args) -> Result<Exit> {
                 "Answer"
             };
             output::line(format_args!("{lead} with `gaia-party epic resolve CHOICE`:{choices}"))?;
-            Ok(Exit::Waiting)
+            let Some(questions) = questions else { return Ok(Some(Exit::Waiting)) };
+            output::line(
+                "Waiting for that, or for an answer on Paperclip's board. Ctrl-C leaves the question open.",
+            )?;
+            let mut signals = Signals::new()?;
+            tokio::select! {
+                waited = on_paperclip::wait_for_answer(&project, &supervisor, &questions) => waited?,
+                () = signals.recv() => return Ok(Some(Exit::Waiting)),
+            }
+            // Another `epic run` may have taken it to its end.
+            Ok(epic::unfinished(&project)?.is_none().then_some(Exit::Done))
         }
         _ => Err(Error::interrupted()
             .hint("Nothing is lost, and `gaia-party epic run` goes on from here.")),
@@ -233,6 +268,8 @@ impl Args {
             ("epic.test_command", self.test_command.clone()),
             ("epic.max_retries", self.max_retries.map(|retries| retries.to_string())),
             ("epic.max_tokens", self.max_tokens.clone()),
+            ("epic.paperclip", self.paperclip.clone()),
+            ("epic.scratch_remote", self.scratch_remote.clone()),
             ("epic.task_timeout", self.task_timeout.clone()),
             ("epic.patrol_interval", self.patrol_interval.clone()),
         ];

@@ -77,6 +77,7 @@ const EXAMPLES: &[(&str, &str)] = &[
         r#"epic resolve skip
         epic resolve rewrite --note "Leave the migration out""#,
     ),
+    ("epic worker", "epic worker --backend claude --scratch-remote origin --listen 0.0.0.0:7411"),
     ("doctor", "doctor\ndoctor --backend ollama:qwen3 --call"),
     ("completions", "completions fish > ~/.config/fish/completions/gaia-party.fish"),
     ("man", "man ~/.local/share/man/man1"),

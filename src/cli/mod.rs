@@ -13,6 +13,7 @@ mod epic;
 mod epic_lines;
 mod epic_run;
 mod epic_status;
+mod epic_worker;
 mod examples;
 mod export;
 mod forget;

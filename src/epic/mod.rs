@@ -8,6 +8,7 @@ pub mod git;
 pub mod id;
 pub mod layout;
 pub mod own_template;
+pub mod paperclip;
 pub mod parties;
 pub mod plan;
 mod planning_files;

@@ -230,6 +230,9 @@ async fn fix(
         findings.iter().map(Finding::to_string).collect::<Vec<_>>(),
     );
     let order = WorkOrder {
+        task: 0,
+        part: 1,
+        bystanders: Vec::new(),
         kind: Kind::DevStory,
         story: Story { key: story.key.clone(), file: story.file.clone() },
         prompt: templates::render(

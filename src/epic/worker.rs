@@ -1,6 +1,9 @@
 //! Whoever does one task of the dev worker's or of QA's, in a fresh context.
 
+use std::path::PathBuf;
+
 use async_trait::async_trait;
+use serde::{Deserialize, Serialize};
 
 use super::supervisor::{Kind, Role};
 use crate::backend::{Backends, Progress, Spec};
@@ -8,13 +11,21 @@ use crate::call::{Access, Call, Capabilities, Failure, Reply, Story};
 use crate::config::Workspace;
 use crate::error::Result;
 
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct WorkOrder {
     pub kind: Kind,
+    /// The task's number in its run, which a new try at it keeps.
+    pub task: u32,
+    /// From 1. A long change is reviewed in several parts.
+    pub part: u32,
     pub story: Story,
     pub prompt: String,
     /// The commands that the dev worker may run while it builds a story.
     pub commands: Vec<String>,
     pub timeout_seconds: u64,
+    /// Other people's uncommitted files, which must not leave this machine.
+    #[serde(skip)]
+    pub bystanders: Vec<PathBuf>,
 }
 
 #[async_trait(?Send)]
@@ -26,14 +37,22 @@ pub trait Worker {
         report: &mut dyn FnMut(Progress),
     ) -> Result<Capabilities, Failure>;
 
-    /// Dropping the future ends the task.
+    /// Dropping the future ends the task, or else [`Self::release`] does.
     async fn work(
         &mut self,
         order: &WorkOrder,
         report: &mut dyn FnMut(Progress),
     ) -> Result<Reply, Failure>;
 
-    async fn close(&mut self);
+    /// Waits for a task that an earlier process left running.
+    async fn catch_up(&mut self, _report: &mut dyn FnMut(Progress)) {}
+
+    /// Ends what still runs, and lets go of the replies, which the journal now has.
+    async fn release(&mut self) -> Result<(), Failure> {
+        Ok(())
+    }
+
+    async fn close(&mut self) {}
 }
 
 /// Does each task in a child process on this machine.
@@ -53,6 +72,14 @@ impl WorkOrder {
     pub fn speaker(&self) -> &'static str {
         if self.kind.edits_files() { "Dev" } else { "QA" }
     }
+
+    pub fn access(&self) -> Access {
+        match self.kind {
+            Kind::CreateStory => Access::Coding { commands: Vec::new() },
+            Kind::DevStory => Access::Coding { commands: self.commands.clone() },
+            _ => Access::ReadOnly,
+        }
+    }
 }
 
 #[async_trait(?Send)]
@@ -70,17 +97,13 @@ impl Worker for LocalWorker {
         order: &WorkOrder,
         report: &mut dyn FnMut(Progress),
     ) -> Result<Reply, Failure> {
-        let (spec, access) = match order.kind {
-            Kind::CreateStory => (&self.dev, Access::Coding { commands: Vec::new() }),
-            Kind::DevStory => (&self.dev, Access::Coding { commands: order.commands.clone() }),
-            _ => (&self.qa, Access::ReadOnly),
-        };
+        let spec = if order.kind.edits_files() { &self.dev } else { &self.qa };
         let call = Call {
             speaker: order.speaker().to_owned(),
             task: order.kind.name().to_owned(),
             prompt: order.prompt.clone(),
             precise: true,
-            access,
+            access: order.access(),
             story: Some(order.story.clone()),
             timeout: Some(order.timeout_seconds),
             ..Call::default()

@@ -12,5 +12,6 @@ pub mod office;
 mod project;
 mod project_state;
 pub mod transcripts;
+pub mod withheld;
 
 pub use project::Project;

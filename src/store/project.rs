@@ -41,6 +41,10 @@ pub struct Project {
 }
 
 impl Project {
+    /// The name of its folder.
+    pub fn name(&self) -> String {
+        self.root.file_name().unwrap_or_default().to_string_lossy().into_owned()
+    }
     /// The project in the folder `given`, or else the nearest one at or above the current folder.
     pub fn open(given: Option<&Path>) -> Result<Self> {
         let folder = given.unwrap_or(Path::new("."));
@@ -114,6 +118,9 @@ impl Project {
         let mut secrets = Secrets::default();
         for (name, value) in std::env::vars_os() {
             secrets.add_variable(&name.to_string_lossy(), &value.to_string_lossy());
+        }
+        for (name, value) in super::withheld::all() {
+            secrets.add_key(name, &value);
         }
         let top = self.root.ancestors().find(|folder| folder.join(".git").exists());
         for folder in

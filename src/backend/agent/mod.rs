@@ -3,6 +3,7 @@
 
 mod claude;
 mod codex;
+pub mod delegated;
 mod dialect;
 mod gemini;
 mod opencode;
@@ -238,14 +239,7 @@ impl Backend for Agent {
         let (mut stdout, mut stderr): (Lines, Lines) = Default::default();
         let mut sink = |pipe: Pipe, bytes: &[u8]| {
             let lines = if pipe == Pipe::Stdout { &mut stdout } else { &mut stderr };
-            lines.feed(bytes, |line| {
-                if pipe == Pipe::Stderr {
-                    dialect.read_stderr(&String::from_utf8_lossy(line), &mut reading);
-                } else if let Ok(event) = serde_json::from_slice(line) {
-                    dialect.read(&event, &mut reading);
-                }
-                reading.pass_on(reporter)
-            })
+            lines.feed(bytes, |line| reading.read(dialect, pipe == Pipe::Stderr, line, reporter))
         };
         let ended = process::run(command, prompt.as_bytes(), limit, &mut sink).await;
 

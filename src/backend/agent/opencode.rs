@@ -10,7 +10,7 @@ use crate::backend::fault;
 use crate::call::{Access, Failure, FailureKind, Usage};
 
 const AGENT: &str = "gaia-party";
-const SETTINGS: &str = "OPENCODE_CONFIG_CONTENT";
+pub(super) const SETTINGS: &str = "OPENCODE_CONFIG_CONTENT";
 
 const LOGIN: &str =
     "Run `opencode auth login`, or check the provider's key in OpenCode's settings.";
@@ -31,6 +31,29 @@ const FIRST: Facts = Facts {
 pub enum OpenCode {
     One,
     Two,
+}
+
+impl OpenCode {
+    /// What follows `opencode run --format json` in every turn.
+    pub(super) fn arguments(&self) -> Vec<&'static str> {
+        let of_version: &[&str] = match self {
+            // Only its log tells of a retry.
+            Self::One => &["--pure", "--print-logs", "--log-level", "ERROR"],
+            // Its shared background service would not see our limits on its tools.
+            Self::Two => &["--standalone"],
+        };
+        // Without a title it pays a model to make one up.
+        [&["--agent", AGENT, "--title", AGENT], of_version].concat()
+    }
+}
+
+/// The value of [`SETTINGS`] that adds our agent to the settings that are there.
+pub(super) fn settings(theirs: serde_json::Map<String, Value>, agent: Value) -> String {
+    let mut settings = Value::Object(theirs);
+    settings["snapshot"] = false.into();
+    settings["share"] = "disabled".into();
+    settings["agent"] = json!({AGENT: agent});
+    settings.to_string()
 }
 
 impl Dialect for OpenCode {
@@ -58,26 +81,12 @@ impl Dialect for OpenCode {
             command.env("OPENCODE_DISABLE_PROJECT_CONFIG", "1");
         }
         // The user may keep a provider in the same variable.
-        let mut settings: Value = Value::Object(
-            std::env::var(SETTINGS)
-                .ok()
-                .and_then(|theirs| serde_json::from_str(&theirs).ok())
-                .unwrap_or_default(),
-        );
-        settings["snapshot"] = false.into();
-        settings["share"] = "disabled".into();
-        settings["agent"] = json!({AGENT: agent});
+        let theirs =
+            std::env::var(SETTINGS).ok().and_then(|theirs| serde_json::from_str(&theirs).ok());
         command
-            .env(SETTINGS, settings.to_string())
-            .args(["run", "--format", "json", "--agent", AGENT])
-            // Without a title it pays a model to make one up.
-            .args(["--title", AGENT]);
-        match self {
-            // Only its log tells of a retry.
-            Self::One => command.args(["--pure", "--print-logs", "--log-level", "ERROR"]),
-            // Its shared background service would not see our limits on its tools.
-            Self::Two => command.arg("--standalone"),
-        };
+            .env(SETTINGS, settings(theirs.unwrap_or_default(), agent))
+            .args(["run", "--format", "json"])
+            .args(self.arguments());
         if let Some(model) = turn.model {
             command.args(["-m", model]);
         }
@@ -144,7 +153,7 @@ impl Dialect for OpenCode {
 }
 
 /// The last rule that matches wins, so `*` comes first.
-fn permissions(access: &Access) -> Value {
+pub(super) fn permissions(access: &Access) -> Value {
     let mut rules = json!({"*": "deny"});
     if *access != Access::Discussion {
         for tool in ["read", "glob", "grep"] {

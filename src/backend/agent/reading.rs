@@ -7,7 +7,7 @@ use std::ops::ControlFlow;
 
 use serde_json::Value;
 
-use super::dialect::Facts;
+use super::dialect::{Dialect, Facts};
 use crate::backend::attempt::{self, ATTEMPTS, Outcome, Reporter, Retry, Setback};
 use crate::backend::fault;
 use crate::backend::process::Ended;
@@ -116,8 +116,24 @@ impl Reading {
         self.given_up = true;
     }
 
+    /// Takes in one line of the program's output, and says whether to keep listening.
+    pub fn read(
+        &mut self,
+        dialect: &dyn Dialect,
+        is_stderr: bool,
+        line: &[u8],
+        reporter: &mut Reporter,
+    ) -> ControlFlow<()> {
+        if is_stderr {
+            dialect.read_stderr(&String::from_utf8_lossy(line), self);
+        } else if let Ok(event) = serde_json::from_slice(line) {
+            dialect.read(&event, self);
+        }
+        self.pass_on(reporter)
+    }
+
     /// Reports what is new, and says whether to keep listening.
-    pub fn pass_on(&mut self, reporter: &mut Reporter) -> ControlFlow<()> {
+    fn pass_on(&mut self, reporter: &mut Reporter) -> ControlFlow<()> {
         self.progress.drain(..).for_each(|progress| reporter.send(progress));
         if reporter.overflowed() {
             self.give_up(attempt::too_long());

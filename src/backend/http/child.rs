@@ -1,15 +1,14 @@
 //! The process that makes one HTTP request: a [`HttpRequest`] on stdin, [`Frame`]s on stdout.
 
 use std::io::{self, Write};
-use std::net::IpAddr;
-use std::time::Duration;
 
 use futures_util::{FutureExt, Stream, StreamExt};
 use reqwest::header::HeaderMap;
-use reqwest::{Client, RequestBuilder, Url};
+use reqwest::{Client, RequestBuilder};
 use serde::{Deserialize, Serialize};
 
 use super::bound::bounded;
+use super::client::{http_client, root_cause};
 use super::provider::BEARER_TOKEN;
 use super::speech::Speech;
 use super::{Provider, hosted, ollama, window};
@@ -20,7 +19,6 @@ use crate::call::{Capabilities, Failure, FailureKind, Reply, Usage};
 use crate::error::{Context, Exit, Result};
 use crate::text;
 
-const CONNECT_TIMEOUT: Duration = Duration::from_secs(20);
 /// Text is passed on at this size even while more is waiting.
 const BATCH_BYTES: usize = 16 << 10;
 
@@ -299,24 +297,7 @@ impl HttpRequest {
             return Err(setup("The key holds a space or a character that no key has".to_owned())
                 .remedy(&self.login));
         }
-        let url = Url::parse(&self.base).map_err(|cause| setup(cause.to_string()))?;
-        let host = url.host_str().unwrap_or_default().trim_matches(['[', ']']);
-        let this_machine = host == "localhost"
-            || host.parse().is_ok_and(|ip: IpAddr| ip.is_loopback() || ip.is_unspecified());
-        // A redirect would carry the key to a host that the user never named.
-        let mut builder = Client::builder()
-            .redirect(reqwest::redirect::Policy::none())
-            .connect_timeout(CONNECT_TIMEOUT);
-        if url.scheme() == "http" {
-            // Loading the system's certificates would cost more than the rest of the turn.
-            builder = builder.tls_certs_only([]);
-        }
-        if this_machine {
-            builder = builder.no_proxy();
-        }
-        builder
-            .build()
-            .map_err(|cause| setup(format!("Cannot set up HTTPS: {}", root_cause(&cause))))
+        http_client(&self.base).map_err(setup)
     }
 
     pub fn refused(&self, status: u16, headers: &HeaderMap, body: &str) -> Refusal {
@@ -356,11 +337,6 @@ impl HttpRequest {
             .remedy("Check that the server is running, and its address.")
             .into()
     }
-}
-
-/// The outer errors only repeat the URL.
-fn root_cause(error: &(dyn std::error::Error + 'static)) -> String {
-    error.source().map_or_else(|| error.to_string(), root_cause)
 }
 
 /// `Retry-After` is a number of seconds, or a date.

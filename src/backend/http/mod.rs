@@ -3,6 +3,7 @@
 
 mod bound;
 pub mod child;
+pub mod client;
 pub mod environment;
 mod hosted;
 mod last_frames;

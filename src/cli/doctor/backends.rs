@@ -45,11 +45,13 @@ fn chosen(
 ) -> Vec<(Spec, Vec<String>)> {
     let settings = &workspace.settings;
     let default = settings.backend.clone().unwrap_or_else(|| Spec::default().name());
+    // Paperclip runs these with its own programs and keys.
+    let here = |name: &Option<String>| name.clone().filter(|_| settings.epic.paperclip.is_none());
     let parts = [
         ("the party", Some(default)),
         ("Gaia", settings.moderator_backend.clone()),
-        ("the dev worker", settings.epic.dev_backend.clone()),
-        ("the QA worker", settings.epic.qa_backend.clone()),
+        ("the dev worker", here(&settings.epic.dev_backend)),
+        ("the QA worker", here(&settings.epic.qa_backend)),
     ];
     let own = guests
         .iter()

@@ -1,6 +1,7 @@
 //! `gaia-party doctor`: everything that a party would trip over, found before there is one.
 
 mod backends;
+mod paperclip;
 mod project;
 
 use serde::Serialize;
@@ -15,6 +16,9 @@ pub struct Args {
     /// Also ask each back end for one short reply, which may cost money or fetch a model
     #[arg(long)]
     call: bool,
+    /// Also check this Paperclip server and our agents there
+    #[arg(long, value_name = "URL")]
+    paperclip: Option<String>,
     /// Print JSON
     #[arg(long)]
     json: bool,
@@ -100,16 +104,19 @@ impl Checkup {
 }
 
 pub fn run(global: &Global, args: &Args) -> Result<Exit> {
+    crate::epic::paperclip::withhold_keys();
     let mut report = Checkup {
         found: super::block_on(async { Ok(backend::offers().await) })?,
         ..Checkup::default()
     };
     match global.quiet_workspace() {
-        Ok(workspace) => {
+        Ok(mut workspace) => {
+            args.paperclip.iter().try_for_each(|url| workspace.set("epic.paperclip", url))?;
             project::settings(&workspace, &mut report);
             let guests = project::guests(&workspace, &mut report);
             project::folders(&workspace.project, &mut report);
             super::block_on(backends::check(&workspace, &guests, args.call, &mut report))?;
+            super::block_on(paperclip::check(&workspace, &mut report))?;
         }
         Err(error) if error.kind == ErrorKind::Usage => return Err(error),
         Err(error) => report.add(

@@ -102,6 +102,8 @@ pub static KEYS: &[Key] = &[
     key!(epic.qa_backend, Backend, some_words),
     key!(epic.test_command, Command, some_words),
     key!(epic.webhook, Url, |value| url(value).map(Some)),
+    key!(epic.paperclip, Url, |value| url(value).map(Some)),
+    key!(epic.scratch_remote, Url, some_words),
     key!(epic.allowed_commands, Command, list),
     key!(epic.max_retries, Harmless, |value| number(value, 0..=100)),
     key!(epic.max_tokens, Spending, |value| number(value, 1..=TOKENS).map(Some)),

@@ -123,6 +123,9 @@ pub struct Epic {
     pub qa_backend: Option<String>,
     pub test_command: Option<String>,
     pub webhook: Option<String>,
+    pub paperclip: Option<String>,
+    /// The git remote through which tasks travel to a worker on another machine.
+    pub scratch_remote: Option<String>,
     /// The starts of the commands that the dev worker may run.
     pub allowed_commands: Vec<String>,
     pub max_retries: u32,
@@ -188,6 +191,8 @@ impl Default for Settings {
                 qa_backend: None,
                 test_command: None,
                 webhook: None,
+                paperclip: None,
+                scratch_remote: None,
                 allowed_commands: Vec::new(),
                 max_retries: 3,
                 max_tokens: None,

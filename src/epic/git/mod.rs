@@ -6,6 +6,7 @@ mod snapshot;
 mod staging;
 #[cfg(test)]
 mod tests;
+mod travel;
 mod worktrees;
 
 use std::ffi::OsStr;

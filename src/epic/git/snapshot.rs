@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::{Git, output};
+use super::Git;
 use crate::epic::build_output;
 use crate::error::{Context, Result};
 use crate::secrets;
@@ -151,17 +151,7 @@ impl Git {
         if !outer.stray_repositories.contains(&name) {
             outer.dirty_submodules.push(name);
         }
-        // The same files must always give the same id.
-        let mut command =
-            git.command(&["commit-tree", "--no-gpg-sign", "-m", "snapshot", &inner.tree]);
-        for role in ["AUTHOR", "COMMITTER"] {
-            for (field, value) in
-                [("NAME", "gaia-party"), ("EMAIL", "gaia-party"), ("DATE", "2000-01-01T00:00:00Z")]
-            {
-                command.env(format!("GIT_{role}_{field}"), value);
-            }
-        }
-        Ok(Some(String::from_utf8_lossy(&output(command, b"")?).trim().to_owned()))
+        git.loose_commit(&inner.tree, None, "snapshot\n").map(Some)
     }
 
     /// The tree that a commit would have now.

@@ -47,7 +47,7 @@ impl Git {
         .map(drop)
     }
 
-    fn stage(&self, differences: &[Difference]) -> Result<()> {
+    pub(super) fn stage(&self, differences: &[Difference]) -> Result<()> {
         let line = |one: &Difference| {
             let mut line = OsString::from(format!("{} {}\t", one.new.mode, one.new.id));
             line.push(&one.path);

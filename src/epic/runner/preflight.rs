@@ -8,11 +8,11 @@ use super::worktree::has_only_new_records;
 use crate::backend::Spec;
 use crate::config::{Settings, Workspace};
 use crate::epic::git::Git;
-use crate::epic::id;
 use crate::epic::layout::Layout;
 use crate::epic::parties::StoryKind;
 use crate::epic::parties::hold::cast;
 use crate::epic::supervisor::{Parties, Plan, Policy, RunRequest, SECOND, Start, Supervisor};
+use crate::epic::{id, paperclip};
 use crate::error::{Error, Result};
 use crate::roster::Guest;
 use crate::secrets::{self, MASK};
@@ -32,10 +32,6 @@ pub struct Setup {
 }
 
 impl Setup {
-    pub fn project_name(&self) -> String {
-        self.workspace.project.root.file_name().unwrap_or_default().to_string_lossy().into_owned()
-    }
-
     /// A run that goes on with an `unfinished` one leaves a dirty worktree to the patrol.
     pub fn prepare(
         workspace: Workspace,
@@ -52,7 +48,9 @@ impl Setup {
         let (general, epic) = (&settings.backend, &settings.epic);
         let dev = first(&[&epic.dev_backend, general])?;
         let qa = first(&[&epic.qa_backend, general, &epic.dev_backend])?;
-        let party_backend = first(&[general, &epic.qa_backend, &epic.dev_backend])?;
+        // A party is held on this machine.
+        let here = |name: &Option<String>| name.clone().filter(|name| !name.starts_with("worker:"));
+        let party_backend = first(&[general, &here(&epic.qa_backend), &here(&epic.dev_backend)])?;
         let mut policy = policy(&request, settings);
 
         let layout = Layout::find(&workspace.project, request.status_file.as_deref())?;
@@ -86,6 +84,25 @@ impl Setup {
                 .hint("Give --dev-backend claude, codex, opencode, gemini-cli or cmd:COMMAND.");
             // The plan is worth seeing before a back end has been chosen.
             if dry_run { warnings.push(lack.to_string()) } else { lacks.push(lack) }
+        }
+        let is_remote = dev.worker().or(qa.worker()).is_some();
+        if epic.paperclip.is_some() {
+            lacks.extend(paperclip::check_roles(&dev, &qa, epic.scratch_remote.as_deref()));
+        } else if is_remote {
+            lacks.push(
+                Error::new("A worker on another machine is woken by Paperclip")
+                    .hint("Give --paperclip URL."),
+            );
+        }
+        if is_remote
+            && git.as_ref().is_ok_and(|git| git.ignores(&layout.story_files().place("1-1")))
+        {
+            lacks.push(
+                Error::new(
+                    "git ignores the stories, so they cannot travel to a worker on another machine",
+                )
+                .hint("Take their folder out of .gitignore, and commit it."),
+            );
         }
         if !lacks.is_empty() {
             let list: String = lacks

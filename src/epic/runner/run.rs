@@ -3,18 +3,21 @@
 
 use std::collections::HashMap;
 use std::path::Path;
+use std::rc::Rc;
 use std::time::Duration;
 
 use tokio::sync::mpsc::{UnboundedReceiver, UnboundedSender, unbounded_channel};
 
+use super::on_paperclip::LOOK_EVERY;
 use super::store::{self, Lock};
 use super::story_facts::Files;
 use super::task_runner::TaskRunner;
 use super::webhook::Webhook;
 use super::{Setup, effects, guard};
 use crate::backend::{Progress, Spec};
-use crate::call::Usage;
+use crate::call::{Failure, Usage};
 use crate::clock;
+use crate::epic::paperclip::{BoardAnswer, Company, PaperclipWorker, Questions, RunIssue};
 use crate::epic::supervisor::{
     Assignment, Choice, Effect, Event, Finish, Input, Kind, Millis, Outcome, Remark, Role, Start,
     Step, Supervisor, stops_at,
@@ -67,6 +70,9 @@ pub struct Run {
 struct Recorder {
     journal: Durable<Supervisor>,
     webhook: Option<Webhook>,
+    paperclip: Option<Rc<RunIssue>>,
+    /// Whether the last thing that Paperclip was to show did not reach it.
+    is_board_behind: bool,
     updates: Updates,
 }
 
@@ -94,27 +100,57 @@ impl Recorder {
             if let (Remark::Report(report), Some(webhook)) = (&remark, &self.webhook) {
                 webhook.send(now(), report);
             }
+            if let (Remark::Report(report), Some(issue)) = (&remark, &self.paperclip) {
+                issue.report(report);
+            }
             self.updates.send(RunUpdate::Remark(remark));
         }
         self.updates.send(RunUpdate::State(Box::new(self.journal.machine().clone())));
         Ok(())
     }
+
+    /// The run goes on without its board, and tells of that once.
+    fn shown(&mut self, outcome: Result<(), Failure>) {
+        let was_behind = std::mem::replace(&mut self.is_board_behind, outcome.is_err());
+        if let (Err(failure), false) = (outcome, was_behind) {
+            self.updates.warn(format!("Paperclip's board is not up to date. {}", failure.cause));
+        }
+    }
+
+    async fn show_on_paperclip(&mut self) {
+        if let Some(issue) = self.paperclip.clone() {
+            let outcome = issue.show(self.journal.machine()).await;
+            self.shown(outcome);
+        }
+    }
 }
 
 impl Run {
-    pub fn open(setup: Setup, lock: Lock) -> Result<(Self, UnboundedReceiver<RunUpdate>)> {
+    /// With a `company`, the dev worker and QA are its agents on Paperclip.
+    pub fn open(
+        setup: Setup,
+        lock: Lock,
+        company: Option<Company>,
+    ) -> Result<(Self, UnboundedReceiver<RunUpdate>)> {
         let (sender, receiver) = unbounded_channel();
-        let updates = Updates(sender);
-        let url = setup.workspace.settings.epic.webhook.clone();
+        let (updates, workspace) = (Updates(sender), &setup.workspace);
+        let url = workspace.settings.epic.webhook.clone();
+        let journal = store::open(&workspace.project)?;
+        let paperclip = company.map(|company| Rc::new(RunIssue::new(company, journal.machine())));
         let run = Self {
-            worker: Box::new(LocalWorker::new(
-                &setup.workspace,
-                setup.dev.clone(),
-                setup.qa.clone(),
-            )?),
+            worker: match &paperclip {
+                Some(issue) => {
+                    Box::new(PaperclipWorker::new(issue.clone(), workspace, &setup.git)?)
+                }
+                None => Box::new(LocalWorker::new(workspace, setup.dev.clone(), setup.qa.clone())?),
+            },
             recorder: Recorder {
-                journal: store::open(&setup.workspace.project)?,
-                webhook: url.map(|url| Webhook::start(url, setup.project_name(), updates.clone())),
+                journal,
+                webhook: url.map(|url| {
+                    Webhook::start(url, setup.workspace.project.name(), updates.clone())
+                }),
+                paperclip,
+                is_board_behind: false,
                 updates,
             },
             setup,
@@ -143,16 +179,50 @@ impl Run {
             // If the journal is what failed, the error itself is all that can be given.
             let _ = self.recorder.tell(Input::Failed(error.to_string()));
         }
+        self.release().await;
+        self.recorder.show_on_paperclip().await;
         driven
     }
 
-    pub fn answer(&mut self, choice: Choice) -> Result<()> {
+    /// The run's questions on Paperclip, if people can answer them there.
+    pub fn questions(&self) -> Option<Questions> {
+        self.recorder
+            .paperclip
+            .as_ref()
+            .map(|issue| issue.questions())
+            .filter(Questions::take_answers)
+    }
+
+    /// Never returns for a run that is not on Paperclip.
+    pub async fn answered_on_paperclip(&self) {
+        let Some(questions) = self.questions() else { return std::future::pending().await };
+        while !questions.is_answered(self.supervisor()).await {
+            tokio::time::sleep(LOOK_EVERY).await;
+        }
+    }
+
+    /// Takes the answer that was `chosen` here, unless a person on Paperclip's board was first.
+    pub async fn answer(&mut self, chosen: Option<Choice>) -> Result<()> {
+        let mut first = None;
+        if let Some(questions) = self.questions() {
+            let closed = questions.close(self.supervisor()).await.map(|answer| first = answer);
+            self.recorder.shown(closed);
+        }
+        if let Some(answer) = &first {
+            self.recorder.updates.progress(Progress::Notice(answer.to_string()));
+        }
+        let Some(BoardAnswer { choice, note }) =
+            first.or(chosen.map(|choice| BoardAnswer { choice, note: None }))
+        else {
+            return Ok(());
+        };
         // A back end that was missing is looked for again.
         self.started &= self.supervisor().start().missing.is_none();
-        self.recorder.tell(Input::Answer { choice, note: None })
+        self.recorder.tell(Input::Answer { choice, note })
     }
 
     pub async fn close(mut self) -> Supervisor {
+        self.release().await;
         if self.supervisor().begun().is_some() && self.supervisor().next() != Step::Over {
             // What cannot be put back or noted now is when the run goes on, as after a kill.
             let _ = self
@@ -162,19 +232,38 @@ impl Run {
                 .and_then(|()| self.observe());
         }
         self.worker.close().await;
+        if let Some(issue) = self.recorder.paperclip.clone() {
+            self.recorder.shown(issue.post_reports().await);
+        }
         if let Some(webhook) = self.recorder.webhook {
             webhook.close().await;
         }
         self.recorder.journal.machine().clone()
     }
 
+    async fn release(&mut self) {
+        let released = self.worker.release().await;
+        self.recorder.shown(released);
+    }
+
     async fn take_steps(&mut self) -> Result<()> {
+        if self.supervisor().guard().is_some() && self.setup.require_own_branch().is_ok() {
+            let updates = &self.recorder.updates;
+            let mut report = |progress| updates.progress(progress);
+            let allowed = Duration::from_millis(self.supervisor().start().policy.task_timeout);
+            let _ = tokio::time::timeout(allowed, self.worker.catch_up(&mut report)).await;
+            self.restore()?;
+        }
         self.observe()?;
         self.replan()?;
         if !std::mem::replace(&mut self.started, true) {
             self.start().await?;
         }
+        self.list_on_paperclip().await?;
         loop {
+            if let Some(issue) = self.recorder.paperclip.clone() {
+                self.recorder.shown(issue.post_reports().await);
+            }
             // Effects do not wait for anything, and signals and keys need their turn.
             tokio::task::yield_now().await;
             self.setup.require_own_branch()?;
@@ -189,6 +278,19 @@ impl Run {
                 Step::Ask(_) | Step::Over => return Ok(()),
             }
         }
+    }
+
+    async fn list_on_paperclip(&mut self) -> Result<()> {
+        let Some(issue) = self.recorder.paperclip.clone() else { return Ok(()) };
+        let (listing, page) = issue.open(self.supervisor()).await?;
+        if self.supervisor().listing() != Some(&listing) {
+            self.recorder.tell(Input::Noted(Event::Listed(listing)))?;
+        }
+        self.recorder
+            .updates
+            .progress(Progress::Notice(format!("On Paperclip this run is {page}")));
+        self.recorder.show_on_paperclip().await;
+        Ok(())
     }
 
     async fn start(&mut self) -> Result<()> {
@@ -249,6 +351,9 @@ impl Run {
         )?;
         self.recorder.tell(Input::Noted(Event::Guarded { guard: Some(guard) }))?;
         let finish = self.supervise(held).await?;
+        if finish.is_none() {
+            self.release().await;
+        }
         self.setup.require_own_branch()?;
         if held.key.kind == Kind::Commit
             && finish.as_ref().is_some_and(|finish| matches!(finish.outcome, Outcome::Done(_)))
@@ -261,9 +366,17 @@ impl Run {
             self.observe()?;
         }
         self.replan()?;
-        finish.map_or(Ok(()), |finish| {
-            self.recorder.tell(Input::Finished { ticket: held.ticket, finish })
-        })
+        let Some(finish) = finish else { return Ok(()) };
+        let usage = finish.usage;
+        self.recorder.tell(Input::Finished { ticket: held.ticket, finish })?;
+        match (held.role, self.recorder.paperclip.clone()) {
+            (Role::Party, Some(issue)) => self
+                .recorder
+                .shown(issue.record_party(held, &self.setup.party_backend.name(), usage).await),
+            (Role::Dev | Role::Qa, _) => self.release().await,
+            _ => {}
+        }
+        Ok(())
     }
 
     /// Returns when the task has finished, or with `None` when the patrol has taken it from its worker.
@@ -280,6 +393,7 @@ impl Run {
             held,
             job: &job,
             usage: Usage::default(),
+            calls: 0,
             writings: Vec::new(),
             to_mend: Vec::new(),
             checked: None,

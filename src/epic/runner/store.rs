@@ -122,7 +122,10 @@ pub fn recover(project: &Project) -> Result<Vec<String>> {
         guard,
         run.job().and_then(|job| job.story.as_deref()),
     )?;
-    journal.record(&Event::Guarded { guard: None })?;
+    // An agent on Paperclip outlives our process, and may still be changing files.
+    if run.listing().is_none() {
+        journal.record(&Event::Guarded { guard: None })?;
+    }
     Ok(notices)
 }
 
@@ -134,15 +137,27 @@ pub fn open(project: &Project) -> Result<Durable<Supervisor>> {
     Durable::open(&path(project, number))?.ok_or_else(busy)
 }
 
-/// Records the team's answer, for the next `epic run` to carry out.
-pub fn resolve(project: &Project, choice: Choice, note: Option<String>) -> Result<Supervisor> {
+/// The run that an answer is for, unless the answer can be refused unheard.
+pub(super) fn require_unfinished(
+    project: &Project,
+    choice: Choice,
+    note: Option<&str>,
+) -> Result<Supervisor> {
     if note.is_some() && choice != Choice::Rewrite {
         return Err(Error::usage("--note goes with `rewrite` only"));
     }
-    if unfinished(project)?.is_none() {
-        return Err(Error::new("No run is waiting for a decision in this project")
-            .hint("Start one with `gaia-party epic run`."));
-    }
+    unfinished(project)?.ok_or_else(|| {
+        Error::new("No run is waiting for a decision in this project")
+            .hint("Start one with `gaia-party epic run`.")
+    })
+}
+
+/// Records the team's answer, for the next `epic run` to carry out.
+pub(super) fn resolve(
+    project: &Project,
+    choice: Choice,
+    note: Option<String>,
+) -> Result<Supervisor> {
     let mut journal = open(project)?;
     let events = journal.machine().decide(Input::Answer { choice, note }, now());
     if events.is_empty() {

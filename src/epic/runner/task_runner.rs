@@ -33,6 +33,8 @@ pub struct TaskRunner<'a> {
     pub job: &'a Job,
     pub supervisor: &'a Supervisor,
     pub usage: Usage,
+    /// How many calls it has made.
+    pub calls: u32,
     pub writings: Vec<Writing>,
     pub to_mend: Vec<Finding>,
     pub checked: Option<Checkpoint>,
@@ -123,8 +125,13 @@ impl TaskRunner<'_> {
         let allowed = (epic.test_command.iter())
             .chain(&epic.allowed_commands)
             .chain(&self.setup.start.request.allowed_commands);
+        self.calls += 1;
+        let bystanders = self.supervisor.observed().bystanders.iter();
         let order = WorkOrder {
             kind: self.held.key.kind,
+            task: self.held.task,
+            part: self.calls,
+            bystanders: bystanders.map(|file| self.setup.git.top().join(file)).collect(),
             story: Story { key: frame.key.clone(), file: self.relative(&self.file()) },
             prompt: frame.render()?,
             commands: allowed.cloned().collect(),

@@ -77,7 +77,10 @@ impl Supervisor {
                     job.steps.push_back(Kind::Commit);
                 }
             }
+            Event::Listed(listing) => self.listing = Some(listing.clone()),
             Event::Escalated { question } => {
+                self.questions +=
+                    u32::from(self.job.as_ref().is_some_and(|job| job.question.is_none()));
                 self.job.iter_mut().for_each(|job| job.question = Some(question.clone()));
             }
             Event::Answered { choice, note } => {

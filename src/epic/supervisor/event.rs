@@ -30,8 +30,8 @@ pub enum Input {
         effect: u32,
         made: Option<String>,
     },
-    /// What was found in the worktree or on the board: [`Event::Observed`], [`Event::Guarded`] or
-    /// [`Event::Replanned`]. It is only recorded, and the next input acts on it.
+    /// What was found in the worktree or on the board: [`Event::Observed`], [`Event::Guarded`],
+    /// [`Event::Replanned`] or [`Event::Listed`]. It is only recorded, and the next input acts on it.
     Noted(Event),
     /// Something went wrong that only a person can mend. The effect or task stays due.
     Failed(String),
@@ -109,6 +109,8 @@ pub enum Event {
         story: String,
         status: Option<Status>,
     },
+    /// The run has an issue on a Paperclip server.
+    Listed(Listing),
     /// The story has passed its last review, and is to be committed.
     Passed,
     Escalated {
@@ -136,6 +138,14 @@ pub enum Event {
         report: Report,
     },
     Ended,
+}
+
+/// Where Paperclip shows a run.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Listing {
+    pub server: String,
+    pub company: String,
+    pub issue: String,
 }
 
 /// The worktree, at a moment when no task was changing it.

@@ -1,5 +1,5 @@
 //! A model's words, made harmless where a machine would act on them: in a commit's message, which
-//! forges and CI read, and in a chat message.
+//! forges and CI read, in a chat message and in Markdown.
 
 use crate::text;
 
@@ -71,6 +71,32 @@ pub fn for_a_chat(words: &str) -> String {
         }
     }
     inert
+}
+
+/// A report as Markdown. Its own list is a list, and all else is plain text, so that nothing in a
+/// finding is taken for markup and hidden. A backslash is written by its number, since Paperclip
+/// makes a line break of `\n`.
+pub fn as_markdown(report: &str) -> String {
+    let mut body = String::new();
+    for line in report.lines().filter(|line| !line.trim().is_empty()) {
+        let (lead, words) = match line.strip_prefix("  - ") {
+            Some(finding) => ("\n- ", finding.trim()),
+            None if line.starts_with("    ") => ("  \n  ", line.trim()),
+            None => ("\n\n", line.trim()),
+        };
+        body += lead;
+        let opening = words.find(|c: char| !c.is_ascii_digit());
+        for (at, c) in words.char_indices() {
+            let opens_block = Some(at) == opening && ".)+-=".contains(c) && (at == 0 || c != '-');
+            if c == '\\' {
+                body += "&#92;";
+            } else {
+                body.extend((opens_block || "[]<>*_`#|~&$".contains(c)).then_some('\\'));
+                body.push(c);
+            }
+        }
+    }
+    body.trim_start().to_owned()
 }
 
 #[cfg(test)]

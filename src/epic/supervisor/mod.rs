@@ -20,7 +20,8 @@ mod state;
 mod task;
 
 pub use event::{
-    Choice, Document, Effect, Ending, Event, Guard, Input, Observation, Question, Start, Writing,
+    Choice, Document, Effect, Ending, Event, Guard, Input, Listing, Observation, Question, Start,
+    Writing,
 };
 pub use plan::{Found, Plan, StoryFile, stops_at};
 pub use remark::Remark;

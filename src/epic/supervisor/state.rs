@@ -10,8 +10,8 @@ use serde::{Deserialize, Serialize};
 use super::plan::PlannedStory;
 use super::task::{Key, State, Task};
 use super::{
-    Checkpoint, Choice, Effect, Ending, Guard, Kind, Millis, Observation, Policy, Question, Role,
-    Start,
+    Checkpoint, Choice, Effect, Ending, Guard, Kind, Listing, Millis, Observation, Policy,
+    Question, Role, Start,
 };
 use crate::call::Usage;
 use crate::epic::parties::Finding;
@@ -40,6 +40,9 @@ pub struct Supervisor {
     pub(super) guard: Option<Guard>,
     /// The files that the run's parties have written.
     pub(super) records: Vec<String>,
+    /// How many questions the run has asked.
+    pub(super) questions: u32,
+    pub(super) listing: Option<Listing>,
     pub(super) stopped: bool,
     pub(super) ended: bool,
 }
@@ -196,6 +199,21 @@ impl Supervisor {
     /// The question that waits for an answer.
     pub fn question(&self) -> Option<&Question> {
         self.job.as_ref()?.question.as_ref().filter(|_| !self.is_answered())
+    }
+
+    /// Tells the latest question from earlier ones with the same words.
+    pub fn question_number(&self) -> u32 {
+        self.questions
+    }
+
+    /// What `choice` would do, as an answer to the question that waits.
+    pub fn effect_of(&self, choice: Choice) -> &'static str {
+        let of_story = self.job().is_some_and(|job| job.story.is_some());
+        self.question().map_or("", |question| choice.effect(question, of_story))
+    }
+
+    pub fn listing(&self) -> Option<&Listing> {
+        self.listing.as_ref()
     }
 
     /// The answer that waits to be carried out.

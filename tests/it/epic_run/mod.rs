@@ -8,6 +8,7 @@ mod daily;
 mod decisions;
 mod flow;
 mod gaia;
+mod paperclip;
 mod parties;
 mod preflight;
 mod reading;

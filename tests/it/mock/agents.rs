@@ -13,7 +13,7 @@ use crate::sandbox::{Outcome, Sandbox};
 pub const KEY: &str = "sk-mock-0123456789abcdefghij";
 
 /// The programs' folder comes first, so that no other copy is ever run.
-static PATH: LazyLock<String> = LazyLock::new(|| installed("agents"));
+pub static PATH: LazyLock<String> = LazyLock::new(|| installed("agents"));
 /// With OpenCode 2, and BMAD's installer.
 pub static LATER_PATH: LazyLock<String> = LazyLock::new(|| installed("later"));
 
@@ -107,7 +107,7 @@ impl Agent {
                 let settings = json!({"provider": {"mock": {
                     "npm": "@ai-sdk/openai-compatible",
                     "options": {"baseURL": format!("{url}/v1"), "apiKey": "{env:MOCK_KEY}"},
-                    "models": {"m1": {}},
+                    "models": {"m1": {}, "m2": {}},
                 }}});
                 settle(".config/opencode/opencode.json", settings.to_string());
                 command

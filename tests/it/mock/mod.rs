@@ -5,7 +5,7 @@ pub mod agents;
 mod request;
 mod wire;
 
-pub use request::{Api, Request};
+pub use request::{Api, HttpRequest, Request};
 pub use wire::{INPUT_TOKENS, OUTPUT_TOKENS, REVOKED_KEY};
 
 use std::io::{self, Write};
@@ -194,7 +194,7 @@ fn serve(mut socket: TcpStream, state: &State) -> io::Result<()> {
     }
 }
 
-fn whole(socket: &mut TcpStream, status: u16, headers: &str, body: &Value) -> io::Result<()> {
+pub fn whole(socket: &mut TcpStream, status: u16, headers: &str, body: &Value) -> io::Result<()> {
     let body = body.to_string();
     let response = format!(
         "HTTP/1.1 {status} Mock\r\nContent-Type: application/json\r\nContent-Length: {}\r\n\

@@ -26,12 +26,20 @@ pub struct Request {
     pub body: Value,
 }
 
-impl Request {
-    /// Anything but a request for a reply is given back as its path and headers, in one text.
-    pub(super) fn read(socket: &TcpStream) -> io::Result<Result<Self, String>> {
+/// Any HTTP request, with a body that is JSON or null.
+pub struct HttpRequest {
+    pub method: String,
+    pub path: String,
+    pub headers: HashMap<String, String>,
+    pub body: Value,
+}
+
+impl HttpRequest {
+    pub fn read(socket: &TcpStream) -> io::Result<Self> {
         let mut reader = BufReader::new(socket);
         let first = line(&mut reader)?;
-        let path = first.split(' ').nth(1).unwrap_or_default().to_owned();
+        let [method, path] =
+            [0, 1].map(|place| first.split(' ').nth(place).unwrap_or_default().to_owned());
         let mut headers = HashMap::new();
         while let Some((name, value)) = line(&mut reader)?.split_once(':') {
             headers.insert(name.to_lowercase(), value.trim().to_owned());
@@ -48,6 +56,14 @@ impl Request {
                 }
             }
         }
+        Ok(Self { method, path, headers, body: serde_json::from_slice(&body).unwrap_or_default() })
+    }
+}
+
+impl Request {
+    /// Anything but a request for a reply is given back as its path and headers, in one text.
+    pub(super) fn read(socket: &TcpStream) -> io::Result<Result<Self, String>> {
+        let HttpRequest { path, headers, body, .. } = HttpRequest::read(socket)?;
         let endpoint = path.split('?').next().unwrap_or_default();
         let api = [
             ("/chat/completions", Api::Chat),
@@ -58,8 +74,7 @@ impl Request {
         ]
         .into_iter()
         .find_map(|(ending, api)| endpoint.ends_with(ending).then_some(api));
-        let body = serde_json::from_slice(&body).ok();
-        let Some((api, body)) = api.zip(body) else {
+        let Some(api) = api.filter(|_| !body.is_null()) else {
             return Ok(Err(format!("{endpoint} {headers:?}")));
         };
         Ok(Ok(Self { number: 0, api, path, headers, body }))

@@ -9,7 +9,7 @@ use tokio::sync::mpsc::UnboundedReceiver;
 use crate::backend::Progress;
 use crate::epic::Board;
 use crate::epic::runner::{Run, RunUpdate, now};
-use crate::epic::supervisor::{Choice, Millis, Remark, Report, Step, Supervisor};
+use crate::epic::supervisor::{Choice, Millis, Remark, Report, Step, Supervisor, inert};
 use crate::error::Result;
 use crate::transcript;
 use crate::tui::console::Console;
@@ -25,7 +25,7 @@ pub async fn watch(
     run: &mut Run,
     updates: &mut UnboundedReceiver<RunUpdate>,
 ) -> (Vec<Report>, Result<()>) {
-    let mut dashboard = Dashboard::new(run.setup().project_name(), now());
+    let mut dashboard = Dashboard::new(run.setup().workspace.project.name(), now());
     // They were printed too, but the screen is about to cover them.
     for warning in &run.setup().warnings {
         dashboard.update(RunUpdate::Remark(Remark::Warning(warning.clone())));
@@ -61,10 +61,14 @@ async fn show(
             return Ok(());
         }
         dashboard.catch_up(updates);
-        match console.show(dashboard).await? {
-            Some(choice) => run.answer(choice)?,
-            None => return Ok(()),
-        }
+        let chosen = tokio::select! {
+            chosen = console.show(dashboard) => match chosen? {
+                Some(choice) => Some(choice),
+                None => return Ok(()),
+            },
+            () = run.answered_on_paperclip() => None,
+        };
+        run.answer(chosen).await?;
     }
 }
 
@@ -154,7 +158,7 @@ impl Dashboard {
             }
             RunUpdate::Remark(Remark::Report(report)) => {
                 self.last_report = self.feed.blocks().len();
-                self.push(report_block(&report));
+                self.push(Block::section("Supervisor", &inert::as_markdown(&report.to_string())));
                 self.reports.push(report);
             }
             RunUpdate::Remark(
@@ -205,24 +209,6 @@ impl Dashboard {
         self.is_speaking = false;
         self.speech.clear();
     }
-}
-
-/// The report's own list is a list, and all else is plain text, so that nothing in a finding is
-/// taken for markup and hidden.
-fn report_block(report: &Report) -> Block {
-    let mut body = String::new();
-    for line in report.to_string().lines().filter(|line| !line.trim().is_empty()) {
-        let (lead, words) = match line.strip_prefix("  - ") {
-            Some(finding) => ("\n- ", finding),
-            None if line.starts_with("    ") => ("  \n  ", line),
-            None => ("\n\n", line),
-        };
-        body += lead;
-        for c in words.trim().chars() {
-            body.extend(c.is_ascii_punctuation().then_some('\\').into_iter().chain([c]));
-        }
-    }
-    Block::section("Supervisor", body.trim_start())
 }
 
 impl Screen for Dashboard {
