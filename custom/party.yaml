@@ -40,5 +40,6 @@ version: 1
 #   qa_backend: claude             # (consent)
 #   test_command: cargo test       # (consent)
 #   allowed_commands: [cargo test, cargo fmt]   # (consent)
+#   paperclip: http://localhost:3100   # (consent)
 #   max_retries: 3
 #   task_timeout: 1h

@@ -40,6 +40,8 @@ pub struct Options {
     pub small_model: Option<bool>,
     /// They are masked in every prompt, reply and error.
     pub secrets: Secrets,
+    /// Whether the calls are a party's turns, which may start no party themselves.
+    pub is_party: bool,
 }
 
 impl Options {
@@ -72,6 +74,12 @@ impl Backends {
             told_of_fallback: false,
             without_schemas: HashSet::new(),
         }
+    }
+
+    /// Makes these the back ends of a party. Call it before any of them is prepared.
+    pub fn for_a_party(mut self) -> Self {
+        self.options.is_party = true;
+        self
     }
 
     /// Finds the program or the key, or loads the embedded model. It spends nothing.

@@ -9,7 +9,7 @@ use tokio::process::Command;
 use super::attempt::{self, Limit, Outcome, Reporter};
 use super::process::{self, Pipe};
 use super::wire::Progress;
-use crate::backend::{Backend, Health, Options, model_size};
+use crate::backend::{Backend, Health, Options, model_size, nesting};
 use crate::call::{Call, Capabilities, Failure, FailureKind, Reply};
 
 #[derive(Debug)]
@@ -18,6 +18,7 @@ pub struct UserCommand {
     arguments: Vec<String>,
     project: PathBuf,
     capabilities: Capabilities,
+    is_party: bool,
 }
 
 impl UserCommand {
@@ -38,12 +39,13 @@ impl UserCommand {
             arguments: words[1..].to_vec(),
             project: project.to_owned(),
             capabilities: options.adjust(model_size::PROGRAM),
+            is_party: options.is_party,
         })
     }
 
     pub fn start(&self) -> Command {
         let mut command = process::foreign(&self.program, &self.project);
-        command.args(&self.arguments);
+        command.args(&self.arguments).envs(self.is_party.then_some((nesting::MARK, "1")));
         command
     }
 }

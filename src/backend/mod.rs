@@ -12,6 +12,7 @@ mod http;
 #[cfg(feature = "local")]
 mod local;
 mod model_size;
+mod nesting;
 mod offers;
 mod process;
 mod spec;
@@ -29,11 +30,12 @@ pub use agent::delegated;
 pub use backends::{Backends, Options};
 pub use configured_command::run_command;
 pub use http::child::serve as serve_http;
-pub use http::client::{http_client, root_cause};
-pub use http::environment::address_variables;
+pub use http::client::{http_client, retry_after, root_cause};
+pub use http::environment::{address_variables, key_variables};
 #[cfg(feature = "local")]
 pub use local::serve as serve_local;
 pub use model_size::PROGRAM;
+pub use nesting::is_inside_a_party;
 pub use offers::{Offer, offers};
 pub use process::reaper::reap;
 pub use process::{confined, this_program};

@@ -29,3 +29,9 @@ pub fn line(question: &str) -> Result<Option<String>> {
     }
     Ok((read > 0).then(|| text::one_line(&answer)))
 }
+
+/// Whether the answer to a question that ends in `[y/N]` is yes.
+pub fn agreed(question: &str) -> Result<bool> {
+    let answer = line(&format!("{question} [y/N]"))?.unwrap_or_default();
+    Ok(["y", "yes"].contains(&text::fold(&answer).as_str()))
+}

@@ -21,7 +21,8 @@ pub struct Args {
 
 pub fn run(global: &Global, args: &Args) -> Result<Exit> {
     let mut workspace = global.workspace()?;
-    let attached = documents::attach(&workspace.project, &args.context)?;
+    let attached =
+        documents::attach(&workspace.project, &args.context, documents::NamedBy::Person)?;
     attached.warnings.iter().for_each(output::warn);
     let proposed = propose(&mut workspace, async |caster| {
         caster.for_topic(&args.topic, &attached.documents).await

@@ -77,7 +77,9 @@ const EXAMPLES: &[(&str, &str)] = &[
         r#"epic resolve skip
         epic resolve rewrite --note "Leave the migration out""#,
     ),
-    ("epic worker", "epic worker --backend claude --scratch-remote origin --listen 0.0.0.0:7411"),
+    ("epic worker", "epic worker --scratch-remote scratch --listen 0.0.0.0:7411"),
+    ("connect", "connect claude --backend claude\nconnect codex --backend ollama:qwen3 --yes"),
+    ("mcp", "mcp --backend claude  # the coding agent starts this"),
     ("doctor", "doctor\ndoctor --backend ollama:qwen3 --call"),
     ("completions", "completions fish > ~/.config/fish/completions/gaia-party.fish"),
     ("man", "man ~/.local/share/man/man1"),

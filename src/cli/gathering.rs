@@ -6,11 +6,11 @@ use crate::error::Result;
 use crate::party::{Plan, messages};
 use crate::roster::{Guest, Invited, Roster};
 use crate::session::{memories, steering};
-use crate::store::documents;
+use crate::store::documents::{self, NamedBy};
 
-const MOST_ROUNDS: i64 = 10_000;
+pub const MOST_ROUNDS: i64 = 10_000;
 
-#[derive(Debug, clap::Args)]
+#[derive(Debug, Default, clap::Args)]
 #[group(id = "gathering")]
 #[command(next_help_heading = "Party")]
 pub struct Args {
@@ -56,6 +56,8 @@ pub struct Args {
     parallel: bool,
     #[command(flatten)]
     pub invitation: invitation::Args,
+    #[arg(skip)]
+    named_by: NamedBy,
 }
 
 /// What the flags have answered. The plan may still lack its guests or its topic.
@@ -70,6 +72,16 @@ pub struct Gathering {
 }
 
 impl Args {
+    /// The flags that a model may give.
+    pub fn of_a_model(
+        invitation: invitation::Args,
+        agenda: Option<String>,
+        context: Vec<String>,
+        rounds: Option<u32>,
+    ) -> Self {
+        Self { invitation, agenda, context, rounds, named_by: NamedBy::Model, ..Self::default() }
+    }
+
     pub fn is_empty(&self) -> bool {
         let flags =
             self.teammates || self.vote || self.parallel || self.fresh || self.follow.is_some();
@@ -121,7 +133,7 @@ impl Args {
         }
         // A faulty agenda is refused before the facilitator is asked anything.
         let agenda = workspace.agenda(roster.guests().chain(&invited.guests))?;
-        let attached = documents::attach(&workspace.project, &self.context)?;
+        let attached = documents::attach(&workspace.project, &self.context, self.named_by)?;
         notices.extend(invited.warnings.into_iter().chain(attached.warnings));
         notices.iter().for_each(output::warn);
         let plan = Plan {

@@ -29,6 +29,10 @@ pub struct Args {
 }
 
 impl Args {
+    pub fn new(invite: Vec<String>, tag: Vec<String>, room: Option<String>) -> Self {
+        Self { invite, tag, room, ..Self::default() }
+    }
+
     /// Whether none of the flags was given.
     pub fn is_empty(&self) -> bool {
         self.room.is_none() && self.invitation() == Invitation::default()

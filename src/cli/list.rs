@@ -42,7 +42,7 @@ pub fn run(global: &Global, args: &Args) -> Result<Exit> {
     Ok(Exit::Done)
 }
 
-fn as_json(party: &Listing) -> Value {
+pub fn as_json(party: &Listing) -> Value {
     json!({
         "id": party.id,
         "topic": party.transcript.topic,

@@ -7,6 +7,7 @@ mod call;
 mod cast;
 mod children;
 mod completions;
+mod connect;
 mod diagnose;
 mod doctor;
 mod epic;
@@ -24,6 +25,7 @@ mod kickoff;
 mod lines;
 mod list;
 mod man;
+mod mcp;
 mod output;
 mod party;
 mod plain;
@@ -64,7 +66,7 @@ struct Cli {
 }
 
 /// The flags that every command takes.
-#[derive(Debug, Args)]
+#[derive(Debug, Clone, Args)]
 #[command(next_help_heading = "Everywhere")]
 struct Global {
     /// The project's folder [default: the nearest project at or above the current folder]
@@ -153,6 +155,10 @@ enum Command {
     Retro(retro::Args),
     /// Follow a BMAD or GAIA board, or run its epics unattended
     Epic(epic::Args),
+    /// Let Claude Code, Codex or OpenCode hold parties, by adding this program to its configuration
+    Connect(connect::Args),
+    /// Serve parties to a coding agent, over the Model Context Protocol on stdio
+    Mcp,
     /// Check the guests, the settings and the back ends, and say how to mend each fault
     Doctor(doctor::Args),
     /// Print completions for a shell
@@ -213,6 +219,8 @@ fn dispatch(cli: Cli) -> Result<Exit> {
         Some(Command::Room(args)) => room::run(&cli.global, &args),
         Some(Command::Settings(args)) => settings::run(&cli.global, &args),
         Some(Command::Trust(args)) => trust::run(&cli.global, &args),
+        Some(Command::Connect(args)) => connect::run(&cli.global, &args),
+        Some(Command::Mcp) => mcp::run(&cli.global),
         Some(Command::Doctor(args)) => doctor::run(&cli.global, &args),
         Some(Command::Completions(args)) => completions::run(&args),
         Some(Command::Man(args)) => man::run(&args),

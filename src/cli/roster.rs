@@ -3,8 +3,9 @@
 use serde::Serialize;
 
 use super::{Global, invitation, output};
+use crate::config::Workspace;
 use crate::error::{Exit, Result};
-use crate::roster::{Guest, Invited};
+use crate::roster::{Guest, Invited, Roster};
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
@@ -57,20 +58,7 @@ pub fn run(global: &Global, args: &Args) -> Result<Exit> {
     shown.warnings.iter().for_each(output::warn);
 
     if args.json {
-        let lines = |stakeholders: bool| -> Vec<Line<'_>> {
-            (shown.guests.iter())
-                .filter(|guest| guest.is_stakeholder() == stakeholders)
-                .map(|guest| line(guest, args.personas))
-                .collect()
-        };
-        output::json(&RosterJson {
-            source: &roster.source,
-            agents: lines(false),
-            stakeholders: lines(true),
-            warnings: (workspace.warnings.iter().chain(&roster.warnings).chain(&shown.warnings))
-                .collect(),
-            language: workspace.settings.language.as_ref().or(roster.language.as_ref()),
-        })?;
+        output::json(&as_json(&workspace, &roster, &shown, args.personas))?;
         return Ok(Exit::Done);
     }
     output::line(format_args!("Source: {}\n", roster.source))?;
@@ -89,6 +77,28 @@ pub fn run(global: &Global, args: &Args) -> Result<Exit> {
         }
     }
     Ok(Exit::Done)
+}
+
+pub fn as_json<'a>(
+    workspace: &'a Workspace,
+    roster: &'a Roster,
+    shown: &'a Invited,
+    with_personas: bool,
+) -> impl Serialize + 'a {
+    let lines = |stakeholders: bool| -> Vec<Line<'_>> {
+        (shown.guests.iter())
+            .filter(|guest| guest.is_stakeholder() == stakeholders)
+            .map(|guest| line(guest, with_personas))
+            .collect()
+    };
+    RosterJson {
+        source: &roster.source,
+        agents: lines(false),
+        stakeholders: lines(true),
+        warnings: (workspace.warnings.iter().chain(&roster.warnings).chain(&shown.warnings))
+            .collect(),
+        language: workspace.settings.language.as_ref().or(roster.language.as_ref()),
+    }
 }
 
 fn line(guest: &Guest, with_persona: bool) -> Line<'_> {

@@ -86,6 +86,5 @@ fn listing(pending: &[ConsentRequest]) -> String {
 }
 
 fn agreed() -> Result<bool> {
-    let answer = ask::line("Allow all of this? [y/N]")?.unwrap_or_default();
-    Ok(["y", "yes"].contains(&text::fold(&answer).as_str()))
+    ask::agreed("Allow all of this?")
 }

@@ -32,6 +32,7 @@ impl Workspace {
             window: self.settings.window,
             small_model: self.settings.small_model,
             secrets: self.project.secrets(),
+            is_party: false,
         }))
     }
 }

@@ -4,6 +4,7 @@ pub mod agendas;
 mod backends;
 pub mod bmad;
 mod catalogue;
+pub mod clients;
 mod consent;
 pub mod rooms;
 mod roster;

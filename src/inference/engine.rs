@@ -52,6 +52,8 @@ pub struct Completion {
     /// It starts with the opening.
     pub text: String,
     pub prompt_tokens: usize,
+    /// Those of them that a recent prompt had read already.
+    pub recalled_tokens: usize,
     pub reply_tokens: usize,
     /// Whether the length ran out before a sentence was finished.
     pub is_unfinished: bool,
@@ -76,11 +78,11 @@ impl Engine {
         let tokens = self.tokenize(prompt)?;
         show(prompt.opening);
         let mut context = self.recall(&tokens);
-        let unread = &tokens[context.prompt().len()..];
-        let scores = self.model.read(&mut context, unread)?;
+        let recalled_tokens = context.prompt().len();
+        let scores = self.model.read(&mut context, &tokens[recalled_tokens..])?;
         let completion = self.generate(prompt, &mut context, scores, show);
         self.keep(&context);
-        completion
+        Ok(Completion { recalled_tokens, ..completion? })
     }
 
     fn tokenize(&self, prompt: &Prompt) -> Result<Vec<u32>> {

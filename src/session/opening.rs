@@ -6,7 +6,7 @@ use chrono::Local;
 
 use super::state::State;
 use super::{Mode, Session, Update, memories};
-use crate::backend::Spec;
+use crate::backend::{self, Spec};
 use crate::config::Workspace;
 use crate::error::{Context, Error, Result};
 use crate::party::agenda::{Agenda, Order};
@@ -169,7 +169,7 @@ fn begin(state: &mut State, plan: Plan) -> Result<()> {
 }
 
 fn run(state: State) -> Result<Session> {
-    let backends = state.workspace.backends()?;
+    let backends = state.workspace.backends()?.for_a_party();
     Ok(Session::spawn(state, backends))
 }
 
@@ -183,6 +183,10 @@ fn checked_backend(workspace: &Workspace, guests: &[Guest]) -> Result<Spec> {
 }
 
 fn open(path: &Path) -> Result<Durable<Party>> {
+    if backend::is_inside_a_party() {
+        return Err(Error::new("A guest of a party cannot start another party")
+            .hint("Answer with your own view."));
+    }
     Durable::open(path)?.ok_or_else(|| {
         Error::new(format!("The party {} is going on in another terminal", library::id_of(path)))
             .hint("Go on with it there, or close it first.")

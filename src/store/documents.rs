@@ -6,9 +6,9 @@ use std::path::{Path, PathBuf};
 use globset::GlobBuilder;
 use walkdir::WalkDir;
 
-use super::Project;
 use super::files::{self, MIB};
 use super::office::{self, TEXT_LIMIT, Target};
+use super::{Project, ignored, shareable};
 use crate::error::{Error, Result};
 use crate::party::Document;
 use crate::secrets::{self, Secrets};
@@ -28,8 +28,25 @@ pub struct Attached {
     pub warnings: Vec<String>,
 }
 
+/// Who has named the documents.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub enum NamedBy {
+    #[default]
+    Person,
+    /// It gets only the files that are [`shareable`].
+    Model,
+}
+
 /// A file asked for by name must be readable, and a glob must catch at least one that is.
-pub fn attach(project: &Project, patterns: &[String]) -> Result<Attached> {
+pub fn attach(project: &Project, patterns: &[String], named_by: NamedBy) -> Result<Attached> {
+    let allow = |name: &str, path: &Path| match named_by {
+        NamedBy::Person => Ok(()),
+        NamedBy::Model => shareable::objection(project, path).map_or(Ok(()), |reason| {
+            Err(Error::usage(format!("A model cannot attach {name}, since it {reason}")).hint(
+                "Leave it out. The user can attach it with `gaia-party --context` on a terminal.",
+            ))
+        }),
+    };
     let mut attached = Attached::default();
     let mut seen = HashSet::new();
     let mut total: u64 = 0;
@@ -42,9 +59,12 @@ pub fn attach(project: &Project, patterns: &[String]) -> Result<Attached> {
         let named = project.locate(Path::new(pattern));
         let by_name = !named.is_dir() && (named.exists() || !pattern.contains(WILDCARDS));
         let paths = if by_name {
+            allow(pattern, &named)?;
             vec![named]
         } else {
-            expand(project, pattern, &named, &mut attached.warnings)?
+            let (base, glob) = base_and_glob(project, pattern, named);
+            allow(pattern, &base)?;
+            expand(project, pattern, &base, glob, &mut attached.warnings)?
         };
         let mut usable = false;
         for path in paths {
@@ -57,7 +77,9 @@ pub fn attach(project: &Project, patterns: &[String]) -> Result<Attached> {
                     .push(format!("Not attached: {name} is a link that leads out of the project"));
                 continue;
             }
-            let text = match read(&name, &path, &mut attached.warnings) {
+            let text = match allow(&name, &path)
+                .and_then(|()| read(&name, &path, &mut attached.warnings))
+            {
                 Ok(text) => secrets.mask(&text),
                 Err(fault) if by_name => return Err(fault),
                 Err(fault) => {
@@ -107,22 +129,25 @@ pub fn read(name: &str, path: &Path, warnings: &mut Vec<String>) -> Result<Strin
     Ok(text)
 }
 
+/// The folder in which a pattern starts, and the glob below it. `named` is the pattern as a path.
+fn base_and_glob<'a>(project: &Project, pattern: &'a str, named: PathBuf) -> (PathBuf, &'a str) {
+    if named.is_dir() {
+        return (named, "**");
+    }
+    let wildcard = pattern.find(WILDCARDS).unwrap_or_default();
+    let (folder, glob) = pattern.split_at(pattern[..wildcard].rfind('/').map_or(0, |at| at + 1));
+    (project.locate(Path::new(folder)), glob)
+}
+
 /// The files in a folder, or those that a glob matches, by name. Hidden, git-ignored and secret
 /// files are left out, with a warning that names them.
 fn expand(
     project: &Project,
     pattern: &str,
-    named: &Path,
+    base: &Path,
+    glob: &str,
     warnings: &mut Vec<String>,
 ) -> Result<Vec<PathBuf>> {
-    let (base, glob) = if named.is_dir() {
-        (named.to_owned(), "**")
-    } else {
-        let wildcard = pattern.find(WILDCARDS).unwrap_or_default();
-        let (folder, glob) =
-            pattern.split_at(pattern[..wildcard].rfind('/').map_or(0, |at| at + 1));
-        (project.locate(Path::new(folder)), glob)
-    };
     let matcher = (GlobBuilder::new(glob).literal_separator(true).case_insensitive(true))
         .build()
         .map_err(|fault| {
@@ -132,11 +157,10 @@ fn expand(
         .compile_matcher();
     let depth = if glob.contains("**") { usize::MAX } else { glob.split('/').count() };
     let hidden_too = glob.split('/').any(|part| part.starts_with('.'));
-    let ignored = super::ignored::below(&base);
+    let ignored = ignored::below(base);
     let mut left_out: BTreeMap<&str, Vec<String>> = BTreeMap::new();
     let mut paths = Vec::new();
-    let mut walk =
-        WalkDir::new(&base).min_depth(1).max_depth(depth).sort_by_file_name().into_iter();
+    let mut walk = WalkDir::new(base).min_depth(1).max_depth(depth).sort_by_file_name().into_iter();
     for visited in 0.. {
         let entry = match walk.next() {
             None => break,
@@ -152,7 +176,7 @@ fn expand(
         };
         let (path, is_folder) = (entry.path(), entry.file_type().is_dir());
         let name = project.relative(path);
-        let matches = matcher.is_match(path.strip_prefix(&base).unwrap_or(path));
+        let matches = matcher.is_match(path.strip_prefix(base).unwrap_or(path));
         let reason = if entry.file_name() == ".git" {
             Some("")
         } else if matches && secrets::is_secret_file(&name, &files::head(path)) {

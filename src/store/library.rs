@@ -240,6 +240,12 @@ pub fn find(project: &Project, id: Option<&str>) -> Result<PathBuf> {
     read(project, &path)?.map(|_| path).ok_or_else(|| no_party(id))
 }
 
+/// The party with exactly this id, as its journal stands.
+pub fn party(project: &Project, id: &str) -> Result<Option<Party>> {
+    let journal = matching(project, id).into_iter().find(|path| id_of(path) == id);
+    journal.map(|path| Ok(Durable::peek(&path)?.0)).transpose()
+}
+
 /// Deletes a party's journal, and gives the party as it was listed.
 pub fn forget(project: &Project, id: &str) -> Result<Listing> {
     let path = only(matching(project, id), id)?;

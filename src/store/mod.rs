@@ -11,6 +11,7 @@ pub mod library;
 pub mod office;
 mod project;
 mod project_state;
+pub mod shareable;
 pub mod transcripts;
 pub mod withheld;
 

@@ -12,6 +12,7 @@ mod epic_status;
 mod guests;
 mod limits;
 mod manual;
+mod mcp;
 mod memory;
 mod mock;
 #[cfg(feature = "local")]

@@ -42,7 +42,9 @@ fn every_setting_of_version_one_is_read() {
     assert_eq!(sandbox.run(&["trust", "--yes"]).exits(0).stderr, "");
     let mut written: Value = serde_yaml::from_str(&sandbox.read(PROJECT)).unwrap();
     written.as_object_mut().unwrap().remove("version");
-    written["epic"]["max_tokens"] = Value::Null;
+    for later in ["max_tokens", "paperclip", "scratch_remote"] {
+        written["epic"][later] = Value::Null;
+    }
     let read = settings(&sandbox, &[]);
     for (name, value) in written.as_object().unwrap() {
         assert_eq!(read[name], *value, "{name}");

@@ -26,7 +26,7 @@ use super::Options;
 use super::attempt::{Limit, Outcome, Reporter, Retry};
 use super::health::Health;
 use super::process::{self, Lines, Pipe};
-use crate::backend::{Backend, model_size};
+use crate::backend::{Backend, model_size, nesting};
 use crate::call::{Access, Call, Capabilities, Failure, FailureKind, Usage};
 use dialect::{Dialect, Memory, Turn};
 use reading::Reading;
@@ -58,6 +58,7 @@ pub struct Agent {
     /// Every session to delete at the end, those of failed turns included.
     stored: Vec<String>,
     capabilities: Capabilities,
+    is_party: bool,
 }
 
 impl Agent {
@@ -88,6 +89,7 @@ impl Agent {
             empty_folder: options.cache.join("gaia-party-room"),
             sessions: HashMap::new(),
             stored: Vec::new(),
+            is_party: options.is_party,
             capabilities: options.adjust(Capabilities {
                 conversation: true,
                 schema: program.dialect().takes_schema(),
@@ -134,6 +136,7 @@ impl Agent {
             },
         };
         let mut command = process::foreign(&self.executable, folder);
+        command.envs(self.is_party.then_some((nesting::MARK, "1")));
         self.dialect.arrange(&mut command, &turn)?;
         let prompt = self.dialect.defuse(prompt, &turn);
         Ok((command, prompt, scratch))

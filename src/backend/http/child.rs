@@ -8,7 +8,7 @@ use reqwest::{Client, RequestBuilder};
 use serde::{Deserialize, Serialize};
 
 use super::bound::bounded;
-use super::client::{http_client, root_cause};
+use super::client::{http_client, retry_after, root_cause};
 use super::provider::BEARER_TOKEN;
 use super::speech::Speech;
 use super::{Provider, hosted, ollama, window};
@@ -311,12 +311,11 @@ impl HttpRequest {
             (Some("true"), FailureKind::Crashed) => failure.kind = FailureKind::Outage,
             _ => {}
         }
-        let milliseconds = header("retry-after-ms").and_then(|value| value.parse::<f64>().ok());
+        let seconds =
+            retry_after(headers).map(|wait| wait.as_secs_f64()).or_else(|| retry_delay(body));
         Refusal {
             failure: Box::new(failure),
-            retry_after_seconds: (milliseconds.map(|wait| (wait / 1000.0).ceil() as u64))
-                .or_else(|| seconds_to_wait(header("retry-after")?))
-                .or_else(|| retry_delay(body)),
+            retry_after_seconds: seconds.map(|seconds| seconds.ceil() as u64),
             is_starved: matches!(status, 400 | 422) && body.contains(hosted::TEMPLATE_OPTIONS),
         }
     }
@@ -339,20 +338,11 @@ impl HttpRequest {
     }
 }
 
-/// `Retry-After` is a number of seconds, or a date.
-fn seconds_to_wait(value: &str) -> Option<u64> {
-    let seconds = value.parse().ok().or_else(|| {
-        let when = chrono::DateTime::parse_from_rfc2822(value).ok()?;
-        Some((when.to_utc() - chrono::Utc::now()).as_seconds_f64())
-    })?;
-    Some(seconds.ceil() as u64)
-}
-
 /// Gemini puts the wait in the body: `"retryDelay": "37s"`.
-fn retry_delay(body: &str) -> Option<u64> {
+fn retry_delay(body: &str) -> Option<f64> {
     let body: serde_json::Value = serde_json::from_str(body).ok()?;
     let mut details = body["error"]["details"].as_array()?.iter();
-    details.find_map(|detail| seconds_to_wait(detail["retryDelay"].as_str()?.strip_suffix('s')?))
+    details.find_map(|detail| detail["retryDelay"].as_str()?.strip_suffix('s')?.parse().ok())
 }
 
 #[cfg(test)]
@@ -361,10 +351,15 @@ mod tests {
 
     #[test]
     fn retry_after_is_seconds_or_a_date() {
+        let seconds_to_wait = |value: &str| {
+            let headers =
+                HeaderMap::from_iter([(reqwest::header::RETRY_AFTER, value.parse().unwrap())]);
+            retry_after(&headers).map(|wait| wait.as_secs_f64().ceil() as u64)
+        };
         assert_eq!(seconds_to_wait("1.2"), Some(2));
         assert_eq!(seconds_to_wait("Wed, 21 Oct 2015 07:28:00 GMT"), Some(0));
         assert!(seconds_to_wait("Fri, 01 Jan 2500 00:00:00 GMT") > Some(86_400));
         assert_eq!(seconds_to_wait("soon"), None);
-        assert_eq!(retry_delay(r#"{"error":{"details":[{},{"retryDelay":"36.2s"}]}}"#), Some(37));
+        assert_eq!(retry_delay(r#"{"error":{"details":[{},{"retryDelay":"36.2s"}]}}"#), Some(36.2));
     }
 }

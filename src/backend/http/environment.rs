@@ -11,6 +11,11 @@ pub fn address_variables() -> [&'static str; 4] {
     Provider::ALL.map(Provider::address_variable)
 }
 
+/// The variables in which the providers' keys are looked for.
+pub fn key_variables() -> impl Iterator<Item = &'static str> {
+    Provider::ALL.into_iter().flat_map(Provider::key_variables).copied()
+}
+
 /// A variable's value, unless it is blank. Keys are often pasted with a line end.
 pub fn variable(name: &str) -> Option<String> {
     let value = std::env::var(name).ok()?.trim().to_owned();

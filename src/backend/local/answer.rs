@@ -27,6 +27,7 @@ pub fn answer(engine: &mut Engine, call: &Call, report: OnProgress) -> Result<Re
     let usage = Usage {
         input: written.prompt_tokens as u64,
         output: written.reply_tokens as u64,
+        cached: written.recalled_tokens as u64,
         ..Usage::default()
     };
     let failure = if written.is_unfinished {

@@ -12,6 +12,7 @@ use sha2::{Digest, Sha256};
 
 use super::OnProgress;
 use super::catalogue::Named;
+use crate::backend::retry_after;
 use crate::backend::wire::Progress;
 use crate::error::Error;
 
@@ -254,11 +255,11 @@ fn version(response: &Response, done: u64) -> String {
 
 /// From `Retry-After: 30`, or from the hub's own `RateLimit: "resolvers";r=0;t=30`.
 fn asked_wait(response: &Response) -> Duration {
-    let header = |name: &str| response.headers().get(name)?.to_str().ok();
-    let seconds = header("retry-after").or_else(|| {
-        header("ratelimit")?.split(';').find_map(|part| part.trim().strip_prefix("t="))
-    });
-    Duration::from_secs(seconds.and_then(|seconds| seconds.trim().parse().ok()).unwrap_or(5))
+    let own = || {
+        let mut parts = response.headers().get("ratelimit")?.to_str().ok()?.split(';');
+        parts.find_map(|part| part.trim().strip_prefix("t=")?.parse().ok()).map(Duration::from_secs)
+    };
+    retry_after(response.headers()).or_else(own).unwrap_or(Duration::from_secs(5))
 }
 
 /// A file's SHA-256, in hexadecimal.

@@ -98,19 +98,22 @@ impl ProcessTree {
     }
 }
 
+/// A process's parent, from Linux's `/proc`.
+pub fn parent_of(id: pid_t) -> Option<pid_t> {
+    let stat = std::fs::read(format!("/proc/{id}/stat")).ok()?;
+    // `id (name) state parent …`, where the name may hold anything.
+    let after_name = stat.rsplit(|byte| *byte == b')').next()?;
+    str::from_utf8(after_name).ok()?.split_whitespace().nth(1)?.parse().ok()
+}
+
 /// Ours, from Linux's `/proc`.
 fn descendants() -> Vec<pid_t> {
     let parents: Vec<(i32, i32)> = std::fs::read_dir("/proc")
         .into_iter()
         .flatten()
         .filter_map(|entry| {
-            let entry = entry.ok()?;
-            let id = entry.file_name().to_str()?.parse().ok()?;
-            let stat = std::fs::read(entry.path().join("stat")).ok()?;
-            // `id (name) state parent …`, where the name may hold anything.
-            let after_name = stat.rsplit(|byte| *byte == b')').next()?;
-            let parent = str::from_utf8(after_name).ok()?.split_whitespace().nth(1)?;
-            Some((id, parent.parse().ok()?))
+            let id = entry.ok()?.file_name().to_str()?.parse().ok()?;
+            Some((id, parent_of(id)?))
         })
         .collect();
     let mut tree = vec![std::process::id().cast_signed()];

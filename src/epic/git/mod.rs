@@ -1,5 +1,5 @@
-//! The project's repository. Git runs without a shell, and nothing here stashes, pushes or
-//! discards anyone's work.
+//! The project's repository. Git runs without a shell, and nothing here stashes or discards
+//! anyone's work.
 
 mod diff;
 mod snapshot;

@@ -1,6 +1,6 @@
 //! The supervisor's own edits.
 
-use super::run::Updates;
+use super::recorder::Updates;
 use super::{Setup, commit, documents};
 use crate::epic::parties::hold as story_party;
 use crate::epic::supervisor::{Effect, Supervisor, Writing};

@@ -3,60 +3,27 @@
 
 use std::collections::HashMap;
 use std::path::Path;
-use std::rc::Rc;
 use std::time::Duration;
 
-use tokio::sync::mpsc::{UnboundedReceiver, UnboundedSender, unbounded_channel};
+use tokio::sync::mpsc::UnboundedReceiver;
 
 use super::on_paperclip::LOOK_EVERY;
-use super::store::{self, Lock};
+use super::recorder::{Recorder, RunUpdate};
+use super::store::Lock;
 use super::story_facts::Files;
 use super::task_runner::TaskRunner;
-use super::webhook::Webhook;
 use super::{Setup, effects, guard};
 use crate::backend::{Progress, Spec};
-use crate::call::{Failure, Usage};
+use crate::call::Usage;
 use crate::clock;
-use crate::epic::paperclip::{BoardAnswer, Company, PaperclipWorker, Questions, RunIssue};
+use crate::epic::Status;
+use crate::epic::paperclip::{BoardAnswer, Company, PaperclipWorker, Questions};
 use crate::epic::supervisor::{
-    Assignment, Choice, Effect, Event, Finish, Input, Kind, Millis, Outcome, Remark, Role, Start,
-    Step, Supervisor, stops_at,
+    Assignment, Choice, Effect, Event, Finish, Input, Kind, Millis, Outcome, Role, Start, Step,
+    Supervisor, stops_at,
 };
 use crate::epic::worker::{LocalWorker, Worker};
-use crate::epic::{Board, Status};
 use crate::error::Result;
-use crate::store::durable::Durable;
-
-/// What the dashboard and the plain lines are made from.
-#[derive(Debug)]
-pub enum RunUpdate {
-    State(Box<Supervisor>),
-    Board(Board),
-    Remark(Remark),
-    /// The words that follow are another reply, and this guest's.
-    Speaker(String),
-    /// All of that reply so far, in place of what was shown of it.
-    Words(String),
-    Progress(Progress),
-}
-
-#[derive(Clone)]
-pub struct Updates(UnboundedSender<RunUpdate>);
-
-impl Updates {
-    pub fn send(&self, update: RunUpdate) {
-        // A run needs no audience.
-        let _ = self.0.send(update);
-    }
-
-    pub fn progress(&self, progress: Progress) {
-        self.send(RunUpdate::Progress(progress));
-    }
-
-    pub fn warn(&self, words: String) {
-        self.send(RunUpdate::Remark(Remark::Warning(words)));
-    }
-}
 
 pub struct Run {
     setup: Setup,
@@ -66,63 +33,8 @@ pub struct Run {
     _lock: Lock,
 }
 
-/// The supervisor, and all who hear of its events.
-struct Recorder {
-    journal: Durable<Supervisor>,
-    webhook: Option<Webhook>,
-    paperclip: Option<Rc<RunIssue>>,
-    /// Whether the last thing that Paperclip was to show did not reach it.
-    is_board_behind: bool,
-    updates: Updates,
-}
-
-pub fn now() -> Millis {
-    clock::now().as_millis() as Millis
-}
-
 async fn sleep_until(time: Millis) {
     clock::sleep_until(Duration::from_millis(time)).await;
-}
-
-impl Recorder {
-    fn tell(&mut self, input: Input) -> Result<()> {
-        let events = self.journal.machine().decide(input, now());
-        let mut remarks = Vec::new();
-        for (event, place) in events.iter().zip(1..) {
-            remarks.extend(self.journal.machine().remarks(event));
-            if place == events.len() {
-                self.journal.record(event)?
-            } else {
-                self.journal.note(event)?
-            }
-        }
-        for remark in remarks {
-            if let (Remark::Report(report), Some(webhook)) = (&remark, &self.webhook) {
-                webhook.send(now(), report);
-            }
-            if let (Remark::Report(report), Some(issue)) = (&remark, &self.paperclip) {
-                issue.report(report);
-            }
-            self.updates.send(RunUpdate::Remark(remark));
-        }
-        self.updates.send(RunUpdate::State(Box::new(self.journal.machine().clone())));
-        Ok(())
-    }
-
-    /// The run goes on without its board, and tells of that once.
-    fn shown(&mut self, outcome: Result<(), Failure>) {
-        let was_behind = std::mem::replace(&mut self.is_board_behind, outcome.is_err());
-        if let (Err(failure), false) = (outcome, was_behind) {
-            self.updates.warn(format!("Paperclip's board is not up to date. {}", failure.cause));
-        }
-    }
-
-    async fn show_on_paperclip(&mut self) {
-        if let Some(issue) = self.paperclip.clone() {
-            let outcome = issue.show(self.journal.machine()).await;
-            self.shown(outcome);
-        }
-    }
 }
 
 impl Run {
@@ -132,32 +44,16 @@ impl Run {
         lock: Lock,
         company: Option<Company>,
     ) -> Result<(Self, UnboundedReceiver<RunUpdate>)> {
-        let (sender, receiver) = unbounded_channel();
-        let (updates, workspace) = (Updates(sender), &setup.workspace);
-        let url = workspace.settings.epic.webhook.clone();
-        let journal = store::open(&workspace.project)?;
-        let paperclip = company.map(|company| Rc::new(RunIssue::new(company, journal.machine())));
-        let run = Self {
-            worker: match &paperclip {
-                Some(issue) => {
-                    Box::new(PaperclipWorker::new(issue.clone(), workspace, &setup.git)?)
-                }
-                None => Box::new(LocalWorker::new(workspace, setup.dev.clone(), setup.qa.clone())?),
-            },
-            recorder: Recorder {
-                journal,
-                webhook: url.map(|url| {
-                    Webhook::start(url, setup.workspace.project.name(), updates.clone())
-                }),
-                paperclip,
-                is_board_behind: false,
-                updates,
-            },
-            setup,
-            started: false,
-            _lock: lock,
+        let (recorder, updates) = Recorder::new(&setup.workspace, company)?;
+        let worker: Box<dyn Worker> = match &recorder.paperclip {
+            Some(issue) => {
+                Box::new(PaperclipWorker::new(issue.clone(), &setup.workspace, &setup.git)?)
+            }
+            None => {
+                Box::new(LocalWorker::new(&setup.workspace, setup.dev.clone(), setup.qa.clone())?)
+            }
         };
-        Ok((run, receiver))
+        Ok((Self { setup, worker, recorder, started: false, _lock: lock }, updates))
     }
 
     pub fn setup(&self) -> &Setup {
@@ -232,9 +128,7 @@ impl Run {
                 .and_then(|()| self.observe());
         }
         self.worker.close().await;
-        if let Some(issue) = self.recorder.paperclip.clone() {
-            self.recorder.shown(issue.post_reports().await);
-        }
+        self.recorder.post_reports().await;
         if let Some(webhook) = self.recorder.webhook {
             webhook.close().await;
         }
@@ -261,9 +155,7 @@ impl Run {
         }
         self.list_on_paperclip().await?;
         loop {
-            if let Some(issue) = self.recorder.paperclip.clone() {
-                self.recorder.shown(issue.post_reports().await);
-            }
+            self.recorder.post_reports().await;
             // Effects do not wait for anything, and signals and keys need their turn.
             tokio::task::yield_now().await;
             self.setup.require_own_branch()?;

@@ -4,7 +4,7 @@
 use std::path::{Path, PathBuf};
 
 use super::prompts::{self, Frame, Values};
-use super::run::Updates;
+use super::recorder::Updates;
 use super::{RunUpdate, Setup, documents};
 use crate::backend::Progress;
 use crate::call::{Failure, FailureKind, Story, Usage};

@@ -8,8 +8,9 @@ use tokio::sync::mpsc::{UnboundedReceiver, UnboundedSender, unbounded_channel};
 use tokio::task::JoinHandle;
 
 use super::RunUpdate;
-use super::run::Updates;
+use super::recorder::Updates;
 use crate::backend::Progress;
+use crate::backend::retry_after;
 use crate::epic::supervisor::{Millis, Report, inert};
 
 /// For one post, and for those still unsent when the run ends.
@@ -107,10 +108,7 @@ async fn send(
         if response.status() != reqwest::StatusCode::TOO_MANY_REQUESTS || attempt == ATTEMPTS {
             return Ok(response);
         }
-        let asked = response
-            .headers()
-            .get("retry-after")
-            .and_then(|wait| Duration::try_from_secs_f64(wait.to_str().ok()?.parse().ok()?).ok());
+        let asked = retry_after(response.headers());
         tokio::time::sleep(asked.unwrap_or(Duration::from_secs(1)).min(PATIENCE)).await;
         attempt += 1;
     }

@@ -81,7 +81,8 @@ pub fn parse(typed: &str, party: &Party, roster: &Roster, project: &Project) -> 
         }
         "/attach" => {
             let pattern = needed(&name, rest)?.trim_matches(['"', '\'']);
-            let attached = documents::attach(project, &[pattern.to_owned()])?;
+            let attached =
+                documents::attach(project, &[pattern.to_owned()], documents::NamedBy::Person)?;
             notices = attached.warnings;
             Command::Attach(attached.documents)
         }
@@ -107,22 +108,49 @@ pub fn parse(typed: &str, party: &Party, roster: &Roster, project: &Project) -> 
         } else {
             memo::to_text(rest, &party.memo_sections())
         }),
-        // A path has a second slash, and is only words.
-        _ if name.starts_with('/') && !name[1..].contains('/') => {
+        _ if is_command(&name) => {
             return Ok(Parsed { intent: of_the_client(&name, rest, party)?, notices });
         }
         _ => {
             notices.extend(asks_for_parallel(typed).then(|| messages::PARALLEL_REFUSED.to_owned()));
-            match (mentions::question(typed, party, roster)?, party.followed_up()) {
-                (Some(question), _) => question,
-                (None, Some(speaker)) => {
-                    Command::Ask { speakers: vec![speaker.to_owned()], question: typed.to_owned() }
-                }
-                (None, None) => Command::Say(typed.to_owned()),
-            }
+            speech(typed, party, roster)?
         }
     };
     Ok(Parsed { intent: Intent::Party(command), notices })
+}
+
+/// What a model that facilitates has written. It may speak and ask, and has no command that reads
+/// or writes a file, seats a guest or runs up a cost of its own.
+pub fn parse_from_a_model(text: &str, party: &Party) -> Result<Command> {
+    let text = text.trim();
+    let (word, rest) = split_word(text);
+    match text::fold(word).as_str() {
+        "/continue" if rest.is_empty() => Ok(Command::Continue),
+        "/continue" => Err(Error::usage("/continue takes no words")
+            .hint("Say them without it: at a check-in, the party then goes on.")),
+        "/topic" => Ok(Command::ChangeTopic(needed("/topic", rest)?.to_owned())),
+        name if is_command(name) => {
+            Err(Error::usage(format!("{} cannot be used here", text::shorten(name, 40)))
+                .hint("The only commands are /continue and /topic TOPIC."))
+        }
+        _ => speech(text, party, &Roster::default()),
+    }
+}
+
+/// A path has a second slash, and is only words.
+fn is_command(word: &str) -> bool {
+    word.strip_prefix('/').is_some_and(|name| !name.contains('/'))
+}
+
+/// Words for the guests whom they name, for the guest who is being followed up, or for the room.
+fn speech(typed: &str, party: &Party, roster: &Roster) -> Result<Command> {
+    Ok(match (mentions::question(typed, party, roster)?, party.followed_up()) {
+        (Some(question), _) => question,
+        (None, Some(speaker)) => {
+            Command::Ask { speakers: vec![speaker.to_owned()], question: typed.to_owned() }
+        }
+        (None, None) => Command::Say(typed.to_owned()),
+    })
 }
 
 /// Alone on a line, these words are meant for Gaia, and said to the room they would start a round.

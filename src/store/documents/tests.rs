@@ -16,7 +16,11 @@ fn project(files: &[(&str, &[u8])]) -> (TempDir, Project) {
 
 fn names(project: &Project, patterns: &[&str]) -> Result<Vec<String>> {
     let patterns: Vec<_> = patterns.iter().map(|pattern| pattern.to_string()).collect();
-    Ok(attach(project, &patterns)?.documents.into_iter().map(|document| document.name).collect())
+    Ok(attach(project, &patterns, NamedBy::Person)?
+        .documents
+        .into_iter()
+        .map(|document| document.name)
+        .collect())
 }
 
 #[test]
@@ -39,13 +43,16 @@ fn files_folders_and_globs_attach_in_order_and_once() {
 #[test]
 fn the_text_arrives_decoded_and_harmless() {
     let (_folder, project) = project(&[("a.md", b"\xef\xbb\xbfone\r\n\x1b[2Jtwo")]);
-    assert_eq!(attach(&project, &["a.md".into()]).unwrap().documents[0].text, "one\ntwo");
+    assert_eq!(
+        attach(&project, &["a.md".into()], NamedBy::Person).unwrap().documents[0].text,
+        "one\ntwo"
+    );
 }
 
 #[test]
 fn what_a_glob_catches_by_mistake_warns_and_what_is_named_is_refused() {
     let (_folder, project) = project(&[("a.md", b"a"), ("b.png", b"\x89PNG\0"), ("d.md", b" \n")]);
-    let attached = attach(&project, &["*".into()]).unwrap();
+    let attached = attach(&project, &["*".into()], NamedBy::Person).unwrap();
     assert_eq!((attached.documents.len(), attached.warnings.len()), (1, 2));
     for (pattern, fault) in [
         ("b.png", "is not text"),
@@ -69,7 +76,7 @@ fn a_glob_follows_no_link_out_of_the_project() {
     std::os::unix::fs::symlink(outside.root.join("secret.md"), project.root.join("b.md")).unwrap();
     std::os::unix::fs::symlink(&outside.root, project.root.join("c")).unwrap();
     std::os::unix::fs::symlink("a.md", project.root.join("d.txt")).unwrap();
-    let attached = attach(&project, &["**/*.md".into()]).unwrap();
+    let attached = attach(&project, &["**/*.md".into()], NamedBy::Person).unwrap();
     assert_eq!(attached.documents.len(), 1);
     assert_eq!(
         attached.warnings,

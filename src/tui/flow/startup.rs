@@ -286,6 +286,7 @@ impl Startup<'_> {
                 documents::attach(
                     &self.workspace.project,
                     &topic::paths(&self.workspace.project, &typed),
+                    documents::NamedBy::Person,
                 )
             });
             match attached {

@@ -22,7 +22,8 @@ use wire::{Finish, Stream};
 pub enum Answer {
     /// A whole reply, a word at a time. It may be empty.
     Text(String),
-    /// A call of the tool with this name. A string as input is a free-form call.
+    /// A call of the tool with this name. A string as input is a free-form call, and a full stop
+    /// ends a namespace.
     Tool(&'static str, Value),
     /// An error in the API's own shape: the status, the message, and `Retry-After`.
     Error(u16, String, Option<u64>),

@@ -152,9 +152,13 @@ impl Stream {
             Finish::Tool(name, Value::String(input)) => {
                 json!({"type": "custom_tool_call", "call_id": self.id, "name": name, "input": input})
             }
-            Finish::Tool(name, input) => json!({
-                "type": "function_call", "call_id": self.id, "name": name, "arguments": input.to_string(),
-            }),
+            Finish::Tool(name, input) => {
+                let mut call = json!({"type": "function_call", "call_id": self.id, "name": name, "arguments": input.to_string()});
+                if let Some((namespace, name)) = name.split_once('.') {
+                    (call["namespace"], call["name"]) = (namespace.into(), name.into());
+                }
+                call
+            }
             Finish::Stop | Finish::Limit => self.item(&self.said),
         };
         let mut last = json!({"type": "response.completed", "response": {"id": self.id, "status": "completed", "model": self.model, "output": [], "usage": {
