@@ -32,6 +32,21 @@ fn facilitator(prefix: &str) -> Mock {
     })
 }
 
+/// OpenCode 2 offers a server's tools to a script, and only once it has connected in the background.
+fn scripting_facilitator() -> Mock {
+    const SCRIPT: &str = r#"
+        const {id} = await tools.party.party_start({topic: "Buffet?", invite: ["Winston", "Mary"], rounds: 1});
+        const heard = await tools.party.party_wait({id, after: 0});
+        await tools.party.party_steer({id, text: "Think of the cost."});
+        return [heard, await tools.party.party_finish({id})];"#;
+    Mock::start(|request: &Request| match request.tool_results().pop() {
+        _ if request.body["tools"].is_null() => Answer::text("A title"),
+        Some(result) if !result.contains("Not yet") => Answer::text(result),
+        _ if request.text().contains("party_start") => Answer::Tool("execute", json!({"code": SCRIPT})),
+        _ => Answer::Tool("execute", json!({"code": format!("return 'Not yet {}'", request.number)})),
+    })
+}
+
 /// The agent's own program, set up to use `model`, with ours on its path.
 fn program(agent: Agent, sandbox: &Sandbox, model: &Mock, args: &[&str]) -> Command {
     let set_up = agent.command(sandbox, model, &[]);
@@ -56,7 +71,8 @@ fn asking(agent: Agent, sandbox: &Sandbox, model: &Mock) -> Command {
             &["-p", "Hold a party.", "--allowedTools", "mcp__party", "mcp__plugin_gaia-party_party"]
         }
         Agent::Codex => &["exec", "--skip-git-repo-check", "--model", "gpt-5.5", "Hold a party."],
-        _ => &["run", "--model", "mock/m1", "Hold a party."],
+        Agent::OpenCode2 => &["run", "--standalone", "--model", "mock/m1", "Hold a party."],
+_ => &["run", "--model", "mock/m1", "Hold a party."],
     };
     program(agent, sandbox, model, args)
 }
@@ -70,9 +86,7 @@ fn assert_holds_a_party(mut asking: Command, sandbox: &Sandbox) {
     assert_has(&scripted::transcript(sandbox), "Think of the cost.");
 }
 
-fn holds_a_party_once_connected(agent: Agent, prefix: &str) {
-    offline(|| {
-        let (sandbox, model) = (Sandbox::new(), facilitator(prefix));
+fn holds_a_party_once_connected(agent: Agent, model: fn() -> Mock) { offline(|| { let (sandbox, model) = (Sandbox::new(), model());
         let asking = asking(agent, &sandbox, &model);
         let backend = scripted::speakers(&sandbox, r#"[ "$PARTY_KEY" = sk-party ] || exit 1"#);
         let client = agent.backend().split(':').next().unwrap();
@@ -94,25 +108,25 @@ fn holds_a_party_once_connected(agent: Agent, prefix: &str) {
 #[test]
 #[ignore = "installs and runs Claude Code"]
 fn claude_code_holds_a_party() {
-    holds_a_party_once_connected(Agent::Claude, "mcp__party__");
+    holds_a_party_once_connected(Agent::Claude, || facilitator("mcp__party__"));
 }
 
 #[test]
 #[ignore = "installs and runs Codex"]
 fn codex_holds_a_party() {
-    holds_a_party_once_connected(Agent::Codex, "mcp__party.");
+    holds_a_party_once_connected(Agent::Codex, || facilitator("mcp__party."));
 }
 
 #[test]
 #[ignore = "installs and runs OpenCode"]
 fn opencode_holds_a_party() {
-    holds_a_party_once_connected(Agent::OpenCode, "party_");
+    holds_a_party_once_connected(Agent::OpenCode, || facilitator("party_"));
 }
 
 #[test]
 #[ignore = "installs and runs OpenCode 2"]
 fn opencode_2_holds_a_party() {
-    holds_a_party_once_connected(Agent::OpenCode2, "party_");
+    holds_a_party_once_connected(Agent::OpenCode2, scripting_facilitator);
 }
 
 /// Installers copy all of a plugin's folder, and the checkout has its build in it.
