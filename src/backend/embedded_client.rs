@@ -3,7 +3,7 @@
 use async_trait::async_trait;
 
 use super::attempt::{Limit, Outcome, Reporter};
-use super::frames::{self, Listener};
+use super::frames;
 use super::process::{self, Process};
 use super::wire::Frame;
 use crate::backend::{Backend, Health, Options};
@@ -48,7 +48,7 @@ impl Backend for EmbeddedModel {
         let mut command = process::own("__local");
         command.arg("--").arg(&self.options.cache).args(&self.model);
         let mut process = Process::start(command)?;
-        match exchange(&mut process, b"", reporter, limit).await? {
+        match frames::exchange(&mut process, b"", WHO, reporter, limit).await? {
             Frame::Ready { capabilities: own, .. } => {
                 // A setting made for a server cannot give the embedded model a larger window.
                 let adjusted = self.options.adjust(own);
@@ -68,7 +68,8 @@ impl Backend for EmbeddedModel {
 
     async fn ask(&mut self, call: &Call, reporter: &mut Reporter<'_>, limit: Limit<'_>) -> Outcome {
         let (mut process, capabilities) = self.loaded.take().ok_or_else(frames::out_of_step)?;
-        let last = exchange(&mut process, &frames::line(call)?, reporter, limit).await?;
+        let last =
+            frames::exchange(&mut process, &frames::line(call)?, WHO, reporter, limit).await?;
         self.loaded = Some((process, capabilities));
         frames::outcome(last)
     }
@@ -78,16 +79,4 @@ impl Backend for EmbeddedModel {
             process.stop().await;
         }
     }
-}
-
-async fn exchange(
-    process: &mut Process,
-    input: &[u8],
-    reporter: &mut Reporter<'_>,
-    limit: Limit<'_>,
-) -> Result<Frame, Failure> {
-    let mut listener = Listener::new(reporter);
-    let ended =
-        process.exchange(input, limit, &mut |pipe, bytes| listener.hear(pipe, bytes)).await?;
-    listener.last(ended, WHO)
 }

@@ -4,46 +4,41 @@ use std::ops::ControlFlow;
 
 use serde::Serialize;
 
-use super::attempt::{self, Outcome, Reporter, Setback};
-use super::process::{Ended, Lines, Pipe};
+use super::attempt::{self, Limit, Outcome, Reporter, Setback};
+use super::process::{Lines, Pipe, Process};
 use super::wire::Frame;
 use crate::call::{Failure, FailureKind};
 
-/// Passes progress on, and keeps the frame that ends the exchange.
-pub struct Listener<'a, 'b> {
-    reporter: &'a mut Reporter<'b>,
-    lines: Lines,
-    last: Option<Frame>,
-}
-
-impl<'a, 'b> Listener<'a, 'b> {
-    pub fn new(reporter: &'a mut Reporter<'b>) -> Self {
-        Self { reporter, lines: Lines::default(), last: None }
-    }
-
-    pub fn hear(&mut self, pipe: Pipe, bytes: &[u8]) -> ControlFlow<()> {
+/// Writes `input`, passes progress on, and gives the frame that ends the exchange. `who` names the
+/// child if it never sends one.
+pub async fn exchange(
+    process: &mut Process,
+    input: &[u8],
+    who: &str,
+    reporter: &mut Reporter<'_>,
+    limit: Limit<'_>,
+) -> Result<Frame, Failure> {
+    let (mut lines, mut last) = (Lines::default(), None);
+    let mut hear = |pipe: Pipe, bytes: &[u8]| {
         if pipe == Pipe::Stderr {
             return ControlFlow::Continue(());
         }
-        self.lines.feed(bytes, |line| {
+        lines.feed(bytes, |line| {
             match serde_json::from_slice(line) {
-                Ok(Frame::Progress(progress)) => self.reporter.send(progress),
-                Ok(last) => self.last = Some(last),
+                Ok(Frame::Progress(progress)) => reporter.send(progress),
+                Ok(frame) => last = Some(frame),
                 // A library may print a line of its own.
                 Err(_) => {}
             }
-            if self.last.is_some() || self.reporter.overflowed() {
+            if last.is_some() || reporter.overflowed() {
                 ControlFlow::Break(())
             } else {
                 ControlFlow::Continue(())
             }
         })
-    }
-
-    /// The last frame, or why the child called `who` never sent one.
-    pub fn last(self, ended: Option<Ended>, who: &str) -> Result<Frame, Failure> {
-        self.last.ok_or_else(|| ended.map_or_else(attempt::too_long, |ended| ended.crash(who)))
-    }
+    };
+    let ended = process.exchange(input, limit, &mut hear).await?;
+    last.ok_or_else(|| ended.map_or_else(attempt::too_long, |ended| ended.crash(who)))
 }
 
 pub fn outcome(last: Frame) -> Outcome {

@@ -29,9 +29,9 @@ use health::Health;
 pub use agent::delegated;
 pub use backends::{Backends, Options};
 pub use configured_command::run_command;
-pub use http::child::serve as serve_http;
 pub use http::client::{http_client, retry_after, root_cause};
 pub use http::environment::{address_variables, key_variables};
+pub use http::fork_server::serve as serve_http;
 #[cfg(feature = "local")]
 pub use local::serve as serve_local;
 pub use model_size::PROGRAM;

@@ -33,15 +33,16 @@ pub fn asked() -> Option<Child> {
     Child::has_subcommand(first.to_str()?).then(Child::parse)
 }
 
+/// A child that supervises another exits with that one's code, which is not one of ours.
 pub fn run(child: Child) -> Result<Exit> {
     match child {
-        Child::Http => super::block_on(backend::serve_http()),
+        Child::Http => std::process::exit(backend::serve_http()?.into()),
         #[cfg(feature = "local")]
         Child::Local { cache, model } => Ok(backend::serve_local(model.as_deref(), &cache)),
         Child::Template => crate::epic::own_template::serve(),
         Child::Convert { target, path } => office::serve(target, &path),
         Child::Call(global) => super::call::run(&global),
-        // The exit code is the supervised program's, not one of ours.
+
         Child::Reap { program, arguments } => {
             std::process::exit(backend::reap(&program, &arguments).into())
         }

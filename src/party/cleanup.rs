@@ -113,6 +113,9 @@ pub fn role_taken(reply: &str, speaker: &Guest, others: &[&Guest]) -> Option<Str
             || ["same ", "well ", "much "].iter().any(|word| before.ends_with(word))
     };
     let claims = |name: &str| {
+        if !said.contains(name) {
+            return false;
+        }
         let forms = [
             format!("as {name}, i "),
             format!("i am {name},"),

@@ -1,4 +1,4 @@
-//! The process that makes one HTTP request: a [`HttpRequest`] on stdin, [`Frame`]s on stdout.
+//! The process that makes one HTTP request, and prints [`Frame`]s.
 
 use std::io::{self, Write};
 
@@ -12,11 +12,11 @@ use super::client::{http_client, retry_after, root_cause};
 use super::provider::BEARER_TOKEN;
 use super::speech::Speech;
 use super::{Provider, hosted, ollama, window};
-use crate::backend::process::reaper;
+
 use crate::backend::wire::{Frame, Progress};
 use crate::backend::{fault, frames};
 use crate::call::{Capabilities, Failure, FailureKind, Reply, Usage};
-use crate::error::{Context, Exit, Result};
+use crate::error::{Context, Result};
 use crate::text;
 
 /// Text is passed on at this size even while more is waiting.
@@ -102,36 +102,38 @@ impl From<Failure> for Refusal {
     }
 }
 
-pub async fn serve() -> Result<Exit> {
-    let line = io::read_to_string(io::stdin()).context("Cannot read the request")?;
-    let request: HttpRequest = serde_json::from_str(&line).context("Cannot read the request")?;
-    reaper::die_with(request.parent, libc::SIGTERM).context("Nobody waits for the reply")?;
-    if request.asks_for_window {
-        if let Ok(Some(window)) = bounded(0, window::served(&request)).await {
-            print(&Frame::Ready {
-                model: request.model,
+/// Always ends with a last frame. `bytes` is the size of the request.
+pub(super) fn answer(request: &HttpRequest, client: Result<Client, Failure>, bytes: usize) {
+    let last = || -> Result<Frame, Refusal> {
+        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
+        let runtime = runtime.context("Cannot start").map_err(Failure::from)?;
+        let last = runtime.block_on(async {
+            if !request.asks_for_window {
+                return ask(request, &client?, bytes).await.map(Frame::Done);
+            }
+            let window = bounded(0, window::served(request)).await?.unwrap_or_default();
+            Ok(Frame::Ready {
+                model: request.model.clone(),
                 capabilities: Capabilities { window, ..Capabilities::default() },
-            });
-        }
-        return Ok(Exit::Done);
-    }
-    print(&match ask(&request, line.len()).await {
-        Ok(reply) => Frame::Done(reply),
-        Err(refusal) => Frame::Failed {
-            failure: *refusal.failure,
-            retry_after_seconds: refusal.retry_after_seconds,
-        },
-    });
-    Ok(Exit::Done)
+            })
+        });
+        // A lookup of the server's name may still be waiting.
+        runtime.shutdown_background();
+        last
+    };
+    print(&last().unwrap_or_else(|refusal| Frame::Failed {
+        failure: *refusal.failure,
+        retry_after_seconds: refusal.retry_after_seconds,
+    }));
 }
 
-/// `bytes` is the size of the request. A model that cannot stop thinking spends a small limit on its
+/// A model that cannot stop thinking spends a small limit on its
 /// thoughts, and is asked again without one.
-async fn ask(request: &HttpRequest, bytes: usize) -> Result<Reply, Refusal> {
-    match ask_once(request, bytes).await {
+async fn ask(request: &HttpRequest, client: &Client, bytes: usize) -> Result<Reply, Refusal> {
+    match ask_once(request, client, bytes).await {
         Err(refusal) if refusal.is_starved && request.length.is_some() => {
             let mut reply =
-                ask_once(&HttpRequest { length: None, ..request.clone() }, bytes).await?;
+                ask_once(&HttpRequest { length: None, ..request.clone() }, client, bytes).await?;
             reply.usage += refusal.failure.usage;
             Ok(reply)
         }
@@ -139,15 +141,14 @@ async fn ask(request: &HttpRequest, bytes: usize) -> Result<Reply, Refusal> {
     }
 }
 
-async fn ask_once(request: &HttpRequest, bytes: usize) -> Result<Reply, Refusal> {
-    let client = request.client()?;
+async fn ask_once(request: &HttpRequest, client: &Client, bytes: usize) -> Result<Reply, Refusal> {
     match request.provider {
         Provider::Ollama => {
-            let events = bounded(bytes, ollama::open(request, &client)).await??;
+            let events = bounded(bytes, ollama::open(request, client)).await??;
             collect(request, bytes, events).await
         }
         // genai sends the request only once its stream is read.
-        _ => collect(request, bytes, hosted::open(request, client).await?).await,
+        _ => collect(request, bytes, hosted::open(request, client.clone()).await?).await,
     }
 }
 

@@ -2,9 +2,10 @@
 //! The request itself is made by a [`child`] process.
 
 mod bound;
-pub mod child;
+mod child;
 pub mod client;
 pub mod environment;
+pub mod fork_server;
 mod hosted;
 mod last_frames;
 mod models;
@@ -19,11 +20,12 @@ use std::collections::HashMap;
 use async_trait::async_trait;
 
 use super::attempt::{Limit, Outcome, Reporter};
-use super::frames::{self, Listener};
+use super::frames;
 use super::health::Health;
+use super::process::{self, Process};
 use super::spec::Kind;
 use super::wire::Frame;
-use super::{Options, model_size, process};
+use super::{Options, model_size};
 use crate::backend::Backend;
 use crate::call::{Call, Capabilities, Failure, FailureKind};
 use crate::text;
@@ -36,7 +38,6 @@ pub use provider::{Address, Provider};
 /// Tokens of a window that are kept for the reply.
 const REPLY_ROOM: usize = 1_024;
 
-#[derive(Debug)]
 pub struct Server {
     provider: Provider,
     model: String,
@@ -54,6 +55,8 @@ pub struct Server {
     prefix: Prefix,
     /// Each teammate's conversation so far.
     histories: HashMap<String, Vec<Exchange>>,
+    /// Only ever an idle one: one that is interrupted is ended, with its child.
+    fork_server: Option<Process>,
 }
 
 impl Server {
@@ -105,6 +108,7 @@ impl Server {
             small_model: options.small_model,
             prefix: Prefix::default(),
             histories: HashMap::new(),
+            fork_server: None,
         })
     }
 
@@ -121,21 +125,30 @@ impl Server {
         Some(models::suggested(self.provider, &listed))
     }
 
-    /// Runs the child that makes the request, and gives its last frame.
+    /// Has a child make the request, and gives its last frame.
     async fn send(
+        &mut self,
         request: &HttpRequest,
         reporter: &mut Reporter<'_>,
         limit: Limit<'_>,
     ) -> Result<Frame, Failure> {
-        let mut listener = Listener::new(reporter);
-        let ended = process::run(
-            process::own_lightly("__http"),
+        let idle = self.fork_server.take().and_then(|mut idle| idle.is_running().then_some(idle));
+        let mut process =
+            idle.map_or_else(|| Process::start(process::own_lightly("__http")), Ok)?;
+        let last = frames::exchange(
+            &mut process,
             &frames::line(request)?,
+            "The HTTP client",
+            reporter,
             limit,
-            &mut |pipe, bytes| listener.hear(pipe, bytes),
         )
-        .await?;
-        listener.last(ended, "The HTTP client")
+        .await;
+        if last.is_ok() && fork_server::FORKS {
+            self.fork_server = Some(process);
+        } else {
+            process.stop().await;
+        }
+        last
     }
 
     /// The window to use, given the server's word. A server that does not say leaves the assumed one.
@@ -158,8 +171,10 @@ impl Backend for Server {
         if self.window_is_assumed {
             let request =
                 HttpRequest { asks_for_window: true, ..self.request(&Call::default(), Vec::new()) };
-            let served = match Self::send(&request, reporter, limit).await {
-                Ok(Frame::Ready { capabilities, .. }) => Some(capabilities.window),
+            let served = match self.send(&request, reporter, limit).await {
+                Ok(Frame::Ready { capabilities, .. }) if capabilities.window > 0 => {
+                    Some(capabilities.window)
+                }
                 Err(failure) if failure.kind == FailureKind::Cancelled => return Err(failure),
                 _ => None,
             };
@@ -171,7 +186,7 @@ impl Backend for Server {
     async fn ask(&mut self, call: &Call, reporter: &mut Reporter<'_>, limit: Limit<'_>) -> Outcome {
         let cuts = self.prefix.cuts(&call.prompt[..call.shared]);
         let request = self.request(call, cuts);
-        let reply = frames::outcome(Self::send(&request, reporter, limit).await?)?;
+        let reply = frames::outcome(self.send(&request, reporter, limit).await?)?;
         if call.teammate && !reply.text.trim().is_empty() {
             let mut history = request.history;
             // The shared start comes again with every call, so the conversation need not keep it.
@@ -182,6 +197,12 @@ impl Backend for Server {
             self.histories.insert(call.speaker.clone(), history);
         }
         Ok(reply)
+    }
+
+    async fn close(&mut self) {
+        if let Some(process) = self.fork_server.take() {
+            process.stop().await;
+        }
     }
 
     async fn examine(&self) -> Result<Health, Failure> {

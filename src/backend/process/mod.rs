@@ -5,6 +5,7 @@
 //! descendants too.
 
 pub mod confined;
+pub mod fork;
 mod lines;
 pub mod reaper;
 

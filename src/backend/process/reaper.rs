@@ -42,9 +42,14 @@ pub fn reap(program: &OsString, arguments: &[OsString]) -> u8 {
         tree.reap();
     }
     tree.end();
-    match tree.status.map(|status| (status.code(), status.signal())) {
-        Some((Some(code), _)) => code as u8,
-        Some((None, Some(signal))) => {
+    tree.status.map_or(1, pass_on)
+}
+
+/// The code with which to exit, so that our own parent learns how a child of ours has ended.
+pub fn pass_on(status: ExitStatus) -> u8 {
+    match (status.code(), status.signal()) {
+        (Some(code), _) => code as u8,
+        (None, Some(signal)) => {
             let _ = writeln!(io::stderr(), "\nKilled by signal {signal}");
             128 + signal as u8
         }
@@ -127,7 +132,7 @@ fn descendants() -> Vec<pid_t> {
 }
 
 /// Held back from the start, so that none is lost before we wait for it.
-fn block_signals() -> libc::sigset_t {
+pub(super) fn block_signals() -> libc::sigset_t {
     extern "C" fn ignore(_: c_int) {}
     // SAFETY: the set is initialised by `sigemptyset` before it is used; the handler does nothing.
     unsafe {
@@ -143,7 +148,7 @@ fn block_signals() -> libc::sigset_t {
     }
 }
 
-fn wait_for(signals: &libc::sigset_t) -> c_int {
+pub(super) fn wait_for(signals: &libc::sigset_t) -> c_int {
     let mut number = 0;
     // SAFETY: both pointers outlive the call.
     unsafe { libc::sigwait(signals, &mut number) };

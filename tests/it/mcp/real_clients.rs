@@ -42,8 +42,12 @@ fn scripting_facilitator() -> Mock {
     Mock::start(|request: &Request| match request.tool_results().pop() {
         _ if request.body["tools"].is_null() => Answer::text("A title"),
         Some(result) if !result.contains("Not yet") => Answer::text(result),
-        _ if request.text().contains("party_start") => Answer::Tool("execute", json!({"code": SCRIPT})),
-        _ => Answer::Tool("execute", json!({"code": format!("return 'Not yet {}'", request.number)})),
+        _ if request.text().contains("party_start") => {
+            Answer::Tool("execute", json!({"code": SCRIPT}))
+        }
+        _ => {
+            Answer::Tool("execute", json!({"code": format!("return 'Not yet {}'", request.number)}))
+        }
     })
 }
 
@@ -72,7 +76,7 @@ fn asking(agent: Agent, sandbox: &Sandbox, model: &Mock) -> Command {
         }
         Agent::Codex => &["exec", "--skip-git-repo-check", "--model", "gpt-5.5", "Hold a party."],
         Agent::OpenCode2 => &["run", "--standalone", "--model", "mock/m1", "Hold a party."],
-_ => &["run", "--model", "mock/m1", "Hold a party."],
+        _ => &["run", "--model", "mock/m1", "Hold a party."],
     };
     program(agent, sandbox, model, args)
 }
@@ -86,7 +90,9 @@ fn assert_holds_a_party(mut asking: Command, sandbox: &Sandbox) {
     assert_has(&scripted::transcript(sandbox), "Think of the cost.");
 }
 
-fn holds_a_party_once_connected(agent: Agent, model: fn() -> Mock) { offline(|| { let (sandbox, model) = (Sandbox::new(), model());
+fn holds_a_party_once_connected(agent: Agent, model: fn() -> Mock) {
+    offline(|| {
+        let (sandbox, model) = (Sandbox::new(), model());
         let asking = asking(agent, &sandbox, &model);
         let backend = scripted::speakers(&sandbox, r#"[ "$PARTY_KEY" = sk-party ] || exit 1"#);
         let client = agent.backend().split(':').next().unwrap();
