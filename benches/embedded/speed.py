@@ -159,15 +159,18 @@ def main() -> None:
     parser.add_argument("--threads", type=int, default=2)
     parser.add_argument("--runs", type=int, default=5)
     parser.add_argument("--prompt", type=int, default=230, help="tokens of filler in each prompt")
-    parser.add_argument("--only", choices=["smollm2", "qwen3"])
+    parser.add_argument("--only", choices=["smollm2", "smollm2-1.7b", "qwen3"])
     options = parser.parse_args()
     build_reference()
     print("| Weights | Prompt tokens | Prompt, ours / llama.cpp | Ratio | Generation, ours / llama.cpp | Ratio |")
     print("|---|---|---|---|---|---|")
-    if options.only != "qwen3":
+    if options.only in (None, "smollm2"):
         file = CACHE / "gaia-party/models/v1/smollm2-360m/model.gguf"
         compare(options, "SmolLM2-360M, Q8_0", "smollm2-360m", file, 10)
-    if options.only != "smollm2":
+    if options.only in (None, "smollm2-1.7b"):
+        file = CACHE / "gaia-party/models/v1/smollm2-1.7b/model.gguf"
+        compare(options, "SmolLM2-1.7B, Q8_0", "smollm2-1.7b", file, 10)
+    if options.only in (None, "qwen3"):
         file = write_qwen_shape()
         compare(options, "Qwen3-1.7B's shape, random weights, Q4_K_M", str(file), file, len(FILLER))
 

@@ -34,6 +34,9 @@ impl Gguf {
         let map = File::open(path)
             .and_then(|file| unsafe { Mmap::map(&file) })
             .context("it cannot be opened")?;
+        // Every token reads all the weights. A system without large pages is only a little slower.
+        #[cfg(target_os = "linux")]
+        let _ = map.advise(memmap2::Advice::HugePage);
         let content = Content::read(&mut Cursor::new(&map[..]))
             .context("it is not a GGUF file that can be read")?;
         Ok(Self { content, map: Arc::new(map) })

@@ -130,10 +130,11 @@ fn statements<'a>(party: &Party, turn: &'a Turn) -> Vec<&'a str> {
     };
     let statement = |mut sentence: &'a str| {
         sentence = sentence.trim_matches('"');
+        // A small model often writes a name, and then its own words in quotation marks.
         sentence = party
             .guests()
             .find_map(|guest| without(sentence, &format!("{},", guest.name)))
-            .unwrap_or(sentence);
+            .map_or(sentence, |rest| rest.trim_start_matches('"'));
         if COURTESIES.iter().any(|courtesy| without(sentence, courtesy).is_some()) {
             sentence = sentence.split_once(" but ")?.1;
         }

@@ -6,7 +6,7 @@ const TURNS: [&str; 4] = [
     "I like the thought of it. However, our only oven is already full until nine.",
     "We could bake the rolls overnight on spare trays. Flour went up 12% at the mill last spring.",
     "Ben, I appreciate your idea, but I worry that nobody watches rolls on trays overnight.",
-    "Ann, I understand your concerns. I propose a short trial with ten regular customers.",
+    "Ann, \"I understand your concerns about stale rolls and empty trays. I propose a short trial with ten regular customers.\"",
 ];
 
 fn party() -> Table {
