@@ -27,6 +27,7 @@ use attempt::{Limit, Outcome, Reporter};
 use health::Health;
 
 pub use agent::delegated;
+pub use agent::storage::home as program_folder;
 pub use backends::{Backends, Options};
 pub use configured_command::run_command;
 pub use http::client::{http_client, retry_after, root_cause};

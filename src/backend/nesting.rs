@@ -3,7 +3,7 @@
 
 use std::os::unix::process::parent_id;
 
-use super::process::reaper::parent_of;
+use super::process::signals::parent_of;
 
 /// Every program that speaks in a party has this variable.
 pub(super) const MARK: &str = "GAIA_PARTY_CHILD";

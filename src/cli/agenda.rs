@@ -1,7 +1,6 @@
 //! `gaia-party agenda`
 
 use serde_json::{Value, json};
-use unicode_width::UnicodeWidthStr;
 
 use super::{Global, output};
 use crate::config::agendas::{self, AgendaFile};
@@ -69,16 +68,17 @@ fn listing(file: &AgendaFile) -> Value {
 }
 
 fn list(files: &[AgendaFile]) -> Result<()> {
-    let widest = files.iter().map(|file| file.agenda.name.width()).max().unwrap_or(0);
-    files.iter().try_for_each(|AgendaFile { agenda, source, .. }| {
-        let gap = " ".repeat(widest - agenda.name.width());
-        let about = format!(
-            "{} ({source}; about {} calls with {GUESTS} guests)",
-            agenda.description,
-            agenda.calls(GUESTS)
-        );
-        output::line(format_args!("{}{gap}  {}", agenda.name, about.trim_start()))
-    })
+    let rows = files.iter().map(|AgendaFile { agenda, source, .. }| {
+        (
+            agenda.name.as_str(),
+            format!(
+                "{} ({source}; about {} calls with {GUESTS} guests)",
+                agenda.description,
+                agenda.calls(GUESTS)
+            ),
+        )
+    });
+    output::columns(&rows.collect::<Vec<_>>())
 }
 
 fn show(file: &AgendaFile, json: bool) -> Result<()> {

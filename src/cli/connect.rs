@@ -7,14 +7,20 @@ use crate::backend::{self, Spec};
 use crate::config::clients::{Client, Entry};
 use crate::error::{Context, Error, Exit, Result};
 
-/// With the providers' variables, these let the server find what a command in a shell finds.
-const FOLDERS_AND_LOGINS: [&str; 6] = [
+/// With the providers' variables, these let the server use the same folders, logins and back end as a
+/// command in a shell.
+const OTHER_VARIABLES: [&str; 11] = [
     "XDG_CONFIG_HOME",
     "XDG_STATE_HOME",
     "XDG_CACHE_HOME",
     "CODEX_HOME",
     "CLAUDE_CONFIG_DIR",
     "HF_TOKEN",
+    "HF_ENDPOINT",
+    "HF_HUB_OFFLINE",
+    "GAIA_PARTY_BACKEND",
+    "GAIA_PARTY_BASE_URL",
+    "GAIA_PARTY_CHILD",
 ];
 
 #[derive(Debug, clap::Args)]
@@ -34,7 +40,7 @@ pub fn run(global: &Global, args: &Args) -> Result<Exit> {
         global.base_url.as_deref().and_then(|url| url.split_once('#')).map(|(_, name)| name);
     let mut variables: Vec<&str> = backend::key_variables()
         .chain(backend::address_variables())
-        .chain(FOLDERS_AND_LOGINS)
+        .chain(OTHER_VARIABLES)
         .collect();
     variables.extend(own_key.filter(|name| !variables.contains(name)));
     let entry =

@@ -1,4 +1,4 @@
-//! The flags that plan a party, shared by the screen and by `run`.
+//! The flags that plan a party, shared by the screen, `run` and the MCP server.
 
 use super::{Global, invitation, output};
 use crate::config::Workspace;

@@ -5,6 +5,7 @@ use std::fmt::Display;
 use std::io::{self, Write};
 
 use serde::Serialize;
+use unicode_width::UnicodeWidthStr;
 
 use crate::error::{Context, Result};
 use crate::text;
@@ -21,6 +22,14 @@ pub fn write(text: impl Display) -> Result<()> {
 
 pub fn line(text: impl Display) -> Result<()> {
     write(format_args!("{text}\n"))
+}
+
+/// Each name with its description, and the descriptions below one another.
+pub fn columns(rows: &[(&str, String)]) -> Result<()> {
+    let widest = rows.iter().map(|(name, _)| name.width()).max().unwrap_or(0);
+    rows.iter().try_for_each(|(name, about)| {
+        line(format_args!("{name}{}  {}", " ".repeat(widest - name.width()), about.trim_start()))
+    })
 }
 
 pub fn json(value: &impl Serialize) -> Result<()> {

@@ -3,7 +3,6 @@
 use std::path::PathBuf;
 
 use serde_json::json;
-use unicode_width::UnicodeWidthStr;
 
 use super::{Global, invitation, output};
 use crate::config::Workspace;
@@ -101,12 +100,10 @@ fn list(workspace: &Workspace, json: bool) -> Result<()> {
             .collect();
         return output::json(&json!({"rooms": rooms, "warnings": warnings}));
     }
-    let widest = rooms.iter().map(|room| room.name.width()).max().unwrap_or(0);
-    rooms.iter().try_for_each(|room| {
-        let gap = " ".repeat(widest - room.name.width());
-        let about = format!("{} ({})", room.description, room.source);
-        output::line(format_args!("{}{gap}  {}", room.name, about.trim_start()))
-    })
+    let rows = rooms
+        .iter()
+        .map(|room| (room.name.as_str(), format!("{} ({})", room.description, room.source)));
+    output::columns(&rows.collect::<Vec<_>>())
 }
 
 fn show(workspace: &mut Workspace, name: &str, json: bool) -> Result<()> {

@@ -5,8 +5,10 @@ use std::path::PathBuf;
 
 use jsonc_parser::ParseOptions;
 use jsonc_parser::cst::{CstInputValue, CstRootNode};
+use jsonc_parser::errors::ParseError;
 use serde_json::{Value, json};
 
+use crate::backend::program_folder;
 use crate::error::{Context, Error, Result};
 use crate::store::files::{self, MIB};
 use crate::text;
@@ -42,18 +44,15 @@ impl Client {
 
     /// The user's own file, which holds for every project.
     fn file(self) -> Result<PathBuf> {
-        let home = std::env::home_dir()
-            .ok_or_else(|| Error::new("Cannot find your home folder").hint("Set HOME."))?;
         let folder = |variable: &str, usual: &str| {
-            std::env::var_os(variable)
-                .filter(|set| !set.is_empty())
-                .map_or_else(|| home.join(usual), PathBuf::from)
+            program_folder(variable, usual)
+                .ok_or_else(|| Error::new("Cannot find your home folder").hint("Set HOME."))
         };
         Ok(match self {
-            Self::Claude => folder("CLAUDE_CONFIG_DIR", "").join(".claude.json"),
-            Self::Codex => folder("CODEX_HOME", ".codex").join("config.toml"),
+            Self::Claude => folder("CLAUDE_CONFIG_DIR", "")?.join(".claude.json"),
+            Self::Codex => folder("CODEX_HOME", ".codex")?.join("config.toml"),
             Self::Opencode => {
-                let plain = folder("XDG_CONFIG_HOME", ".config").join("opencode/opencode.json");
+                let plain = folder("XDG_CONFIG_HOME", ".config")?.join("opencode/opencode.json");
                 Some(plain.with_extension("jsonc")).filter(|file| file.exists()).unwrap_or(plain)
             }
         })
@@ -125,7 +124,7 @@ impl Entry {
                 ["command", "args"].iter().all(|field| present[field] == self.fields[field]);
             return starts_alike.then(|| text.to_owned()).ok_or_else(|| {
                 Error::new(format!(
-                    "{file} already has a server named {NAME}, with another command"
+                    "{file} already has a server named {NAME}, with another command or other flags"
                 ))
                 .hint("Nothing was changed. Edit that entry, or remove it and connect again.")
             });
@@ -137,7 +136,7 @@ impl Entry {
         };
         added.filter(|added| self.read(added).is_ok_and(|read| read[self.client.servers()][NAME] == self.fields)).ok_or_else(|| {
             Error::new(format!("The entry cannot be added to {file}, because of the way that its {} is written", self.client.servers()))
-                .hint("Nothing was changed. Add the entry by hand.")
+                .hint("Nothing was changed. Add this entry by hand, in the style of the others there.")
         })
     }
 
@@ -146,7 +145,7 @@ impl Entry {
         if self.client == Client::Codex {
             return Ok(json!(text.parse::<toml::Table>().context(cannot)?));
         }
-        let root = CstRootNode::parse(text, &ParseOptions::default()).context(cannot)?;
+        let root = parse_json(text).context(cannot)?;
         Ok(root.to_serde_value().unwrap_or_default())
     }
 
@@ -161,12 +160,27 @@ impl Entry {
     }
 
     fn added_to_json(&self, text: &str) -> Option<String> {
-        let root = CstRootNode::parse(text, &ParseOptions::default()).ok()?;
+        let root = parse_json(text).ok()?;
         root.object_value_or_create()?
             .object_value_or_create(self.client.servers())?
             .append(NAME, as_input(&self.fields));
-        Some(root.to_string())
+        Some(
+            SURROGATES
+                .iter()
+                .fold(root.to_string(), |text, (escape, stand_in)| text.replace(stand_in, escape)),
+        )
     }
+}
+
+/// JavaScript writes half of a surrogate pair where it has cut an emoji, and the parser refuses that.
+/// So each such escape is hidden behind a noncharacter while the file is parsed.
+const SURROGATES: [(&str, &str); 2] = [("\\ud", "\\/\u{fdd0}"), ("\\uD", "\\/\u{fdd1}")];
+
+fn parse_json(text: &str) -> Result<CstRootNode, ParseError> {
+    let hidden = SURROGATES
+        .iter()
+        .fold(text.to_owned(), |text, (escape, stand_in)| text.replace(escape, stand_in));
+    CstRootNode::parse(&hidden, &ParseOptions::default())
 }
 
 /// An entry has only tables, lists and texts.

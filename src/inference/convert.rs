@@ -169,11 +169,7 @@ impl Config {
 
     fn settings(&self) -> Result<Vec<(String, Value)>> {
         let family: &str = &self.model_type;
-        if !matches!(family, "llama" | "qwen3") {
-            return Err(Error::new(format!(
-                "its architecture is {family}, and only llama and qwen3 are supported"
-            )));
-        }
+        super::model::check_family(family)?;
         let rope = self.rope_parameters.as_ref();
         if self.rope_scaling.is_some()
             || rope.and_then(|rope| rope.rope_type.as_deref()).is_some_and(|kind| kind != "default")

@@ -180,13 +180,17 @@ impl Model {
     }
 }
 
+/// Refuses an architecture that this file does not implement.
+pub(super) fn check_family(family: &str) -> Result<()> {
+    if matches!(family, "llama" | "qwen3") {
+        return Ok(());
+    }
+    Err(Error::new(format!("its architecture is {family}, and only llama and qwen3 are supported")))
+}
+
 impl Shape {
     fn read(file: &Gguf, family: &str) -> Result<Self> {
-        if !matches!(family, "llama" | "qwen3") {
-            return Err(Error::new(format!(
-                "its architecture is {family}, and only llama and qwen3 are supported"
-            )));
-        }
+        check_family(family)?;
         let count = |key: &str| file.count(&format!("{family}.{key}"));
         let (width, heads) = (count("embedding_length")?, count("attention.head_count")?);
         let shape = Self {

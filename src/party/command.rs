@@ -162,7 +162,7 @@ impl Party {
             }
             Command::ChangeTopic(_) if self.follows_agenda() => {
                 return Err(Error::new("A workshop keeps to its topic").hint(
-                    "Say what has changed to the room, or /wrap up and start another party.",
+                    "Say what has changed to the room, or wrap up and start another party.",
                 ));
             }
             Command::Technique(_) if self.wrapping_up => {

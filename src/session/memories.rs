@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use crate::config::Workspace;
 use crate::error::Result;
 use crate::party::Memory;
 use crate::roster::{self, Guest, Invited, Roster};
@@ -20,10 +21,14 @@ pub fn followed(project: &Project, given: &str) -> Result<(Transcript, Memory)> 
     Ok((transcript, memory))
 }
 
-/// What a room remembers of its own saved parties in this project, the oldest first.
-pub(super) fn of_room(project: &Project, room: &str) -> Result<Vec<Memory>> {
-    let saved = library::saved(project).transcripts;
-    let own = saved.iter().rev().filter(|(_, party)| party.was_held_in(room)).take(MOST_PARTIES);
+/// What the room in use remembers of its own saved parties in this project, the oldest first.
+pub fn of_room(workspace: &Workspace) -> Result<Vec<Memory>> {
+    let Some(room) = workspace.room.as_ref().filter(|room| room.memory) else {
+        return Ok(Vec::new());
+    };
+    let saved = library::saved(&workspace.project).transcripts;
+    let own =
+        saved.iter().rev().filter(|(_, party)| party.was_held_in(&room.name)).take(MOST_PARTIES);
     let mut memories = Vec::new();
     for (place, (file, _)) in own.enumerate() {
         let memory = Memory::of(&transcripts::read(file)?, source(file));

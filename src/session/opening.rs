@@ -31,11 +31,10 @@ impl Session {
                 agenda.name
             )
         });
-        let mut memories = match &workspace.room {
-            Some(room) if room.memory && !plan.is_fresh && plan.earlier.is_none() => {
-                memories::of_room(&workspace.project, &room.name)?
-            }
-            _ => Vec::new(),
+        let mut memories = if plan.is_fresh || plan.earlier.is_some() {
+            Vec::new()
+        } else {
+            memories::of_room(&workspace)?
         };
         memories.retain(|own| !plan.memories.contains(own));
         memories.extend(plan.memories);

@@ -47,6 +47,10 @@ impl State {
                 }
                 self.carry_out(&Command::End)?;
             }
+            // Gaia has only asked for news of an earlier party's items.
+            (Waiting::CheckIn(_), _) if self.is_winding_up && party.rounds().is_empty() => {
+                self.carry_out(&Command::Continue)?
+            }
             _ if self.is_winding_up => self.carry_out(&Command::WrapUp)?,
             (Waiting::Closed, _) if is_over_its_limit => {
                 if let Err(error) = self.save(None) {

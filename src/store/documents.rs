@@ -64,7 +64,7 @@ pub fn attach(project: &Project, patterns: &[String], named_by: NamedBy) -> Resu
         } else {
             let (base, glob) = base_and_glob(project, pattern, named);
             allow(pattern, &base)?;
-            expand(project, pattern, &base, glob, &mut attached.warnings)?
+            expand(project, pattern, &base, glob, named_by, &mut attached.warnings)?
         };
         let mut usable = false;
         for path in paths {
@@ -146,6 +146,7 @@ fn expand(
     pattern: &str,
     base: &Path,
     glob: &str,
+    named_by: NamedBy,
     warnings: &mut Vec<String>,
 ) -> Result<Vec<PathBuf>> {
     let matcher = (GlobBuilder::new(glob).literal_separator(true).case_insensitive(true))
@@ -157,7 +158,7 @@ fn expand(
         .compile_matcher();
     let depth = if glob.contains("**") { usize::MAX } else { glob.split('/').count() };
     let hidden_too = glob.split('/').any(|part| part.starts_with('.'));
-    let ignored = ignored::below(base);
+    let mut ignored = ignored::below(base);
     let mut left_out: BTreeMap<&str, Vec<String>> = BTreeMap::new();
     let mut paths = Vec::new();
     let mut walk = WalkDir::new(base).min_depth(1).max_depth(depth).sort_by_file_name().into_iter();
@@ -177,7 +178,8 @@ fn expand(
         let (path, is_folder) = (entry.path(), entry.file_type().is_dir());
         let name = project.relative(path);
         let matches = matcher.is_match(path.strip_prefix(base).unwrap_or(path));
-        let reason = if entry.file_name() == ".git" {
+        let is_unnamed = named_by == NamedBy::Model && shareable::is_a_program_s_own(project, path);
+        let reason = if entry.file_name() == ".git" || is_unnamed {
             Some("")
         } else if matches && secrets::is_secret_file(&name, &files::head(path)) {
             Some("it holds secrets")
@@ -199,6 +201,8 @@ fn expand(
                     walk.skip_current_dir();
                 }
             }
+            // A submodule, or any other repository inside this one, has its own rules.
+            None if is_folder && path.join(".git").exists() => ignored.extend(ignored::below(path)),
             None if matches && path.is_file() => paths.push(entry.into_path()),
             None => {}
         }

@@ -1,11 +1,45 @@
-//! Which files a model may have a party read. A person may attach any file by name. A model may
-//! have been told what to ask for by a web page, so it gets only what a clone of the project has.
+//! Which files and parties a model may use. A person may attach any file by name. A model may
+//! have been told what to ask for by a web page, so it gets only the project's files that are neither
+//! secret nor ignored.
 
 use std::path::Path;
 
-use super::{Project, files, ignored};
+use super::{Project, files, ignored, library};
 
+use crate::party::{Memory, Party};
 use crate::secrets;
+
+/// Why a model may not take part in this party, in words that follow "it". One that the user began on
+/// a terminal may hold what a model could not have put there.
+pub fn objection_to_party(project: &Project, party: &Party) -> Option<&'static str> {
+    let plan = party.plan();
+    if party.participants().any(|guest| guest.is_person()) {
+        Some("has a real person among its guests")
+    } else if plan
+        .documents
+        .iter()
+        .any(|document| objection(project, &project.root.join(&document.name)).is_some())
+    {
+        Some("has read a file that a model may not attach")
+    } else if plan.earlier.is_some()
+        || !plan.memories.iter().all(|memory| is_own_memory(project, memory))
+    {
+        Some("goes on from a transcript that may be outside the project")
+    } else if library::saved_file(project, party).is_some_and(|file| !is_inside(project, &file)) {
+        Some("is saved outside the project")
+    } else {
+        None
+    }
+}
+
+/// Whether this is of a party that is saved in the project's usual folder.
+pub fn is_own_memory(project: &Project, memory: &Memory) -> bool {
+    is_inside(project, &project.artifacts().join(&memory.source))
+}
+
+pub fn is_inside(project: &Project, file: &Path) -> bool {
+    file.canonicalize().is_ok_and(|real| real.starts_with(&project.root))
+}
 
 /// Why a model may not name this file or folder, in words that follow "it". They are the same whether
 /// or not a path outside the project exists.
@@ -34,13 +68,13 @@ pub fn objection(project: &Project, path: &Path) -> Option<&'static str> {
 }
 
 /// An agent that is started in the home folder has that as its project, with every program's keys
-/// and history in its hidden folders.
-fn is_a_program_s_own(project: &Project, real: &Path) -> bool {
+/// and history in its hidden folders or, on macOS, its `Library`.
+pub(super) fn is_a_program_s_own(project: &Project, real: &Path) -> bool {
     let home = std::env::home_dir().and_then(|home| home.canonicalize().ok());
     let below = home
         .filter(|home| home.starts_with(&project.root))
         .and_then(|home| real.strip_prefix(home).ok());
     below
         .and_then(|path| path.iter().next())
-        .is_some_and(|top| top.as_encoded_bytes().starts_with(b"."))
+        .is_some_and(|top| top == "Library" || top.as_encoded_bytes().starts_with(b"."))
 }

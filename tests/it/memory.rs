@@ -122,3 +122,13 @@ fn only_a_room_with_memory_remembers_and_only_its_own_parties() {
     sandbox.run(&["actions", "--done", "2"]).exits(0);
     assert_eq!(remembered("K", &["--room", "ops"]), "F G I");
 }
+
+#[test]
+fn a_follow_up_whose_input_has_ended_is_held_and_saved() {
+    let sandbox = Sandbox::new();
+    let backend = crate::scripted::speakers(&sandbox, "");
+    let earlier =
+        sandbox.run(&["run", "Buffet?", "--invite", "Winston", "--backend", &backend]).exits(0);
+    sandbox.run(&["Menu?", "--follow", earlier.last_line(), "--backend", &backend]).exits(0);
+    assert_eq!(sandbox.files().len(), 2);
+}

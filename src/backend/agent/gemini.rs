@@ -51,7 +51,7 @@ impl Dialect for Gemini {
             .args(["-o", "stream-json", "--skip-trust", "-e", "none", "--policy"])
             .arg(turn.file("policy.toml", &policy(turn.access))?);
         // A list that names no real server keeps the user's own from starting.
-        command.args(["--allowed-mcp-server-names", "gaia-party"]);
+        command.args(["--allowed-mcp-server-names", "gaia-party-allows-none"]);
         // It calls a reply that was cut off a success. Only its telemetry knows better.
         if !telemetry_is_taken(turn.project) {
             command

@@ -8,7 +8,7 @@ mod dialect;
 mod gemini;
 mod opencode;
 mod reading;
-mod storage;
+pub mod storage;
 
 pub use dialect::Program;
 

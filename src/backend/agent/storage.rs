@@ -5,6 +5,7 @@ use std::path::PathBuf;
 /// A program's own folder: where `variable` says, or else `usual` in the home folder.
 pub fn home(variable: &str, usual: &str) -> Option<PathBuf> {
     std::env::var_os(variable)
+        .filter(|set| !set.is_empty())
         .map(PathBuf::from)
         .or_else(|| Some(std::env::home_dir()?.join(usual)))
 }

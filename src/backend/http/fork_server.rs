@@ -4,7 +4,7 @@
 use std::io::{self, BufRead};
 
 use super::child::{self, HttpRequest};
-use crate::backend::process::{fork, reaper};
+use crate::backend::process::{fork, signals};
 use crate::error::{Context, Result};
 
 /// macOS's libraries for certificates and proxies do not survive a fork. There this process makes one
@@ -18,7 +18,7 @@ pub fn serve() -> Result<u8> {
         let line = line.context("Cannot read the request")?;
         let request: HttpRequest =
             serde_json::from_str(&line).context("Cannot read the request")?;
-        reaper::die_with(request.parent, libc::SIGTERM).context("Nobody waits for the reply")?;
+        signals::die_with(request.parent, libc::SIGTERM).context("Nobody waits for the reply")?;
         // All of its requests go to one server.
         let client = client.get_or_insert_with(|| request.client());
         let answer = || child::answer(&request, client.clone(), line.len());
@@ -28,7 +28,7 @@ pub fn serve() -> Result<u8> {
         }
         let status = fork::run(answer).context("Cannot start a process")?;
         if !status.success() {
-            return Ok(reaper::pass_on(status));
+            return Ok(signals::pass_on(status));
         }
     }
     Ok(0)

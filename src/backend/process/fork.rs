@@ -4,7 +4,7 @@ use std::io;
 use std::os::unix::process::ExitStatusExt;
 use std::process::ExitStatus;
 
-use super::reaper::{block_signals, die_with, signal, wait_for};
+use super::signals::{block_signals, die_with, signal, wait_for};
 
 /// Does `work` in a copy of this process, which must have only one thread. A request to stop ends
 /// the copy. From here on such a request is held back whenever no copy is running.

@@ -8,6 +8,7 @@ pub mod confined;
 pub mod fork;
 mod lines;
 pub mod reaper;
+pub mod signals;
 
 use std::ffi::OsStr;
 use std::io;
@@ -50,13 +51,13 @@ pub fn own(subcommand: &str) -> Command {
     unsafe {
         command.pre_exec(move || {
             libc::setsid();
-            reaper::die_with(parent, libc::SIGTERM)
+            signals::die_with(parent, libc::SIGTERM)
         });
     }
     command
 }
 
-/// [`own`], for a child that never touches the terminal and calls [`reaper::die_with`] itself.
+/// [`own`], for a child that never touches the terminal and calls [`signals::die_with`] itself.
 /// With nothing to do before exec, it starts without a copy of our memory being made.
 pub fn own_lightly(subcommand: &str) -> Command {
     let mut command = this_program(subcommand);
@@ -230,7 +231,7 @@ impl Process {
         // With its pipes closed, a child cannot block on a last write.
         (self.stdin, self.stdout, self.stderr) = (None, None, None);
         // The id is withheld once the child has been reaped, so it is never someone else's.
-        self.child.id().inspect(|id| reaper::signal(id.cast_signed(), libc::SIGTERM)).is_some()
+        self.child.id().inspect(|id| signals::signal(id.cast_signed(), libc::SIGTERM)).is_some()
     }
 }
 

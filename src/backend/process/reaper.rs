@@ -12,6 +12,8 @@ use std::time::{Duration, Instant};
 
 use libc::{c_int, pid_t};
 
+use super::signals::{block_signals, die_with, parent_of, pass_on, signal, wait_for};
+
 /// Between SIGTERM and SIGKILL.
 pub const GRACE: Duration = Duration::from_secs(2);
 /// What a shell answers for a command it cannot run.
@@ -43,18 +45,6 @@ pub fn reap(program: &OsString, arguments: &[OsString]) -> u8 {
     }
     tree.end();
     tree.status.map_or(1, pass_on)
-}
-
-/// The code with which to exit, so that our own parent learns how a child of ours has ended.
-pub fn pass_on(status: ExitStatus) -> u8 {
-    match (status.code(), status.signal()) {
-        (Some(code), _) => code as u8,
-        (None, Some(signal)) => {
-            let _ = writeln!(io::stderr(), "\nKilled by signal {signal}");
-            128 + signal as u8
-        }
-        _ => 1,
-    }
 }
 
 struct ProcessTree {
@@ -103,14 +93,6 @@ impl ProcessTree {
     }
 }
 
-/// A process's parent, from Linux's `/proc`.
-pub fn parent_of(id: pid_t) -> Option<pid_t> {
-    let stat = std::fs::read(format!("/proc/{id}/stat")).ok()?;
-    // `id (name) state parent …`, where the name may hold anything.
-    let after_name = stat.rsplit(|byte| *byte == b')').next()?;
-    str::from_utf8(after_name).ok()?.split_whitespace().nth(1)?.parse().ok()
-}
-
 /// Ours, from Linux's `/proc`.
 fn descendants() -> Vec<pid_t> {
     let parents: Vec<(i32, i32)> = std::fs::read_dir("/proc")
@@ -131,55 +113,10 @@ fn descendants() -> Vec<pid_t> {
     tree.split_off(1)
 }
 
-/// Held back from the start, so that none is lost before we wait for it.
-pub(super) fn block_signals() -> libc::sigset_t {
-    extern "C" fn ignore(_: c_int) {}
-    // SAFETY: the set is initialised by `sigemptyset` before it is used; the handler does nothing.
-    unsafe {
-        // macOS discards a SIGCHLD that has no handler, even while it is blocked.
-        libc::signal(libc::SIGCHLD, ignore as *const () as libc::sighandler_t);
-        let mut set = std::mem::zeroed();
-        libc::sigemptyset(&mut set);
-        for number in [libc::SIGCHLD, libc::SIGTERM, libc::SIGINT, libc::SIGHUP] {
-            libc::sigaddset(&mut set, number);
-        }
-        libc::sigprocmask(libc::SIG_BLOCK, &set, std::ptr::null_mut());
-        set
-    }
-}
-
-pub(super) fn wait_for(signals: &libc::sigset_t) -> c_int {
-    let mut number = 0;
-    // SAFETY: both pointers outlive the call.
-    unsafe { libc::sigwait(signals, &mut number) };
-    number
-}
-
 fn adopt_orphans() {
     // SAFETY: the call takes no pointers.
     #[cfg(target_os = "linux")]
     unsafe {
         libc::prctl(libc::PR_SET_CHILD_SUBREAPER, 1 as libc::c_ulong);
-    }
-}
-
-pub(super) fn signal(id: pid_t, number: c_int) {
-    // SAFETY: the call takes no pointers.
-    unsafe { libc::kill(id, number) };
-}
-
-/// For a new child: on Linux, asks for `number` when `parent` dies.
-#[cfg_attr(not(target_os = "linux"), expect(unused_variables))]
-pub fn die_with(parent: u32, number: c_int) -> io::Result<()> {
-    // SAFETY: the call takes no pointers.
-    #[cfg(target_os = "linux")]
-    unsafe {
-        libc::prctl(libc::PR_SET_PDEATHSIG, number as libc::c_ulong);
-    }
-    // It may have died before we asked.
-    if std::os::unix::process::parent_id() == parent {
-        Ok(())
-    } else {
-        Err(io::ErrorKind::BrokenPipe.into())
     }
 }

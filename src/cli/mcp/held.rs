@@ -24,6 +24,7 @@ pub struct Held {
     notices: RefCell<Vec<String>>,
     activity: RefCell<String>,
     fault: RefCell<Option<Error>>,
+    /// Whether the party is to be saved and ended once it has closed.
     is_finishing: Cell<bool>,
     changed: Notify,
     unwanted: CancellationToken,
@@ -78,9 +79,11 @@ impl Held {
         match update {
             Update::Waiting { reason: Waiting::Ended, .. } => return Ok(false),
             Update::Waiting { .. } if self.is_finishing.get() => {
-                self.is_finishing.set(self.party().waiting().is_none());
-                if self.party().closing().is_some() {
+                let party = self.party();
+                if party.closing().is_some() {
                     self.submit(Command::WindUp)?;
+                } else if party.waiting().is_some() {
+                    self.is_finishing.set(false);
                 }
             }
             Update::Calling { speaker } => doing(format!("{speaker} is speaking")),
@@ -89,6 +92,7 @@ impl Held {
                 doing(format!("Downloading {name}: {}%", done * 100 / total.max(1)));
             }
             Update::Notice(words)
+            | Update::Note(words)
             | Update::Failed(words)
             | Update::Progress(Progress::Notice(words)) => {
                 let mut notices = self.notices.borrow_mut();
@@ -110,7 +114,19 @@ impl Held {
     }
 
     pub fn is_talking(&self) -> bool {
-        self.is_live() && self.party().waiting().is_none()
+        self.is_live() && (self.is_finishing.get() || self.party().waiting().is_none())
+    }
+
+    /// Whether there is nothing left to learn from it.
+    pub fn is_spent(&self) -> bool {
+        self.gone.is_cancelled()
+            && self.fault.borrow().is_none()
+            && self.notices.borrow().is_empty()
+    }
+
+    /// Whether a command waits for the turn under way, and so is not in the journal yet.
+    pub fn has_queued(&self) -> bool {
+        self.session.borrow().as_ref().is_ok_and(|session| !session.snapshot().queued.is_empty())
     }
 
     pub fn activity(&self) -> String {
@@ -130,12 +146,11 @@ impl Held {
     /// leaves the party open, so that it can be tried again.
     pub fn finish(&self) -> Result<()> {
         let party = self.party();
-        if party.closing().is_some() {
-            return self.submit(Command::WindUp);
-        }
-        if !self.is_finishing.get() {
-            self.submit(if party.is_closed() { Command::Retry } else { Command::WrapUp })?;
-        }
+        self.submit(match party.closing() {
+            Some(_) => Command::WindUp,
+            None if party.is_closed() => Command::Retry,
+            None => Command::WrapUp,
+        })?;
         self.is_finishing.set(true);
         Ok(())
     }

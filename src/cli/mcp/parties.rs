@@ -2,7 +2,7 @@
 
 use std::cell::RefCell;
 use std::collections::HashMap;
-use std::path::Path;
+
 use std::rc::Rc;
 use std::sync::Arc;
 use std::time::Duration;
@@ -16,10 +16,10 @@ use super::tools::{Request, Start};
 use crate::cli::gathering::{self, Gathering, MOST_ROUNDS};
 use crate::cli::{Global, invitation, list, roster};
 use crate::config::{agendas, rooms};
-use crate::error::{Error, Result};
+use crate::error::{Context, Error, Result};
 use crate::party::Party;
 use crate::roster::Invited;
-use crate::session::{Mode, Session, steering};
+use crate::session::{Mode, Session, memories, steering};
 use crate::store::{Project, library, shareable};
 use crate::text;
 use crate::transcript::Depth;
@@ -75,8 +75,14 @@ impl Parties {
         }
         let flags =
             gathering::Args::of_a_model(invitation, start.agenda, start.context, start.rounds);
-        let Gathering { workspace, roster, plan, notices, .. } =
-            flags.gather(&self.global, &start.topic, false)?;
+        // Converting documents takes a while, in which the other parties go on.
+        let global = self.global.clone();
+        let gathering =
+            tokio::task::spawn_blocking(move || flags.gather(&global, &start.topic, false));
+        let Gathering { workspace, roster, mut plan, notices, .. } =
+            gathering.await.context("Cannot plan the party")??;
+        (plan.memories, plan.is_fresh) = (memories::of_room(&workspace)?, true);
+        plan.memories.retain(|memory| shareable::is_own_memory(&workspace.project, memory));
         self.make_room(&workspace.project).await?;
         let session = Session::start(workspace, &roster, plan, Mode::Attended)?;
         let started = report::started(&session, notices);
@@ -99,7 +105,9 @@ impl Parties {
         } else {
             self.find(id).filter(|held| held.is_live())
         };
-        let Some(held) = held else { return Ok(report::turns(id, &party, after, None)) };
+        let Some(held) = held else {
+            return Ok(report::turns(id, &party, after, self.find(id).as_deref()));
+        };
         drop(party);
         held.until(deadline, |party| {
             party.waiting().is_some() || report::fills_a_result(party, after)
@@ -112,12 +120,17 @@ impl Parties {
         let party = self.look_at(id)?;
         if party.is_finished() {
             return Err(Error::new("The party is finished")
-                .hint("Start another, with its transcript as context."));
+                .hint("Start another, with what matters of its memo in the topic."));
         }
         let command = steering::parse_from_a_model(text, &party)?;
         let held = self.take_up(id).await?;
         held.submit(command)?;
-        Ok(report::standing(id, &held.party(), Some(&held)))
+        held.until(Instant::now() + WAIT, |_| !held.has_queued()).await?;
+        let mut report = report::standing(id, &held.party(), Some(&held));
+        if held.has_queued() {
+            report["message"] = "Your words are passed on once this turn has ended.".into();
+        }
+        Ok(report)
     }
 
     async fn finish(&self, id: &str) -> Result<Value> {
@@ -129,6 +142,10 @@ impl Parties {
         let held = self.take_up(id).await?;
         let can_close = |party: &Party| !party.turns().is_empty() || party.waiting().is_some();
         held.until(deadline, can_close).await?;
+        if held.party().turns().is_empty() && can_close(&held.party()) {
+            return Err(Error::new("Nobody has spoken yet, so there is nothing to wrap up")
+                .hint("Call party_wait, which says why."));
+        }
         if can_close(&held.party()) {
             held.finish()?;
             held.until(deadline, |party| party.waiting().is_some() && party.closing().is_none())
@@ -138,7 +155,12 @@ impl Parties {
     }
 
     fn list(&self) -> Result<Value> {
-        let library = library::list(&self.global.project()?, Depth::Outline);
+        let project = self.global.project()?;
+        project.confine(&project.artifacts())?;
+        let mut library = library::list(&project, Depth::Outline);
+        library.parties.retain(|party| {
+            party.file.as_ref().is_none_or(|file| shareable::is_inside(&project, file))
+        });
         let parties: Vec<_> = library.parties.iter().take(MOST_LISTED).map(list::as_json).collect();
         Ok(
             json!({"parties": parties, "total": library.parties.len(), "warnings": library.warnings}),
@@ -163,8 +185,7 @@ impl Parties {
         Ok(listed)
     }
 
-    /// The party as it stands, if a model may take part in it. One that the user began on a terminal
-    /// may hold what a model could not have put there.
+    /// The party as it stands, if a model may take part in it.
     fn look_at(&self, id: &str) -> Result<Arc<Party>> {
         if let Some(held) = self.find(id) {
             held.take_fault()?;
@@ -177,16 +198,7 @@ impl Parties {
             Error::usage(format!("This project has no party {}", text::shorten(id, 40)))
                 .hint("`party_list` gives the ids.")
         })?;
-        let is_outside = |file: &Path| !file.starts_with(&project.root);
-        let objection = if party.guests().any(|guest| guest.is_person()) {
-            "has a real person among its guests"
-        } else if party.plan().documents.iter().any(|document| {
-            shareable::objection(&project, &project.root.join(&document.name)).is_some()
-        }) {
-            "has read a file that a model may not attach"
-        } else if library::saved_file(&project, &party).is_some_and(|file| is_outside(&file)) {
-            "is saved outside the project"
-        } else {
+        let Some(objection) = shareable::objection_to_party(&project, &party) else {
             return Ok(Arc::new(party));
         };
         Err(Error::new(format!("The party {id} {objection}"))
@@ -215,6 +227,7 @@ impl Parties {
                 held.let_go().await;
             }
         }
+        self.held.borrow_mut().retain(|_, held| !held.is_spent());
         if self.all().iter().filter(|held| held.is_talking()).count() >= MOST_TALKING {
             return Err(Error::new(format!("{MOST_TALKING} parties are talking already"))
                 .hint("Wait for one of them to reach a check-in."));

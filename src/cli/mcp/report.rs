@@ -7,6 +7,7 @@ use crate::error::{Error, Result};
 use crate::party::{Party, Round, Turn, Waiting};
 use crate::session::{Session, protocol};
 use crate::store::{Project, library};
+use crate::text;
 
 /// The turns in one result. Clients cut a result of more than about ten thousand tokens.
 const MOST_BYTES: usize = 24_000;
@@ -34,6 +35,11 @@ pub fn standing(id: &str, party: &Party, held: Option<&Held>) -> Value {
             "halted",
             Some(words),
             "Tell the user. Once the cause is mended, call party_steer with /continue.",
+        ),
+        Some(Waiting::CheckIn(words) | Waiting::Stopped(words)) if party.turns().is_empty() => (
+            "check_in",
+            Some(words),
+            "Nobody has spoken yet. Tell the user the message, and then call party_steer with /continue or a remark.",
         ),
         Some(Waiting::CheckIn(words) | Waiting::Stopped(words)) if party.follows_agenda() => (
             "check_in",
@@ -110,8 +116,13 @@ pub fn memo(project: &Project, id: &str, party: &Party) -> Result<Value> {
         .iter()
         .map(|section| format!("## {}\n\n{}", section.title, section.body))
         .collect();
+    let is_unheard = |label: &&str| party.turns().iter().all(|turn| turn.speaker != *label);
+    let unheard: Vec<_> =
+        party.guests().map(|guest| guest.label.as_str()).filter(is_unheard).collect();
+    let caution = (!unheard.is_empty())
+        .then(|| format!("The party ended before it heard {}.", text::listed(&unheard, "and")));
     Ok(json!({
-        "id": id, "status": "finished", "memo": memo.join("\n\n"), "transcript": file,
+        "id": id, "status": "finished", "memo": caution.into_iter().chain(memo).collect::<Vec<_>>().join("\n\n"), "transcript": file,
         "next": "Show the user the memo as it is, and the transcript's path.",
     }))
 }

@@ -56,10 +56,16 @@ impl Git {
         self.feed(&["update-index", "-z", "--index-info"], differences.iter().map(line))
     }
 
-    /// Stages what has changed since a snapshot's tree, and nothing that was unstaged before it.
-    pub fn stage_since(&self, tree: &str) -> Result<()> {
+    /// Runs `git apply` with these options on the difference between two trees.
+    pub(super) fn apply_difference(&self, from: &str, to: &str, options: &[&str]) -> Result<()> {
         let folder = tempfile::tempdir().context("Cannot make a temporary folder")?;
         let patch = folder.path().join("patch").display().to_string();
+        self.line(&["diff-tree", "--patch", "--binary", "--output", &patch, from, to])?;
+        self.line(&[&["apply", "--whitespace=nowarn"], options, &[&patch]].concat()).map(drop)
+    }
+
+    /// Stages what has changed since a snapshot's tree, and nothing that was unstaged before it.
+    pub fn stage_since(&self, tree: &str) -> Result<()> {
         let now = self.snapshot()?;
         if let Some(path) =
             now.dirty_submodules.iter().chain(&now.stray_repositories).find(|path| {
@@ -72,8 +78,7 @@ impl Git {
             .hint("Commit them there, stage that, and review again."));
         }
         if now.tree != tree {
-            self.line(&["diff-tree", "--patch", "--binary", "--output", &patch, tree, &now.tree])?;
-            self.line(&["apply", "--cached", "--whitespace=nowarn", &patch]).map_err(|_| {
+            self.apply_difference(tree, &now.tree, &["--cached"]).map_err(|_| {
                 Error::new("The fixes cannot be staged, as they touch changes that are not")
                     .hint("They are in your files. Stage what you want of them, and review again.")
             })?;

@@ -66,18 +66,7 @@ impl Git {
         if due.is_empty() {
             return Ok(());
         }
-        let folder = tempfile::tempdir().context("Cannot make a temporary folder")?;
-        let patch = folder.path().join("patch").display().to_string();
-        self.line(&[
-            "diff-tree",
-            "--patch",
-            "--binary",
-            "--output",
-            &patch,
-            &now,
-            &self.tree_with(&now, &due)?,
-        ])?;
-        self.line(&["apply", "--whitespace=nowarn", &patch]).map(drop)
+        self.apply_difference(&now, &self.tree_with(&now, &due)?, &[])
     }
 
     /// Puts the worktree on a commit. Git refuses if a file would be lost.

@@ -113,7 +113,13 @@ pub fn parse(typed: &str, party: &Party, roster: &Roster, project: &Project) -> 
         }
         _ => {
             notices.extend(asks_for_parallel(typed).then(|| messages::PARALLEL_REFUSED.to_owned()));
-            speech(typed, party, roster)?
+            match (mentions::question(typed, party, roster)?, party.followed_up()) {
+                (Some(question), _) => question,
+                (None, Some(speaker)) => {
+                    Command::Ask { speakers: vec![speaker.to_owned()], question: typed.to_owned() }
+                }
+                (None, None) => Command::Say(typed.to_owned()),
+            }
         }
     };
     Ok(Parsed { intent: Intent::Party(command), notices })
@@ -133,24 +139,18 @@ pub fn parse_from_a_model(text: &str, party: &Party) -> Result<Command> {
             Err(Error::usage(format!("{} cannot be used here", text::shorten(name, 40)))
                 .hint("The only commands are /continue and /topic TOPIC."))
         }
-        _ => speech(text, party, &Roster::default()),
+        _ if matches!(bare_command(text), Some("/wrap" | "/quit")) => {
+            Err(Error::usage("Said to the room, those words would only start another round")
+                .hint("Finish the party instead."))
+        }
+        _ => Ok(mentions::question(text, party, &Roster::default())?
+            .unwrap_or_else(|| Command::Say(text.to_owned()))),
     }
 }
 
 /// A path has a second slash, and is only words.
 fn is_command(word: &str) -> bool {
     word.strip_prefix('/').is_some_and(|name| !name.contains('/'))
-}
-
-/// Words for the guests whom they name, for the guest who is being followed up, or for the room.
-fn speech(typed: &str, party: &Party, roster: &Roster) -> Result<Command> {
-    Ok(match (mentions::question(typed, party, roster)?, party.followed_up()) {
-        (Some(question), _) => question,
-        (None, Some(speaker)) => {
-            Command::Ask { speakers: vec![speaker.to_owned()], question: typed.to_owned() }
-        }
-        (None, None) => Command::Say(typed.to_owned()),
-    })
 }
 
 /// Alone on a line, these words are meant for Gaia, and said to the room they would start a round.

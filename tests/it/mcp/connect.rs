@@ -41,6 +41,7 @@ fn it_keeps_every_byte_of_a_file_as_people_save_it() {
         ("claude", CLAUDE, "\u{feff}{\r\n\t\"theme\": \"dark\"\r\n}\r\n"),
         ("claude", CLAUDE, "{\"theme\":\"dark\"}"),
         ("claude", CLAUDE, ""),
+        ("claude", CLAUDE, r#"{"cut": "é\ud83d", "path": "C:\\udo"}"#),
         (
             "opencode",
             OPENCODE,

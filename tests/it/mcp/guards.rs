@@ -57,12 +57,11 @@ fn it_attaches_only_what_a_clone_would_have() {
                 "build/a.md",
                 "build/vendored/*",
                 "inner/own.md",
-                "**/own.md",
                 "docs/a.md",
             ][..],
             "ignored by git",
         ),
-        (&["build", "priv*", "inner/*"], "git ignores it"),
+        (&["build", "priv*", "inner/*", "**/own.md"], "git ignores it"),
         (&[".env", "docs/b.md", ".e*"], "holds secrets"),
         (&[".git/config", ".git/*", "docs/c.md"], "own file"),
         (
@@ -98,9 +97,8 @@ fn in_the_home_folder_it_attaches_no_hidden_file() {
     let mut command = sandbox.command(&["mcp", "--backend", &scripted::speakers(&sandbox, "")]);
     command.current_dir(&sandbox.home);
     let mut client = Client::of(command);
-    for pattern in [".ssh/config", ".s*/*"] {
-        assert_has(&client.refusal("party_start", with_context(pattern)), "own file");
-    }
+    assert_has(&client.refusal("party_start", with_context(".ssh/config")), "own file");
+    assert_lacks(&client.refusal("party_start", with_context(".s*/*")), "config");
 }
 
 #[test]
@@ -173,6 +171,39 @@ fn it_cannot_question_a_party_to_which_the_user_gave_a_private_file() {
         &Client::on(&sandbox, &backend).refusal("party_wait", json!({"id": id})),
         "a file that a model may not attach",
     );
+}
+
+#[test]
+fn it_learns_nothing_of_a_party_that_is_saved_outside_the_project() {
+    let sandbox = Sandbox::new();
+    let backend = scripted::speakers(&sandbox, "");
+    sandbox.write("custom/rooms/ops.yaml", "guests: [Mary]\nmemory: true\n");
+    sandbox
+        .run(&[
+            "run",
+            "Redundancies?",
+            "--room",
+            "ops",
+            "--output",
+            "../private.md",
+            "--backend",
+            &backend,
+        ])
+        .exits(0);
+    sandbox.run(&["run", "And then?", "--follow", "../private.md", "--backend", &backend]).exits(0);
+    let mut client = Client::on(&sandbox, &backend);
+    for party in sandbox.run(&["list", "--json"]).json().as_array().unwrap() {
+        assert_has(
+            &client.refusal("party_wait", json!({"id": party["id"]})),
+            "outside the project",
+        );
+    }
+    assert_lacks(&client.call("party_list", json!({})).to_string(), "Redundancies");
+    let id =
+        client.call("party_start", json!({"topic": "Buffet?", "room": "ops", "rounds": 1}))["id"]
+            .take();
+    assert_eq!(speakers(&client.follow(&id, 0)), ["Mary"]);
+    assert_lacks(&scripted::prompt(&sandbox, "turn-1-Mary"), "Redundancies");
 }
 
 #[test]

@@ -77,6 +77,34 @@ fn a_party_survives_the_death_of_its_server() {
 }
 
 #[test]
+fn a_remark_that_was_accepted_during_a_turn_survives_a_kill() {
+    let sandbox = Sandbox::new();
+    let backend = scripted::speakers(&sandbox, HOLDING);
+    let mut client = Client::on(&sandbox, &backend);
+    let id = client.start();
+    wait_until("Mary speaks", || sandbox.home.join("held").exists());
+    let steering = client.send("tools/call", json!({"name": "party_steer", "arguments": {"id": id, "text": "Mind the cost."}, "_meta": {"progressToken": 1}}));
+    client.read_until(|message| message["method"] == "notifications/progress");
+    sandbox.write(sandbox.home.join("go"), "");
+    client.read_until(|message| message["id"] == steering);
+    drop(client);
+    Client::on(&sandbox, &backend).call("party_finish", json!({"id": id}));
+    assert_has(&scripted::transcript(&sandbox), "Mind the cost.");
+}
+
+#[test]
+fn a_memo_says_who_was_not_heard() {
+    let sandbox = Sandbox::new();
+    let mut client =
+        Client::on(&sandbox, &scripted::speakers(&sandbox, "[ $who = Mary ] && exit 1"));
+    let id = client.start();
+    assert_has(
+        text(&client.call("party_finish", json!({"id": id}))["memo"]),
+        "before it heard Mary.",
+    );
+}
+
+#[test]
 fn cancelling_ends_the_call_and_not_the_party() {
     let sandbox = Sandbox::new();
     let mut client = Client::on(&sandbox, &scripted::speakers(&sandbox, HOLDING));
@@ -200,6 +228,7 @@ fn wrong_arguments_say_what_to_do_next() {
         ("party_wait", json!({"id": text(&id)[..4], "after": 0}), "party_list"),
         ("party_wait", json!({"id": id, "after": 9}), "2 turns"),
         ("party_steer", json!({"id": id, "text": "@Amelia why?"}), "Amelia"),
+        ("party_steer", json!({"id": id, "text": "Wrap up."}), "Finish the party"),
     ] {
         assert_has(&client.refusal(tool, arguments), words);
     }

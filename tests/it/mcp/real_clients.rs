@@ -42,7 +42,7 @@ fn scripting_facilitator() -> Mock {
     Mock::start(|request: &Request| match request.tool_results().pop() {
         _ if request.body["tools"].is_null() => Answer::text("A title"),
         Some(result) if !result.contains("Not yet") => Answer::text(result),
-        _ if request.text().contains("party_start") => {
+        _ if request.text().contains("tools.party.party_start") => {
             Answer::Tool("execute", json!({"code": SCRIPT}))
         }
         _ => {
