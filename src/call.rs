@@ -110,13 +110,13 @@ impl Usage {
     }
 }
 
-/// `1234 tokens`, or `about 1234 tokens (800 from the cache), $0.02`.
+/// `1234 tokens`, or `about 1234 tokens, 800 from the cache, $0.02`.
 impl fmt::Display for Usage {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let about = if self.estimated { "about " } else { "" };
         write!(f, "{about}{} tokens", self.total())?;
         if self.cached > 0 {
-            write!(f, " ({} from the cache)", self.cached)?;
+            write!(f, ", {} from the cache", self.cached)?;
         }
         self.cost.map_or(Ok(()), |cost| write!(f, ", ${cost:.2}"))
     }
