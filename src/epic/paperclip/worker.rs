@@ -24,6 +24,11 @@ use crate::error::{Context, Result};
 use crate::store::{Project, files};
 use crate::text;
 
+/// All that Paperclip says of a run whose process was ended by a signal.
+const KILLED: &str = "Adapter failed";
+/// How long a server may go on answering once it has begun to shut down.
+const SHUTDOWN_SECONDS: u32 = 20;
+
 pub struct PaperclipWorker {
     run: Rc<RunIssue>,
     project: Project,
@@ -186,6 +191,13 @@ impl PaperclipWorker {
         let was_restarted = outages.have_happened()
             || run.status == "interrupted"
             || ending.error_code.is_some_and(|code| code == "process_lost");
+        // A server that is shutting down ends its runs first, and must not be given the next try.
+        if told.is_none() && !was_restarted && error == KILLED {
+            for _ in 0..SHUTDOWN_SECONDS {
+                tokio::time::sleep(std::time::Duration::from_secs(1)).await;
+                self.require_wanted(issue, member).await?;
+            }
+        }
         let failed = |kind: FailureKind| {
             Failure::new(kind, format!("Paperclip's run of {} failed: {error}", issue.identifier))
         };
