@@ -100,11 +100,8 @@ impl Parties {
             ))
             .hint("Give the `after` of the last result, or 0 for the start."));
         }
-        let held = if party.waiting().is_none() {
-            Some(self.take_up(id).await?)
-        } else {
-            self.find(id).filter(|held| held.is_live())
-        };
+        let held =
+            if party.waiting().is_none() { Some(self.take_up(id).await?) } else { self.live(id) };
         let Some(held) = held else {
             return Ok(report::turns(id, &party, after, self.find(id).as_deref()));
         };
@@ -136,7 +133,7 @@ impl Parties {
     async fn finish(&self, id: &str) -> Result<Value> {
         let (deadline, project) = (Instant::now() + FINISH, self.global.project()?);
         let party = self.look_at(id)?;
-        if party.is_finished() && !self.find(id).is_some_and(|held| held.is_live()) {
+        if party.is_finished() && self.live(id).is_none() {
             return report::memo(&project, id, &party);
         }
         let held = self.take_up(id).await?;
@@ -206,14 +203,13 @@ impl Parties {
     }
 
     async fn take_up(&self, id: &str) -> Result<Rc<Held>> {
-        let live = || self.find(id).filter(|held| held.is_live());
-        if let Some(held) = live() {
+        if let Some(held) = self.live(id) {
             return Ok(held);
         }
         let workspace = self.global.workspace()?;
         self.make_room(&workspace.project).await?;
         // Another call may have taken it up meanwhile.
-        live().map_or_else(
+        self.live(id).map_or_else(
             || Ok(self.hold(Session::resume(workspace, Some(id), Mode::Attended)?)),
             Ok,
         )
@@ -243,6 +239,10 @@ impl Parties {
 
     fn find(&self, id: &str) -> Option<Rc<Held>> {
         self.held.borrow().get(id).cloned()
+    }
+
+    fn live(&self, id: &str) -> Option<Rc<Held>> {
+        self.find(id).filter(|held| held.is_live())
     }
 
     fn all(&self) -> Vec<Rc<Held>> {

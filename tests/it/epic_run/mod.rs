@@ -47,6 +47,11 @@ case $task in
 esac
 "#;
 
+/// The story or epic whose result a task's prompt asks for.
+fn result_key(prompt: &str) -> &str {
+    prompt.split("`RESULT: ").nth(1).and_then(|rest| rest.split(' ').next()).unwrap_or_default()
+}
+
 /// A committed BMAD project with two epics, and one script for both roles.
 struct Team {
     sandbox: Sandbox,

@@ -10,11 +10,7 @@ use crate::sandbox::assert_has;
 /// One tool call, and then a result that rests on what the tool gave back.
 fn model(request: &Request, project: &Path) -> Answer {
     let prompt = request.text();
-    let key = prompt
-        .split("`RESULT: ")
-        .nth(1)
-        .and_then(|rest| rest.split(' ').next())
-        .unwrap_or_default();
+    let key = result_key(&prompt);
     let result =
         |words: &str, outcome: &str| Answer::text(format!("{words}\nRESULT: {key} {outcome}"));
     let (code, test) =

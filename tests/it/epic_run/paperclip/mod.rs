@@ -219,6 +219,20 @@ impl Drop for Background {
 const BOTH_STORIES: [&str; 3] =
     ["feat: complete story 1-1-sign-in", "feat: complete story 1-2-sign-out", "docs: close epic 1"];
 
+/// The tasks of the first epic, when QA sends its first story back once.
+const TASKS_WITH_A_REWORK: [&str; 10] = [
+    "create-story 1-1-sign-in",
+    "dev-story 1-1-sign-in",
+    "code-review 1-1-sign-in",
+    "dev-story 1-1-sign-in",
+    "code-review 1-1-sign-in",
+    "create-story 1-2-sign-out",
+    "dev-story 1-2-sign-out",
+    "code-review 1-2-sign-out",
+    "uat epic-1",
+    "retrospective epic-1",
+];
+
 fn finished_commits(team: &Team) -> Vec<String> {
     assert_eq!(team.git(&["status", "--porcelain"]), "");
     team.commits().into_iter().filter(|subject| !subject.starts_with("chore(wip)")).collect()

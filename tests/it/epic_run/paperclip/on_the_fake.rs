@@ -19,18 +19,7 @@ fn a_run_is_an_issue_each_task_is_a_child_and_a_second_run_reuses_the_agents() {
         .exits(0);
     assert_has(&ran.stderr, &format!("{}/GAI/issues/GAI-1", fake.board.url));
     assert_eq!(finished_commits(&team), BOTH_STORIES);
-    let tasks = [
-        "create-story 1-1-sign-in",
-        "dev-story 1-1-sign-in",
-        "code-review 1-1-sign-in",
-        "dev-story 1-1-sign-in",
-        "code-review 1-1-sign-in",
-        "create-story 1-2-sign-out",
-        "dev-story 1-2-sign-out",
-        "code-review 1-2-sign-out",
-        "uat epic-1",
-        "retrospective epic-1",
-    ];
+    let tasks = TASKS_WITH_A_REWORK;
     assert_eq!(team.calls(), tasks);
     let done: Vec<_> =
         ["Run of epic 1"].iter().chain(&tasks).map(|title| format!("done: {title}")).collect();

@@ -18,11 +18,7 @@ struct Gate {
 /// QA sends the first story back once, always tries to write, and never approves the second story.
 fn model(request: &Request, gate: &Gate) -> Answer {
     let prompt = request.text();
-    let key = prompt
-        .split("`RESULT: ")
-        .nth(1)
-        .and_then(|rest| rest.split(' ').next())
-        .unwrap_or_default();
+    let key = result_key(&prompt);
     let result =
         |words: &str, outcome: &str| Answer::text(format!("{words}\nRESULT: {key} {outcome}"));
     let write = |file: String, content: &str| Agent::OpenCode.write(file.as_ref(), content);
@@ -87,20 +83,8 @@ fn paperclip_takes_an_epic_through_a_kill_a_rework_and_an_answer_on_its_board() 
             team.git(&["ls-files", "src/1-1*", "by-qa.txt"]),
             "src/1-1-sign-in.test\nsrc/1-1-sign-in.txt\n"
         );
-        let titles = [
-            "Run of epic 1",
-            "create-story 1-1-sign-in",
-            "dev-story 1-1-sign-in",
-            "code-review 1-1-sign-in",
-            "dev-story 1-1-sign-in",
-            "code-review 1-1-sign-in",
-            "create-story 1-2-sign-out",
-            "dev-story 1-2-sign-out",
-            "code-review 1-2-sign-out",
-            "uat epic-1",
-            "retrospective epic-1",
-        ];
-        assert_eq!(board.tasks(), titles.map(|title| format!("done: {title}")));
+        let titles = ["Run of epic 1"].iter().chain(&TASKS_WITH_A_REWORK);
+        assert_eq!(board.tasks(), titles.map(|title| format!("done: {title}")).collect::<Vec<_>>());
         for task in &board.issues()[1..] {
             assert_eq!(board.list(&format!("/issues/{}/runs", id(task))).len(), 1, "{task}");
         }
