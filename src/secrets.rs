@@ -53,10 +53,14 @@ impl Secrets {
     /// `change-me-in-production`, which the project's examples repeat.
     pub fn add_dotenv(&mut self, file: &str) {
         for (name, value) in file.lines().filter_map(|line| line.split_once('=')) {
-            let value = value.split(" #").next().unwrap_or_default().trim();
+            let value = value.trim();
+            let quoted = ['"', '\'']
+                .into_iter()
+                .find_map(|quote| value.strip_prefix(quote)?.split(quote).next());
+            let value = quoted.or(value.split(" #").next()).unwrap_or_default();
             let name = name.trim().trim_start_matches("export ");
             if !value.starts_with('$') {
-                self.add_named(name, value.trim_matches(['"', '\'']), true);
+                self.add_named(name, value, true);
             }
         }
     }
@@ -110,10 +114,7 @@ impl Secrets {
     pub fn mask(&self, text: &str) -> String {
         let mut text = self.mask_values(&without_private_keys(text));
         for secret in self.0.iter().filter(|secret| secret.is_ordinary) {
-            for gap in ["=", ": "] {
-                let lead = format!("{}{gap}", secret.variable);
-                text = text.replace(&format!("{lead}{}", secret.value), &format!("{lead}{MASK}"));
-            }
+            text = masked_beside_its_name(&text, secret);
         }
         let mut masked = String::with_capacity(text.len());
         let mut from = 0;
@@ -155,6 +156,22 @@ impl Secrets {
             None => private_key(text).map(|_| "a private key".to_owned()),
         }
     }
+}
+
+/// Masks `NAME=value`, `NAME = 'value'`, `"NAME": "value"` and the like.
+fn masked_beside_its_name(text: &str, secret: &Secret) -> String {
+    let mut masked = String::with_capacity(text.len());
+    let mut from = 0;
+    for (at, value) in text.match_indices(&secret.value) {
+        let before = text[..at].trim_end_matches([' ', '"', '\'', '\\']).strip_suffix(['=', ':']);
+        if before.is_some_and(|name| {
+            name.trim_end_matches([' ', '"', '\'', '\\']).ends_with(&secret.variable)
+        }) {
+            masked.extend([&text[from..at], MASK]);
+            from = at + value.len();
+        }
+    }
+    masked + &text[from..]
 }
 
 /// Whether a value reads as a name or a phrase: `1-3-password-reset`, `PROJ-123`, `changeme`.
@@ -308,6 +325,13 @@ mod tests {
             secrets.mask("DB_PASSWORD=swordfish, a swordfish"),
             "DB_PASSWORD=[key], a swordfish"
         );
+        for line in [
+            "DB_PASSWORD=\"swordfish\"",
+            "DB_PASSWORD = 'swordfish'",
+            "{\"DB_PASSWORD\":\"swordfish\"}",
+        ] {
+            assert_eq!(secrets.mask(line), line.replace("swordfish", MASK));
+        }
     }
 
     #[test]
@@ -332,6 +356,8 @@ mod tests {
             secrets.mask("tok_FAKE99 change-me-in-production 808080"),
             "[key] change-me-in-production 808080"
         );
+        secrets.add_dotenv("DB_PASSWORD=\"ab #c9Xk2Lm\"");
+        assert_eq!(secrets.mask("got ab #c9Xk2Lm"), "got [key]");
     }
 
     #[test]

@@ -49,10 +49,21 @@ pub fn render_text(source: &str, values: impl Serialize) -> Result<String, Strin
 
 /// Marks every line as a quotation, so that no line of it can pose as a part of the prompt.
 fn quoted(text: &str) -> String {
-    text.trim().lines().map(|line| format!("> {line}")).collect::<Vec<_>>().join("\n")
+    crate::text::chunks::quoted_lines(text.trim())
+        .map(|line| format!("> {line}"))
+        .collect::<Vec<_>>()
+        .join("\n")
 }
 
 /// Puts a text on one line in quotation marks, so that it can neither start a line nor close them.
 fn inline(text: &str) -> String {
     format!("\"{}\"", crate::text::one_line(text).replace('"', "'"))
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn every_kind_of_line_end_starts_a_quoted_line() {
+        assert_eq!(super::quoted("a\r\nb\r## c\u{2028}d\n"), "> a\n> b\n> ## c\n> d");
+    }
 }

@@ -142,7 +142,10 @@ impl Backends {
             .is_err_and(|failure| matches!(failure.kind, FailureKind::Crashed | FailureKind::Empty))
             && call.schema.take().is_some()
         {
+            let spent = reply.err().map(|failure| failure.usage).unwrap_or_default();
             reply = ask_with_retries(self.backend(spec)?, call, &mut reporter, limit).await;
+            let (Ok(Reply { usage, .. }) | Err(Failure { usage, .. })) = &mut reply;
+            *usage += spent;
             self.without_schemas.extend(reply.is_ok().then(|| spec.clone()));
         }
         let reply = reply.map_err(|failure| self.presentable(failure))?;

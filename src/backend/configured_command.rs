@@ -18,12 +18,17 @@ use crate::text;
 const TAIL_BYTES: usize = 16 << 10;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct TestRun {
-    pub passed: bool,
+pub struct CommandRun {
     /// The exit status, unless a signal ended the command.
     pub code: Option<i32>,
     /// The end of stdout and stderr together, with no escape code and no key.
     pub output: String,
+}
+
+impl CommandRun {
+    pub fn succeeded(&self) -> bool {
+        self.code == Some(0)
+    }
 }
 
 /// Runs `words` in `project`, without a shell and with `input` as its stdin.
@@ -33,7 +38,7 @@ pub async fn run_command(
     project: &Path,
     timeout: Duration,
     secrets: &Secrets,
-) -> Result<TestRun, Failure> {
+) -> Result<CommandRun, Failure> {
     let command = UserCommand::find(words, &Options { project: project.to_owned(), ..Options::default() }).map_err(|failure| {
         failure.remedy("The command runs without a shell. Name an executable on PATH, or a script of the project.")
     })?;
@@ -43,14 +48,15 @@ pub async fn run_command(
     let ended: Option<Ended> =
         process::run(command.start(), input.as_bytes(), limit, &mut |_, bytes| {
             tail.extend_from_slice(bytes);
-            tail.drain(..tail.len().saturating_sub(TAIL_BYTES));
+            // A secret is known only when it is whole, so more is kept until it has been masked.
+            tail.drain(..tail.len().saturating_sub(2 * TAIL_BYTES));
             ControlFlow::Continue(())
         })
         .await?;
-    let code = ended.and_then(|ended| ended.status.code());
-    Ok(TestRun {
-        passed: code == Some(0),
-        code,
-        output: secrets.mask(&text::clean(&String::from_utf8_lossy(&tail))),
+    let output = secrets.mask(&text::clean(&String::from_utf8_lossy(&tail)));
+    let start = output.ceil_char_boundary(output.len().saturating_sub(TAIL_BYTES));
+    Ok(CommandRun {
+        code: ended.and_then(|ended| ended.status.code()),
+        output: output[start..].to_owned(),
     })
 }

@@ -49,7 +49,7 @@ impl Backend for EmbeddedModel {
         command.arg("--").arg(&self.options.cache).args(&self.model);
         let mut process = Process::start(command)?;
         match frames::exchange(&mut process, b"", WHO, reporter, limit).await? {
-            Frame::Ready { capabilities: own, .. } => {
+            Frame::Ready(own) => {
                 // A setting made for a server cannot give the embedded model a larger window.
                 let adjusted = self.options.adjust(own);
                 let capabilities =
@@ -58,11 +58,13 @@ impl Backend for EmbeddedModel {
                 Ok(capabilities)
             }
             Frame::Failed { failure, .. } => Err(failure),
-            Frame::Done(_) | Frame::Progress(_) => Err(frames::out_of_step()),
+            Frame::Done(_) | Frame::Window(_) | Frame::Progress(_) => Err(frames::out_of_step()),
         }
     }
 
     async fn examine(&self) -> Result<Health, Failure> {
+        #[cfg(feature = "local")]
+        self.model.as_deref().map_or(Ok(()), super::local::check_name).map_err(Failure::setup)?;
         Ok(Health::new("built in; its model is fetched when it is first needed"))
     }
 

@@ -47,7 +47,7 @@ pub fn outcome(last: Frame) -> Outcome {
         Frame::Failed { failure, retry_after_seconds } => {
             Err(Setback::passing(failure, retry_after_seconds))
         }
-        Frame::Ready { .. } | Frame::Progress(_) => Err(out_of_step().into()),
+        Frame::Ready(_) | Frame::Window(_) | Frame::Progress(_) => Err(out_of_step().into()),
     }
 }
 

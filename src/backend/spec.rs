@@ -1,5 +1,6 @@
 //! The name of a back end, as `--backend` and the settings give it.
 
+use std::net::IpAddr;
 use std::str::FromStr;
 
 use super::agent::Program;
@@ -62,6 +63,14 @@ impl Spec {
 
     pub fn opencode_model(&self) -> Option<&str> {
         if let Kind::Agent(Program::OpenCode, model) = &self.0 { model.as_deref() } else { None }
+    }
+
+    /// The variable that this back end's own address names for its key.
+    pub fn key_variable(&self) -> Option<&str> {
+        match &self.0 {
+            Kind::Http { address, .. } => address.as_ref()?.key_variable.as_deref(),
+            _ => None,
+        }
     }
 
     pub fn is_local(&self) -> bool {
@@ -155,6 +164,13 @@ fn http(provider: Provider, rest: &str) -> Result<Kind> {
         Some(at) => (rest[..at].trim(), Some(rest[at + 1..].parse()?)),
         None => (rest, None),
     };
+    if name.rsplit_once('@').is_some_and(|(model, after)| !model.is_empty() && is_an_address(after))
+    {
+        return Err(Error::usage(
+            "The address after the @ does not start with http:// or https://",
+        )
+        .hint(format!("For example {}:MODEL@http://localhost:8000/v1.", provider.name())));
+    }
     let kind = provider.name();
     let example = provider.example_model();
     let model = model(name)?.filter(|name| !name.contains("://")).ok_or_else(|| {
@@ -163,6 +179,20 @@ fn http(provider: Provider, rest: &str) -> Result<Kind> {
         ))
     })?;
     Ok(Kind::Http { provider, model, address })
+}
+
+/// Whether these words are a server's address without its scheme. Taken for a part of the model's
+/// name, they would send the discussion to the provider instead.
+fn is_an_address(words: &str) -> bool {
+    let (host, path) = words.split_once(['/', '#']).unwrap_or((words, ""));
+    let has_port = host.rsplit_once(':').is_some_and(|(_, port)| port.parse::<u16>().is_ok());
+    let is_domain =
+        host.rsplit_once('.').is_some_and(|(_, end)| end.starts_with(char::is_alphabetic));
+    has_port
+        || is_domain
+        || host == "localhost"
+        || host.parse::<IpAddr>().is_ok()
+        || path.starts_with("v1")
 }
 
 #[cfg(test)]
@@ -179,6 +209,8 @@ mod tests {
             ("ollama:qwen3:8b", "ollama:qwen3:8b", false),
             ("openai:@cf/llama@v2", "openai:@cf/llama@v2", false),
             ("openai:a@b@http://host/v1?k=1#KEY", "openai:a@b", false),
+            ("openai:claude-3@20240229", "openai:claude-3@20240229", false),
+            ("openai:qwen@q4_k_m", "openai:qwen@q4_k_m", false),
             ("claude", "claude", true),
             ("opencode:mock/m1", "opencode:mock/m1", true),
             ("gemini-cli:", "gemini-cli", true),
@@ -199,6 +231,10 @@ mod tests {
             ("openai", "needs a model"),
             ("openai:http://localhost:8000", "needs a model"),
             ("openai:m@ftp://host", "http://"),
+            ("openai:qwen@localhost:8000", "does not start with http://"),
+            ("openai:qwen@10.0.0.5", "does not start with http://"),
+            ("ollama:qwen3:8b@gpu.example.com", "does not start with http://"),
+            ("openai:qwen@box/v1#KEY", "does not start with http://"),
             ("openai:m@http://me:hunter2@host", "password"),
             ("claude:--dangerously-skip-permissions", "not the name"),
             ("cmd: ", "needs a command"),

@@ -1,6 +1,7 @@
 //! What a back end reports while it works, and what this program's own children print:
 //! one JSON object a line.
 
+use indicatif::DecimalBytes;
 use serde::{Deserialize, Serialize};
 
 use crate::call::{Capabilities, Failure, Reply};
@@ -13,7 +14,7 @@ pub const MODE_B_FALLBACK: &str = "MODE_B_FALLBACK";
 pub enum Progress {
     /// More of the reply. It is provisional until the call succeeds.
     Text(String),
-    /// The text so far came from an attempt that failed.
+    /// The text so far is not the reply: its attempt failed, or an agent program went on to other words.
     Withdrawn,
     /// The call failed, and is tried again after a wait.
     Retrying {
@@ -38,13 +39,20 @@ pub enum Progress {
 pub enum Frame {
     Progress(Progress),
     /// The embedded model has loaded, and takes one `Call` a line from now on.
-    Ready {
-        model: String,
-        capabilities: Capabilities,
-    },
+    Ready(Capabilities),
+    /// A model's window, if its server says.
+    Window(Option<usize>),
     Done(Reply),
     Failed {
         failure: Failure,
         retry_after_seconds: Option<u64>,
     },
+}
+
+impl Progress {
+    /// A download in a few words, for a place that has no room for a bar.
+    pub fn download_in_words(&self) -> Option<String> {
+        let Self::Download { name, done, total } = self else { return None };
+        Some(format!("Downloading {name}: {} of {}", DecimalBytes(*done), DecimalBytes(*total)))
+    }
 }

@@ -33,5 +33,14 @@ pub fn line(question: &str) -> Result<Option<String>> {
 /// Whether the answer to a question that ends in `[y/N]` is yes.
 pub fn agreed(question: &str) -> Result<bool> {
     let answer = line(&format!("{question} [y/N]"))?.unwrap_or_default();
-    Ok(["y", "yes"].contains(&text::fold(&answer).as_str()))
+    Ok(yes_or_no(&answer) == Some(true))
+}
+
+/// `None` for any other answer, an empty one included.
+pub fn yes_or_no(answer: &str) -> Option<bool> {
+    match text::fold(answer).as_str() {
+        "y" | "yes" => Some(true),
+        "n" | "no" => Some(false),
+        _ => None,
+    }
 }

@@ -34,7 +34,7 @@ pub struct Args {
 
 pub fn run(global: &Global, args: &Args) -> Result<Exit> {
     // A faulty back end is refused here, and not at the first party.
-    global.backend.as_deref().map(str::parse::<Spec>).transpose()?;
+    let spec = global.backend.as_deref().map(str::parse::<Spec>).transpose()?;
     let program = std::env::current_exe().context("Cannot find this program's own file")?;
     let own_key =
         global.base_url.as_deref().and_then(|url| url.split_once('#')).map(|(_, name)| name);
@@ -42,7 +42,9 @@ pub fn run(global: &Global, args: &Args) -> Result<Exit> {
         .chain(backend::address_variables())
         .chain(OTHER_VARIABLES)
         .collect();
-    variables.extend(own_key.filter(|name| !variables.contains(name)));
+    for name in own_key.into_iter().chain(spec.as_ref().and_then(Spec::key_variable)) {
+        variables.extend((!variables.contains(&name)).then_some(name));
+    }
     let entry =
         Entry::new(args.client, &program.to_string_lossy(), &arguments(global)?, &variables)?;
     let (title, file) = (args.client.title(), entry.file.display());

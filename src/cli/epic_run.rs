@@ -1,6 +1,5 @@
 //! `gaia-party epic run`
 
-use std::io::{self, IsTerminal};
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
@@ -129,7 +128,7 @@ pub fn run(global: &Global, args: &Args, status_file: Option<&Path>) -> Result<E
     if args.worktree && !args.dry_run && worktree.is_none() {
         // Asked here, so that the answer is kept for the project and not for one worktree.
         trust::confirm(&mut workspace, &[])?;
-        args.paperclip.iter().try_for_each(|url| workspace.set("epic.paperclip", url))?;
+        workspace.set_given([("epic.paperclip", args.paperclip.clone())])?;
         block_on(on_paperclip::connect(&workspace))?;
         worktree = Some(OwnWorktree::create(&checkout)?);
     }
@@ -204,11 +203,8 @@ async fn follow(setup: Setup, lock: Lock, args: &Args) -> Result<Option<Exit>> {
     if args.verbose {
         output::warn(format_args!("The journal is {}", run.journal().display()));
     }
-    let has_screen = io::stdin().is_terminal()
-        && io::stdout().is_terminal()
-        && std::env::var_os("TERM").is_none_or(|term| term != "dumb");
     let mut lines = epic_lines::Lines::new(args.verbose);
-    let shows_screen = has_screen && !args.plain;
+    let shows_screen = !super::party::is_plain(args.plain);
     let followed = if shows_screen {
         let (reports, shown) = tui::watch_epic_run(&mut run, &mut updates).await;
         reports.iter().for_each(|report| lines.report(report));
@@ -259,10 +255,7 @@ async fn follow(setup: Setup, lock: Lock, args: &Args) -> Result<Option<Exit>> {
 impl Args {
     fn request(&self, global: &Global) -> RunRequest {
         let PartyArgs { party_all: all, .. } = self.party;
-        let settings = [
-            ("backend", global.backend.clone()),
-            ("base_url", global.base_url.clone()),
-            ("timeout", global.timeout.map(|seconds| seconds.to_string())),
+        let settings = global.settings().into_iter().chain([
             ("epic.dev_backend", self.dev_backend.clone()),
             ("epic.qa_backend", self.qa_backend.clone()),
             ("epic.test_command", self.test_command.clone()),
@@ -272,7 +265,7 @@ impl Args {
             ("epic.scratch_remote", self.scratch_remote.clone()),
             ("epic.task_timeout", self.task_timeout.clone()),
             ("epic.patrol_interval", self.patrol_interval.clone()),
-        ];
+        ]);
         RunRequest {
             epic: self.epic.clone(),
             start_from: self.start_from.clone(),

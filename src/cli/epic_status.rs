@@ -48,7 +48,10 @@ pub fn run(project: &Project, args: &Args, status_file: Option<&Path>) -> Result
     let project = worktree.as_ref().map_or(project, |own| &own.project);
     let layout = Layout::find(project, status_file)?;
     let board = layout.board()?;
-    let next = epic::next_story(project, &layout, &board)?;
+    let next = epic::next_story(project, &layout, &board).unwrap_or_else(|error| {
+        output::warn(format_args!("{error}\nThe next story is chosen by the board's order alone."));
+        board.next()
+    });
     if args.json {
         output::json(&json(&board, next))?;
     } else {

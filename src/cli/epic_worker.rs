@@ -24,9 +24,7 @@ pub struct Args {
 
 pub fn run(global: &Global, args: &Args) -> Result<Exit> {
     let mut workspace = global.workspace()?;
-    args.scratch_remote
-        .iter()
-        .try_for_each(|remote| workspace.set("epic.scratch_remote", remote))?;
+    workspace.set_given([("epic.scratch_remote", args.scratch_remote.clone())])?;
     trust::confirm(&mut workspace, &[])?;
     let remote = workspace.settings.epic.scratch_remote.clone().ok_or_else(|| {
         Error::usage("A worker gets its tasks through a git remote, and none is named")

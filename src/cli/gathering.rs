@@ -96,15 +96,13 @@ impl Args {
 
     pub fn gather(&self, global: &Global, topic: &str, is_attended: bool) -> Result<Gathering> {
         let mut workspace = global.workspace()?;
-        for (name, flag) in [
+        workspace.set_given([
             ("agenda", self.agenda.clone()),
             ("language", self.language.clone()),
             ("max_tokens", self.max_tokens.map(|most| most.to_string())),
             ("teammates", self.teammates.then(|| "true".to_owned())),
             ("vote", self.vote.then(|| "true".to_owned())),
-        ] {
-            flag.map_or(Ok(()), |value| workspace.set(name, value))?;
-        }
+        ])?;
         let mut notices = Vec::new();
         if self.parallel || steering::asks_for_parallel(topic) {
             notices.push(messages::PARALLEL_REFUSED.to_owned());

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use super::{Global, ask, cast, output, proposals};
 use crate::error::{Error, Exit, Result};
 use crate::party::Document;
-use crate::roster::spreadsheet;
+use crate::roster::{spreadsheet, survey};
 use crate::store::office::{self, TEXT_LIMIT, Target};
 use crate::store::{documents, files};
 use crate::text;
@@ -40,7 +40,7 @@ pub fn run(global: &Global, args: &Args) -> Result<Exit> {
     };
     let mut warnings = Vec::new();
     let notes = match sheets {
-        Some(sheets) if args.notes => spreadsheet::survey_as_notes(&name, &sheets, &mut warnings)?,
+        Some(sheets) if args.notes => survey::as_notes(&name, &sheets, &mut warnings)?,
         Some(sheets) => {
             let imported = spreadsheet::stakeholders(&name, &sheets)?;
             imported.warnings.iter().for_each(output::warn);

@@ -1,6 +1,6 @@
 //! A party as append-only lines: what is said on stdout, and all else on stderr.
 
-use indicatif::{HumanBytes, ProgressBar, ProgressStyle};
+use indicatif::{ProgressBar, ProgressStyle};
 
 use super::output;
 use crate::backend::{MODE_B_FALLBACK, Progress};
@@ -131,9 +131,9 @@ impl Lines {
             .take_if(|(shown, _)| shown != name)
             .inspect(|(_, bar)| bar.finish_and_clear());
         let (_, bar) = self.download.get_or_insert_with(|| {
-            output::warn(format_args!("Downloading {name} ({})", HumanBytes(total)));
-            let style =
-                ProgressStyle::with_template("{wide_bar} {bytes}/{total_bytes}, {eta} left");
+            let style = ProgressStyle::with_template(
+                "{wide_bar} {decimal_bytes} of {decimal_total_bytes}, {eta} left",
+            );
             (
                 name.to_owned(),
                 ProgressBar::new(total)

@@ -103,14 +103,16 @@ impl Global {
         let variable = |name: &str| std::env::var(name).ok();
         let mut workspace = Workspace::open(project, self.manifest.clone(), variable)?;
 
-        for (name, flag) in [
+        workspace.set_given(self.settings())?;
+        Ok(workspace)
+    }
+
+    fn settings(&self) -> [(&'static str, Option<String>); 3] {
+        [
             ("backend", self.backend.clone()),
             ("base_url", self.base_url.clone()),
             ("timeout", self.timeout.map(|seconds| seconds.to_string())),
-        ] {
-            flag.map_or(Ok(()), |value| workspace.set(name, value))?;
-        }
-        Ok(workspace)
+        ]
     }
 }
 

@@ -8,7 +8,7 @@ use crate::config::Workspace;
 use crate::error::{Error, Exit, Result};
 use crate::roster;
 use crate::session::Session;
-use crate::tui::{self, Farewell, NewParty, Opening};
+use crate::tui::{self, Farewell, NewParty, Start};
 
 #[derive(Debug, clap::Args)]
 #[group(id = "party")]
@@ -55,10 +55,10 @@ pub fn run(global: &Global, args: &Args) -> Result<Exit> {
     let gathering =
         args.gathering.gather(global, args.topic.as_deref().unwrap_or_default(), true)?;
     if is_plain(args.plain) {
-        return block_on(async { plain::attend(plain::open(gathering)?).await });
+        return block_on(async { plain::attend(plain::open(gathering).await?).await });
     }
     let Gathering { workspace, roster, plan, notices, .. } = gathering;
-    block_on(full_screen(workspace, Opening::New(Box::new(NewParty { roster, plan, notices }))))
+    block_on(full_screen(workspace, Start::New(Box::new(NewParty { roster, plan, notices }))))
 }
 
 /// Whether the facilitator gets lines, by their wish or for want of a terminal that can do more.
@@ -74,12 +74,12 @@ pub async fn attend(session: Session, plain: bool) -> Result<Exit> {
     if is_plain(plain) {
         plain::attend(session).await
     } else {
-        full_screen(session.workspace(), Opening::Ready(session)).await
+        full_screen(session.workspace(), Start::Ready(session)).await
     }
 }
 
-pub async fn full_screen(workspace: Workspace, opening: Opening) -> Result<Exit> {
-    let Farewell { exit, lines, warnings } = tui::run(workspace, opening).await?;
+pub async fn full_screen(workspace: Workspace, start: Start) -> Result<Exit> {
+    let Farewell { exit, lines, warnings } = tui::run(workspace, start).await?;
     warnings.iter().for_each(output::warn);
     match lines.iter().try_for_each(output::line) {
         // An interruption may be the terminal's closing, and then nothing can be written.

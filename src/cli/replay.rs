@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use super::{Global, output, party};
 use crate::error::{Exit, Result};
 use crate::store::{library, transcripts};
-use crate::tui::Opening;
+use crate::tui::Start;
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
@@ -22,7 +22,7 @@ pub fn run(global: &Global, args: &Args) -> Result<Exit> {
     if !party::is_plain(args.plain) {
         return super::block_on(party::full_screen(
             global.workspace()?,
-            Opening::Replay(Box::new(transcript)),
+            Start::Replay(Box::new(transcript)),
         ));
     }
     output::write(transcript.to_markdown())?;

@@ -63,11 +63,10 @@ struct FindingJson {
 
 pub fn run(global: &Global, args: &Args) -> Result<Exit> {
     let mut workspace = global.workspace()?;
-    for (name, flag) in
-        [("epic.dev_backend", &args.dev_backend), ("epic.max_retries", &args.max_retries)]
-    {
-        flag.as_ref().map_or(Ok(()), |value| workspace.set(name, value))?;
-    }
+    workspace.set_given([
+        ("epic.dev_backend", args.dev_backend.clone()),
+        ("epic.max_retries", args.max_retries.clone()),
+    ])?;
     let path =
         args.story_file.as_ref().map(|given| story::locate(&workspace, given)).transpose()?;
     let layout = Layout::find(&workspace.project, args.status_file.as_deref())?;
@@ -174,8 +173,8 @@ fn mark(source: &Source, layout: &Layout, path: &Path, status: Status) -> Result
     }
     if !open_reviews.is_empty() {
         output::warn(format_args!(
-            "The story rests at `review` until these have passed: {}.",
-            open_reviews.join(", ")
+            "The story {}",
+            crate::epic::review_gate::resting(&open_reviews)
         ));
     }
     Ok(open_reviews)

@@ -141,16 +141,14 @@ fn show(workspace: &mut Workspace, name: &str, json: bool) -> Result<()> {
 }
 
 fn save(workspace: &mut Workspace, room: &Save) -> Result<PathBuf> {
-    for (name, flag) in [
+    workspace.set_given([
         ("rounds", room.rounds.map(|rounds| rounds.to_string())),
         ("agenda", room.agenda.clone()),
         ("language", room.language.clone()),
         ("teammates", room.teammates.then(|| true.to_string())),
         ("vote", room.vote.then(|| true.to_string())),
         ("max_tokens", room.max_tokens.map(|most| most.to_string())),
-    ] {
-        flag.map_or(Ok(()), |value| workspace.set(name, value))?;
-    }
+    ])?;
     let roster = workspace.roster()?;
     let invited = room.invitation.invite(workspace, &roster)?;
     invited.warnings.iter().for_each(output::warn);

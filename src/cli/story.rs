@@ -79,7 +79,7 @@ impl Args {
     /// Writes the records and names their files. One that cannot be written is printed instead.
     pub fn write(&self, project: &Project, outcome: &Outcome) -> Result<()> {
         if outcome.usage.total() > 0 && !self.quiet {
-            output::warn(format_args!("Used {} tokens", outcome.usage.total()));
+            output::warn(format_args!("Used {}", outcome.usage));
         }
         let mut written = Ok(());
         for record in &outcome.records {

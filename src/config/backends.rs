@@ -8,6 +8,11 @@ use crate::error::Result;
 use crate::roster::Guest;
 
 impl Workspace {
+    /// The back end of a guest or, with none, of Gaia: their own, or else the party's.
+    pub fn speakers_backend(&self, speaker: Option<&Guest>) -> Result<Spec> {
+        self.own_backend(speaker)?.map_or_else(|| self.default_backend(), Ok)
+    }
+
     /// The chosen back end, or else the embedded model.
     pub fn default_backend(&self) -> Result<Spec> {
         (self.settings.backend.as_deref()).map_or_else(|| Ok(Spec::default()), str::parse)

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::roster::Knowledge;
+use super::knowledge::Knowledge;
 use crate::error::{Context, Error, Result};
 use crate::roster::suggest;
 use crate::store::{Project, files};

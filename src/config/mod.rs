@@ -6,6 +6,7 @@ pub mod bmad;
 mod catalogue;
 pub mod clients;
 mod consent;
+mod knowledge;
 pub mod rooms;
 mod roster;
 mod routing;

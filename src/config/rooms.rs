@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 
 use super::Workspace;
 use super::catalogue::{self, Catalogue};
-use super::roster::{self, BUILT_IN};
+use super::knowledge::BUILT_IN;
+use super::roster;
 use super::settings::entries::{self, Entry, Layer, Origin, VERSION};
 use super::settings::keys;
 use crate::error::{Context, Error, Result};
@@ -75,13 +76,20 @@ pub fn list(project: &Project) -> (Vec<Room>, Vec<String>) {
 
 pub fn find(project: &Project, name: &str) -> Result<Room> {
     let mut groups = bmad_groups(project)?;
-    let is_meant =
-        |group: &Room| [&group.name, &text::slug(&group.description)].contains(&&text::slug(name));
-    if let Some(at) = groups.iter().position(is_meant) {
+    if let Some(at) = groups.iter().position(|group| group.name == text::slug(name)) {
         return Ok(groups.swap_remove(at));
     }
-    let (name, path) = ROOMS.find(project, name, groups.iter().map(|group| group.name.as_str()))?;
-    load(project, &name, path.as_deref())
+    match ROOMS.find(project, name, groups.iter().map(|group| group.name.as_str())) {
+        Ok((name, path @ Some(_))) => load(project, &name, path.as_deref()),
+        // A group also goes by its title, which wins only over a built-in room.
+        found => {
+            match groups.iter().position(|group| text::slug(&group.description) == text::slug(name))
+            {
+                Some(at) => Ok(groups.swap_remove(at)),
+                None => found.and_then(|(name, _)| load(project, &name, None)),
+            }
+        }
+    }
 }
 
 /// The team's groups in BMAD's party mode, apart from those for whose name the project has a room.

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use rust_embed::Embed;
+use super::knowledge::{BUILT_IN, Knowledge};
 
 use super::stakeholders;
 use crate::error::{Error, Result};
@@ -14,7 +14,6 @@ use crate::{text, yaml};
 
 const MANIFEST_LIMIT: u64 = 4 * MIB;
 const AGENT_FILE_LIMIT: u64 = MIB;
-pub(super) const BUILT_IN: &str = "built-in";
 const GAIA_MANIFESTS: [&str; 3] = [
     "knowledge/agent-manifest.csv",
     "plugins/gaia/knowledge/agent-manifest.csv",
@@ -25,17 +24,6 @@ const BMAD_MANIFESTS: [&str; 3] = [
     ".bmad/_cfg/agent-manifest.csv",
     "bmad/_cfg/agent-manifest.csv",
 ];
-
-/// This repository's `knowledge/`.
-#[derive(Embed)]
-#[folder = "knowledge/"]
-pub(super) struct Knowledge;
-
-impl Knowledge {
-    pub(super) fn text(name: &str) -> Option<String> {
-        Self::get(name).map(|file| String::from_utf8_lossy(&file.data).into_owned())
-    }
-}
 
 pub(super) fn load(project: &Project, manifest: Option<&Path>) -> Result<Roster> {
     let mut search = Search { project, warnings: Vec::new(), language: None };
@@ -154,8 +142,7 @@ impl Search<'_> {
     fn agent_file(&self, listed: &Listed, manifest: &Path) -> Option<PathBuf> {
         let root: &Path = &self.project.root;
         let folders: Vec<_> = manifest.ancestors().skip(1).take(2).collect();
-        let named = listed.path.replace('\\', "/");
-        let named = named.trim_start_matches("{project-root}/");
+        let named = bmad::from_project_root(&listed.path);
         // A manifest comes with a clone, so it gets no say over files elsewhere on the machine.
         let home = match folders.last() {
             Some(folder) if !manifest.starts_with(root) => folder,
@@ -163,7 +150,7 @@ impl Search<'_> {
         };
         (folders.iter())
             .map(|folder| folder.join(format!("agents/{}.md", listed.guest.id)))
-            .chain([root.join(named)])
+            .chain([root.join(&named)])
             .filter_map(|path| path.canonicalize().ok())
             .find(|path| path.is_file() && (path.starts_with(root) || path.starts_with(home)))
     }

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use super::settings::entries::{Entry, Layer, Origin};
 use super::settings::keys::{self, BY_GUEST};
+use super::workspace::OF_THE_BACKEND;
 use super::{Workspace, rooms};
 use crate::backend::{self, Spec};
 use crate::error::{Error, Result};
@@ -52,9 +53,8 @@ impl Workspace {
             return if is_named { Ok(()) } else { self.route_like_version_1(party) };
         };
         let is_replaced = is_named && flagged.get("backend") != routing.settings.get("backend");
-        let is_open = |name: &str| {
-            is_replaced && ["backend", "base_url", "window", "small_model"].contains(&name)
-        };
+        let is_open =
+            |name: &str| is_replaced && (name == "backend" || OF_THE_BACKEND.contains(&name));
         let mut stored = Vec::new();
         for (name, value) in &routing.settings {
             if flagged.contains_key(name) || is_open(name) {
@@ -69,7 +69,7 @@ impl Workspace {
                 foreign: file.is_some(),
             };
             stored.push(if value.contains(MASK) {
-                self.whole(name, value)?
+                self.unmasked(name, value)?
             } else {
                 Entry::new(key, guest, Node::Text(value.clone()), &origin)?
             });
@@ -105,7 +105,7 @@ impl Workspace {
     }
 
     /// The entry of a settings file, a variable or a room of which `stored` is the storable part.
-    fn whole(&self, name: &str, stored: &str) -> Result<Entry> {
+    fn unmasked(&self, name: &str, stored: &str) -> Result<Entry> {
         let (secrets, rooms) = (self.project.secrets(), rooms::list(&self.project).0);
         let mut entries = self.entries.iter().chain(rooms.iter().flat_map(|room| &room.entries));
         let is_it = |entry: &&Entry| {
@@ -136,7 +136,7 @@ impl Workspace {
             }
         }
         for speaker in party.guests().map(Some).chain([None]) {
-            let now = self.own_backend(speaker)?.map_or_else(|| self.default_backend(), Ok)?.name();
+            let now = self.speakers_backend(speaker)?.name();
             if let Some(before) = party
                 .backend_of(speaker.map_or(GAIA, |guest| &guest.label))
                 .filter(|before| *before != now)

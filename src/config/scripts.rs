@@ -70,11 +70,31 @@ fn is_script(path: &Path) -> bool {
 fn fingerprint(path: &Path, root: &Path) -> Option<(String, String)> {
     let name = path.strip_prefix(root).ok()?.display().to_string();
     let mut bytes = files::read_bytes(path, "script", 256 * MIB).ok()?;
-    if path.ends_with("package.json") {
-        // A new dependency or version number does not change what is run.
-        let package: serde_json::Value = serde_json::from_slice(&bytes).unwrap_or_default();
+    // A new dependency or version number does not change what is run.
+    if path.ends_with("package.json")
+        && let Some(Ok(package)) =
+            crate::text::decode(&bytes).map(|text| text.parse::<serde_json::Value>())
+    {
         bytes = package["scripts"].to_string().into_bytes();
     }
     let digest = Sha256::digest(bytes).iter().map(|byte| format!("{byte:02x}")).collect();
     Some((name, digest))
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn consent_covers_a_packages_scripts_however_its_file_is_saved() {
+        let folder = tempfile::tempdir().unwrap();
+        let digest = |package: &str| {
+            std::fs::write(folder.path().join("package.json"), package).unwrap();
+            super::named_in("npm test", folder.path())
+        };
+        let package = r#"{"version": "1", "scripts": {"test": "jest"}}"#;
+        for start in ["", "\u{feff}", "// not JSON\n"] {
+            let saved = format!("{start}{package}");
+            assert_ne!(digest(&saved), digest(&saved.replace("jest", "rm")), "{start:?}");
+        }
+        assert_eq!(digest(package), digest(&format!("\u{feff}{}", package.replace('1', "2"))));
+    }
 }

@@ -100,7 +100,7 @@ pub fn read_body(project: &Project, guest: &Guest) -> Result<Body> {
     Ok(stakeholders::body(file, &source))
 }
 
-fn check_room(files: usize, more: usize) -> Result<()> {
+fn check_cap(files: usize, more: usize) -> Result<()> {
     if files + more <= CAP {
         return Ok(());
     }
@@ -118,7 +118,7 @@ fn check_room(files: usize, more: usize) -> Result<()> {
 /// Refuses, before any other question is asked, a name that could not be saved.
 pub fn check_stakeholder_name(project: &Project, name: &str) -> Result<PathBuf> {
     let (files, _) = list(project);
-    check_room(files.len(), 1)?;
+    check_cap(files.len(), 1)?;
     free_path(project, &names_taken(project, &files), name)
 }
 
@@ -192,7 +192,7 @@ pub fn create_stakeholders(workspace: &Workspace, all: &[NewStakeholder]) -> Res
         created.warnings.push(format!("Skipping {}: {fault}", text::shorten(&new.name, 60)));
     }
     if !free.is_empty() {
-        check_room(files.len(), free.len())?;
+        check_cap(files.len(), free.len())?;
     }
     for new in free {
         created.guests.push(create_stakeholder(workspace, new)?);

@@ -21,7 +21,7 @@ const USER_FILE: &str = "config.yaml";
 /// The origin of a back end picked while the program runs.
 const CHOICE: &str = "your choice";
 /// What is said of one back end, and would be wrong for another.
-const OF_THE_BACKEND: [&str; 3] = ["base_url", "window", "small_model"];
+pub(super) const OF_THE_BACKEND: [&str; 3] = ["base_url", "window", "small_model"];
 
 #[derive(Debug, Clone)]
 pub struct Workspace {
@@ -95,7 +95,17 @@ impl Workspace {
 
     /// Sets what a flag says, over every other source. `name` is as in a file: `epic.webhook`.
     pub fn set(&mut self, name: &str, value: impl ToString) -> Result<()> {
-        self.add(vec![insisted(name, value.to_string(), "the command line")?])
+        self.add(vec![flag_entry(name, value.to_string(), "the command line")?])
+    }
+
+    /// [`Self::set`] for each of these flags that was given.
+    pub fn set_given(
+        &mut self,
+        flags: impl IntoIterator<Item = (&'static str, Option<String>)>,
+    ) -> Result<()> {
+        flags
+            .into_iter()
+            .try_for_each(|(name, flag)| flag.map_or(Ok(()), |value| self.set(name, value)))
     }
 
     /// Uses this back end now, and writes it to the user's settings for next time. The address
@@ -110,7 +120,7 @@ impl Workspace {
             chosen.push(("base_url", base_url));
         }
         let new = (chosen.iter())
-            .filter_map(|(name, value)| Some(insisted(name, (*value)?.to_owned(), CHOICE)))
+            .filter_map(|(name, value)| Some(flag_entry(name, (*value)?.to_owned(), CHOICE)))
             .collect::<Result<Vec<Entry>>>()?;
         self.entries.retain(|entry| {
             !remembered(entry) || chosen.iter().all(|(name, _)| *name != entry.key.name)
@@ -230,7 +240,7 @@ impl Workspace {
 }
 
 /// A value that the user gave just now, in `place`.
-fn insisted(name: &str, value: String, place: &str) -> Result<Entry> {
+fn flag_entry(name: &str, value: String, place: &str) -> Result<Entry> {
     let key = keys::find(name).ok_or_else(|| Error::usage(format!("Unknown setting `{name}`")))?;
     let origin = Origin { layer: Layer::Flag, place: place.to_owned(), foreign: false };
     Entry::new(key, "", Node::Text(value), &origin)

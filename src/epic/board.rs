@@ -4,6 +4,7 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
+use super::gaia::Listed;
 use super::scan::{Scanned, scan};
 use super::{Status, id};
 use crate::error::{Error, Result};
@@ -34,6 +35,8 @@ pub struct Entry {
     pub line: usize,
     /// Where `written` stands in the board's text.
     pub(super) span: Range<usize>,
+    /// What a GAIA board says of the story beside its status.
+    pub(super) listed: Listed,
 }
 
 impl Entry {
@@ -132,7 +135,7 @@ impl Board {
         self.epics.into_iter().flat_map(of_epic).chain(self.unclassified)
     }
 
-    /// The story that a run would take first.
+    /// The first open story, in the board's order.
     pub fn next(&self) -> Option<&Entry> {
         self.stories()
             .find(|(epic, story)| story.status().is_open() && !epic.is_set_aside())
@@ -232,9 +235,9 @@ fn retrospective_of(key: &str) -> Option<&str> {
 /// The epic of a listed story: `8` for `E8-S1` and `8-1`, `DEMO` for `DEMO-S1`.
 fn implied(key: &str) -> Option<&str> {
     let (epic, rest) = key.split_once('-').or(key.split_once('.'))?;
-    let numbered = |text: &str| text.starts_with(|c: char| c.is_ascii_digit());
-    numbered(rest.trim_start_matches(['S', 's']))
-        .then(|| epic.strip_prefix(['E', 'e']).filter(|id| numbered(id)).unwrap_or(epic))
+    id::starts_with_digit(rest.trim_start_matches(['S', 's'])).then(|| {
+        epic.strip_prefix(['E', 'e']).filter(|id| id::starts_with_digit(id)).unwrap_or(epic)
+    })
 }
 
 #[cfg(test)]

@@ -1,71 +1,16 @@
 //! What GAIA keeps about a story beside its status: the title, the frontmatter by which GAIA knows a
 //! story's file, and the stories that it depends on.
 
-use std::collections::HashMap;
-
-use super::{header, id, review_gate};
+use super::id::{self, keys_in};
+use super::{header, review_gate, story};
 use crate::roster::frontmatter;
-use crate::yaml::{self, Node};
+use crate::yaml;
 
 /// A story's entry on a GAIA board.
-#[derive(Debug, Clone, Default)]
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Listed {
     pub title: String,
     pub depends_on: Vec<String>,
-}
-
-/// The board's entries by key. Real boards are often not strict YAML, so each field is read by itself.
-pub fn listed(board: &str) -> HashMap<String, Listed> {
-    let entry = |item: String| {
-        let field = |name: &str| header(&item, name).unwrap_or_default().to_owned();
-        (
-            field("key"),
-            Listed {
-                title: field("title"),
-                depends_on: dependencies_in(&item).unwrap_or_default(),
-            },
-        )
-    };
-    items(board).into_iter().map(in_lines).map(entry).collect()
-}
-
-/// The items of the `stories:` list, with their fields at the margin.
-fn items(board: &str) -> Vec<String> {
-    let is_head =
-        |line: &str| line.split_once(':').is_some_and(|(name, _)| yaml::key(name) == "stories");
-    let lines = board.split(['\n', '\r']).skip_while(|line| !is_head(line)).skip(1);
-    let (mut items, mut margin, mut depth) = (Vec::<String>::new(), None, 0);
-    for line in lines.filter(|line| !line.trim().is_empty() && !line.trim_start().starts_with('#'))
-    {
-        let indent = line.len() - line.trim_start().len();
-        match (line.trim_start().strip_prefix('-'), *margin.get_or_insert(indent), items.last_mut())
-        {
-            (Some(first), margin, _) if indent == margin => {
-                depth = if first.trim().is_empty() {
-                    indent + 2
-                } else {
-                    line.len() - first.trim_start().len()
-                };
-                items.push(format!("{}\n", first.trim_start()));
-            }
-            (_, margin, Some(item)) if indent > margin => {
-                *item += &format!("{}\n", line.get(depth.min(indent)..).unwrap_or(line))
-            }
-            _ => break,
-        }
-    }
-    items
-}
-
-/// An item written as `{key: A, title: B}`, with a line for each field.
-fn in_lines(item: String) -> String {
-    match item.starts_with('{').then(|| yaml::parse(&item)) {
-        Some(Ok(Node::Table(fields))) => fields
-            .iter()
-            .map(|(name, value)| format!("{name}: {}\n", value.items_as_typed().join(", ")))
-            .collect(),
-        _ => item,
-    }
 }
 
 /// The epic as a story's key spells it: `E1` for `E1-S2`.
@@ -83,10 +28,7 @@ pub fn is_story(text: &str) -> bool {
 /// The `depends_on` of a story's frontmatter. Its lines are read by themselves, so that a fault in
 /// another field does not hide them.
 pub fn depends_on(story: &str) -> Option<Vec<String>> {
-    dependencies_in(&frontmatter::split(story).matter?)
-}
-
-fn dependencies_in(fields: &str) -> Option<Vec<String>> {
+    let fields = frontmatter::split(story).matter?;
     let mut lines = fields.lines().map(|line| line.split(" #").next().unwrap_or_default());
     let first = lines
         .find_map(|line| line.split_once(':').filter(|(name, _)| yaml::key(name) == "dependson"))?
@@ -112,29 +54,11 @@ pub fn planned_dependencies(plans: &str, key: &str) -> Vec<String> {
     named.map(|(_, keys)| keys_in(keys)).unwrap_or_default()
 }
 
-/// The words that are a story's key, such as `E1-S2` or `1.2`.
-fn keys_in(words: &str) -> Vec<String> {
-    let words = words
-        .split(|c: char| !c.is_alphanumeric() && !matches!(c, '-' | '.'))
-        .map(|word| word.trim_matches(['-', '.']));
-    let is_key = |word: &&str| {
-        word.split_once(['-', '.']).is_some_and(|(epic, rest)| {
-            match rest.strip_prefix(['S', 's']) {
-                Some(number) => number.starts_with(|c: char| c.is_ascii_digit()),
-                None => {
-                    [epic, rest].iter().all(|part| part.starts_with(|c: char| c.is_ascii_digit()))
-                }
-            }
-        })
-    };
-    words.filter(is_key).map(str::to_owned).collect()
-}
-
 /// A newly written story, with the fields that its frontmatter lacks and an unreviewed gate.
 pub fn completed(story: &str, key: &str, listed: &Listed) -> String {
     let end = crate::text::line_end(story);
     let opening = format!("---{end}");
-    let matter = frontmatter::split(story).matter.filter(|_| story.starts_with(&opening));
+    let matter = frontmatter::split(story).matter.filter(|_| story::body_start(story) > 0);
     let quoted = |words: &str| serde_json::Value::from(words).to_string();
     let fields = [
         ("template", "'story'".to_owned()),
@@ -156,7 +80,7 @@ pub fn completed(story: &str, key: &str, listed: &Listed) -> String {
         .map(|(name, value)| format!("{name}: {value}{end}"))
         .collect();
     review_gate::unverified(&match matter {
-        Some(_) => format!("{opening}{lacking}{}", &story[opening.len()..]),
+        Some(_) => story.replacen('\n', &format!("\n{lacking}"), 1),
         None => format!("{opening}{lacking}{opening}{end}{story}"),
     })
 }
@@ -167,14 +91,18 @@ mod tests {
 
     #[test]
     fn a_board_that_is_not_strict_yaml_still_gives_its_titles_and_dependencies() {
-        let board = listed(
-            "note: a: b\nstories:\n  - key: E1-S1\n    title: In: out\n    depends_on:\n      - E1-S2\n  - {key: E1-S2, depends_on: [E1-S3]}\nlater:\n  - key: E1-S1\n",
-        );
+        let board = crate::epic::Board::parse(
+    "note: a: b\nsummary:\n  stories: 3\nstories:\n  - key: E1-S1\n    title: In: out\n    depends_on:\n      - E1-S2 # not E9-S9\n    status: backlog\n  - {key: E1-S2, depends_on: [E1-S3], status: backlog}\n  - id: E1-S3\n    title: 'User''s page'\n    dependsOn: [E1-S4]\n    status: done\nlater:\n  - key: E1-S1\n",
+)
+.unwrap();
+        let listed: Vec<_> = board
+            .stories()
+            .map(|(_, story)| (story.listed.title.as_str(), story.listed.depends_on.join(" ")))
+            .collect();
         assert_eq!(
-            (board["E1-S1"].title.as_str(), &board["E1-S1"].depends_on[..]),
-            ("In: out", &["E1-S2".to_owned()][..])
+            listed,
+            [("In: out", "E1-S2".into()), ("", "E1-S3".into()), ("User's page", "E1-S4".into())]
         );
-        assert_eq!(board["E1-S2"].depends_on, ["E1-S3"]);
     }
 
     #[test]

@@ -22,8 +22,27 @@ fn number(id: &str, letter: char) -> &str {
     id
 }
 
-fn starts_with_digit(text: &str) -> bool {
+pub fn starts_with_digit(text: &str) -> bool {
     text.starts_with(|c: char| c.is_ascii_digit())
+}
+
+/// The words of a line, in which a key such as `E1-S2` or `1.2` is one.
+pub fn words(line: &str) -> impl Iterator<Item = &str> {
+    let words = line.split(|c: char| !c.is_alphanumeric() && !matches!(c, '-' | '.'));
+    words.map(|word| word.trim_matches(['-', '.'])).filter(|word| !word.is_empty())
+}
+
+/// The words that are a story's key.
+pub fn keys_in(line: &str) -> Vec<String> {
+    let is_key = |word: &&str| {
+        word.split_once(['-', '.']).is_some_and(|(epic, rest)| {
+            match rest.strip_prefix(['S', 's']) {
+                Some(number) => starts_with_digit(number),
+                None => starts_with_digit(epic) && starts_with_digit(rest),
+            }
+        })
+    };
+    words(line).filter(is_key).map(str::to_owned).collect()
 }
 
 /// A story's key or file name without what varies between tools: `8-2-swap` for `E8-S2-swap`.

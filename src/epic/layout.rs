@@ -4,13 +4,14 @@ use std::path::{Path, PathBuf};
 
 use super::planning_files::{self, document, epic_files, locate, stem};
 use crate::config::bmad;
-use crate::epic::{self, Board, Status, StoryFiles, plan, review_gate, story};
+use crate::epic::{self, Board, StoryFiles, epic_sections};
 use crate::error::{Error, Result};
 use crate::store::Project;
 use crate::store::files::{self, MIB};
+use crate::text;
 
 pub const STORY_LIMIT: u64 = 8 * MIB;
-const BOARD_LIMIT: u64 = 32 * MIB;
+pub(super) const BOARD_LIMIT: u64 = 32 * MIB;
 const PLAN_LIMIT: u64 = 16 * MIB;
 
 const CONFIGS: [&str; 4] =
@@ -23,10 +24,12 @@ const PLANNING: [&str; 6] = [
     "docs/planning-artifacts",
     "docs",
 ];
+const BMAD_STORIES: &str = "_bmad-output/implementation-artifacts";
+const GAIA_STORIES: &str = ".gaia/artifacts/implementation-artifacts";
 const IMPLEMENTATION: [&str; 8] = [
-    "_bmad-output/implementation-artifacts",
+    BMAD_STORIES,
     ".gaia/state",
-    ".gaia/artifacts/implementation-artifacts",
+    GAIA_STORIES,
     ".gaia/implementation-artifacts",
     "docs/implementation-artifacts",
     "docs/sprint-artifacts",
@@ -36,7 +39,7 @@ const IMPLEMENTATION: [&str; 8] = [
 
 #[derive(Debug, Clone)]
 pub struct Layout {
-    project: Project,
+    pub(super) project: Project,
     pub board_file: Option<PathBuf>,
     /// A file, or a folder of shards.
     pub prd: Option<PathBuf>,
@@ -92,10 +95,11 @@ impl Layout {
     }
 
     pub fn board_path(&self) -> Result<&Path> {
-        self.board_file.as_deref().ok_or_else(|| {
+        let path = self.board_file.as_deref().ok_or_else(|| {
             Error::new("This project has no board: no sprint-status.yaml in _bmad-output/implementation-artifacts, .gaia/state or docs")
                 .hint("Run your sprint planning to make one, or name it with --status-file.")
-        })
+        })?;
+        self.project.confine(path).map(|()| path)
     }
 
     pub fn board(&self) -> Result<Board> {
@@ -104,45 +108,9 @@ impl Layout {
             .map_err(|error| self.about_board(path, error))
     }
 
-    fn about_board(&self, path: &Path, error: Error) -> Error {
+    pub(super) fn about_board(&self, path: &Path, error: Error) -> Error {
         let name = path.strip_prefix(&self.project.root).unwrap_or(path).display();
         error.prefixed(format_args!("Cannot use the board {name}: "))
-    }
-
-    /// Changes the entry with exactly this key.
-    pub fn set_on_board(&self, key: &str, status: impl ToString) -> Result<()> {
-        let path = self.board_path()?;
-        files::edit(path, "board", BOARD_LIMIT, |text| {
-            Board::set_status(text, key, status).map_err(|error| self.about_board(path, error))
-        })
-    }
-
-    /// Changes a story's status in its file, and on the board if there is one that lists it.
-    pub fn set_status(&self, key: &str, file: Option<&Path>, status: Status) -> Result<()> {
-        let board = self.board_file.as_ref().map(|_| self.board()).transpose()?;
-        file.map_or(Ok(()), |file| set_story_status(&self.project, file, status))?;
-        match board.as_ref().and_then(|board| board.story(key).ok()) {
-            Some((_, entry)) => self.set_on_board(&entry.key, status),
-            None => Ok(()),
-        }
-    }
-
-    /// Writes our review's verdict into the story's review gate, if it has one.
-    pub fn record_review(&self, file: &Path, passed: bool) -> Result<()> {
-        edit_story(&self.project, file, |text| review_gate::record(text, passed))
-    }
-
-    /// Marks a story whose review has passed. It is done, unless GAIA wants further reviews of it. Then
-    /// it rests at `review`, and those reviews are returned.
-    pub fn approve(&self, key: &str, file: &Path) -> Result<Vec<String>> {
-        self.record_review(file, true)?;
-        let open = review_gate::open_reviews(&read_story(&self.project, file)?);
-        self.set_status(
-            key,
-            Some(file),
-            if open.is_empty() { Status::Done } else { Status::Review },
-        )?;
-        Ok(open)
     }
 
     /// The whole architecture, with its shards in order. It is empty where there is none.
@@ -156,14 +124,14 @@ impl Layout {
         Ok(shards.map(read).collect::<Result<Vec<_>>>()?.join("\n\n"))
     }
 
-    /// All that the plans say about an epic. A stub adds its few lines, and no more.
+    /// All that the plans say about an epic. A file that is named after it and has no heading for it is taken whole.
     pub fn epic_text(&self, epic: &str) -> Result<Option<String>> {
         let mut parts = Vec::new();
         for path in &self.epic_files {
             self.project.confine(path)?;
             let text = files::read_text(path, "epic file", PLAN_LIMIT)?;
-            let sections = plan::sections(&text, epic);
-            if sections.is_empty() && plan::is_file_of(&stem(path), epic) {
+            let sections = epic_sections::sections(&text, epic);
+            if sections.is_empty() && epic_sections::is_file_of(&stem(path), epic) {
                 parts.push(text.trim().to_owned());
             }
             parts.extend(sections.into_iter().map(str::to_owned));
@@ -173,8 +141,9 @@ impl Layout {
 
     /// Finds the files of many stories for the price of one.
     pub fn story_files(&self) -> StoryFiles {
-        let text = (self.board_file.iter())
-            .find_map(|path| files::read_text(path, "board", BOARD_LIMIT).ok())
+        let text = self
+            .board_path()
+            .and_then(|path| files::read_text(path, "board", BOARD_LIMIT))
             .unwrap_or_default();
         let named =
             epic::header(&text, "story_location").and_then(|name| locate(&self.project.root, name));
@@ -184,13 +153,11 @@ impl Layout {
         folders.extend(beside.map(Path::to_owned));
         // GAIA's state folder holds its board, and its stories go elsewhere.
         let home = match folders.first() {
-            Some(state) if state.ends_with(".gaia/state") => {
-                self.project.root.join(IMPLEMENTATION[2])
-            }
+            Some(state) if state.ends_with(".gaia/state") => self.project.root.join(GAIA_STORIES),
             Some(folder) => locate(folder, "stories").unwrap_or_else(|| folder.clone()),
-            None => self.project.root.join(IMPLEMENTATION[0]),
+            None => self.project.root.join(BMAD_STORIES),
         };
-        StoryFiles::new(text, &folders, home)
+        StoryFiles::new(&text, &folders, home)
     }
 
     pub fn story_file(&self, key: &str) -> Option<PathBuf> {
@@ -200,7 +167,7 @@ impl Layout {
 
 pub fn read_story(project: &Project, path: &Path) -> Result<String> {
     project.confine(path)?;
-    files::read_text(path, "story", STORY_LIMIT)
+    files::read_text(path, "story", STORY_LIMIT).map(text::with_line_feeds)
 }
 
 pub fn edit_story(
@@ -210,7 +177,10 @@ pub fn edit_story(
 ) -> Result<()> {
     project.confine(path)?;
     if path.exists() {
-        files::edit(path, "story", STORY_LIMIT, |text| Ok(change(text)))
+        files::edit(path, "story", STORY_LIMIT, |saved| {
+            let changed = change(&text::with_line_feeds(saved.to_owned()));
+            Ok(if text::has_bare_returns(saved) { changed.replace('\n', "\r") } else { changed })
+        })
     } else {
         files::create(path, change("").as_bytes())
     }
@@ -224,14 +194,6 @@ pub fn story_name(path: &Path) -> String {
         }
         _ => stem(path),
     }
-}
-
-/// A new status ends an earlier skip, so that a story which is blocked again is asked about again.
-pub fn set_story_status(project: &Project, file: &Path, status: Status) -> Result<()> {
-    edit_story(project, file, |text| {
-        let text = story::set_status(&story::without_skip(text), status);
-        if status == Status::InProgress { review_gate::without_pass(&text) } else { text }
-    })
 }
 
 #[cfg(test)]

@@ -1,21 +1,22 @@
 //! Everything about stories and epics: the board, git, the story parties and the epic run.
 
 mod board;
-pub mod build_output;
+mod epic_sections;
 pub mod frozen;
 pub mod gaia;
 pub mod git;
 pub mod id;
 pub mod layout;
+mod marking;
 pub mod own_template;
 pub mod paperclip;
 pub mod parties;
-pub mod plan;
 mod planning_files;
 pub mod restore;
 pub mod review_gate;
 pub mod runner;
 mod scan;
+pub mod skip;
 pub mod standalone_review;
 mod status;
 pub mod story;

@@ -25,7 +25,7 @@ fn children(folder: &Path) -> Vec<PathBuf> {
 /// The existing path that `name` means below `folder`, ignoring case. Names come from files in
 /// the project, so one that leaves the folder is not followed.
 pub fn locate(folder: &Path, name: &str) -> Option<PathBuf> {
-    let name = name.replace('\\', "/").replace("{project-root}", ".");
+    let name = crate::roster::bmad::from_project_root(name);
     let name = Path::new(&name);
     let mut parts = name.strip_prefix(folder).unwrap_or(name).components();
     parts.try_fold(folder.to_owned(), |path, part| match part {

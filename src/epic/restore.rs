@@ -6,7 +6,8 @@ use std::collections::HashMap;
 use super::{Board, Entry, Status, id};
 
 /// Words by which people set work aside. A worker's own words, such as `in-review`, are none of them.
-const SET_ASIDE: [&str; 19] = [
+const SET_ASIDE: [&str; 20] = [
+    "onhold",
     "cancel",
     "defer",
     "drop",
@@ -36,9 +37,11 @@ pub enum Restoration {
     Statuses(Vec<(Entry, String)>),
 }
 
-pub fn is_set_aside(written: &str) -> bool {
+pub fn is_withdrawal(written: &str) -> bool {
+    let normal = id::normal(written).replace('’', "'").replace("de-scope", "descope");
+    let mut words = normal.split(|c: char| !c.is_alphanumeric() && c != '\'');
     Status::of(written) == Status::Other
-        && SET_ASIDE.iter().any(|word| id::normal(written).contains(word))
+        && words.any(|word| SET_ASIDE.iter().any(|start| word.starts_with(start)))
 }
 
 /// `story` is the key of the story that the task was about.
@@ -62,7 +65,7 @@ pub fn restoration(before: Board, now: Option<Board>, story: Option<&str>) -> Re
                 return Restoration::Whole;
             }
             None => lost += 1,
-            Some(entry) if entry.written == was.written || is_set_aside(&entry.written) => {}
+            Some(entry) if entry.written == was.written || is_withdrawal(&entry.written) => {}
             Some(entry)
                 if is_another_story
                     && was.status().is_open()
@@ -96,6 +99,8 @@ mod tests {
             ("a: done", "a: backlog", &["1-1-a done"]),
             ("1: in-progress", "1: done", &["epic-1 in-progress"]),
             ("b: in-progress", "b: On hold", &[]),
+            ("b: in-progress", "b: won’t do", &[]),
+            ("b: in-progress", "b: stakeholder-review", &["1-2-b in-progress"]),
             ("c: backlog", "c: ask-legal", &[]),
             ("  1-4-d: backlog\n", "", &[]),
         ] {

@@ -20,20 +20,22 @@ const UNVERIFIED: &str = "UNVERIFIED";
 const PASSED: &str = "PASSED";
 const FAILED: &str = "FAILED";
 
-/// The heading, and the lines of the first table under it.
+/// The first gate that has a table: its heading, and the table's lines.
 fn table(story: &str) -> Option<Vec<Line<'_>>> {
-    let mut lines = transcript::lines(story).into_iter().filter(|line| !line.fenced);
-    let heading = lines
-        .find(|line| line.heading().is_some_and(|(_, title)| text::slug(title) == "review-gate"))?;
-    let is_row = |line: &Line| line.text.trim_start().starts_with('|');
-    let section = lines.take_while(|line| line.heading().is_none());
-    let rows: Vec<_> = section.skip_while(|line| !is_row(line)).take_while(is_row).collect();
-    (!rows.is_empty()).then(|| [heading].into_iter().chain(rows).collect())
+    let lines: Vec<_> = transcript::lines(story).into_iter().filter(|line| !line.fenced).collect();
+    let is_gate =
+        |line: &Line| line.heading().is_some_and(|(_, title)| text::slug(title) == "review-gate");
+    let is_row = |line: &&Line| line.text.trim_start().starts_with('|');
+    lines.iter().enumerate().filter(|(_, line)| is_gate(line)).find_map(|(at, heading)| {
+        let section = lines[at + 1..].iter().take_while(|line| line.heading().is_none());
+        let rows: Vec<_> = section.skip_while(|line| !is_row(line)).take_while(is_row).collect();
+        (!rows.is_empty()).then(|| [heading].into_iter().chain(rows).copied().collect())
+    })
 }
 
 /// Where the status of a review stands.
-fn cell(story: &str, review: &str) -> Option<Range<usize>> {
-    table(story)?.iter().find_map(|line| {
+fn cell(table: &[Line], review: &str) -> Option<Range<usize>> {
+    table.iter().find_map(|line| {
         let [margin, name, status, ..] = line.text.split('|').collect::<Vec<_>>()[..] else {
             return None;
         };
@@ -44,8 +46,8 @@ fn cell(story: &str, review: &str) -> Option<Range<usize>> {
     })
 }
 
-fn has_passed(story: &str, review: &str) -> bool {
-    cell(story, review).is_some_and(|cell| text::slug(&story[cell]).eq_ignore_ascii_case(PASSED))
+fn has_passed(story: &str, table: &[Line], review: &str) -> bool {
+    cell(table, review).is_some_and(|cell| text::slug(&story[cell]).eq_ignore_ascii_case(PASSED))
 }
 
 /// `story` with one status changed, and with a row or a table for it if there was none.
@@ -55,7 +57,8 @@ fn set(story: &str, review: &str, status: &str) -> String {
         format!("{end}| {name} | {} | — |", if name == review { status } else { UNVERIFIED })
     };
     let mut changed = story.to_owned();
-    match (cell(story, review), table(story).and_then(|mut lines| lines.pop())) {
+    let table = table(story).unwrap_or_default();
+    match (cell(&table, review), table.last()) {
         (Some(cell), _) => changed.replace_range(cell, status),
         (None, Some(last)) => changed.insert_str(last.start + last.text.len(), &row(review)),
         (None, None) => {
@@ -89,8 +92,9 @@ pub fn unverified(story: &str) -> String {
 
 /// `now` with the statuses that the gate had `before`. Nothing is taken as passed that had no row.
 pub fn restored(before: &str, now: &str) -> String {
+    let (earlier, present) = (table(before).unwrap_or_default(), table(now).unwrap_or_default());
     REVIEWS.iter().fold(now.to_owned(), |now, review| {
-        match (cell(before, review), cell(&now, review)) {
+        match (cell(&earlier, review), cell(&present, review)) {
             (Some(was), _) => set(&now, review, &before[was]),
             (None, Some(_)) => set(&now, review, UNVERIFIED),
             (None, None) => now,
@@ -99,13 +103,22 @@ pub fn restored(before: &str, now: &str) -> String {
 }
 
 pub fn is_approved(story: &str) -> bool {
-    has_passed(story, CODE_REVIEW)
+    table(story).is_some_and(|table| has_passed(story, &table, CODE_REVIEW))
 }
 
 /// The reviews that have yet to pass. A story without a gate has none.
 pub fn open_reviews(story: &str) -> Vec<String> {
-    let reviews = table(story).map(|_| REVIEWS).into_iter().flatten();
-    reviews.filter(|review| !has_passed(story, review)).map(str::to_owned).collect()
+    let Some(table) = table(story) else { return Vec::new() };
+    REVIEWS
+        .into_iter()
+        .filter(|review| !has_passed(story, &table, review))
+        .map(str::to_owned)
+        .collect()
+}
+
+/// What is said of a story with these open reviews, in words that follow "it".
+pub fn resting(open: &[String]) -> String {
+    format!("rests at `review` until these have passed: {}.", open.join(", "))
 }
 
 /// `story` without the gate's heading and table.
@@ -128,6 +141,15 @@ mod tests {
         assert_eq!(approved, form.replace('@', "PASSED"));
         assert_eq!(open_reviews(&approved), REVIEWS[2..]);
         assert_eq!(record(&approved, false), form.replace('@', "FAILED"));
+    }
+
+    #[test]
+    fn a_heading_without_its_table_gets_one_gate() {
+        let story = unverified(
+            "---\ntemplate: 'story'\n---\n## Review Gate\n\nFilled in by the reviews.\n",
+        );
+        assert_eq!(story.matches(CODE_REVIEW).count(), 1);
+        assert_eq!(open_reviews(&record(&story, true)), REVIEWS[1..]);
     }
 
     #[test]

@@ -6,6 +6,8 @@
 use std::ops::Range;
 
 use super::board::Entry;
+use super::gaia::Listed;
+use super::id;
 use crate::error::{Error, Result};
 
 const ENTRY_LIMIT: usize = 100_000;
@@ -32,7 +34,9 @@ pub enum Scanned {
 
 pub fn scan(text: &str) -> Result<Scanned> {
     let lines: Vec<_> = lines(text).collect();
-    if let Some(marker) = lines.iter().find(|line| is_merge_marker(line)) {
+    if let Some(marker) =
+        lines.iter().find(|line| line.indent == 0 && crate::text::is_merge_marker(line.body))
+    {
         return Err(Error::new(format!("line {} is a merge conflict marker", marker.number))
             .hint("Resolve the conflict, and run the command again."));
     }
@@ -71,12 +75,6 @@ fn lines(text: &str) -> impl Iterator<Item = Line<'_>> {
             body: body.trim_end(),
         })
     })
-}
-
-fn is_merge_marker(line: &Line) -> bool {
-    line.indent == 0
-        && ["<<<<<<<", "=======", ">>>>>>>", "|||||||"]
-            .contains(&line.body.split(' ').next().unwrap_or_default())
 }
 
 fn is_named(key: &str, name: &str) -> bool {
@@ -172,13 +170,17 @@ impl<'a> Line<'a> {
 /// The length of the quoted string that starts `text`, quotes included.
 fn quoted(text: &str) -> Option<usize> {
     let quote = text.chars().next().filter(|c| matches!(c, '"' | '\''))?;
-    let mut escaped = false;
-    let end = text[1..].find(|c: char| {
-        let found = c == quote && !escaped;
-        escaped = quote == '"' && c == '\\' && !escaped;
-        found
-    })?;
-    Some(end + 2)
+    let mut letters = text.char_indices().skip(1).peekable();
+    while let Some((at, letter)) = letters.next() {
+        let is_doubled = letter == '\'' && letters.peek().is_some_and(|(_, next)| *next == '\'');
+        match (quote, letter) {
+            ('"', '\\') => drop(letters.next()),
+            ('\'', _) if is_doubled => drop(letters.next()),
+            _ if letter == quote => return Some(at + 1),
+            _ => {}
+        }
+    }
+    None
 }
 
 /// The key of `key: value`, and the line from its value on.
@@ -228,7 +230,7 @@ fn map(block: &[Line]) -> Result<Vec<Entry>> {
                 (value, rest) = (status, &below[depth..]);
             }
         }
-        push(&mut entries, key, line.number, value, stops)?;
+        push(&mut entries, key, line.number, value, stops, Listed::default())?;
     }
     Ok(entries)
 }
@@ -266,9 +268,42 @@ fn list(block: &[Line]) -> Result<Vec<Entry>> {
             .ok_or_else(|| refuse(number, "starts a story with no `key`", hint))?;
         let status = field(&fields, "status")
             .ok_or_else(|| refuse(number, "starts a story with no `status`", hint))?;
-        push(&mut entries, key, number, status, stops)?;
+        push(&mut entries, key, number, status, stops, listed(&fields, stops))?;
     }
     Ok(entries)
+}
+
+fn listed(fields: &[Line], stops: &[char]) -> Listed {
+    let title = |value: Line| match value.body.chars().next() {
+        Some('\'') => value.text(stops).replace("''", "'"),
+        Some('"') => value.text(stops).replace("\\\"", "\""),
+        _ => value.text(stops).to_owned(),
+    };
+    let keys = |value: Line| {
+        if !stops.is_empty() {
+            return id::keys_in(value.text(if value.body.starts_with('[') {
+                &[']']
+            } else {
+                stops
+            }));
+        }
+        let below = fields.iter().skip_while(|line| line.number <= value.number);
+        let below = below.take_while(|line| {
+            line.indent > fields[0].indent || is_item(line) || line.body.starts_with(']')
+        });
+        [&value]
+            .into_iter()
+            .chain(below)
+            .flat_map(|line| id::keys_in(line.body.split('#').next().unwrap_or_default()))
+            .collect()
+    };
+    Listed {
+        title: field(fields, "title").map(title).unwrap_or_default(),
+        depends_on: field(fields, "depends_on")
+            .or_else(|| field(fields, "dependson"))
+            .map(keys)
+            .unwrap_or_default(),
+    }
 }
 
 /// The fields of `{key: a, status: b}`, as if each were on a line of its own.
@@ -309,6 +344,7 @@ fn push(
     line: usize,
     value: Line,
     stops: &[char],
+    listed: Listed,
 ) -> Result<()> {
     if entries.len() == ENTRY_LIMIT {
         return Err(refuse(
@@ -338,6 +374,7 @@ fn push(
         written: value.text(stops).to_owned(),
         line,
         span: value.scalar(stops),
+        listed,
     });
     Ok(())
 }

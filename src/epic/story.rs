@@ -3,6 +3,7 @@
 
 use std::ops::Range;
 
+use super::skip::without_skip;
 use super::{Status, frozen, id, parties, review_gate};
 use crate::transcript;
 
@@ -59,40 +60,6 @@ pub fn set_status(text: &str, status: Status) -> String {
     changed
 }
 
-/// Ends the line that notes a skip. A later run goes past a blocked story only if it finds this.
-const SKIPPED: &str = "<!-- gaia-party skipped -->";
-const SKIP_NOTE: &str = "> The team chose to skip this story in an epic run. To have it built, set its status to `ready-for-dev` on the board.";
-
-pub fn is_skipped(text: &str) -> bool {
-    text.contains(SKIPPED)
-}
-
-/// `text` as a blocked story that the team has chosen to skip.
-pub fn skip(text: &str) -> String {
-    let end = crate::text::line_end(text);
-    let blocked = set_status(&without_skip(text), Status::Blocked);
-    let gap = if blocked.ends_with('\n') { "" } else { end };
-    format!("{blocked}{gap}{end}{SKIP_NOTE} {SKIPPED}{end}")
-}
-
-pub fn without_skip(text: &str) -> String {
-    let mut kept: Vec<&str> = Vec::new();
-    for line in text.split_inclusive('\n') {
-        if line.contains(SKIPPED) {
-            kept.pop_if(|above| above.trim().is_empty());
-        } else {
-            kept.push(line);
-        }
-    }
-    kept.concat()
-}
-
-/// Whether the file was made only to note a skip, so that the story has yet to be written.
-pub fn is_only_a_skip(text: &str) -> bool {
-    is_skipped(text)
-        && without_skip(text).lines().all(|line| line.trim().is_empty() || labelled(line).is_some())
-}
-
 /// The story as people and workers wrote it, without its statuses, our records and blank lines.
 pub fn own_words(text: &str) -> String {
     let bare = review_gate::without(&parties::without_records(&without_skip(text)));
@@ -114,7 +81,8 @@ pub fn unticked_tasks(text: &str) -> usize {
         {
             let title = title.to_lowercase();
             criteria_level = (level > 1
-                && (title.contains("acceptance") || title.contains("definition of done")))
+                && (title.contains("acceptance") || title.contains("definition of done"))
+                && !title.contains("task"))
             .then_some(level);
         }
         let item = line.text.trim_start_matches(|c: char| {
@@ -129,14 +97,11 @@ pub fn unticked_tasks(text: &str) -> usize {
 
 /// Each line without its end, and its offset.
 fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
-    text.split_inclusive('\n').scan(0, |next, whole| {
-        *next += whole.len();
-        Some((*next - whole.len(), whole.trim_end_matches(['\r', '\n'])))
-    })
+    transcript::lines(text).into_iter().map(|line| (line.start, line.text))
 }
 
 /// Where the text after the frontmatter starts.
-fn body_start(text: &str) -> usize {
+pub(super) fn body_start(text: &str) -> usize {
     let is_fence = |(_, line): &(usize, &str)| line.trim_end() == "---";
     let mut lines = lines(text);
     if lines.next().filter(is_fence).is_none() || lines.find(is_fence).is_none() {
@@ -148,15 +113,26 @@ fn body_start(text: &str) -> usize {
 fn spans(text: &str) -> Vec<Range<usize>> {
     let body = body_start(text);
     let front = lines(&text[..body])
-        .filter(|(_, line)| !line.starts_with(char::is_whitespace))
+        .filter(|(_, line)| !line.starts_with([' ', '\t', '#', '-']))
         .find_map(|(start, line)| labelled(line).map(|at| value(start + at, &line[at..])));
     let mut found: Vec<_> = front.into_iter().collect();
-    let (mut fenced, mut headed, mut in_section) = (false, false, false);
-    for (start, line) in
-        lines(text).filter(|(start, line)| *start >= body && !line.trim().is_empty())
+    let (mut headed, mut in_section) = (false, false);
+    let is_table_rule = |line: &str| {
+        line.contains('|') && line.contains('-') && line.chars().all(|c| "|-: ".contains(c))
+    };
+    let all = transcript::lines(text);
+    for (at, transcript::Line { text: line, start, .. }) in all
+        .iter()
+        .copied()
+        .enumerate()
+        .filter(|(_, line)| line.start >= body && !line.fenced && !line.text.trim().is_empty())
     {
-        fenced ^= line.starts_with("```") || line.starts_with("~~~");
-        if fenced {
+        // In `| Status | Priority |` above a rule, the second cell is a heading and no status.
+        let is_a_heading =
+            |label: usize| meaning(&line[value(label, &line[label..])]) == Status::Other;
+        if all.get(at + 1).is_some_and(|next| is_table_rule(next.text))
+            && labelled(line).is_some_and(is_a_heading)
+        {
             continue;
         }
         // Below the first section a `Status:` line is a task's or a review's, not the story's.
@@ -184,7 +160,7 @@ fn spans(text: &str) -> Vec<Range<usize>> {
 }
 
 /// Where the value starts in `Status: x`, `**Status:** x`, `> **Status**: x` or `| Status | x |`.
-fn labelled(line: &str) -> Option<usize> {
+pub(super) fn labelled(line: &str) -> Option<usize> {
     let label = line.trim_start_matches([' ', '\t', '>', '-', '*', '_', '#', '|']);
     let (_, rest) =
         label.split_at_checked(6).filter(|(word, _)| word.eq_ignore_ascii_case("status"))?;
@@ -213,7 +189,9 @@ mod tests {
     use super::*;
 
     /// `@` stands for the status.
-    const FORMS: [&str; 10] = [
+    const FORMS: [&str; 12] = [
+        "---\n# status: draft\nstatus: @\n---\nStatus: @\n",
+        "# Story\n| Status | Priority |\n|---|---|\n\nStatus: @\n",
         "# Story 1.1: Status page\n\nStatus: @\n",
         "# Story\n**Status:** @ (since May)\n",
         "# Story\n- **Status**: ✅ `@` - see below\n",
@@ -239,6 +217,16 @@ mod tests {
             assert_eq!(status(&before), Some(old), "{before}");
             assert_eq!(set_status(&before, Status::Done), form.replace('@', "done"));
         }
+    }
+
+    #[test]
+    fn the_tasks_of_a_spec_count_and_acceptance_criteria_do_not() {
+        assert_eq!(
+            unticked_tasks(
+                "## Tasks & Acceptance\n\n**Execution:**\n- [ ] A\n- [x] B\n\n## Acceptance Criteria\n- [ ] C\n"
+            ),
+            1
+        );
     }
 
     #[test]

@@ -1,7 +1,6 @@
 //! Which file is which story's, and what a new one is to be called.
 
-use std::cell::OnceCell;
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use walkdir::WalkDir;
@@ -9,7 +8,7 @@ use walkdir::WalkDir;
 use super::gaia::{self, Listed};
 use super::layout::{STORY_LIMIT, story_name};
 use super::planning_files::is_markdown;
-use super::{Board, id};
+use super::{Board, id, story};
 use crate::store::files;
 use crate::text;
 
@@ -27,15 +26,13 @@ const REPORTS: [&str; 8] = [
 
 pub struct StoryFiles {
     board: Board,
-    board_text: String,
-    listed: OnceCell<HashMap<String, Listed>>,
     files: Vec<(String, PathBuf)>,
     /// Where new stories go.
     home: PathBuf,
 }
 
 impl StoryFiles {
-    pub(super) fn new(board_text: String, folders: &[PathBuf], home: PathBuf) -> Self {
+    pub(super) fn new(board_text: &str, folders: &[PathBuf], home: PathBuf) -> Self {
         let mut seen = HashSet::new();
         let found = folders
             .iter()
@@ -44,9 +41,7 @@ impl StoryFiles {
             .filter(|path| seen.insert(path.clone()));
         Self {
             files: found.map(|path| (id::story(&story_name(&path)), path)).collect(),
-            board: Board::parse(&board_text).unwrap_or_default(),
-            board_text,
-            listed: OnceCell::new(),
+            board: Board::parse(board_text).unwrap_or_default(),
             home,
         }
     }
@@ -54,11 +49,7 @@ impl StoryFiles {
     /// The story's entry, if the board is GAIA's.
     pub fn listed(&self, key: &str) -> Option<Listed> {
         self.board.is_gaia.then(|| {
-            self.listed
-                .get_or_init(|| gaia::listed(&self.board_text))
-                .get(key)
-                .cloned()
-                .unwrap_or_default()
+            self.board.story(key).map(|(_, entry)| entry.listed.clone()).unwrap_or_default()
         })
     }
 
@@ -66,12 +57,15 @@ impl StoryFiles {
     /// about a story start with its id too, and have longer names than the story.
     pub fn find(&self, key: &str) -> Option<PathBuf> {
         let wanted = id::story(key);
+        let read = |path: &Path| {
+            files::read_text(path, "story", STORY_LIMIT)
+                .map(text::with_line_feeds)
+                .unwrap_or_default()
+        };
         let exact = self.files.iter().find(|(name, _)| *name == wanted);
         let marked_by_gaia = || {
             let start = self.board.is_gaia.then(|| format!("{wanted}-"))?;
-            let is_story = |path: &Path| {
-                files::read_text(path, "story", STORY_LIMIT).is_ok_and(|text| gaia::is_story(&text))
-            };
+            let is_story = |path: &Path| gaia::is_story(&read(path));
             self.files
                 .iter()
                 .filter(|(name, path)| name.starts_with(&start) && is_story(path))
@@ -83,6 +77,11 @@ impl StoryFiles {
             (self.files.iter())
                 .filter(|(name, _)| name.starts_with(&epic) && !is_report(name, &wanted))
                 .filter(|(name, _)| self.board.story(name).is_ok_and(|(_, story)| story.key == key))
+                // `docs/1.2-migration-guide.md` is no story, though its name starts like one.
+                .filter(|(_, path)| {
+                    !path.parent().is_some_and(|folder| folder.ends_with("docs"))
+                        || story::status(&read(path)).is_some()
+                })
                 .min_by_key(|(name, _)| name.len())
         };
         exact.or_else(marked_by_gaia).or_else(by_id).map(|(_, path)| path.clone())
@@ -125,7 +124,7 @@ fn candidates(folder: &Path) -> impl Iterator<Item = PathBuf> {
                 || !entry.file_type().is_dir()
                 || name == "stories"
                 || name.starts_with("epic-")
-                || name.starts_with(|c: char| c.is_ascii_digit())
+                || id::starts_with_digit(&name)
         })
         .flatten()
         .map(|entry| entry.into_path())

@@ -69,8 +69,12 @@ impl LocalWorker {
 }
 
 impl WorkOrder {
+    pub fn is_for_dev(&self) -> bool {
+        matches!(self.kind, Kind::CreateStory | Kind::DevStory)
+    }
+
     pub fn speaker(&self) -> &'static str {
-        if self.kind.edits_files() { "Dev" } else { "QA" }
+        if self.is_for_dev() { "Dev" } else { "QA" }
     }
 
     pub fn access(&self) -> Access {
@@ -97,7 +101,7 @@ impl Worker for LocalWorker {
         order: &WorkOrder,
         report: &mut dyn FnMut(Progress),
     ) -> Result<Reply, Failure> {
-        let spec = if order.kind.edits_files() { &self.dev } else { &self.qa };
+        let spec = if order.is_for_dev() { &self.dev } else { &self.qa };
         let call = Call {
             speaker: order.speaker().to_owned(),
             task: order.kind.name().to_owned(),

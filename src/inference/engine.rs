@@ -65,7 +65,7 @@ impl Engine {
         let mut file = Gguf::open(path)?;
         let parameters = file.parameters();
         let model = Model::load(&mut file)?;
-        let chat = Chat::new(Vocabulary::read(&file, model.vocabulary())?)?;
+        let chat = Chat::new(Vocabulary::read(&file, model.vocabulary_size())?)?;
         Ok(Self { parameters, model, chat, random, recent: Vec::new() })
     }
 

@@ -108,7 +108,7 @@ impl Model {
         })
     }
 
-    pub fn vocabulary(&self) -> usize {
+    pub fn vocabulary_size(&self) -> usize {
         self.embeddings.rows
     }
 
@@ -143,26 +143,30 @@ impl Model {
         for token in tokens {
             states.extend(self.embeddings.row(*token as usize)?);
         }
-        let turns: Vec<_> = (context.len..context.len + tokens.len())
-            .flat_map(|position| shape.turns(position))
+        let rotations: Vec<_> = (context.len..context.len + tokens.len())
+            .flat_map(|position| shape.rotations(position))
             .collect();
-        let mut turns: &[(f32, f32)] = &turns;
+        let mut rotations: &[(f32, f32)] = &rotations;
         for (index, (layer, heads)) in
             self.layers.iter().zip(context.heads.chunks_mut(shape.kv_heads)).enumerate()
         {
             let mut input = shape.normalised(&states, &layer.attention_norm);
             let mut keys = layer.key.times(&input, pass)?;
-            shape.place(&mut keys, layer.head_norms.as_ref().map(|norms| &*norms[1]), turns);
+            shape.rotate(&mut keys, layer.head_norms.as_ref().map(|norms| &*norms[1]), rotations);
             attention::append(heads, &keys, &layer.value.times(&input, pass)?);
             if index + 1 == self.layers.len() {
                 // Nothing reads the other tokens' states after this.
                 let others = states.len() - shape.width;
                 states.drain(..others);
                 input.drain(..others);
-                turns = &turns[turns.len() - shape.head_width / 2..];
+                rotations = &rotations[rotations.len() - shape.head_width / 2..];
             }
             let mut queries = layer.query.times(&input, pass)?;
-            shape.place(&mut queries, layer.head_norms.as_ref().map(|norms| &*norms[0]), turns);
+            shape.rotate(
+                &mut queries,
+                layer.head_norms.as_ref().map(|norms| &*norms[0]),
+                rotations,
+            );
             attention::attend(heads, &mut queries, shape.heads);
             math::add(&mut states, &layer.mix.times(&queries, pass)?);
 
@@ -222,7 +226,7 @@ impl Shape {
     }
 
     /// The sine and cosine by which each pair of a head's dimensions turns at `position`.
-    fn turns(&self, position: usize) -> impl Iterator<Item = (f32, f32)> {
+    fn rotations(&self, position: usize) -> impl Iterator<Item = (f32, f32)> {
         (0..self.head_width / 2).map(move |pair| {
             (position as f32 * self.rope_base.powf(-2.0 * pair as f32 / self.head_width as f32))
                 .sin_cos()
@@ -230,29 +234,34 @@ impl Shape {
     }
 
     /// Marks each token's queries or keys with its position.
-    fn place(&self, tokens: &mut [f32], gains: Option<&[f32]>, turns: &[(f32, f32)]) {
+    fn rotate(&self, tokens: &mut [f32], gains: Option<&[f32]>, rotations: &[(f32, f32)]) {
         let pairs = self.head_width / 2;
-        let per_token = tokens.len() / (turns.len() / pairs);
+        let per_token = tokens.len() / (rotations.len() / pairs);
         let turn = |a: &mut f32, b: &mut f32, (sin, cos): (f32, f32)| {
             (*a, *b) = (*a * cos - *b * sin, *a * sin + *b * cos);
         };
-        tokens.par_chunks_mut(per_token).zip(turns.par_chunks(pairs)).for_each(|(heads, turns)| {
-            if let Some(gains) = gains {
-                math::normalise(heads, gains, self.epsilon);
-            }
-            for head in heads.chunks_mut(self.head_width) {
-                if self.qwen {
-                    let (low, high) = head.split_at_mut(pairs);
-                    low.iter_mut().zip(high).zip(turns).for_each(|((a, b), by)| turn(a, b, *by));
-                } else {
-                    head.as_chunks_mut()
-                        .0
-                        .iter_mut()
-                        .zip(turns)
-                        .for_each(|([a, b], by)| turn(a, b, *by));
+        tokens.par_chunks_mut(per_token).zip(rotations.par_chunks(pairs)).for_each(
+            |(heads, rotations)| {
+                if let Some(gains) = gains {
+                    math::normalise(heads, gains, self.epsilon);
                 }
-            }
-        });
+                for head in heads.chunks_mut(self.head_width) {
+                    if self.qwen {
+                        let (low, high) = head.split_at_mut(pairs);
+                        low.iter_mut()
+                            .zip(high)
+                            .zip(rotations)
+                            .for_each(|((a, b), by)| turn(a, b, *by));
+                    } else {
+                        head.as_chunks_mut()
+                            .0
+                            .iter_mut()
+                            .zip(rotations)
+                            .for_each(|([a, b], by)| turn(a, b, *by));
+                    }
+                }
+            },
+        );
     }
 }
 

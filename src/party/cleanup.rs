@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 
 use super::{GAIA, Turn, words};
 use crate::roster::Guest;
-use crate::transcript::FACILITATOR;
+use crate::transcript::{FACILITATOR, MODERATOR_SUMMARY};
 use crate::{templates, text};
 
 /// Fewer runs of three words than this can match by chance: "I agree with that plan."
@@ -43,7 +43,7 @@ fn whose(label: &str, others: &[&Guest]) -> Option<String> {
     let guest = others
         .iter()
         .find(|guest| text::fold(&guest.label) == label || text::fold(&guest.name) == bare);
-    let host = [GAIA, FACILITATOR, "Moderator", "Moderator summary"]
+    let host = [GAIA, FACILITATOR, "Moderator", MODERATOR_SUMMARY]
         .into_iter()
         .find(|name| text::fold(name) == bare);
     guest.map(|guest| guest.label.clone()).or(host.map(str::to_owned))

@@ -4,6 +4,7 @@ use super::{Draft, Event, GAIA, Party, Task, Workflow, cleanup, moderator};
 use crate::call::{Failure, FailureKind, Reply};
 use crate::roster::Guest;
 use crate::text;
+use crate::transcript::MODERATOR_SUMMARY;
 
 /// How far back a copy is looked for.
 const RECENT_TURNS: usize = 9;
@@ -67,7 +68,7 @@ impl Party {
     fn unwrapped<'a>(&self, task: &Task, reply: &'a str) -> &'a str {
         match self.guest(task.speaker()) {
             Some(guest) => text::reply::unwrapped(reply, &[&guest.label, &guest.name]),
-            None => text::reply::unwrapped(reply, &[GAIA, "Moderator summary"]),
+            None => text::reply::unwrapped(reply, &[GAIA, MODERATOR_SUMMARY]),
         }
     }
 

@@ -5,6 +5,7 @@
 
 use std::collections::HashSet;
 
+use super::figures::{Figure, figures, has_figure, values};
 use super::{Party, words};
 use crate::text;
 
@@ -35,73 +36,11 @@ const BEFORE_OLD: [&str; 6] = ["not", "instead of", "rather than", "from", "was"
 /// A figure this large seldom comes up by chance, so it needs no other word in common.
 const DISTINCTIVE: f64 = 1_000.0;
 
-#[derive(Debug, Clone, Copy, PartialEq)]
-struct Figure {
-    value: f64,
-    is_percent: bool,
-}
-
 pub struct Correction {
     old: Figure,
     new: Figure,
     /// What it is a figure of.
     subject: HashSet<String>,
-}
-
-/// Each figure with its offset: `12,000`, `12k`, `1.5 million` and `30%`.
-fn figures(text: &str) -> Vec<(usize, Figure)> {
-    let starts = text.match_indices(|c: char| c.is_ascii_digit()).map(|(at, _)| at);
-    let (mut found, mut end) = (Vec::new(), 0);
-    for at in starts {
-        if at < end || text[..at].ends_with(|c: char| c.is_ascii_alphanumeric()) {
-            continue;
-        }
-        let run = text[at..]
-            .split(|c: char| !c.is_ascii_digit() && !",.".contains(c))
-            .next()
-            .unwrap_or_default();
-        let digits = run.trim_end_matches([',', '.']);
-        end = at + digits.len();
-        let mut groups = digits.split([',', '.']);
-        let mut number = groups.next().unwrap_or_default().to_owned();
-        groups.for_each(|group| {
-            number += &if group.len() == 3 { group.to_owned() } else { format!(".{group}") }
-        });
-        let rest = text[end..].trim_start_matches(' ');
-        let unit =
-            rest.split(|c: char| !c.is_alphabetic()).next().unwrap_or_default().to_lowercase();
-        let scale = match unit.as_str() {
-            "k" | "thousand" => 1e3,
-            "million" => 1e6,
-            _ => 1.0,
-        };
-        let is_percent = rest.starts_with('%') || unit == "percent";
-        found.extend(
-            number.parse().ok().map(|value: f64| (at, Figure { value: value * scale, is_percent })),
-        );
-    }
-    found
-}
-
-fn values(text: &str) -> Vec<Figure> {
-    figures(text).into_iter().map(|(_, figure)| figure).collect()
-}
-
-pub fn has_figure(text: &str) -> bool {
-    !figures(text).is_empty()
-}
-
-/// Whether every figure of `claim` is in `source` too.
-pub fn has_figures_of(source: &str, claim: &str) -> bool {
-    let wanted = values(claim);
-    wanted.is_empty() || {
-        let known = values(source);
-        wanted.iter().all(|figure| known.contains(figure))
-    }
-}
-
-pub fn have_same_figures(one: &str, other: &str) -> bool {
-    has_figures_of(one, other) && has_figures_of(other, one)
 }
 
 fn subject_of(sentence: &str) -> HashSet<String> {

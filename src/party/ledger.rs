@@ -6,7 +6,7 @@ use std::collections::HashSet;
 
 use serde::{Deserialize, Serialize};
 
-use super::{corrections, words};
+use super::{figures, words};
 use crate::text;
 
 /// The most characters in one point.
@@ -220,7 +220,7 @@ impl Ledger {
             let is_same = |(old, old_stems): &(&Point, &HashSet<String>)| {
                 old.kind == point.kind
                     && words::alike(old_stems, &stems)
-                    && corrections::have_same_figures(&old.text, &point.text)
+                    && figures::have_same_figures(&old.text, &point.text)
             };
             match known.find(is_same) {
                 Some((old, _)) if old.speaker == point.speaker => {}

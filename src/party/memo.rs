@@ -6,7 +6,7 @@ use std::collections::HashSet;
 use serde::{Deserialize, Serialize};
 
 use super::moderator::Report;
-use super::{Action, Event, Ledger, Party, Point, PointKind, corrections, words};
+use super::{Action, Event, Ledger, Party, Point, PointKind, corrections, figures, words};
 use crate::call::Reply;
 use crate::text;
 use crate::transcript::{FACILITATOR, Section};
@@ -19,6 +19,7 @@ pub(super) const GIVEN: &str = "Given by the facilitator";
 pub(super) const DECISIONS: &str = "Decisions";
 const VOTE: &str = "Vote";
 pub(super) const DISSENT: &str = "Dissent";
+pub(super) const MINORITY: &str = "Minority report";
 pub(super) const MORE_IN_THE_LEDGER: &str = "The ledger has";
 const CHECKS: &str = "Check with real people";
 
@@ -187,7 +188,7 @@ impl Party {
             let is_said_again = |(words, points): &&mut (&str, Vec<&Point>)| {
                 points[0].speaker == point.speaker
                     && words::shared(&stems, words) * 2 >= stems.len().max(5)
-                    && corrections::has_figures_of(words, &point.text)
+                    && figures::has_figures_of(words, &point.text)
             };
             match groups.iter_mut().find(is_said_again) {
                 Some((_, points)) => points.push(point),
@@ -238,7 +239,8 @@ impl Party {
             .filter(|title| !title.is_empty())
             .take(6)
             .collect();
-        roles.dedup();
+        let mut named = HashSet::new();
+        roles.retain(|role| named.insert(*role));
         let ask = (!roles.is_empty()).then(|| {
             format!("Ask a real {} whether the objections above hold.", text::listed(&roles, "and"))
         });
@@ -248,8 +250,7 @@ impl Party {
         });
         // A guest who has only said one of their own convictions again has claimed nothing.
         claims.retain(|point| {
-            corrections::has_figure(&point.text)
-                || self.own_knowledge(&point.speaker, &point.text) < 3
+            figures::has_figure(&point.text) || self.own_knowledge(&point.speaker, &point.text) < 3
         });
         let mut claimants = HashSet::new();
         claims.retain(|point| claimants.insert(&point.speaker));

@@ -36,7 +36,7 @@ impl Memory {
             .decision()
             .and_then(|decision| decision.choice)
             .map(|choice| format!("The scores chose this option: {choice}"));
-        let mut dissent = items(&[memo::DISSENT, "Minority report"]);
+        let mut dissent = items(&[memo::DISSENT, memo::MINORITY]);
         dissent.extend(
             items(&[transcript::DECISION]).into_iter().filter(|line| line.contains(" dissents, ")),
         );

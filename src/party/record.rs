@@ -1,7 +1,6 @@
 //! The transcript as a view of the party.
 
 use super::{Line, Party, Task, messages};
-use crate::roster::Guest;
 use crate::text;
 use crate::transcript::{self, ActionItem, Entry, Section, Transcript};
 
@@ -53,15 +52,18 @@ impl Party {
         }
     }
 
+    /// The labels of the participants who have had no turn.
+    pub fn unheard(&self) -> Vec<&String> {
+        let labels = self.participants().map(|guest| &guest.label);
+        labels.filter(|label| self.turns.iter().all(|turn| turn.speaker != **label)).collect()
+    }
+
     /// What a reader should know before the first round.
     fn about(&self) -> String {
         let mut models: Vec<_> = self.backends.values().collect();
         models.sort();
         models.dedup();
         let documents: Vec<_> = self.plan.documents.iter().map(|document| &document.name).collect();
-        let is_unheard = |guest: &&Guest| self.turns.iter().all(|turn| turn.speaker != guest.label);
-        let unheard: Vec<_> =
-            self.participants().filter(is_unheard).map(|guest| &guest.label).collect();
         let people: Vec<_> = self
             .participants()
             .filter(|guest| guest.is_person())
@@ -78,7 +80,7 @@ impl Party {
                 ("Model", models),
                 ("Documents", documents),
                 ("Remembered", remembered),
-                ("Not heard", unheard),
+                ("Not heard", self.unheard()),
             ],
         )
     }

@@ -1,7 +1,7 @@
 //! Whether anything bears out what a guest gave as a fact. A persona's invented experience must
 //! never be recorded as a fact about the world.
 
-use super::{Party, Point, PointKind, corrections, words};
+use super::{Party, Point, PointKind, figures, words};
 use crate::text::chunks;
 use crate::transcript::FACILITATOR;
 
@@ -20,11 +20,11 @@ impl Party {
         let stems = words::stems(&point.text);
         // Matching figures are evidence in themselves, so fewer words need to match.
         let needed =
-            stems.len().div_ceil(if corrections::has_figure(&point.text) { 3 } else { 2 }).max(2);
+            stems.len().div_ceil(if figures::has_figure(&point.text) { 3 } else { 2 }).max(2);
         let holds = |source: &str| {
             let passages = chunks::split(source, PASSAGE_BYTES);
             passages.iter().any(|passage| {
-                corrections::has_figures_of(passage, &point.text)
+                figures::has_figures_of(passage, &point.text)
                     && words::shared(&stems, passage) >= needed
             })
         };

@@ -5,7 +5,7 @@ use super::ledger::{Change, ChangeKind};
 use super::moderator::{self, ClaimedChange, Report};
 use super::rounds::{self, Seating};
 use super::state::Status;
-use super::{Event, Party, Point, PointKind, Task, Turn, corrections};
+use super::{Event, Party, Point, PointKind, Task, Turn, corrections, figures};
 use crate::call::{Failure, FailureKind, Reply};
 use crate::transcript::FACILITATOR;
 use crate::{roster, text};
@@ -105,12 +105,12 @@ impl Party {
             .collect();
         let is_recorded = |sentence: &str| {
             recorded.iter().any(|point| {
-                corrections::has_figures_of(&point.text, sentence)
+                figures::has_figures_of(&point.text, sentence)
                     && (self.ledger.ended(point).is_none() || point.text == sentence)
             })
         };
         let statements = text::sentences(&remarks.text)
-            .filter(|sentence| corrections::has_figure(sentence) && !sentence.ends_with('?'));
+            .filter(|sentence| figures::has_figure(sentence) && !sentence.ends_with('?'));
         let unrecorded = statements
             .map(corrections::without_old_figure)
             .filter(|sentence| !is_recorded(sentence));

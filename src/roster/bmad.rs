@@ -98,3 +98,9 @@ pub(super) fn prose(value: &Value) -> String {
         other => other.to_string(),
     }
 }
+
+/// A path as BMAD's files write it, after a placeholder and with either kind of slash.
+pub fn from_project_root(written: &str) -> String {
+    let path = written.replace('\\', "/");
+    path.strip_prefix("{project-root}/").unwrap_or(&path).replace("{project-root}", ".")
+}

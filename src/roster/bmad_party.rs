@@ -113,7 +113,11 @@ impl Party {
         }
         for listed in manifest.agents {
             match agents.iter_mut().find(|agent| agent.id == listed.guest.id) {
-                Some(agent) => *agent = Guest { backend: agent.backend.take(), ..listed.guest },
+                Some(agent) => {
+                    let Guest { name, title, icon, persona, .. } = listed.guest;
+                    (agent.name, agent.title, agent.icon) = (name, title, icon);
+                    agent.persona.background = persona.background;
+                }
                 None => agents.push(listed.guest),
             }
         }

@@ -1,6 +1,7 @@
 //! One guest. Journals store this shape, so a new field needs a default.
 
 use serde::{Deserialize, Serialize};
+use unicode_segmentation::UnicodeSegmentation;
 
 use crate::error::{Error, Result};
 use crate::text;
@@ -143,4 +144,10 @@ pub struct Persona {
     /// An agent's principles; a stakeholder's `perspective`, a sentence each.
     pub convictions: Vec<String>,
     pub blind_spot: String,
+}
+
+/// The first symbol of an `icon` field.
+pub(super) fn icon(field: &str) -> Option<String> {
+    let first = field.graphemes(true).next();
+    first.filter(|icon| icon.len() <= 64).map(str::to_owned)
 }

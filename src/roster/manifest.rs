@@ -2,9 +2,7 @@
 
 use std::collections::HashSet;
 
-use unicode_segmentation::UnicodeSegmentation;
-
-use super::guest::NAME_LIMIT;
+use super::guest::{NAME_LIMIT, icon};
 use super::table::{Header, close_up, line_of, rows};
 use super::{Guest, Kind, Persona, persona};
 use crate::error::{Error, Result};
@@ -74,12 +72,6 @@ impl Manifest {
     }
 }
 
-/// The first symbol of an `icon` field.
-pub(super) fn icon(field: &str) -> Option<String> {
-    let first = field.graphemes(true).next();
-    first.filter(|icon| icon.len() <= 64).map(str::to_owned)
-}
-
 /// Reads the manifest called `file`.
 pub fn parse(file: &str, source: &str) -> Result<Manifest> {
     let source = text::clean(source);
@@ -105,7 +97,7 @@ pub fn parse(file: &str, source: &str) -> Result<Manifest> {
     let source = close_up(&source, header.delimiter);
     for row in rows(&source, header.delimiter).skip(header.row + 1) {
         let place = format!("line {} of {file}", line_of(&row, &source));
-        if header.passes_over(&row) {
+        if header.passes_over(&row) || row.get(0).is_some_and(|cell| cell.starts_with('#')) {
             continue;
         }
         let is_lone = row.iter().filter(|cell| !cell.trim().is_empty()).count() == 1;

@@ -11,8 +11,10 @@ mod names;
 pub mod notes;
 pub mod persona;
 pub mod proposal;
+mod sheet;
 pub mod spreadsheet;
 pub mod stakeholders;
+pub mod survey;
 mod table;
 #[cfg(test)]
 mod tests;

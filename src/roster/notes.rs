@@ -25,14 +25,15 @@ fn has_name(words: &str, name: &str) -> bool {
 /// The lines that stand under a person's heading or label, without the questions. It is `None` where
 /// the notes are not laid out by that name. `everyone` has the names of the other people too.
 pub fn said_by(notes: &str, name: &str, everyone: &[&str]) -> Option<String> {
-    if !letters(notes).contains(&letters(name)) {
+    if !text::letters(notes).contains(&text::letters(name)) {
         return None;
     }
     // Two people may share a first name, and then only the whole name tells them apart.
     let is_another =
         |words: &str| everyone.iter().any(|other| *other != name && has_name(words, other));
     let is_theirs = |words: &str| {
-        has_name(words, name) && (!is_another(words) || letters(words).contains(&letters(name)))
+        has_name(words, name)
+            && (!is_another(words) || text::letters(words).contains(&text::letters(name)))
     };
     let (mut said, mut is_inside, mut has_label) = (None::<String>, false, false);
     // The line that opened their part. One that starts in the same way opens someone else's.
@@ -97,7 +98,8 @@ fn ends_part(opener: &str, title: &str) -> bool {
 /// The whole sentences of `source` that hold the `claimed` words, so that a quotation is in the
 /// source's own spelling and cannot have lost a "not". Case, spacing and punctuation do not matter.
 pub fn quotation(source: &str, claimed: &str) -> Option<String> {
-    let wanted = Some(letters(claimed)).filter(|wanted| wanted.len() >= LEAST_QUOTED_BYTES)?;
+    let wanted =
+        Some(text::letters(claimed)).filter(|wanted| wanted.len() >= LEAST_QUOTED_BYTES)?;
     // A line that starts with a small letter goes on from the one before.
     let unwrapped: String = source
         .lines()
@@ -105,7 +107,7 @@ pub fn quotation(source: &str, claimed: &str) -> Option<String> {
         .flat_map(|line| [if line.starts_with(char::is_lowercase) { " " } else { "\n" }, line])
         .collect();
     let sentences: Vec<_> =
-        text::sentences(&unwrapped).map(|sentence| (sentence, letters(sentence))).collect();
+        text::sentences(&unwrapped).map(|sentence| (sentence, text::letters(sentence))).collect();
     let start =
         sentences.iter().map(|(_, letters)| letters.as_str()).collect::<String>().find(&wanted)?;
     let mut end = 0;
@@ -116,8 +118,4 @@ pub fn quotation(source: &str, claimed: &str) -> Option<String> {
     let quoted: Vec<_> =
         holding.map(|(sentence, _)| sentence.trim_start_matches(['-', '*', '>', ' '])).collect();
     Some(text::one_line(&quoted.join(" ")).trim_matches(['"', '“', '”']).to_owned())
-}
-
-fn letters(words: &str) -> String {
-    text::slug(words).replace('-', "")
 }

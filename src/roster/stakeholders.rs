@@ -2,7 +2,7 @@
 //! frontmatter says, and how a new one is written.
 
 use super::guest::NAME_LIMIT;
-use super::{Guest, Kind, Persona, frontmatter, manifest, names, persona};
+use super::{Guest, Kind, Persona, frontmatter, names, persona};
 use crate::error::{Error, Result};
 use crate::text;
 use crate::yaml::{self, Node};
@@ -146,7 +146,7 @@ fn read(
     };
     let id = name.rsplit_once('.').map_or(name, |(stem, _)| stem);
     let mut guest = Guest::new(id, &field("name"), &field("role"), kind);
-    guest.icon = manifest::icon(&field("icon"));
+    guest.icon = super::guest::icon(&field("icon"));
     guest.backend = persona::backend(&fields);
     guest.persona = Persona {
         background: field("expertise"),

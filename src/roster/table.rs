@@ -42,11 +42,11 @@ impl Header {
         self.position(column).and_then(|at| row.get(at)).unwrap_or_default().trim()
     }
 
-    /// Whether a row is one to pass over: empty, a comment, or the header again.
+    /// Whether a row is one to pass over: empty, a code fence, or the header again.
     pub fn passes_over(&self, row: &StringRecord) -> bool {
-        let is_comment =
-            row.get(0).is_some_and(|cell| cell.starts_with('#') || cell.starts_with("```"));
-        is_comment || row.iter().all(|cell| cell.trim().is_empty()) || keys(row) == self.columns
+        row.get(0).is_some_and(|cell| cell.starts_with("```"))
+            || row.iter().all(|cell| cell.trim().is_empty())
+            || keys(row) == self.columns
     }
 
     /// Why this row's values cannot be trusted to lie under their columns. The cells under `one_line`

@@ -63,7 +63,7 @@ impl<'a> Caster<'a> {
         let roster = workspace.roster()?;
         Ok(Self {
             backends: workspace.backends()?,
-            spec: workspace.own_backend(None)?.map_or_else(|| workspace.default_backend(), Ok)?,
+            spec: workspace.speakers_backend(None)?,
             capabilities: Capabilities::default(),
             language: workspace.settings.language.clone().or_else(|| roster.language.clone()),
             taken: roster.guests().map(|guest| text::fold(&guest.name)).collect(),

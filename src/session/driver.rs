@@ -46,7 +46,7 @@ pub(super) async fn drive(shared: Arc<Shared>, mut backends: Backends) {
                 let speaking =
                     backend::run_command(&command, &reply, &project.root, SPEECH_TIMEOUT, &secrets);
                 let cause = match cancel.run_until_cancelled(speaking).await {
-                    Some(Ok(run)) if !run.passed => text::shorten(run.output.trim(), 300),
+                    Some(Ok(run)) if !run.succeeded() => text::shorten(run.output.trim(), 300),
                     Some(Err(failure)) => failure.cause,
                     _ => continue,
                 };

@@ -13,7 +13,7 @@ use crate::party::agenda::{Agenda, Order};
 use crate::party::{Earlier, Event, Party, Plan, checked, messages};
 use crate::roster::{Guest, Invited, Roster};
 use crate::store::durable::Durable;
-use crate::store::{journal, library};
+use crate::store::{journal, library, party_journal};
 use crate::transcript::Transcript;
 
 impl Session {
@@ -123,7 +123,7 @@ impl Session {
         let given =
             serde_json::to_string(&(env!("CARGO_PKG_VERSION"), backend.name(), &plan, material))
                 .context("Cannot write JSON")?;
-        let journal = open(&library::story_journal(&workspace.project, &plan.topic, &given)?)?;
+        let journal = open(&party_journal::for_story(&workspace.project, &plan.topic, &given)?)?;
         let voice = &workspace.settings.party.settings;
         let (is_wanted, command) = (voice.tts_enabled, voice.speak_command.clone());
         let mut state = State::new(
@@ -187,7 +187,10 @@ fn open(path: &Path) -> Result<Durable<Party>> {
             .hint("Answer with your own view."));
     }
     Durable::open(path)?.ok_or_else(|| {
-        Error::new(format!("The party {} is going on in another terminal", library::id_of(path)))
-            .hint("Go on with it there, or close it first.")
+        Error::new(format!(
+            "The party {} is going on in another terminal",
+            party_journal::id_of(path)
+        ))
+        .hint("Go on with it there, or close it first.")
     })
 }

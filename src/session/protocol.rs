@@ -10,7 +10,7 @@ use crate::backend::Progress;
 use crate::call::Capabilities;
 use crate::party::{Command, Event, GAIA, Party, Task, Waiting, messages};
 use crate::text;
-use crate::transcript::{Section, UNASSIGNED};
+use crate::transcript::{RECOMMENDATION, Section, UNASSIGNED};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -163,7 +163,7 @@ pub fn updates(party: &Party, id: &str, event: &Event) -> Vec<Update> {
 
 /// The memo as it is shown.
 pub fn closing(party: &Party) -> Vec<Section> {
-    let recommendation = Section { title: "Recommendation".to_owned(), body: party.takeaways() };
+    let recommendation = Section { title: RECOMMENDATION.to_owned(), body: party.takeaways() };
     [recommendation].into_iter().chain(party.memo_sections()).chain([action_items(party)]).collect()
 }
 

@@ -15,7 +15,7 @@ use crate::config::{self, Workspace};
 use crate::error::{Error, Result};
 use crate::party::{Command, Conditions, Event, Finished, Party, Prompt, Step, Task};
 use crate::store::durable::Durable;
-use crate::store::library;
+use crate::store::party_journal;
 
 /// More of a reply than this is not worth showing as it comes.
 const STREAMED_BYTES: usize = 64 * 1024;
@@ -95,7 +95,7 @@ impl State {
     }
 
     pub fn id(&self) -> String {
-        library::id_of(self.journal.path())
+        party_journal::id_of(self.journal.path())
     }
 
     pub fn snapshot(&self) -> Snapshot {
@@ -143,6 +143,14 @@ impl State {
                 call.is_dropped = true;
                 self.cancel.cancel();
                 self.queued.push(command);
+            }
+            // Until the call has ended, the numbers that are shown may not be those of the list.
+            (
+                Command::EditAction { .. } | Command::Reassign { .. } | Command::DropAction(_),
+                Some(_),
+            ) => {
+                return Err(Error::new("The action items cannot be changed during a reply")
+                    .hint("Try again once it has ended."));
             }
             // The turn under way may be the first, and give it something to wrap up.
             (Command::WrapUp, Some(_)) => self.queued.push(command),
@@ -329,7 +337,13 @@ impl State {
     fn carry_out_queued(&mut self) {
         for command in mem::take(&mut self.queued) {
             if let Err(error) = self.carry_out(&command) {
-                self.tell(Update::Notice(error.to_string()));
+                let unsent = match &command {
+                    Command::Say(words)
+                    | Command::ChangeTopic(words)
+                    | Command::Ask { question: words, .. } => format!("\nNot sent: {words}"),
+                    _ => String::new(),
+                };
+                self.tell(Update::Notice(format!("{error}{unsent}")));
             }
         }
     }

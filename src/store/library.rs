@@ -9,15 +9,13 @@ use chrono::{DateTime, Local, NaiveDate, NaiveTime};
 use serde::Serialize;
 
 use super::durable::Durable;
+use super::party_journal::{EXTENSION, id_of};
 use super::{Project, journal, transcripts};
 use crate::error::{Error, Result};
 use crate::party::{Event, Party};
-use crate::store::durable::Machine;
-use crate::store::journal::JournalFormat;
 use crate::text;
 use crate::transcript::{Depth, Transcript};
 
-const EXTENSION: &str = "jsonl";
 const LIST: &str = "`gaia-party list` shows this project's parties.";
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
@@ -298,37 +296,6 @@ pub fn new_journal(project: &Project) -> Result<PathBuf> {
     adopt_by_transcripts(project);
     let id = format!("{}-{:06x}", Local::now().format("%Y%m%d"), fastrand::u32(..1 << 24));
     Ok(project.claim_state()?.join("parties").join(id).with_extension(EXTENSION))
-}
-
-/// The journal of the story party on `topic` that is given exactly this. One that was given something
-/// else is out of date, and is deleted. These journals are no part of the list of parties.
-pub fn story_journal(project: &Project, topic: &str, given: &str) -> Result<PathBuf> {
-    let (folder, prefix) = (
-        project.claim_state()?.join("story-parties"),
-        format!("{:016x}-", text::digest(topic.as_bytes())),
-    );
-    let named = |digest: u64| folder.join(format!("{prefix}{digest:016x}.{EXTENSION}"));
-    let path = named(text::digest(given.as_bytes()));
-    for other in fs::read_dir(&folder).into_iter().flatten().flatten().map(|entry| entry.path()) {
-        if other != path && id_of(&other).starts_with(&prefix) && !journal::is_held(&other) {
-            journal::delete(&other)?;
-        }
-    }
-    // The same party may be going on in another terminal.
-    Ok(if journal::is_held(&path) { named(fastrand::u64(..)) } else { path })
-}
-
-impl Machine for Party {
-    type Event = Event;
-    const FORMAT: JournalFormat = JournalFormat { name: "gaia-party/party", version: 2 };
-
-    fn apply(&mut self, event: &Event) {
-        Party::apply(self, event);
-    }
-}
-
-pub fn id_of(journal: &Path) -> String {
-    journal.file_stem().unwrap_or_default().to_string_lossy().into_owned()
 }
 
 /// `None` for a journal that was cut off before its party began.

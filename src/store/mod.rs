@@ -9,6 +9,7 @@ pub mod ignored;
 pub mod journal;
 pub mod library;
 pub mod office;
+pub mod party_journal;
 mod project;
 mod project_state;
 pub mod shareable;

@@ -2,9 +2,14 @@
 
 use text_splitter::{ChunkConfig, ChunkSizer, TextSplitter};
 
+/// The lines that a prompt marks as quoted. A model may take any of these characters for a line end.
+pub fn quoted_lines(text: &str) -> impl Iterator<Item = &str> {
+    text.lines().flat_map(|line| line.split(['\r', '\u{85}', '\u{2028}', '\u{2029}']))
+}
+
 /// The bytes of a text as a prompt quotes it, with `> ` before each line.
 pub fn quoted_size(text: &str) -> usize {
-    text.len() + 2 * text.lines().count()
+    text.len() + 2 * quoted_lines(text).count()
 }
 
 struct Quoted;
@@ -33,5 +38,27 @@ pub fn sections<'a>(text: &'a str, mark: &str) -> impl Iterator<Item = &'a str> 
 /// As much of the start of `text` as fits.
 pub fn start(text: &str, budget: usize) -> &str {
     let near = &text[..text.floor_char_boundary(budget)];
-    split(near, budget).first().copied().unwrap_or_default()
+    match split(near, budget).first() {
+        // A heading before one long paragraph is a part by itself, and would be all that is kept.
+        Some(part) if part.len() < near.len() / 2 => {
+            let marks = quoted_size(near) - near.len();
+            let fitting = &near[..near.floor_char_boundary(budget.saturating_sub(marks))];
+            let end = fitting.rfind(char::is_whitespace).filter(|at| *at > fitting.len() / 2);
+            &near[..end.unwrap_or(fitting.len()).max(part.len())]
+        }
+        part => part.copied().unwrap_or_default(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_start_of_a_text_reaches_into_a_long_paragraph() {
+        for word in ["word ", "早餐"] {
+            let text = format!("Notes:\n\n{}", word.repeat(200));
+            assert!((180..=200).contains(&quoted_size(start(&text, 200))), "{word}");
+        }
+    }
 }

@@ -16,9 +16,18 @@ pub const CHARS_PER_TOKEN: usize = 4;
 /// What separates the items of a list, in the scripts that people type.
 pub const COMMAS: [char; 4] = [',', '，', '、', '،'];
 
-/// The line end for a line that is added to this text.
+/// The line end for a line that is added to this text: that of its first line.
 pub fn line_end(text: &str) -> &'static str {
-    if text.contains("\r\n") { "\r\n" } else { "\n" }
+    if text.split('\n').next().is_some_and(|first| first.ends_with('\r')) { "\r\n" } else { "\n" }
+}
+
+/// Whether the lines end in a carriage return alone, as an old Mac saves them.
+pub fn has_bare_returns(text: &str) -> bool {
+    text.contains('\r') && !text.contains('\n')
+}
+
+pub fn with_line_feeds(text: String) -> String {
+    if has_bare_returns(&text) { text.replace('\r', "\n") } else { text }
 }
 
 /// Drops escape sequences and control characters, keeping tabs; every line end becomes `\n`.
@@ -78,6 +87,17 @@ pub fn slug(text: &str) -> String {
         .join("-")
 }
 
+/// A [`slug`] without its hyphens, for comparing words however they are joined.
+pub fn letters(text: &str) -> String {
+    slug(text).replace('-', "")
+}
+
+/// Whether this line is one that git puts around a conflict.
+pub fn is_merge_marker(line: &str) -> bool {
+    ["<<<<<<<", "=======", ">>>>>>>", "|||||||"]
+        .contains(&line.split(' ').next().unwrap_or_default())
+}
+
 /// At most `limit` characters, ending in `…` where some were dropped.
 pub fn shorten(text: &str, limit: usize) -> String {
     if text.chars().nth(limit).is_none() {
@@ -101,8 +121,8 @@ pub fn estimate_tokens(text: &str) -> usize {
     text.chars().count().div_ceil(CHARS_PER_TOKEN)
 }
 
-/// The bytes of prompt that a window of this many tokens holds, once a quarter is left for the reply.
-/// A token is seldom under three bytes, in code and in any script.
+/// The bytes of prompt that a window of this many tokens holds. A quarter, or at most 8,192 tokens, is
+/// left for the reply. A token is seldom under three bytes, in code and in any script.
 pub fn prompt_budget(window: usize) -> usize {
     (window - (window / 4).min(8_192)).saturating_mul(3)
 }

@@ -8,6 +8,10 @@ use super::{ActionItem, escape};
 /// More words than this before a colon are a sentence, unless they are a participant's label.
 pub const NAME_WORDS: usize = 3;
 
+/// What editors put in the box of an item that is open or under way, and of one that is done or dropped.
+const OPEN: [&str; 5] = ["", "/", ">", "?", "!"];
+const DONE: [&str; 8] = ["x", "X", "✓", "✔", "✅", "☑", "-", "~"];
+
 /// An action item, and the edit to the file that ticks it.
 pub struct Listed {
     pub item: ActionItem,
@@ -20,7 +24,7 @@ pub fn read(lines: &[Line], participants: &[String]) -> Vec<Listed> {
     let mut in_comment = false;
     for line in lines.iter().filter(|line| !line.fenced) {
         let words: &str = line.text.trim();
-        if in_comment || words.starts_with("<!--") || is_merge_marker(words) {
+        if in_comment || words.starts_with("<!--") || crate::text::is_merge_marker(words) {
             in_comment = !words.contains("-->") && (in_comment || words.starts_with("<!--"));
             open = false;
             continue;
@@ -53,15 +57,14 @@ pub fn read(lines: &[Line], participants: &[String]) -> Vec<Listed> {
                 }
                 _ => words.trim(),
             };
-            let struck = words.strip_prefix("~~").and_then(|rest| rest.strip_suffix("~~"));
-            let (owner, action) = split_owner(struck.unwrap_or(words), participants);
+            let (owner, action) = split_owner(struck(words).unwrap_or(words), participants);
             let says_nothing =
                 words.is_empty() || words.trim_end_matches('.').eq_ignore_ascii_case("none");
             (!says_nothing).then(|| Listed {
                 item: ActionItem {
                     owner,
-                    action: escape::uninline(action),
-                    done: bullet.done || struck.is_some(),
+                    action: escape::uninline(struck(action).unwrap_or(action)),
+                    done: bullet.done || struck(words).or(struck(action)).is_some(),
                 },
                 tick: (bullet.mark, if bullet.boxed { "x" } else { "[x] " }),
             })
@@ -69,9 +72,9 @@ pub fn read(lines: &[Line], participants: &[String]) -> Vec<Listed> {
         .collect()
 }
 
-pub fn is_merge_marker(line: &str) -> bool {
-    ["<<<<<<<", "=======", ">>>>>>>", "|||||||"]
-        .contains(&line.split(' ').next().unwrap_or_default())
+/// The words inside `~~`, where all of them are struck through.
+fn struck(words: &str) -> Option<&str> {
+    words.trim().strip_prefix("~~")?.strip_suffix("~~").filter(|inside| !inside.contains("~~"))
 }
 
 pub fn is_rule(line: &str) -> bool {
@@ -102,12 +105,12 @@ impl Bullet {
         let at = line.start + line.text.len() - rest.len();
         let mut bullet =
             Self { indent: line.text.len() - item.len(), boxed: false, done: false, mark: at..at };
+        // An emoji picker puts a variation selector after its tick.
+        let is_one_of =
+            |mark: &str, any: &[&str]| any.contains(&mark.trim().trim_end_matches('\u{fe0f}'));
         match rest.strip_prefix('[').and_then(|rest| rest.split_once(']')) {
-            Some((mark, words))
-                if ["", "-", "~", "x", "X", "✓", "✔", "✅"].contains(&mark.trim()) =>
-            {
-                bullet.boxed = true;
-                bullet.done = !mark.trim().is_empty();
+            Some((mark, words)) if is_one_of(mark, &OPEN) || is_one_of(mark, &DONE) => {
+                (bullet.boxed, bullet.done) = (true, is_one_of(mark, &DONE));
                 bullet.mark = at + 1..at + 1 + mark.len();
                 Some((bullet, words))
             }

@@ -74,12 +74,10 @@ impl Transcript {
             colours.assign(label);
         }
         speakers.iter().for_each(|label| colours.assign(label));
-        let sections = |is_ledger: bool| {
-            let wanted = self
-                .sections
-                .iter()
-                .filter(|section| (section.title == super::LEDGER) == is_ledger);
+        let (memo, appendices) = self.memo_and_appendices();
+        let sections = |wanted: Vec<&super::Section>| {
             wanted
+                .into_iter()
                 .map(|section| Section {
                     title: inline(&section.title),
                     html: block(&section.body),
@@ -93,10 +91,10 @@ impl Transcript {
             guests: self.participants.iter().map(|label| colours.guest(label)).collect(),
             turns: speakers.len(),
             summary: block(&self.summary),
-            sections: sections(false),
+            sections: sections(memo),
             about: &self.about,
             people: self.people(),
-            appendices: sections(true),
+            appendices: sections(appendices),
             actions: self
                 .action_items
                 .iter()

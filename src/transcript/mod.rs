@@ -17,8 +17,8 @@ mod write;
 
 pub use about::about;
 pub use actions::NAME_WORDS;
-pub use model::{ActionItem, Entry, LEDGER, Round, Section, Transcript};
-pub use outline::{FACILITATOR, Line, UNASSIGNED, lines};
+pub use model::{ActionItem, Entry, LEDGER, RECOMMENDATION, Round, Section, Transcript};
+pub use outline::{FACILITATOR, Line, MODERATOR_SUMMARY, UNASSIGNED, lines};
 pub use read::Depth;
 pub use results::{DECISION, Decision, IDEAS, Idea, ScoredOption, board, table};
 pub use write::{inline, quotation};

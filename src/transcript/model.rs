@@ -6,6 +6,8 @@ use crate::text;
 
 /// The title of the section that holds the whole ledger.
 pub const LEDGER: &str = "Ledger";
+/// The heading under which [`Transcript::summary`] is shown.
+pub const RECOMMENDATION: &str = "Recommendation";
 
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Transcript {
@@ -93,6 +95,11 @@ impl Transcript {
         }
         let all: String = text::fold(&parts.join("\n"));
         text::fold(words).split(' ').all(|word| all.contains(word))
+    }
+
+    /// The sections of the memo, and then those that are appendices.
+    pub(super) fn memo_and_appendices(&self) -> (Vec<&Section>, Vec<&Section>) {
+        self.sections.iter().partition(|section| section.title != LEDGER)
     }
 
     /// Everything said, in order, the follow-up included.

@@ -4,7 +4,7 @@
 use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 
 pub const FACILITATOR: &str = "Facilitator";
-pub const MODERATOR: &str = "Moderator summary";
+pub const MODERATOR_SUMMARY: &str = "Moderator summary";
 pub const UNASSIGNED: &str = "Unassigned";
 
 /// The Markdown of replies: CommonMark, with the additions that models use.

@@ -2,8 +2,8 @@
 
 use super::actions::{self, Listed};
 use super::escape::{self, Place};
-use super::outline::{self, FACILITATOR, Line, MODERATOR};
-use super::{Entry, Round, Section, Transcript};
+use super::outline::{self, FACILITATOR, Line, MODERATOR_SUMMARY};
+use super::{Entry, LEDGER, Round, Section, Transcript};
 use crate::error::{Error, Result};
 use crate::text;
 
@@ -65,12 +65,7 @@ fn read(file: &str, depth: Depth) -> Result<(Transcript, Vec<Listed>)> {
         )
         .hint("Check that it is the right file, or split it."));
     }
-    // As long as the byte order mark, which keeps every offset for `tick`.
-    let file = match file.strip_prefix('\u{feff}') {
-        Some(rest) => format!("\n\n\n{rest}"),
-        None => file.to_owned(),
-    };
-    let lines = outline::lines(&file);
+    let lines = outline::lines(file);
     let title = lines.iter().position(|line| topic(line).is_some());
     let start = title.map_or(0, |title| title + 1);
     let (head, parts) = split(&lines[start..], 2);
@@ -88,7 +83,9 @@ fn read(file: &str, depth: Depth) -> Result<(Transcript, Vec<Listed>)> {
     if !has_rounds && !unrounded.is_empty() {
         transcript.rounds.push(Round { number: 1, entries: unrounded });
     }
-    let is_actions = |words: &str| key(words) == "actions" || key(words).starts_with("actionitem");
+    let is_actions = |words: &str| {
+        text::letters(words) == "actions" || text::letters(words).starts_with("actionitem")
+    };
     let has_actions = parts.iter().any(|(words, _)| is_actions(words));
     let mut listed = Vec::new();
     let wanted = |body: &'_ [Line]| if depth == Depth::Whole { body.len() } else { 0 };
@@ -101,16 +98,15 @@ fn read(file: &str, depth: Depth) -> Result<(Transcript, Vec<Listed>)> {
             transcript.rounds.push(Round { number, entries: said });
         } else if is_actions(words) {
             if let Some(marker) =
-                body.iter().find(|line| !line.fenced && line.text.starts_with("<<<<<<<"))
+                body.iter().find(|line| !line.fenced && text::is_merge_marker(line.text.trim()))
             {
-                let number = file[..marker.start].matches('\n').count() + 1
-                    - if file.starts_with("\n\n\n") { 3 } else { 0 };
+                let number = file[..marker.start].matches('\n').count() + 1;
                 transcript.warnings.push(format!("line {number} is a merge conflict marker, so the action items of both sides are read\nResolve the conflict."));
             }
             listed.extend(actions::read(body, &transcript.participants));
-        } else if key(words) == "followup" {
+        } else if text::letters(words) == "followup" {
             transcript.follow_up.extend(entries(&body[..wanted(body)]));
-        } else if key(words) == "summary" && transcript.summary.is_empty() {
+        } else if text::letters(words) == "summary" && transcript.summary.is_empty() {
             let (takeaways, sections) = split(body, 3);
             transcript.summary = prose(takeaways);
             for (words, body) in sections {
@@ -172,11 +168,6 @@ fn undivided<'a>(lines: &'a [Line<'a>]) -> &'a [Line<'a>] {
     }
 }
 
-/// A heading or a field's name without its case, punctuation and decoration.
-fn key(words: &str) -> String {
-    text::slug(words).replace('-', "")
-}
-
 /// What follows `word` at the start of a heading, decoration aside.
 fn after<'a>(words: &'a str, word: &str) -> Option<&'a str> {
     let words = words.trim_start_matches(|c: char| !c.is_alphanumeric());
@@ -224,10 +215,10 @@ fn read_head(head: &[Line], transcript: &mut Transcript) -> bool {
         let words = bullet.unwrap_or(words);
         match outline::lead_in(words).or_else(|| words.split_once(':')) {
             Some((name, value)) => {
-                in_names = key(name) == "participants";
+                in_names = text::letters(name) == "participants";
                 if in_names {
                     names = Some(value.to_owned());
-                } else if key(name) == "date" {
+                } else if text::letters(name) == "date" {
                     transcript.date = escape::uninline(value);
                 }
             }
@@ -259,8 +250,9 @@ fn read_head(head: &[Line], transcript: &mut Transcript) -> bool {
 /// may have an icon before it.
 fn turns_in_head(head: &[Line]) -> Vec<Entry> {
     let is_field = |line: &Line| {
-        line.lead_in()
-            .is_some_and(|(name, _)| ["date", "participants"].contains(&key(name).as_str()))
+        line.lead_in().is_some_and(|(name, _)| {
+            ["date", "participants"].contains(&text::letters(name).as_str())
+        })
     };
     let fields = head.iter().rposition(is_field).unwrap_or(0);
     let below = head[fields..].iter().skip_while(|line| !line.text.trim().is_empty());
@@ -323,13 +315,15 @@ fn entry(label: Option<&str>, mut lines: Vec<&str>) -> Entry {
     match label {
         None => Entry::Note(text),
         Some(label) if label.eq_ignore_ascii_case(FACILITATOR) => Entry::Facilitator(text),
-        Some(label) if label.eq_ignore_ascii_case(MODERATOR) => Entry::Summary(text),
+        Some(label) if label.eq_ignore_ascii_case(MODERATOR_SUMMARY) => Entry::Summary(text),
         Some(label) => Entry::Turn { speaker: escape::unlabel(label), text },
     }
 }
 
 fn section(words: &str, body: &[Line]) -> Section {
-    Section { title: escape::uninline(words), body: prose(body) }
+    let title =
+        if text::letters(words) == "ledger" { LEDGER.to_owned() } else { escape::uninline(words) };
+    Section { title, body: prose(body) }
 }
 
 fn prose(lines: &[Line]) -> String {

@@ -10,8 +10,8 @@ use docx_rs::{
 };
 use pulldown_cmark::{Event, Tag, TagEnd};
 
-use super::outline::{self, FACILITATOR, MODERATOR, UNASSIGNED};
-use super::{Entry, LEDGER, Transcript};
+use super::outline::{self, FACILITATOR, MODERATOR_SUMMARY, UNASSIGNED};
+use super::{Entry, LEDGER, RECOMMENDATION, Transcript};
 use crate::text;
 
 /// The width between an A4 page's margins, in twentieths of a point.
@@ -27,10 +27,9 @@ impl Transcript {
         file.styled("Title", &self.topic);
         file.styled("Note", &format!("{} · {}", self.date, self.participants.join(", ")));
         file.styled("Note", &self.about);
-        file.styled("Heading1", "Recommendation");
+        file.styled("Heading1", RECOMMENDATION);
         file.markdown(&self.summary);
-        let (appendices, memo): (Vec<_>, Vec<_>) =
-            self.sections.iter().partition(|section| section.title == LEDGER);
+        let (memo, appendices) = self.memo_and_appendices();
         for section in memo {
             file.styled("Heading1", &section.title);
             file.markdown(&section.body);
@@ -178,7 +177,7 @@ impl WordFile {
             }
             Entry::Turn { speaker, text } => (speaker.clone(), text),
             Entry::Facilitator(words) => (FACILITATOR.to_owned(), words),
-            Entry::Summary(words) => (MODERATOR.to_owned(), words),
+            Entry::Summary(words) => (MODERATOR_SUMMARY.to_owned(), words),
         };
         self.add(
             Paragraph::new()
@@ -208,7 +207,9 @@ impl WordFile {
                     | Tag::Item
                     | Tag::Heading { .. }
                     | Tag::Table(_)
-                    | Tag::CodeBlock(_),
+                    | Tag::CodeBlock(_)
+                    | Tag::BlockQuote(_)
+                    | Tag::HtmlBlock,
                 )
                 | Event::End(
                     TagEnd::Paragraph

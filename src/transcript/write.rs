@@ -3,7 +3,7 @@
 use pulldown_cmark::{Event, Tag};
 
 use super::escape::{self, Place};
-use super::outline::{self, FACILITATOR, MODERATOR, UNASSIGNED};
+use super::outline::{self, FACILITATOR, MODERATOR_SUMMARY, UNASSIGNED};
 use super::{ActionItem, Entry, LEDGER, Transcript, actions};
 use crate::text;
 
@@ -26,8 +26,7 @@ impl Transcript {
         }
         blocks.push("## Summary".to_owned());
         blocks.push(escape::block(&self.summary, Place::Summary, str::to_owned));
-        let (appendices, memo): (Vec<_>, Vec<_>) =
-            self.sections.iter().partition(|section| section.title == LEDGER);
+        let (memo, appendices) = self.memo_and_appendices();
         for section in memo {
             blocks.push(format!("### {}", inline(&section.title)));
             blocks.push(escape::block(&section.body, Place::Summary, str::to_owned));
@@ -75,14 +74,17 @@ fn entry(entry: &Entry) -> String {
     match entry {
         Entry::Turn { speaker, text } => {
             let mut label = escape::label(speaker, "");
-            // A guest can be called Facilitator. An escaped colon looks the same, and tells them apart.
-            if [FACILITATOR, MODERATOR].iter().any(|role| role.eq_ignore_ascii_case(speaker)) {
+            // A file may have a speaker called Facilitator. An escaped colon looks the same, and tells them apart.
+            if [FACILITATOR, MODERATOR_SUMMARY]
+                .iter()
+                .any(|role| role.eq_ignore_ascii_case(speaker))
+            {
                 label.push('\\');
             }
             labelled(&label, text)
         }
         Entry::Facilitator(text) => labelled(FACILITATOR, text),
-        Entry::Summary(text) => labelled(MODERATOR, text),
+        Entry::Summary(text) => labelled(MODERATOR_SUMMARY, text),
         Entry::Note(text) => quotation(text),
     }
 }

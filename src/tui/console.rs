@@ -64,8 +64,7 @@ impl Console {
         Ok(self.feed(screen, &event))
     }
 
-    /// Cancel-safe. Ctrl-C, a signal and a lost terminal are an error whose exit is
-    /// [`Exit::Interrupted`].
+    /// Cancel-safe. Ctrl-C, a signal and a lost terminal are [`Error::interrupted`].
     pub async fn event(&mut self) -> Result<Event> {
         let event = tokio::select! {
             event = self.terminal.event() => event.ok_or_else(Error::interrupted)?,

@@ -14,13 +14,18 @@ pub trait Dialogs {
         self.ask(&mut Pager::error(error)).await.map(drop)
     }
 
+    /// Shows the form once. An interruption hands back what was typed.
+    async fn answers<const N: usize>(&mut self, form: &mut Form<N>) -> Result<Option<[String; N]>> {
+        self.ask(form).await.map_err(|error| form.handing_back(error))
+    }
+
     /// Shows the form until `accept` takes its answers, or it is left.
     async fn fill<const N: usize, T>(
         &mut self,
         mut form: Form<N>,
         mut accept: impl FnMut([String; N]) -> Result<T>,
     ) -> Result<Option<T>> {
-        while let Some(answers) = self.ask(&mut form).await? {
+        while let Some(answers) = self.answers(&mut form).await? {
             match accept(answers) {
                 Ok(value) => return Ok(Some(value)),
                 Err(error) => form.refuse(&error),

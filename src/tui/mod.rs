@@ -25,7 +25,7 @@ use console::Console;
 use flow::startup::{self, Started};
 
 /// What the screen opens on.
-pub enum Opening {
+pub enum Start {
     New(Box<NewParty>),
     Ready(Session),
     Replay(Box<Transcript>),
@@ -47,13 +47,13 @@ pub struct Farewell {
     pub warnings: Vec<String>,
 }
 
-pub async fn run(workspace: Workspace, opening: Opening) -> Result<Farewell> {
+pub async fn run(workspace: Workspace, start: Start) -> Result<Farewell> {
     let mut console = Console::open()?;
     let ready = |session: Session| Started { session, notices: Vec::new() };
-    let arrived = match opening {
-        Opening::New(request) => startup::open(&mut console, workspace, *request).await?,
-        Opening::Ready(session) => Some(ready(session)),
-        Opening::Replay(transcript) => {
+    let arrived = match start {
+        Start::New(request) => startup::open(&mut console, workspace, *request).await?,
+        Start::Ready(session) => Some(ready(session)),
+        Start::Replay(transcript) => {
             startup::from_replay(&mut console, workspace, &transcript).await?.map(ready)
         }
     };

@@ -147,15 +147,12 @@ fn restore() {
 /// make that read on the caller's thread. So keys are read on a thread of their own, and
 /// another waits for the hang-up, which does not always come with a signal.
 fn read_keys(sender: UnboundedSender<Option<Event>>) {
-    #[cfg(unix)]
-    {
-        let sender = sender.clone();
-        thread::spawn(move || {
-            if hangs_up() {
-                let _ = sender.send(None);
-            }
-        });
-    }
+    let on_hang_up = sender.clone();
+    thread::spawn(move || {
+        if hangs_up() {
+            let _ = on_hang_up.send(None);
+        }
+    });
     thread::spawn(move || {
         while let Ok(event) = event::read() {
             if sender.send(Some(event)).is_err() {
@@ -167,7 +164,6 @@ fn read_keys(sender: UnboundedSender<Option<Event>>) {
 }
 
 /// Blocks until the terminal hangs up. False at once where the system cannot tell.
-#[cfg(unix)]
 fn hangs_up() -> bool {
     let mut input = libc::pollfd { fd: libc::STDIN_FILENO, events: 0, revents: 0 };
     // SAFETY: `input` is one valid `pollfd`, alive for the whole call.

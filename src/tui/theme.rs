@@ -6,6 +6,7 @@ use ratatui::style::{Color, Modifier, Style};
 use ratatui::text::Span;
 use unicode_width::UnicodeWidthChar;
 
+use crate::party::GAIA;
 use crate::roster::Guest;
 use crate::text;
 use crate::transcript::FACILITATOR;
@@ -45,7 +46,7 @@ pub struct Look {
 
 impl Look {
     pub fn gaia() -> Self {
-        Self::of_host("Gaia", "✦ ", ACCENT)
+        Self::of_host(GAIA, "✦ ", ACCENT)
     }
 
     pub fn facilitator() -> Self {
@@ -115,7 +116,7 @@ impl Cast {
     pub fn look(&self, label: &str) -> Look {
         match self.find(label) {
             Some(look) => look.clone(),
-            None if label == "Gaia" => Look::gaia(),
+            None if label == GAIA => Look::gaia(),
             None if label == FACILITATOR => Look::facilitator(),
             None => Look::of_name(label, self.0.len()),
         }

@@ -172,3 +172,17 @@ fn what_the_machine_has_is_offered_and_neither_run_nor_chosen() {
     assert_lacks(&outcome.stdout, REVOKED_KEY);
     assert!(sandbox.files().is_empty());
 }
+
+#[test]
+fn a_back_end_or_an_embedded_model_that_does_not_exist_is_a_fault_in_the_report() {
+    for (backend, fault) in [("gpt-5", "no back end called"), ("local:typo", "embedded model")] {
+        let sandbox = Sandbox::new();
+        sandbox.write(
+            sandbox.home.join(".config/gaia-party/config.yaml"),
+            format!("backend: {backend}"),
+        );
+        let outcome = sandbox.run(&["doctor"]).exits(1);
+        assert_has(&outcome.stdout, fault);
+        assert_eq!(outcome.last_line(), "1 fault, 0 warnings.");
+    }
+}

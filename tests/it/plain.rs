@@ -80,7 +80,7 @@ fn after_the_closing_come_edits_a_follow_up_and_a_draft() {
         "And then?",
         "3",
         "2 Boxes",
-        "",
+        "Yes",
         "/gaia-create-prd",
         "n",
         "4",

@@ -269,3 +269,12 @@ fn an_interrupted_story_party_starts_afresh_once_its_story_has_changed() {
     assert_eq!(calls(&sandbox).lines().count(), 3 + 7);
     assert!(crate::scripted::journals(&sandbox).is_empty());
 }
+
+#[test]
+fn a_password_in_the_message_stays_out_of_the_story() {
+    let sandbox = project();
+    run(&sandbox, TALK, &["diagnose", STORY, "-m", "Cannot reach postgres://app:FAKEword@db"])
+        .exits(0);
+    assert_has(&sandbox.read(STORY), "Cannot reach postgres");
+    assert_lacks(&sandbox.read(STORY), "FAKE");
+}

@@ -131,7 +131,7 @@ impl Dialect for OpenCode {
         if line.contains("Falling back to default agent") {
             reading.give_up(
                 Failure::new(FailureKind::Setup, "OpenCode did not take our limits on its tools")
-                    .remedy("Update it: `npm install -g opencode-ai`."),
+                    .remedy(format!("Update it: `npm install -g {}`.", self.facts().package)),
             );
         } else if line.contains(r#"message="stream error""#)
             && let Some((_, said)) = line.split_once("error.error=")

@@ -28,12 +28,15 @@ pub fn http_client(address: &str) -> Result<Client, String> {
     builder.build().map_err(|cause| format!("Cannot set up HTTPS: {}", root_cause(&cause)))
 }
 
+pub(super) fn header<'a>(headers: &'a HeaderMap, name: &str) -> Option<&'a str> {
+    Some(headers.get(name)?.to_str().ok()?.trim())
+}
+
 /// The wait that a server asks for. `Retry-After` is a number of seconds, or a date.
 pub fn retry_after(headers: &HeaderMap) -> Option<Duration> {
-    let header = |name: &str| Some(headers.get(name)?.to_str().ok()?.trim());
-    let number = |name: &str| header(name)?.parse::<f64>().ok();
+    let number = |name: &str| header(headers, name)?.parse::<f64>().ok();
     let until_date = || {
-        let when = chrono::DateTime::parse_from_rfc2822(header("retry-after")?).ok()?;
+        let when = chrono::DateTime::parse_from_rfc2822(header(headers, "retry-after")?).ok()?;
         Some((when.to_utc() - chrono::Utc::now()).as_seconds_f64())
     };
     let seconds = number("retry-after-ms")

@@ -3,7 +3,8 @@
 
 use std::io::{self, BufRead};
 
-use super::child::{self, HttpRequest};
+use super::child;
+use super::request::HttpRequest;
 use crate::backend::process::{fork, signals};
 use crate::error::{Context, Result};
 

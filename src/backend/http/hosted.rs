@@ -13,8 +13,9 @@ use genai::{ModelIden, ServiceTarget};
 use serde_json::{Value, json};
 
 use super::Provider;
-use super::child::{HttpRequest, Message, Refusal, Stop, StreamEvent};
+use super::child::{Stop, StreamEvent};
 use super::last_frames::LastFrames;
+use super::request::{HttpRequest, Message, Refusal};
 use crate::backend::fault;
 use crate::call::{Failure, FailureKind, Usage};
 

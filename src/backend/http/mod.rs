@@ -12,6 +12,7 @@ mod models;
 mod ollama;
 mod prefix;
 mod provider;
+mod request;
 mod speech;
 mod window;
 
@@ -29,9 +30,9 @@ use super::{Options, model_size};
 use crate::backend::Backend;
 use crate::call::{Call, Capabilities, Failure, FailureKind};
 use crate::text;
-use child::{Exchange, HttpRequest};
 use environment::variable;
 use prefix::Prefix;
+use request::{Exchange, HttpRequest};
 
 pub use provider::{Address, Provider};
 
@@ -121,7 +122,8 @@ impl Server {
     /// The chat models that the server lists, the best first. `None` where it gives no list.
     pub async fn suggested_models(&self) -> Option<Vec<String>> {
         let request = self.request(&Call::default(), Vec::new());
-        let listed = bound::bounded(0, models::list(&request)).await.ok()??;
+        let listed =
+            bound::bounded(0, models::list(&request, &request.client().ok()?)).await.ok()??;
         Some(models::suggested(self.provider, &listed))
     }
 
@@ -172,9 +174,7 @@ impl Backend for Server {
             let request =
                 HttpRequest { asks_for_window: true, ..self.request(&Call::default(), Vec::new()) };
             let served = match self.send(&request, reporter, limit).await {
-                Ok(Frame::Ready { capabilities, .. }) if capabilities.window > 0 => {
-                    Some(capabilities.window)
-                }
+                Ok(Frame::Window(served)) => served,
                 Err(failure) if failure.kind == FailureKind::Cancelled => return Err(failure),
                 _ => None,
             };
@@ -207,14 +207,20 @@ impl Backend for Server {
 
     async fn examine(&self) -> Result<Health, Failure> {
         let request = self.request(&Call::default(), Vec::new());
-        let mut health =
-            bound::bounded(0, models::examine(&request, self.window_is_assumed)).await??;
-        let served = if self.window_is_assumed {
-            bound::bounded(0, window::served(&request)).await?
-        } else {
-            None
-        };
-        health.found += &format!(". Prompts are made for {} tokens", self.window(served));
+        let client = request.client()?;
+        let (mut health, listed) = bound::bounded(0, models::examine(&request, &client)).await??;
+        let served = bound::bounded(0, window::given_list(&request, &client, &listed)).await?;
+        let window = self.window(served.filter(|_| self.window_is_assumed));
+        // Ollama is told the window, so its own figure is no limit.
+        if let Some(served) =
+            served.filter(|served| *served < window && self.provider != Provider::Ollama)
+        {
+            health.doubt(
+                format!("The server takes {served} tokens, and prompts are made for {window}"),
+                "Take `window` out of the settings, and the server's figure is used.",
+            );
+        }
+        health.found += &format!(". Prompts are made for {window} tokens");
         Ok(health)
     }
 }

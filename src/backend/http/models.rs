@@ -3,11 +3,11 @@
 use std::cmp::Reverse;
 use std::time::Duration;
 
-use reqwest::{RequestBuilder, StatusCode};
+use reqwest::{Client, RequestBuilder, StatusCode};
 use serde_json::Value;
 
-use super::child::HttpRequest;
-use super::{Provider, window};
+use super::Provider;
+use super::request::HttpRequest;
 use crate::backend::health::Health;
 use crate::call::{Failure, FailureKind};
 
@@ -37,10 +37,13 @@ const UNSUITED: [&str; 16] = [
     "cloud",
 ];
 
-/// `window_is_assumed`: no setting gives the window, so a party would take the server's.
-pub async fn examine(request: &HttpRequest, window_is_assumed: bool) -> Result<Health, Failure> {
+/// How the server stands, and its list, which is empty where it gives none.
+pub async fn examine(
+    request: &HttpRequest,
+    client: &Client,
+) -> Result<(Health, Vec<Value>), Failure> {
     let lost = |error: reqwest::Error| *request.disconnected(&error).failure;
-    let get = request.with_headers(request.client()?.get(request.url(path(request.provider))));
+    let get = request.with_headers(client.get(request.url(path(request.provider))));
     let response = get.timeout(PATIENCE).send().await.map_err(lost)?;
     let (status, headers) = (response.status(), response.headers().clone());
     let body = response.text().await.map_err(lost)?;
@@ -48,19 +51,7 @@ pub async fn examine(request: &HttpRequest, window_is_assumed: bool) -> Result<H
     match entries(serde_json::from_str(&body).unwrap_or_default()) {
         Some(models) if status.is_success() => {
             compare(request, &models, &mut health)?;
-            if !window_is_assumed
-                && let Some(served) = window::of_listed(request, &models)
-                    .await
-                    .filter(|served| *served < request.window as u64)
-            {
-                health.doubt(
-                    format!(
-                        "The server takes {served} tokens, and prompts are made for {}",
-                        request.window
-                    ),
-                    "Take `window` out of the settings, and the server's figure is used.",
-                );
-            }
+            return Ok((health, models));
         }
         // A gateway may have no list, and a key may be allowed to chat but not to read it.
         _ if status.is_success()
@@ -73,15 +64,15 @@ pub async fn examine(request: &HttpRequest, window_is_assumed: bool) -> Result<H
         }
         _ => return Err(*request.refused(status.as_u16(), &headers, &body).failure),
     }
-    Ok(health)
+    Ok((health, Vec::new()))
 }
 
-pub async fn list(request: &HttpRequest) -> Option<Vec<Value>> {
-    entries(get(request, path(request.provider)).await?)
+pub async fn list(request: &HttpRequest, client: &Client) -> Option<Vec<Value>> {
+    entries(get(request, client, path(request.provider)).await?)
 }
 
-pub async fn get(request: &HttpRequest, path: &str) -> Option<Value> {
-    fetch(request, request.client().ok()?.get(request.url(path))).await
+pub async fn get(request: &HttpRequest, client: &Client, path: &str) -> Option<Value> {
+    fetch(request, client.get(request.url(path))).await
 }
 
 pub async fn fetch(request: &HttpRequest, asking: RequestBuilder) -> Option<Value> {

@@ -8,7 +8,8 @@ use reqwest::Client;
 use serde_json::{Value, json};
 
 use super::bound;
-use super::child::{HttpRequest, Refusal, Stop, StreamEvent};
+use super::child::{Stop, StreamEvent};
+use super::request::{HttpRequest, Refusal};
 use crate::backend::process::Lines;
 use crate::call::Usage;
 

@@ -54,12 +54,7 @@ impl From<io::Error> for Trouble {
 
 impl From<reqwest::Error> for Trouble {
     fn from(error: reqwest::Error) -> Self {
-        // The outer errors only say that a request failed.
-        let mut cause: &dyn std::error::Error = &error;
-        while let Some(inner) = cause.source() {
-            cause = inner;
-        }
-        Self::Network(cause.to_string())
+        Self::Network(crate::backend::root_cause(&error))
     }
 }
 

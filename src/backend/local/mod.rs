@@ -51,6 +51,14 @@ pub fn serve(model: Option<&str>, cache: &Path) -> Exit {
     })
 }
 
+/// Refuses a name that is neither in the catalogue nor the path of a model.
+pub fn check_name(model: &str) -> Result<()> {
+    match catalogue::find(&catalogue::ALL, model) {
+        Some(_) => Ok(()),
+        None => source::Source::find(model).map(drop),
+    }
+}
+
 fn converse(
     store: &Store,
     model: Option<&str>,
@@ -58,7 +66,7 @@ fn converse(
     calls: impl BufRead,
     send: &mut dyn FnMut(Frame),
 ) -> Exit {
-    let (name, mut engine) =
+    let mut engine =
         match load(store, model, random, &mut |progress| send(Frame::Progress(progress))) {
             Ok(loaded) => loaded,
             Err(error) => {
@@ -66,14 +74,11 @@ fn converse(
                 return Exit::Failed;
             }
         };
-    send(Frame::Ready {
-        model: name,
-        capabilities: Capabilities {
-            window: engine.window(),
-            small: engine.parameters < SMALL,
-            ..Capabilities::default()
-        },
-    });
+    send(Frame::Ready(Capabilities {
+        window: engine.window(),
+        small: engine.parameters < SMALL,
+        ..Capabilities::default()
+    }));
     for line in calls.lines().map_while(io::Result::ok) {
         let answer = serde_json::from_str::<Call>(&line)
             .context("The embedded model cannot read the call")
@@ -86,17 +91,12 @@ fn converse(
     Exit::Done
 }
 
-fn load(
-    store: &Store,
-    model: Option<&str>,
-    random: Rng,
-    report: OnProgress,
-) -> Result<(String, Engine)> {
+fn load(store: &Store, model: Option<&str>, random: Rng, report: OnProgress) -> Result<Engine> {
     let stored = store.get(model, report)?;
     report(Progress::Status(format!("Loading {}", stored.name)));
     let engine = Engine::load(&stored.weights, random)
         .map_err(|why| stored.unusable(&stored.weights, &why))?;
-    if engine.parameters < SMALL && stored.is_new() {
+    if engine.parameters < SMALL && stored.introduce() {
         report(Progress::Notice(format!(
             "{} runs on this computer, and a model this small is for trying things out, not for \
              advice. For a stronger one pass --backend, such as claude, openai:MODEL or ollama:MODEL.",
@@ -106,7 +106,7 @@ fn load(
     if cfg!(all(debug_assertions, not(test))) {
         report(Progress::Notice(DEBUG_BUILD.to_owned()));
     }
-    Ok((stored.name, engine))
+    Ok(engine)
 }
 
 fn failed(failure: Failure) -> Frame {

@@ -36,9 +36,9 @@ pub struct Stored {
 }
 
 impl Stored {
-    /// Whether this is the first time of asking. A cache that cannot be written to never
-    /// remembers, so there it always is.
-    pub fn is_new(&self) -> bool {
+    /// Notes that the model has been introduced, and says whether this is the first time. In a cache
+    /// that cannot be written to, it always is.
+    pub fn introduce(&self) -> bool {
         let mark = self.folder.join(INTRODUCED);
         let new = !mark.exists();
         let _ = fs::create_dir_all(&self.folder).and_then(|()| File::create(mark));

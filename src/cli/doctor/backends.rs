@@ -1,9 +1,9 @@
 //! The checks of every back end that the settings or a guest name.
 
 use super::{Checkup, Level};
-use crate::backend::{Backends, Progress, Spec};
+use crate::backend::{Backends, Spec};
 use crate::call::{Call, Failure, Reply};
-use crate::cli::output;
+use crate::cli::lines::{Detail, Lines};
 use crate::config::Workspace;
 use crate::error::{Error, Result};
 use crate::roster::Guest;
@@ -19,7 +19,8 @@ pub async fn check(
     report: &mut Checkup,
 ) -> Result<()> {
     let chosen = chosen(workspace, guests, report);
-    let mut backends = workspace.backends()?;
+    // A default that names no back end is among the faults by now.
+    let Ok(mut backends) = workspace.backends() else { return Ok(()) };
     let mut signals = Signals::new()?;
     let checks = async {
         for (spec, users) in &chosen {
@@ -87,11 +88,7 @@ async fn check_one(
     if call {
         let reply = greet(backends, spec).await?;
         let said = text::shorten(&text::one_line(&reply.text), 60);
-        report.add(
-            AREA,
-            Level::Ok,
-            format!("{who} replied “{said}” ({} tokens)", reply.usage.total()),
-        );
+        report.add(AREA, Level::Ok, format!("{who} replied “{said}” ({})", reply.usage));
     }
     Ok(())
 }
@@ -104,16 +101,8 @@ async fn greet(backends: &mut Backends, spec: &Spec) -> Result<Reply, Failure> {
         length: Some(32),
         ..Call::default()
     };
-    let mut fetching = String::new();
-    let mut show = |progress: Progress| match progress {
-        Progress::Download { name, total, .. } if name != fetching => {
-            output::warn(format_args!("Downloading {name} ({})", indicatif::DecimalBytes(total)));
-            fetching = name;
-        }
-        Progress::Notice(words) | Progress::Status(words) => output::warn(words),
-        _ => {}
-    };
-    backends.call(spec, &call, &mut show).await
+    let mut lines = Lines::new(Detail::Rounds);
+    backends.call(spec, &call, &mut |progress| lines.progress(&progress)).await
 }
 
 fn explained(who: &str, failure: &Failure) -> String {

@@ -111,7 +111,7 @@ pub fn run(global: &Global, args: &Args) -> Result<Exit> {
     };
     match global.quiet_workspace() {
         Ok(mut workspace) => {
-            args.paperclip.iter().try_for_each(|url| workspace.set("epic.paperclip", url))?;
+            workspace.set_given([("epic.paperclip", args.paperclip.clone())])?;
             project::settings(&workspace, &mut report);
             let guests = project::guests(&workspace, &mut report);
             project::folders(&workspace.project, &mut report);

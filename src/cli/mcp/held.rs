@@ -88,8 +88,8 @@ impl Held {
             }
             Update::Calling { speaker } => doing(format!("{speaker} is speaking")),
             Update::Progress(Progress::Status(words)) if !words.is_empty() => doing(words),
-            Update::Progress(Progress::Download { name, done, total }) => {
-                doing(format!("Downloading {name}: {}%", done * 100 / total.max(1)));
+            Update::Progress(progress) if let Some(words) = progress.download_in_words() => {
+                doing(words)
             }
             Update::Notice(words)
             | Update::Note(words)

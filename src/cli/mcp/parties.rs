@@ -155,8 +155,10 @@ impl Parties {
         let project = self.global.project()?;
         project.confine(&project.artifacts())?;
         let mut library = library::list(&project, Depth::Outline);
-        library.parties.retain(|party| {
-            party.file.as_ref().is_none_or(|file| shareable::is_inside(&project, file))
+        let may_be_opened = |id: &str| matches!(library::party(&project, id), Ok(Some(party)) if shareable::objection_to_party(&project, &party).is_none());
+        library.parties.retain(|party| match &party.file {
+            Some(file) => shareable::is_inside(&project, file),
+            None => party.id.as_deref().is_some_and(may_be_opened),
         });
         let parties: Vec<_> = library.parties.iter().take(MOST_LISTED).map(list::as_json).collect();
         Ok(

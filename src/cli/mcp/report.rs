@@ -116,9 +116,7 @@ pub fn memo(project: &Project, id: &str, party: &Party) -> Result<Value> {
         .iter()
         .map(|section| format!("## {}\n\n{}", section.title, section.body))
         .collect();
-    let is_unheard = |label: &&str| party.turns().iter().all(|turn| turn.speaker != *label);
-    let unheard: Vec<_> =
-        party.guests().map(|guest| guest.label.as_str()).filter(is_unheard).collect();
+    let unheard = party.unheard();
     let caution = (!unheard.is_empty())
         .then(|| format!("The party ended before it heard {}.", text::listed(&unheard, "and")));
     Ok(json!({

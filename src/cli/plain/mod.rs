@@ -15,7 +15,7 @@ use std::path::PathBuf;
 use tokio::task::{self, JoinHandle};
 
 use super::lines::{self, Lines};
-use super::{output, stakeholder, trust};
+use super::{ask, output, stakeholder, trust};
 use crate::cli::lines::Detail;
 use crate::error::{Context, Exit, Result};
 use crate::party::{Command, Waiting, messages};
@@ -167,9 +167,12 @@ impl Plain {
             .as_ref()
             .and_then(|(reason, choices)| questions::chosen(reason, choices, line));
         match (self.question.take(), chosen) {
+            (Some(Question::DraftPath(_)), _) if steering::is_a_command(line) => {
+                return self.obey(line);
+            }
             (Some(Question::DraftPath(offered)), _) => self.save_draft(offered, line)?,
             (Some(Question::SaveFirst), _) => {
-                if questions::declines(line) || self.save(None) {
+                if ask::yes_or_no(line) == Some(false) || self.save(None) {
                     self.session.submit(Command::End)?;
                 }
             }
@@ -238,12 +241,7 @@ impl Plain {
             Intent::ShowTurn(number) => output::line(lines::turn(&party, number))?,
             Intent::Help => {
                 for help in HELP {
-                    let gap = if help.name == "@" { "" } else { " " };
-                    output::line(format_args!(
-                        "  {:<28}{}",
-                        format!("{}{gap}{}", help.name, help.takes),
-                        help.about
-                    ))?;
+                    output::line(format_args!("  {:<28}{}", help.usage(), help.about))?;
                 }
             }
             Intent::Quit if party.closing().is_none() => return Ok(ControlFlow::Break(())),
@@ -277,10 +275,10 @@ impl Plain {
     }
 
     fn save_draft(&mut self, offered: PathBuf, answer: &str) -> Result<()> {
-        let place = match answer.trim() {
-            _ if questions::declines(answer) => return self.ask_again(),
-            "" | "y" | "yes" => offered.clone(),
-            typed => typed.into(),
+        let place = match ask::yes_or_no(answer) {
+            Some(false) => return self.ask_again(),
+            None if !answer.is_empty() => answer.into(),
+            _ => offered.clone(),
         };
         self.session.submit(Command::SaveDraft(place)).or_else(|error| {
             output::warn(error);

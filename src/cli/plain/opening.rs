@@ -18,8 +18,10 @@ const MODES: &str = "Whom shall we invite?
   E  By tag
 Give a letter, names, or `invite all TAG`.";
 
-pub fn open(Gathering { mut workspace, mut roster, mut plan, .. }: Gathering) -> Result<Session> {
-    choose_backend(&mut workspace)?;
+pub async fn open(
+    Gathering { mut workspace, mut roster, mut plan, .. }: Gathering,
+) -> Result<Session> {
+    choose_backend(&mut workspace).await?;
     let asks_nothing_yet =
         plan.guests.is_empty() && plan.topic.is_empty() && plan.memories.is_empty();
     if asks_nothing_yet
@@ -47,11 +49,11 @@ pub fn open(Gathering { mut workspace, mut roster, mut plan, .. }: Gathering) ->
 }
 
 /// On first use, and only where there is a choice and someone to make it.
-fn choose_backend(workspace: &mut Workspace) -> Result<()> {
+async fn choose_backend(workspace: &mut Workspace) -> Result<()> {
     if workspace.settings.backend.is_some() || !ask::attended() {
         return Ok(());
     }
-    let offers = crate::cli::block_on(async { Ok(backend::offers().await) })?;
+    let offers = backend::offers().await;
     if offers.iter().all(|offer| offer.spec == "local") {
         return Ok(());
     }
@@ -164,5 +166,5 @@ fn pick(kind: &str, choices: impl Iterator<Item = (String, String)>) -> Result<V
 
 fn agrees(question: &str) -> Result<bool> {
     Ok(ask::line(question)?
-        .is_some_and(|answer| ["", "y", "yes"].contains(&text::fold(&answer).as_str())))
+        .is_some_and(|answer| ask::yes_or_no(&answer).unwrap_or(answer.is_empty())))
 }

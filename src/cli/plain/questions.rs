@@ -68,10 +68,6 @@ pub fn chosen(reason: &Waiting, choices: &[Choice], line: &str) -> Option<Choice
         .map(|(_, (choice, _))| choice)
 }
 
-pub fn declines(answer: &str) -> bool {
-    ["n", "no"].contains(&text::fold(answer).as_str())
-}
-
 impl Question {
     pub fn prompt(&self) -> String {
         match self {

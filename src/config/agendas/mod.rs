@@ -8,7 +8,7 @@ use std::path::Path;
 
 use super::Workspace;
 use super::catalogue::Catalogue;
-use super::roster::BUILT_IN;
+use super::knowledge::BUILT_IN;
 use super::settings::entries::FILE_LIMIT;
 use crate::error::Result;
 use crate::party::agenda::Agenda;

@@ -108,9 +108,10 @@ pub struct Shared {
     pub speak_command: Option<String>,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum OutputFormat {
+    #[default]
     Markdown,
     Yaml,
     Json,

@@ -37,8 +37,7 @@ pub fn url(value: &Node) -> Read<String> {
 
 /// A folder from the project's, which BMAD's settings write after a placeholder.
 pub fn folder(value: &Node) -> Read<String> {
-    let folder = words(value)?.replace('\\', "/");
-    Ok(folder.trim_start_matches("{project-root}/").to_owned())
+    Ok(crate::roster::bmad::from_project_root(&words(value)?))
 }
 
 pub fn list(value: &Node) -> Read<Vec<String>> {

@@ -1,6 +1,7 @@
 //! The project's repository. Git runs without a shell, and nothing here stashes or discards
 //! anyone's work.
 
+mod build_output;
 mod diff;
 mod snapshot;
 mod staging;
@@ -76,6 +77,11 @@ impl Git {
         self.head().map_or_else(|| self.empty_tree(), Ok)
     }
 
+    /// [`Self::resolve`], or else [`Self::head_or_empty`].
+    pub fn resolve_or_head(&self, name: &str) -> Result<String> {
+        self.resolve(name).map_or_else(|| self.head_or_empty(), Ok)
+    }
+
     pub fn empty_tree(&self) -> Result<String> {
         self.line(&["mktree"])
     }
@@ -94,7 +100,7 @@ impl Git {
 
     /// `None` on a detached head.
     pub fn branch(&self) -> Option<String> {
-        self.line(&["symbolic-ref", "--quiet", "--short", "HEAD"]).ok()
+        self.line(&["branch", "--show-current"]).ok().filter(|name| !name.is_empty())
     }
 
     /// Whether a merge, a cherry-pick or a revert waits to be finished, or has left conflicts.
@@ -131,7 +137,7 @@ impl Git {
         commit.lines().next().map(str::to_owned)
     }
 
-    /// The latest commits that changed a file, the newest first. None if git does not track it.
+    /// The latest commits that changed a file, the newest first. Empty if git does not track it.
     pub fn history(&self, file: &Path) -> Vec<String> {
         let listed = self.line(&[
             "--literal-pathspecs",
@@ -146,7 +152,12 @@ impl Git {
 
     /// The text of a file in a commit or a snapshot.
     pub fn file_at(&self, tree: &str, file: &Path) -> Option<String> {
-        crate::text::decode(&self.blob(&format!("{tree}:{}", self.inside(file).display())).ok()?)
+        self.blob_text(&format!("{tree}:{}", self.inside(file).display()))
+    }
+
+    /// A stored file's text, with line feeds if it had bare carriage returns.
+    pub fn blob_text(&self, id: &str) -> Option<String> {
+        crate::text::decode(&self.blob(id).ok()?).map(crate::text::with_line_feeds)
     }
 
     /// Stores bytes among git's objects, and gives their id. No commit refers to them.
@@ -159,7 +170,7 @@ impl Git {
         output(self.command(&["cat-file", "blob", id]), b"")
     }
 
-    /// The latest commits since `base`, a line each. None if that is no commit.
+    /// The latest commits since `base`, a line each. Empty if that is no commit.
     pub fn commits_since(&self, base: &str) -> String {
         self.line(&[
             "log",

@@ -3,8 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::Git;
-use crate::epic::build_output;
+use super::{Git, build_output};
 use crate::error::{Context, Result};
 use crate::secrets;
 use crate::store::files;
@@ -58,8 +57,7 @@ impl Difference {
 impl Git {
     /// Stores the files as they are now. What the user has staged stays as it is.
     pub fn snapshot(&self) -> Result<Snapshot> {
-        let folder = tempfile::tempdir().context("Cannot make a temporary folder")?;
-        let git = self.with_copy_of_index(folder.path().join("index"))?;
+        let (git, _folder) = self.with_temporary_index()?;
         let head = self.head_or_empty()?;
         git.line(&["add", "--update", "--sparse"])?;
         let staged = git.fields(&[
@@ -156,8 +154,14 @@ impl Git {
 
     /// The tree that a commit would have now.
     pub fn staged_tree(&self) -> Result<String> {
+        let (git, _folder) = self.with_temporary_index()?;
+        git.line(&["write-tree"])
+    }
+
+    /// The copy of the index lasts as long as the folder.
+    pub(super) fn with_temporary_index(&self) -> Result<(Self, tempfile::TempDir)> {
         let folder = tempfile::tempdir().context("Cannot make a temporary folder")?;
-        self.with_copy_of_index(folder.path().join("index"))?.line(&["write-tree"])
+        Ok((self.with_copy_of_index(folder.path().join("index"))?, folder))
     }
 
     pub(super) fn with_copy_of_index(&self, copy: PathBuf) -> Result<Self> {

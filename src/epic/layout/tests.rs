@@ -1,6 +1,7 @@
 use std::fs;
 
 use super::*;
+use crate::epic::Status;
 
 const BOARD: &str = "development_status:\n  epic-1: backlog\n  1-1-in: backlog\n  1-10-log: backlog\n  1-2-out: backlog\n";
 

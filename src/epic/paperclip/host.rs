@@ -165,7 +165,7 @@ impl Host {
             )
             .remedy("Start `gaia-party epic worker` with another --backend.")
         };
-        if order.kind.edits_files() && !self.backend.edits_files() {
+        if order.is_for_dev() && !self.backend.edits_files() {
             return Err(unfit("cannot edit files"));
         }
         let mut ignore = |_: Progress| {};

@@ -96,7 +96,7 @@ impl Questions {
         Ok(Some(Self::new(Server::connect(&listing.server).await?, &listing.issue)))
     }
 
-    pub fn take_answers(&self) -> bool {
+    pub fn accepts_answers(&self) -> bool {
         self.server.is_authenticated
     }
 
@@ -127,7 +127,7 @@ impl Questions {
     /// The answer to the question that waits. Without one, it sees that the question is open on
     /// the board, also after it was dismissed or was answered by someone who does not count.
     pub async fn answer(&self, run: &Supervisor) -> Result<Option<BoardAnswer>, Failure> {
-        let Some(question) = run.question().filter(|_| self.take_answers()) else {
+        let Some(question) = run.question().filter(|_| self.accepts_answers()) else {
             return Ok(None);
         };
         let posted = self.posted(&key_prefix(run)).await?;
@@ -176,7 +176,7 @@ impl Questions {
     }
 
     async fn posted(&self, prefix: &str) -> Result<Vec<Interaction>, Failure> {
-        if !self.take_answers() {
+        if !self.accepts_answers() {
             return Ok(Vec::new());
         }
         let mut all: Vec<Interaction> =

@@ -127,7 +127,7 @@ impl ScratchRemote {
         let start = [&["git"], options, &["--", &self.name]].concat();
         let words: Vec<_> = start.into_iter().map(str::to_owned).chain(refs).collect();
         let ran = run_command(&words, "", self.git.top(), PATIENCE, &self.secrets).await?;
-        if ran.passed {
+        if ran.succeeded() {
             return Ok(ran.output);
         }
         let is_refused =

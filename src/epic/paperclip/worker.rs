@@ -70,7 +70,7 @@ impl PaperclipWorker {
     }
 
     /// What starts the id of each of this run's orders.
-    fn mark(&self) -> String {
+    fn order_prefix(&self) -> String {
         self.run.id().chars().filter(char::is_ascii_hexdigit).take(12).collect()
     }
 
@@ -93,8 +93,9 @@ impl PaperclipWorker {
         outages.outlast(async || self.server().close_tasks(&open).await).await?;
         outages.outlast(async || self.run.company.require_ready(&member.agent).await).await?;
 
-        let order =
-            WorkOrder { prompt: self.project.secrets().mask(&order.prompt), ..order.clone() };
+        let secrets = self.project.secrets();
+        let commands = order.commands.iter().map(|command| secrets.mask(command)).collect();
+        let order = WorkOrder { prompt: secrets.mask(&order.prompt), commands, ..order.clone() };
         let lent = match member.backend.worker() {
             Some(url) => json!({"url": format!("{url}/{}", self.send(&order, outages).await?)}),
             None => {
@@ -125,7 +126,7 @@ impl PaperclipWorker {
             None,
             &message,
         )?;
-        let id = OrderId { run: self.mark(), commit };
+        let id = OrderId { run: self.order_prefix(), commit };
         outages.outlast(async || scratch.push(&id.commit, &id, Branch::Order).await).await?;
         Ok(id)
     }
@@ -246,11 +247,11 @@ impl PaperclipWorker {
             .outlast(async || self.run.company.book(&issue.id, &member.agent, backend, usage).await)
             .await?;
         let reply = outcome?;
-        if order.kind.edits_files() {
+        if order.is_for_dev() {
             let made = scratch.git.make_changes(&id.commit, &result);
             made.map_err(|error| Failure {
                 usage,
-                ..error.prefixed("The worker's changes cannot be made here").into()
+                ..error.prefixed("The worker's changes cannot be made here: ").into()
             })?;
         }
         Ok(reply)
@@ -314,7 +315,7 @@ impl Worker for PaperclipWorker {
         report: &mut dyn FnMut(Progress),
     ) -> Result<Reply, Failure> {
         let company = &self.run.company;
-        let member = if order.kind.edits_files() { &company.dev } else { &company.qa };
+        let member = if order.is_for_dev() { &company.dev } else { &company.qa };
         let report = RefCell::new(report);
         let mut pass_on = |progress: Progress| report.borrow_mut()(progress);
         let tell = |words: String| report.borrow_mut()(Progress::Notice(words));
@@ -355,8 +356,8 @@ impl Worker for PaperclipWorker {
     async fn release(&mut self) -> Result<(), Failure> {
         let closed = self.run.close_tasks().await;
         let _ = std::fs::remove_dir_all(&self.prompts);
-        if let Some(scratch) = self.scratch.as_ref().filter(|_| !self.mark().is_empty()) {
-            scratch.delete(&format!("{}-", self.mark())).await?;
+        if let Some(scratch) = self.scratch.as_ref().filter(|_| !self.order_prefix().is_empty()) {
+            scratch.delete(&format!("{}-", self.order_prefix())).await?;
         }
         closed
     }

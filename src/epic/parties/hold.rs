@@ -9,12 +9,11 @@ use std::path::{Path, PathBuf};
 use super::client::Client;
 use super::story_party::StoryParty;
 use super::{
-    Change, Counts, FailedIn, Finding, Outcome, Record, RecordFormat, Stamp, StoryKind, Subject,
-    epic_files,
+    Change, Counts, FailedIn, Finding, Outcome, Record, Stamp, StoryKind, Subject, retro_files,
 };
 use crate::backend::Spec;
 use crate::call::{Failure, Story};
-use crate::config::settings::{KickoffOutput, OutputFormat};
+use crate::config::settings::KickoffOutput;
 use crate::config::{Settings, Workspace};
 use crate::epic::git::Diff;
 use crate::epic::layout::{self, Layout};
@@ -25,7 +24,7 @@ use crate::session::{Session, Update};
 use crate::store::Project;
 use crate::text;
 
-pub use super::epic_files::document;
+pub use super::retro_files::document;
 
 /// Where `log_discussions` puts its transcripts.
 pub const LOGS: &str = ".gaia/party-logs";
@@ -111,6 +110,8 @@ impl Team<'_> {
         message: &str,
     ) -> Result<Outcome> {
         let subject = self.with_architecture(layout, story)?;
+        // The record quotes the message, and goes into a file that is committed.
+        let message = &self.workspace.project.secrets().mask(message);
         let material = format!("{}{}{failed_in:?}{message}", subject.text, subject.architecture);
         self.hold(StoryKind::Diagnose, about(&subject), &material, async |party| {
             super::diagnose(party, &subject, failed_in, message).await
@@ -119,7 +120,7 @@ impl Team<'_> {
     }
 
     pub async fn retro(&mut self, layout: &Layout, epic: &str, counts: Counts) -> Result<Outcome> {
-        let epic = epic_files::gather(self.workspace, layout, epic, counts)?;
+        let epic = retro_files::gather(self.workspace, layout, epic, counts)?;
         let about = Story { key: format!("epic-{}", epic.id), file: epic.retro_file.clone() };
         self.hold(StoryKind::Retro, about, &format!("{epic:?}"), async |party| {
             super::retro(party, &epic).await
@@ -191,11 +192,7 @@ pub fn stamp(settings: &Settings) -> Stamp {
     Stamp {
         date: chrono::Local::now().date_naive().to_string(),
         id: format!("{:08x}", fastrand::u32(..)),
-        format: match settings.party.settings.output_format {
-            OutputFormat::Markdown => RecordFormat::Markdown,
-            OutputFormat::Yaml => RecordFormat::Yaml,
-            OutputFormat::Json => RecordFormat::Json,
-        },
+        format: settings.party.settings.output_format,
     }
 }
 

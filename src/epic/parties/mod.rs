@@ -1,13 +1,12 @@
 //! The four story parties: what is asked of whom, and what the answers come to.
 //!
 //! Each follows an agenda under `knowledge/agendas/story/`, and returns an [`Outcome`] whose records
-//! are for the caller to write. Only `hold`, `client` and `epic_files` touch the machine.
+//! are for the caller to write. Only `hold`, `client` and `retro_files` touch the machine.
 
 mod answer;
 mod cast;
 mod client;
 mod diagnose;
-mod epic_files;
 mod finding;
 pub mod hold;
 mod kickoff;
@@ -15,6 +14,7 @@ mod policy;
 mod record;
 mod report;
 mod retro;
+mod retro_files;
 mod review;
 mod story_party;
 #[cfg(test)]
@@ -28,8 +28,7 @@ pub use finding::{Finding, Severity};
 
 pub use kickoff::kickoff;
 pub use policy::must_fix;
-pub use record::{Record, Stamp, without_records, without_reviews};
-pub use report::RecordFormat;
+pub use record::{Record, Stamp, without_records, without_reviews, without_unedited_records};
 pub use retro::{Counts, Epic, retro};
 pub use review::{Approval, Change, Earlier, failed as review_failed, review};
 
@@ -77,7 +76,7 @@ impl StoryKind {
 /// The story that a party is about.
 #[derive(Debug, Clone, Default)]
 pub struct Subject {
-    /// Its file's name without `.md`.
+    /// Its file's name without `.md`, or its folder's name where the file is `story.md`.
     pub key: String,
     /// From the project's folder. It is empty for a change that has no story.
     pub file: String,

@@ -21,7 +21,7 @@ pub struct Merged {
 /// Every problem found, numbered from 1 in the order found.
 ///
 /// Merging lowers the count and can pass a change, so it takes the same words, or the word of
-/// most of the cast. A merged finding has the highest severity that anyone gave it.
+/// as many reviewers as it takes to approve. A merged finding has the highest severity that anyone gave it.
 #[derive(Debug, Default)]
 pub struct Findings {
     pub all: Vec<Merged>,

@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-use super::RecordFormat;
 use super::report::{RecordContent, VERSION};
+use crate::config::settings::OutputFormat;
 use crate::text;
 use crate::transcript::{self, Line};
 
@@ -16,6 +16,8 @@ pub const KICKOFF: &str = "Story Kickoff Insights";
 pub const REVIEW: &str = "Code Review Record";
 pub const ANALYSIS: &str = "Failure Analysis Record";
 
+pub const ALL: [&str; 3] = [KICKOFF, REVIEW, ANALYSIS];
+
 /// What all the records of one party have in common.
 #[derive(Debug, Clone, Default)]
 pub struct Stamp {
@@ -23,7 +25,7 @@ pub struct Stamp {
     pub date: String,
     /// Tells a party from an earlier one that said the very same.
     pub id: String,
-    pub format: RecordFormat,
+    pub format: OutputFormat,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -70,8 +72,7 @@ impl Record {
 
     /// `before` with this record in it, once however often it is added.
     pub fn added_to(&self, before: &str) -> String {
-        let first = before.split('\n').next().unwrap_or_default();
-        let end = if first.ends_with('\r') { "\r\n" } else { "\n" };
+        let end = text::line_end(before);
         let mut lines = self.text.lines();
         let (heading, closing) = (lines.next().unwrap_or_default(), lines.next_back());
         let text = self.text.replace('\n', end);
@@ -100,13 +101,18 @@ fn checksum(markdown: &str) -> String {
     format!("sum {:08x}", text::digest(markdown.trim_end().replace('\r', "").as_bytes()) as u32)
 }
 
-/// A record without a checksum may have been edited.
+/// Whether the checksum in the closing comment still fits. A record with none counts as edited.
 fn is_unedited(record: &str) -> bool {
     record.rsplit_once(END).is_some_and(|(markdown, closing)| closing.contains(&checksum(markdown)))
 }
 
 pub fn without_records(story: &str) -> String {
-    without(story, &[KICKOFF, REVIEW, ANALYSIS])
+    without(story, &ALL)
+}
+
+/// A record that someone has edited stays, as their own work.
+pub fn without_unedited_records(story: &str) -> String {
+    without_those(story, &ALL, is_unedited)
 }
 
 /// The story as a reviewer gets it, who must not be swayed by an earlier verdict.
@@ -116,10 +122,16 @@ pub fn without_reviews(story: &str) -> String {
 
 /// A story without its sections of these titles.
 pub fn without(story: &str, titles: &[&str]) -> String {
+    without_those(story, titles, |_| true)
+}
+
+fn without_those(story: &str, titles: &[&str], goes: fn(&str) -> bool) -> String {
     let mut rest = story.to_owned();
     for title in titles {
         for section in sections(&rest, &format!("## {title}")).into_iter().rev() {
-            rest.replace_range(section, "");
+            if goes(&rest[section.clone()]) {
+                rest.replace_range(section, "");
+            }
         }
     }
     rest

@@ -6,18 +6,11 @@ use serde_json::Value;
 
 use super::policy::{Decision, Merged};
 use super::{Advice, Finding, Severity};
+use crate::config::settings::OutputFormat;
 use crate::transcript::{inline, quotation};
 
 /// Of the YAML and JSON, and in the comment that ends a record.
 pub const VERSION: u32 = 1;
-
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-pub enum RecordFormat {
-    #[default]
-    Markdown,
-    Yaml,
-    Json,
-}
 
 #[derive(Debug, Clone)]
 pub struct RecordContent {
@@ -71,13 +64,13 @@ pub struct Row {
 
 impl RecordContent {
     /// Under a heading of this level, which is Markdown in every format, as its file is.
-    pub fn render(&self, level: usize, date: &str, format: RecordFormat) -> String {
+    pub fn render(&self, level: usize, date: &str, format: OutputFormat) -> String {
         let data = Data { report: self, date };
         // Neither can fail on strings, numbers and lists.
         let body = match format {
-            RecordFormat::Markdown => self.markdown(level, date),
-            RecordFormat::Yaml => fenced("yaml", &serde_yaml::to_string(&data).unwrap_or_default()),
-            RecordFormat::Json => {
+            OutputFormat::Markdown => self.markdown(level, date),
+            OutputFormat::Yaml => fenced("yaml", &serde_yaml::to_string(&data).unwrap_or_default()),
+            OutputFormat::Json => {
                 fenced("json", &serde_json::to_string_pretty(&data).unwrap_or_default())
             }
         };

@@ -242,8 +242,7 @@ impl<'a, S: Ask> StoryParty<'a, S> {
     /// The story, less the records that must not sway this party. A small model gets no
     /// record at all: it would repeat one, whatever it was asked.
     pub(super) fn story(&self, story: &Subject, unseen: &[&str]) -> Material {
-        let unseen =
-            if self.small { &[record::KICKOFF, record::REVIEW, record::ANALYSIS] } else { unseen };
+        let unseen = if self.small { &record::ALL } else { unseen };
         Material::new("The story", record::without(&story.text, unseen))
     }
 

@@ -30,7 +30,7 @@ impl TaskRunner<'_> {
         let (setup, key) = (self.setup, self.held.key.subject());
         let mark = format!("{}-t{}", self.supervisor.begun().unwrap_or_default(), self.held.task);
         let mut made = setup.git.commit_with(&trailer(&mark));
-        let mut attempted = None;
+        let mut has_retried = false;
         if setup.start.policy.review {
             self.open_reviews = setup.layout.approve(&key, &self.file())?;
         } else {
@@ -67,9 +67,9 @@ impl TaskRunner<'_> {
                     )));
                 }
                 // A hook that formats files fails once. If they were ours, the next try has them.
-                Attempt::Refused(_)
-                    if attempted.replace(()).is_none()
-                        && setup.git.snapshot()?.tree != now.tree => {}
+                Attempt::Refused(_) if !has_retried && setup.git.snapshot()?.tree != now.tree => {
+                    has_retried = true
+                }
                 Attempt::Refused(words) => {
                     self.unchanged()?;
                     return Ok(Outcome::Rework(vec![format!(
@@ -103,11 +103,12 @@ pub async fn keep(
     warn: impl Fn(String),
 ) -> Result<Option<String>> {
     let git = &setup.git;
-    let mut attempted = Attempt::Made(git.commit_with(&trailer(mark)).unwrap_or_default());
+    let mut attempted =
+        git.commit_with(&trailer(mark)).map_or(Attempt::NothingToCommit, Attempt::Made);
     let own = setup.own_files(supervisor);
     // A hook that formats files fails once.
-    for _ in 0..2 {
-        if matches!(&attempted, Attempt::Made(commit) if !commit.is_empty()) {
+    for is_first_try in [true, false] {
+        if matches!(attempted, Attempt::Made(_)) {
             break;
         }
         let now = git.snapshot()?;
@@ -122,7 +123,7 @@ pub async fn keep(
                     .flatten()
                     .cloned(),
             );
-            if !withheld.is_empty() && matches!(attempted, Attempt::Made(_)) {
+            if !withheld.is_empty() && is_first_try {
                 warn(format!(
                     "Left uncommitted, as secrets, build output or another repository's work: {}",
                     text::some_of(&withheld)
@@ -173,7 +174,7 @@ pub async fn try_signing(setup: &Setup) -> Result<()> {
     )
     .await
     {
-        Ok(ran) if ran.passed => return Ok(()),
+        Ok(ran) if ran.succeeded() => return Ok(()),
         Ok(ran) => ran.output,
         Err(failure) => failure.cause,
     };

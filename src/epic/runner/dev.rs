@@ -3,9 +3,9 @@
 use std::fs;
 use std::time::Duration;
 
+use super::documents;
 use super::story_facts::Files;
 use super::task_runner::{Halt, TaskRunner, fault};
-use super::{RunUpdate, documents};
 use crate::backend::{self, Progress};
 use crate::epic::git::{Diff, Snapshot};
 use crate::epic::parties::{Finding, hold};
@@ -121,7 +121,7 @@ impl TaskRunner<'_> {
                 .is_empty(),
             None => false,
         };
-        if is_as_rejected || (self.job.mark.is_some() && diff.text.is_empty()) {
+        if is_as_rejected || (self.job.has_dev_attempt && diff.text.is_empty()) {
             let nothing =
                 "The dev worker said done, but changed nothing in the project.".to_owned();
             let earlier = self.job.findings.iter().filter(|finding| **finding != nothing).cloned();
@@ -144,12 +144,16 @@ impl TaskRunner<'_> {
             .map(|secret| (self.relative(&self.file()), secret));
         let leaks =
             diff.leaks.iter().chain(&in_story).map(|leak| Finding::of_leak(leak).to_string());
-        let output = now.build_output.iter().map(|place| {
+        // What lies beside the project in a monorepo is other people's, and no commit will have it.
+        let is_inside =
+            |place: &&String| self.setup.git.top().join(place).starts_with(&project.root);
+        let is_new = |place: &&String| !self.supervisor.observed().bystanders.contains(place);
+        let output = now.build_output.iter().filter(is_inside).map(|place| {
             format!(
                 "{place} is build output of a megabyte or more. Add it to .gitignore, or delete it."
             )
         });
-        let strays = now.stray_repositories.iter().map(|place| {
+        let strays = now.stray_repositories.iter().filter(is_new).map(|place| {
         format!("{place} is a git repository of its own, so no commit would hold its files. Delete {place}/.git, or add it as a submodule.")
     });
         let findings: Vec<_> = leaks.chain(output).chain(strays).collect();
@@ -165,7 +169,7 @@ impl TaskRunner<'_> {
         let own = setup.apart_from(self.supervisor, self.held.key.story.as_deref());
         let mut changed = Vec::new();
         for _ in 0..TEST_RUNS {
-            self.updates.send(RunUpdate::Progress(Progress::Status(format!("Running {shown}"))));
+            self.updates.progress(Progress::Status(format!("Running {shown}")));
             let ran = backend::run_command(
                 &words,
                 "",
@@ -174,7 +178,7 @@ impl TaskRunner<'_> {
                 &project.secrets(),
             )
             .await?;
-            if !ran.passed {
+            if !ran.succeeded() {
                 let finding = format!("The test command `{shown}` failed.\n{}", ran.output);
                 return Err(Halt::With(Outcome::Rework(vec![finding.trim().to_owned()])));
             }

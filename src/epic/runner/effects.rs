@@ -31,7 +31,7 @@ pub async fn perform(
             layout::edit_story(
                 &setup.workspace.project,
                 &layout.story_files().place(story),
-                crate::epic::story::skip,
+                crate::epic::skip::skip,
             )?;
             layout.set_status(story, None, Status::Blocked)?;
         }
@@ -62,7 +62,7 @@ pub async fn perform(
             };
             return earlier.map_or_else(here, Ok).map(Some);
         }
-        Effect::Mark => return Ok(Some(setup.git.snapshot()?.tree)),
+        Effect::Mark => {}
         Effect::Write(Writing::Record(record)) => {
             story_party::write(&setup.workspace.project, record)?
         }

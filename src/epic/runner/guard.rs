@@ -60,7 +60,7 @@ pub fn restore(
     }
     if let (Some(key), Some(Ok(bytes))) = (key, guard.story.as_ref().map(|id| git.blob(id))) {
         let file = layout.story_files().place(key);
-        let before = text::decode(&bytes).unwrap_or_default();
+        let before = text::with_line_feeds(text::decode(&bytes).unwrap_or_default());
         if !files::is_present(&file) {
             files::create(&file, &bytes)?;
             notices.push(format!("The file of {key} was deleted during a task, and is put back."));
@@ -74,7 +74,7 @@ pub fn restore(
             let now = frozen::restored(&before, now).unwrap_or_else(|| now.to_owned());
             let now = review_gate::restored(&before, &now);
             match (story::status(&before).map(story::meaning), story::status(&now)) {
-                (Some(was), Some(written)) if was.is_open() && !restore::is_set_aside(written) => {
+                (Some(was), Some(written)) if was.is_open() && !restore::is_withdrawal(written) => {
                     story::set_status(&now, was)
                 }
                 _ => now,

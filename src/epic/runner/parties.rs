@@ -42,7 +42,7 @@ impl TaskRunner<'_> {
                 team.review(
                     &hold::subject(&setup.workspace.project, &file)?,
                     &self.reviewable()?,
-                    &self.job.mended,
+                    &self.job.earlier_findings,
                 )
                 .await?
             }

@@ -2,20 +2,20 @@
 
 use std::path::{Path, PathBuf};
 
+use super::ownership::has_only_new_records;
 use super::prompts;
 use super::story_facts::Files;
-use super::worktree::has_only_new_records;
 use crate::backend::Spec;
 use crate::config::{Settings, Workspace};
 use crate::epic::git::Git;
 use crate::epic::layout::Layout;
+use crate::epic::paperclip;
 use crate::epic::parties::StoryKind;
 use crate::epic::parties::hold::cast;
 use crate::epic::supervisor::{Parties, Plan, Policy, RunRequest, SECOND, Start, Supervisor};
-use crate::epic::{id, paperclip};
 use crate::error::{Error, Result};
 use crate::roster::Guest;
-use crate::secrets::{self, MASK};
+use crate::secrets;
 use crate::text::{self, count};
 
 pub struct Setup {
@@ -23,6 +23,8 @@ pub struct Setup {
     pub(super) layout: Layout,
     pub(super) git: Git,
     pub start: Start,
+    /// Those of `--allow-command`, whole. The journal has them without their secrets.
+    pub(super) allowed_commands: Vec<String>,
     pub dev: Spec,
     pub qa: Spec,
     /// Of the parties.
@@ -35,7 +37,7 @@ impl Setup {
     /// A run that goes on with an `unfinished` one leaves a dirty worktree to the patrol.
     pub fn prepare(
         workspace: Workspace,
-        request: RunRequest,
+        mut request: RunRequest,
         unfinished: Option<&Supervisor>,
         dry_run: bool,
     ) -> Result<Self> {
@@ -72,10 +74,10 @@ impl Setup {
             }
             // It can be ended from anywhere, but what lies there is not its work.
             (Ok(git), Some(earlier)) if earlier.is_stopped() => {
-                policy.commit &= astray(git, earlier)?.or(unfit(git, true)?).is_none()
+                policy.commit &= astray(git, earlier).or(unfit(git, true)?).is_none()
             }
             (Ok(git), Some(earlier)) => {
-                lacks.extend(astray(git, earlier)?.or(unfit(git, policy.commit)?))
+                lacks.extend(astray(git, earlier).or(unfit(git, policy.commit)?))
             }
         }
         lacks.extend(prompts::check(&workspace.project));
@@ -148,8 +150,15 @@ impl Setup {
         .into_iter()
         .filter(|(_, held)| *held)
         .map(|(kind, _)| Ok((kind, cast(&workspace, kind, &request.party_agents)?)));
+        let (casts, known) = (casts.collect::<Result<_>>()?, workspace.project.secrets());
+        let storable = request
+            .allowed_commands
+            .iter()
+            .map(|command| secrets::storable(command, &known))
+            .collect();
         Ok(Self {
-            casts: casts.collect::<Result<_>>()?,
+            casts,
+            allowed_commands: std::mem::replace(&mut request.allowed_commands, storable),
             start: Start {
                 layout: describe(&workspace, &layout),
                 request,
@@ -167,63 +176,6 @@ impl Setup {
             warnings,
         })
     }
-}
-
-/// The request in full, with what an unfinished run was given. Its flags go into the settings.
-pub fn settle(
-    workspace: &mut Workspace,
-    request: RunRequest,
-    unfinished: Option<&Supervisor>,
-    warnings: &mut Vec<String>,
-) -> Result<RunRequest> {
-    let mut request = match unfinished {
-        Some(earlier) => go_on_with(earlier, request, warnings)?,
-        None => request,
-    };
-    let secrets = workspace.project.secrets();
-    for (name, value) in &mut request.settings {
-        if value.contains(MASK) {
-            let flag = name.trim_start_matches("epic.").replace('_', "-");
-            return Err(Error::new(format!(
-                "A part of the run's --{flag} was not stored, since it may be a key: {value}"
-            ))
-            .hint(format!("Give --{flag} again.")));
-        }
-        workspace.set(name, &value)?;
-        *value = secrets::storable(value, &secrets);
-    }
-    Ok(request)
-}
-
-fn go_on_with(
-    earlier: &Supervisor,
-    mut request: RunRequest,
-    warnings: &mut Vec<String>,
-) -> Result<RunRequest> {
-    if earlier.is_stopped() {
-        warnings.push(
-            "This ends the run that you chose to stop. Run again to start afresh from the board."
-                .to_owned(),
-        );
-        (request.epic, request.start_from, request.story) = (None, None, None);
-    }
-    if request.story.is_some() && request.story != earlier.start().request.story {
-        return Err(Error::new("An unfinished run has other stories to do").hint(
-            "Go on with `gaia-party epic run`, or end it with `gaia-party epic resolve stop`.",
-        ));
-    }
-    if let (Some(asked), Some(active)) = (&request.epic, earlier.active_epic())
-        && id::epic(asked) != id::epic(active)
-    {
-        return Err(Error::new(format!(
-            "An unfinished run is in epic {active}, and only one epic can be active"
-        ))
-        .hint("Go on with `gaia-party epic run`, or end it with `gaia-party epic resolve stop`."));
-    }
-    if earlier.start().request.webhook && !request.webhook {
-        warnings.push("A webhook's address is not kept with a run. Give --webhook again, or set epic.webhook.".to_owned());
-    }
-    Ok(request.over(&earlier.start().request))
 }
 
 fn policy(request: &RunRequest, settings: &Settings) -> Policy {
@@ -296,12 +248,11 @@ fn unfit(git: &Git, commits: bool) -> Result<Option<Error>> {
 }
 
 /// Why the worktree is no place for an unfinished run's commits.
-pub(super) fn astray(git: &Git, earlier: &Supervisor) -> Result<Option<Error>> {
-    let branch = earlier.start().branch.as_ref();
-    Ok((branch.filter(|branch| git.branch().as_ref() != Some(branch))).map(|branch| {
-        Error::new(format!("An unfinished run is on another branch, {branch}"))
-            .hint("Switch back to go on with it, or end it with `gaia-party epic resolve stop`.")
-    }))
+pub(super) fn astray(git: &Git, earlier: &Supervisor) -> Option<Error> {
+    let branch =
+        earlier.start().branch.as_ref().filter(|branch| git.branch().as_ref() != Some(branch))?;
+    let error = Error::new(format!("An unfinished run is on another branch, {branch}"));
+    Some(error.hint("Switch back to go on with it, or end it with `gaia-party epic resolve stop`."))
 }
 
 /// `claude:sonnet` and `opencode:anthropic/sonnet` are one model.

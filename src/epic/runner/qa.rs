@@ -2,13 +2,14 @@
 
 use std::path::Path;
 
+use super::reply_text;
 use super::task_runner::{BEGUN, Halt, TaskRunner};
 use crate::epic::layout;
 use crate::epic::parties::hold::stamp;
 use crate::epic::parties::{
     Approval, Earlier, Finding, Verdict, must_fix, window, without_reviews,
 };
-use crate::epic::supervisor::{Document, Outcome, Writing, prose};
+use crate::epic::supervisor::{Document, Outcome, Writing};
 use crate::text::{self, chunks};
 
 /// Of a reply that stands in for findings.
@@ -21,7 +22,7 @@ impl TaskRunner<'_> {
         let (diff, workspace) = (self.reviewable()?, &self.setup.workspace);
         let story = without_reviews(&layout::read_story(&workspace.project, &self.file())?);
         let story = self.fitted(&story, budget / 2, &self.relative(&self.file()));
-        let (notes, listed) = (diff.notes.join("\n"), Earlier::listed(&self.job.mended));
+        let (notes, listed) = (diff.notes.join("\n"), Earlier::listed(&self.job.earlier_findings));
         let beside = chunks::quoted_size(&story)
             + chunks::quoted_size(&notes)
             + chunks::quoted_size(&listed);
@@ -39,11 +40,11 @@ impl TaskRunner<'_> {
                 frame.instructions += &format!("\n\n{BEGUN} Read the code that the story names.");
             }
             let (answer, reply) = self.ask(&frame).await?;
-            earlier.hear(&reply, self.job.mended.len());
+            earlier.hear(&reply, self.job.earlier_findings.len());
             match answer.verdict {
                 Some(Verdict::Approved) => {}
                 Some(Verdict::NeedsRework) if answer.findings.is_empty() => {
-                    objections.push(match prose::body(&reply).as_str() {
+                    objections.push(match reply_text::body(&reply).as_str() {
                         "" => "The reviewer asked for rework, and gave no reason.".to_owned(),
                         words => text::shorten(words, REPLY_CHARS),
                     })
@@ -56,7 +57,7 @@ impl TaskRunner<'_> {
             }
             findings.extend(answer.findings);
         }
-        findings.extend(earlier.open(&self.job.mended));
+        findings.extend(earlier.open(&self.job.earlier_findings));
         // The severity policy holds whatever the reviewer's last line says.
         for finding in must_fix(&findings).iter().map(Finding::to_string) {
             if !objections.contains(&finding) {
@@ -68,7 +69,7 @@ impl TaskRunner<'_> {
             self.to_mend = findings;
             return Ok(Outcome::Rework(objections));
         }
-        let (fixed, unconfirmed) = Earlier::settle(&[&earlier], 1, &self.job.mended);
+        let (fixed, unconfirmed) = Earlier::settle(&[&earlier], 1, &self.job.earlier_findings);
         let approval = Approval { findings, fixed, unconfirmed, notes: diff.notes };
         let record = approval.record(&self.relative(&self.file()), &stamp(&workspace.settings));
         self.writings.extend(record.map(Writing::Record));
@@ -101,10 +102,10 @@ impl TaskRunner<'_> {
             let mut frame = self.frame()?;
             frame.add("The record of the run", &facts);
             frame.add(titled("The epic and its stories", index, parts.len()), part);
-            let text: String = prose::document(&self.ask_until_done(&frame).await?);
+            let text: String = reply_text::document(&self.ask_until_done(&frame).await?);
             let (body, handoff): (&str, Option<String>) = match self.document() {
                 Document::Uat => (&text, None),
-                _ => prose::split_handoff(&text),
+                _ => reply_text::split_handoff(&text),
             };
             bodies.push(body.to_owned());
             handoffs.extend(handoff);
@@ -129,7 +130,7 @@ impl TaskRunner<'_> {
                 },
             });
         }
-        Ok(Outcome::Done(prose::opening(&body)))
+        Ok(Outcome::Done(reply_text::opening(&body)))
     }
 }
 

@@ -103,7 +103,7 @@ impl Recorder {
     }
 
     /// The run goes on without its board, and tells of that once.
-    pub fn shown(&mut self, outcome: Result<(), Failure>) {
+    pub fn warn_if_behind(&mut self, outcome: Result<(), Failure>) {
         let was_behind = std::mem::replace(&mut self.is_board_behind, outcome.is_err());
         if let (Err(failure), false) = (outcome, was_behind) {
             self.updates.warn(format!("Paperclip's board is not up to date. {}", failure.cause));
@@ -112,14 +112,14 @@ impl Recorder {
 
     pub async fn post_reports(&mut self) {
         if let Some(issue) = self.paperclip.clone() {
-            self.shown(issue.post_reports().await);
+            self.warn_if_behind(issue.post_reports().await);
         }
     }
 
     pub async fn show_on_paperclip(&mut self) {
         if let Some(issue) = self.paperclip.clone() {
             let outcome = issue.show(self.journal.machine()).await;
-            self.shown(outcome);
+            self.warn_if_behind(outcome);
         }
     }
 }

@@ -86,7 +86,7 @@ impl Run {
             .paperclip
             .as_ref()
             .map(|issue| issue.questions())
-            .filter(Questions::take_answers)
+            .filter(Questions::accepts_answers)
     }
 
     /// Never returns for a run that is not on Paperclip.
@@ -102,7 +102,7 @@ impl Run {
         let mut first = None;
         if let Some(questions) = self.questions() {
             let closed = questions.close(self.supervisor()).await.map(|answer| first = answer);
-            self.recorder.shown(closed);
+            self.recorder.warn_if_behind(closed);
         }
         if let Some(answer) = &first {
             self.recorder.updates.progress(Progress::Notice(answer.to_string()));
@@ -120,7 +120,7 @@ impl Run {
     pub async fn close(mut self) -> Supervisor {
         self.release().await;
         if self.supervisor().begun().is_some() && self.supervisor().next() != Step::Over {
-            // What cannot be put back or noted now is when the run goes on, as after a kill.
+            // What cannot be put back or noted now is done when the run goes on, as after a kill.
             let _ = self
                 .setup
                 .require_own_branch()
@@ -137,7 +137,7 @@ impl Run {
 
     async fn release(&mut self) {
         let released = self.worker.release().await;
-        self.recorder.shown(released);
+        self.recorder.warn_if_behind(released);
     }
 
     async fn take_steps(&mut self) -> Result<()> {
@@ -262,9 +262,9 @@ impl Run {
         let usage = finish.usage;
         self.recorder.tell(Input::Finished { ticket: held.ticket, finish })?;
         match (held.role, self.recorder.paperclip.clone()) {
-            (Role::Party, Some(issue)) => self
-                .recorder
-                .shown(issue.record_party(held, &self.setup.party_backend.name(), usage).await),
+            (Role::Party, Some(issue)) => self.recorder.warn_if_behind(
+                issue.record_party(held, &self.setup.party_backend.name(), usage).await,
+            ),
             (Role::Dev | Role::Qa, _) => self.release().await,
             _ => {}
         }
@@ -328,7 +328,7 @@ impl Run {
         self.recorder.tell(Input::Noted(Event::Observed(now)))
     }
 
-    /// Tells the supervisor of the stories that someone has blocked or taken out on the board.
+    /// Tells the supervisor of the stories that someone has blocked, finished or taken out on the board.
     fn replan(&mut self) -> Result<()> {
         let (setup, supervisor) = (&self.setup, self.recorder.journal.machine());
         let (board, current) =
@@ -345,6 +345,13 @@ impl Run {
         {
             let status = match statuses.get(key) {
                 None | Some(Status::Other) => None,
+                // Only the commit task sets `done` for the run.
+                Some(Status::Done)
+                    if planned != Status::Done
+                        && !(current == Some(key) && supervisor.is_committing()) =>
+                {
+                    None
+                }
                 Some(Status::Blocked) if planned != Status::Blocked && current != Some(key) => {
                     stops_at(key, &setup.start.request, &found())?.then_some(Status::Blocked)
                 }

@@ -109,7 +109,7 @@ pub fn recover(project: &Project) -> Result<Vec<String>> {
     let (Some(guard), Ok(git)) = (run.guard(), Git::open(&project.root)) else {
         return Ok(Vec::new());
     };
-    if preflight::astray(&git, &run)?.is_some() {
+    if preflight::astray(&git, &run).is_some() {
         return Ok(Vec::new());
     }
     let mut journal = open(project)?;
@@ -161,9 +161,7 @@ pub(super) fn resolve(
     let mut journal = open(project)?;
     let events = journal.machine().decide(Input::Answer { choice, note }, now());
     if events.is_empty() {
-        return Err(Error::new("The unfinished run has asked nothing").hint(
-            "Go on with `gaia-party epic run`, or end it with `gaia-party epic resolve stop`.",
-        ));
+        return Err(Error::new("The unfinished run has asked nothing").hint(super::GO_ON_OR_STOP));
     }
     events.iter().try_for_each(|event| journal.record(event))?;
     Ok(journal.machine().clone())

@@ -46,8 +46,8 @@ impl Found for Files<'_> {
     fn story(&self, key: &str) -> Result<Option<StoryFile>> {
         Ok(self.text(key)?.map(|text| StoryFile {
             status: story::status(&text).map_or(Status::Other, story::meaning),
-            is_skipped: story::is_skipped(&text),
-            is_written: !story::is_only_a_skip(&text),
+            is_skipped: crate::epic::skip::is_skipped(&text),
+            is_written: !crate::epic::skip::is_only_a_skip(&text),
             approved_but_for: review_gate::is_approved(&text)
                 .then(|| review_gate::open_reviews(&text)),
         }))

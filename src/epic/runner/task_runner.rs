@@ -17,7 +17,7 @@ use crate::epic::supervisor::{
 };
 use crate::epic::worker::{WorkOrder, Worker};
 use crate::error::{Error, Result};
-use crate::text::{self, chunks};
+use crate::text::chunks;
 
 /// The patrol ends a task that is past its time-out. A call's own deadline is only a backstop.
 const BACKSTOP_SECONDS: u64 = 60;
@@ -124,7 +124,7 @@ impl TaskRunner<'_> {
         let epic = &self.setup.workspace.settings.epic;
         let allowed = (epic.test_command.iter())
             .chain(&epic.allowed_commands)
-            .chain(&self.setup.start.request.allowed_commands);
+            .chain(&self.setup.allowed_commands);
         self.calls += 1;
         let bystanders = self.supervisor.observed().bystanders.iter();
         let order = WorkOrder {
@@ -181,7 +181,7 @@ impl TaskRunner<'_> {
             key: values.story,
             sections: Vec::new(),
             language: workspace.settings.language.clone(),
-            fault: self.held.fault.as_deref().map(text::one_line),
+            fault: self.held.fault.clone(),
             earlier: false,
             in_parts: false,
         })
@@ -198,7 +198,7 @@ impl TaskRunner<'_> {
             return Err(Halt::With(Outcome::Blocked(reason.to_owned())));
         }
         let at_the_base = || git.file_at(self.job.base.as_ref()?, &file);
-        let as_specified = || text::decode(&git.blob(self.job.specified.as_ref()?).ok()?);
+        let as_specified = || git.blob_text(self.job.specified.as_ref()?);
         let before = if self.job.begun {
             at_the_base().or_else(as_specified)
         } else {
@@ -239,12 +239,7 @@ impl TaskRunner<'_> {
 
     /// The commit or the snapshot at which the story began.
     pub fn base(&self) -> Result<String> {
-        let git = &self.setup.git;
-        self.job
-            .base
-            .as_ref()
-            .and_then(|base| git.resolve(base))
-            .map_or_else(|| git.head_or_empty(), Ok)
+        self.setup.git.resolve_or_head(self.job.base.as_deref().unwrap_or("HEAD"))
     }
 
     /// From where the story began to the snapshot `tree`, without the story and our own files.
@@ -285,11 +280,11 @@ impl TaskRunner<'_> {
 
     /// As much of `text` as fits. Both the worker and the team are told of a cut.
     pub fn fitted(&self, text: &str, budget: usize, source: &str) -> String {
-        match chunks::split(text, budget)[..] {
-            [first, _, ..] => {
+        match chunks::start(text, budget) {
+            first if first.len() < text.len() => {
                 let notice =
                     format!("Only the start of {source} fits in the prompt for {}.", self.held.key);
-                self.updates.send(RunUpdate::Progress(Progress::Notice(notice)));
+                self.updates.progress(Progress::Notice(notice));
                 format!("{first}\n[Cut here. Read the rest in {source}.]")
             }
             _ => text.to_owned(),

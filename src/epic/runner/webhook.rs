@@ -7,7 +7,6 @@ use serde_json::{Value, json};
 use tokio::sync::mpsc::{UnboundedReceiver, UnboundedSender, unbounded_channel};
 use tokio::task::JoinHandle;
 
-use super::RunUpdate;
 use super::recorder::Updates;
 use crate::backend::Progress;
 use crate::backend::retry_after;
@@ -135,9 +134,9 @@ async fn post_all(url: String, mut posts: UnboundedReceiver<Post>, updates: Upda
         if let Some(fault) = &fault
             && was_up
         {
-            updates.send(RunUpdate::Progress(Progress::Notice(format!(
+            updates.progress(Progress::Notice(format!(
                 "The webhook missed a report: {fault}. The run goes on."
-            ))));
+            )));
         }
         was_up = fault.is_none();
     }

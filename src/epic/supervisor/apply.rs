@@ -52,7 +52,7 @@ impl Supervisor {
                 self.effects_done += 1;
                 match (self.effects.pop_front(), &mut self.job) {
                     (Some(Effect::FindBase { .. }), Some(job)) => job.base.clone_from(made),
-                    (Some(Effect::Mark), Some(job)) => job.mark.clone_from(made),
+                    (Some(Effect::Mark), Some(job)) => job.has_dev_attempt = true,
                     _ => {}
                 }
             }
@@ -139,6 +139,12 @@ impl Supervisor {
     }
 
     fn replan(&mut self, key: &str, status: Option<Status>) {
+        // A later epic that has lost its last story has nothing to be tested or looked back on.
+        let active = self.active_epic().map(str::to_owned);
+        let is_emptied = |epic: &PlannedEpic| {
+            status.is_none() && matches!(&epic.stories[..], [only] if only.key == key)
+        };
+        self.start.plan.epics.retain(|epic| Some(&epic.id) == active.as_ref() || !is_emptied(epic));
         for epic in &mut self.start.plan.epics {
             epic.stories.retain(|story| story.key != key || status.is_some());
             for story in epic.stories.iter_mut().filter(|story| story.key == key) {
@@ -220,7 +226,7 @@ impl Supervisor {
         self.effects.push_back(Effect::SetStatus { story, status });
         match key.kind {
             // What was done before this run counts as this attempt's.
-            Kind::DevStory if job.begun && key.retry == 0 => job.mark.clone_from(&job.base),
+            Kind::DevStory if job.begun && key.retry == 0 => job.has_dev_attempt = true,
             Kind::DevStory => self.effects.push_back(Effect::Mark),
             _ => {}
         }
@@ -269,9 +275,9 @@ impl Supervisor {
                     None => job.steps.iter().copied().collect(),
                 };
                 job.try_again(steps);
-                job.mended.clear();
+                job.earlier_findings.clear();
                 (job.specified, job.rejected, job.rechecks) = (None, None, 0);
-                (job.rewritten_at, job.note) = (job.retry, note);
+                (job.retries_count_from, job.note) = (job.retry, note);
             }
             (Choice::Skip, Some(_)) => self.close_story(Ending::Skipped),
             (Choice::AbortEpic, Some(_)) => {

@@ -177,7 +177,7 @@ pub enum Ending {
     Approved,
     Failed,
     Skipped,
-    /// The team changed its status on the board while the run waited, and that status stands.
+    /// The team changed its status on the board during the run, and that status stands.
     TakenOver,
 }
 
@@ -206,7 +206,7 @@ pub enum Effect {
         story: String,
         begun: bool,
     },
-    /// Notes the files as they are before an attempt.
+    /// Marks the start of an attempt. It changes no file, and is an effect because journals number it as one.
     Mark,
     Write(Writing),
     /// A commit of `work` only keeps it safe, and the run goes on if git refuses. Any other holds

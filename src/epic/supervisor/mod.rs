@@ -11,7 +11,6 @@ pub mod inert;
 mod outcomes;
 mod patrol;
 mod plan;
-pub mod prose;
 mod remark;
 mod report;
 mod request;

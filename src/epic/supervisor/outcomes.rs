@@ -27,8 +27,8 @@ impl Supervisor {
         let (kind, subject) = (task.key.kind, task.key.subject());
         self.spent += finish.usage;
         self.effects.extend(finish.writings.iter().cloned().map(Effect::Write));
-        job.mended.retain(|earlier| !finish.to_mend.contains(earlier));
-        job.mended.extend_from_slice(&finish.to_mend);
+        job.earlier_findings.retain(|earlier| !finish.to_mend.contains(earlier));
+        job.earlier_findings.extend_from_slice(&finish.to_mend);
         for writing in &finish.writings {
             if let Writing::Record(record) = writing
                 && !self.records.contains(&record.file)
@@ -98,7 +98,7 @@ impl Supervisor {
                 job.try_again(checks(&policy));
                 job.rechecks += 1;
                 job.excused += 1;
-                job.rewritten_at += 1;
+                job.retries_count_from += 1;
             }
             Outcome::Changed(files) => {
                 let headline = format!(
@@ -165,7 +165,7 @@ impl Job {
             steps.retain(|kind| *kind != Kind::CodeReview || policy.review);
             self.try_again(steps);
             self.excused += 1;
-            (self.rewritten_at, self.rechecks, self.rejected) = (self.retry, 0, None);
+            (self.retries_count_from, self.rechecks, self.rejected) = (self.retry, 0, None);
         }
         for task in self.tasks.iter_mut().filter(|task| matches!(task.state, State::Ready { .. })) {
             (task.state, task.setbacks, task.last_setback) = (State::Ready { from: time }, 0, None);

@@ -217,11 +217,7 @@ impl fmt::Display for Report {
                     _ => write!(f, " after {}.", count(*retries as usize, "retry")),
                 }?;
                 if !open_reviews.is_empty() {
-                    write!(
-                        f,
-                        "\n  It rests at `review` until these have passed: {}.",
-                        open_reviews.join(", ")
-                    )?;
+                    write!(f, "\n  It {}", crate::epic::review_gate::resting(open_reviews))?;
                 }
                 name_secrets(secret_files, "\n  ", "", f)
             }

@@ -1,7 +1,6 @@
 //! The supervisor's state, and the one step that it names.
 //!
-//! The three rules hold by its shape: there is room for one active epic, one job in it, and
-//! one step.
+//! It has room for one active epic, one job in it and one step, so that nothing can run side by side.
 
 use std::collections::VecDeque;
 
@@ -66,20 +65,21 @@ pub struct Job {
     pub steps: VecDeque<Kind>,
     /// Counts on through a rewrite, since it is part of a task's key.
     pub(super) retry: u32,
-    /// `retry` at the last rewrite, which gave the story its retries back.
-    pub(super) rewritten_at: u32,
+    /// Retries up to this value of `retry` do not count against the story's limit, as after a rewrite.
+    pub(super) retries_count_from: u32,
     /// How often `retry` counted on though nothing was sent back to the dev worker.
     pub(super) excused: u32,
     /// How often running the files changed after their tests.
     pub(super) rechecks: u32,
     pub findings: Vec<String>,
     /// What earlier reviews asked to have fixed.
-    pub mended: Vec<Finding>,
+    pub earlier_findings: Vec<Finding>,
     /// What the team said with `rewrite`.
     pub note: Option<String>,
-    /// The files when the story began, and when this attempt did.
+    /// The commit or the snapshot at which the story began.
     pub base: Option<String>,
-    pub mark: Option<String>,
+    /// Whether the dev worker has been given the story.
+    pub has_dev_attempt: bool,
     /// The story's text when the dev worker first got it, as an id of git's.
     pub specified: Option<String>,
     /// What last passed the tests, and what a reviewer or a hook last sent back.
@@ -98,14 +98,14 @@ pub struct Job {
     pub failure: Option<(Kind, Question)>,
     pub(super) question: Option<Question>,
     pub(super) answer: Option<(Choice, Option<String>)>,
-    /// While the question waited, the team took the story out of the run's open work.
+    /// Whether the team has finished the story itself, or taken it out of the run.
     pub taken_over: bool,
     pub(super) tasks: Vec<Task>,
 }
 
 impl Job {
     pub fn retries_used(&self) -> u32 {
-        self.retry - self.rewritten_at
+        self.retry - self.retries_count_from
     }
 
     /// How often the story went back to the dev worker in all.
@@ -256,6 +256,11 @@ impl Supervisor {
 
     pub fn observed(&self) -> &Observation {
         &self.observed
+    }
+
+    /// Whether the present story's commit is due, or has been made.
+    pub fn is_committing(&self) -> bool {
+        self.job().is_some_and(|job| job.is_committed || job.steps.front() == Some(&Kind::Commit))
     }
 
     pub fn has_worked(&self) -> bool {

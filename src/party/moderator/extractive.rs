@@ -3,7 +3,7 @@
 //! longest sentence, whose kind follows from the round's question.
 
 use super::point;
-use crate::party::{Party, Point, PointKind, Turn, corrections, words};
+use crate::party::{Party, Point, PointKind, Turn, figures, words};
 use crate::text;
 
 /// A sentence that makes a point has this many words of substance beyond the topic's own.
@@ -211,7 +211,7 @@ pub fn points(party: &Party, turn: &Turn) -> Vec<Point> {
         Some(*sentence) != objection && Some(*sentence) != idea && !sentence.ends_with('?')
     });
     let known =
-        rest.filter(|sentence| own(sentence) > OWN_KNOWLEDGE || corrections::has_figure(sentence));
+        rest.filter(|sentence| own(sentence) > OWN_KNOWLEDGE || figures::has_figure(sentence));
 
     let mut points: Vec<_> =
         objection.map(|sentence| quoted(PointKind::Objection, sentence)).into_iter().collect();

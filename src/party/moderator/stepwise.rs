@@ -75,9 +75,10 @@ impl Moderator for Stepwise {
         call: &mut Call,
         fit: &mut Fit,
     ) -> Result<()> {
-        let language = party.plan.language.as_deref().map(text::one_line);
-        call.system =
-            templates::render("prompts/small/moderator.md", json!({ "language": language }))?;
+        call.system = templates::render(
+            "prompts/small/moderator.md",
+            json!({ "language": party.language() }),
+        )?;
         let topic = fit.clip("the topic", party.topic(), 8);
         let (name, values, opening, length) = match (part, party.in_hand()) {
             (Task::Gist { turn }, _) => {

@@ -167,7 +167,7 @@ impl Party {
         }
     }
 
-    fn language(&self) -> Option<String> {
+    pub(super) fn language(&self) -> Option<String> {
         self.plan.language.as_deref().map(text::one_line)
     }
 

@@ -3,14 +3,23 @@
 use crate::party::agenda::{Method, Phase, owned_risk_count};
 use crate::party::moderator::{ClaimedAction, extractive};
 use crate::party::state::Status;
-use crate::party::{Party, Point, PointKind, Tally, Turn};
+use crate::party::{Party, Point, PointKind, Tally, Turn, memo};
 use crate::text;
 use crate::transcript::{self, Idea, Section};
 
 const SHORTLIST: usize = 8;
 /// How many points of one turn stand in its phase's section.
 const POINTS_A_TURN: usize = 2;
-const YES: [&str; 4] = ["yes", "i-agree", "i-support", "agreed"];
+const YES: [&str; 8] = [
+    "no-objection",
+    "no-objections",
+    "no-problem",
+    "no-concerns",
+    "yes",
+    "i-agree",
+    "i-support",
+    "agreed",
+];
 const NO: [&str; 7] =
     ["no", "i-disagree", "i-oppose", "i-do-not", "i-don-t", "i-cannot", "i-can-t"];
 
@@ -235,7 +244,7 @@ impl Party {
             .map(|turn| format!("{} ({})", text::one_line(&turn.text), turn.speaker));
         vec![
             Section { title: title.to_owned(), body: bullets(lines.into_iter().flatten()) },
-            Section { title: "Minority report".to_owned(), body: bullets(minority) },
+            Section { title: memo::MINORITY.to_owned(), body: bullets(minority) },
         ]
     }
 

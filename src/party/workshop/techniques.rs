@@ -24,7 +24,7 @@ pub static TECHNIQUES: LazyLock<Vec<Technique>> = LazyLock::new(|| {
 
 /// The event that starts the technique of this name. Each of its phases takes one round.
 pub(in crate::party) fn start(typed: &str) -> Result<Event> {
-    let key = |name: &str| text::slug(name).replace('5', "five").replace('-', "");
+    let key = |name: &str| text::letters(name).replace('5', "five");
     let technique = TECHNIQUES
         .iter()
         .find(|technique| key(&technique.name) == key(typed))

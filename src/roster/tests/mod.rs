@@ -3,6 +3,7 @@
 mod agents;
 mod discovery;
 mod fuzzing;
+mod importing;
 mod inviting;
 mod typing;
 

@@ -15,6 +15,14 @@ const fn help(name: &'static str, takes: &'static str, about: &'static str) -> H
     Help { name, takes, about }
 }
 
+impl Help {
+    /// The command as it is typed: `/topic TOPIC`.
+    pub fn usage(&self) -> String {
+        let gap = if self.name == "@" || self.takes.is_empty() { "" } else { " " };
+        format!("{}{gap}{}", self.name, self.takes)
+    }
+}
+
 pub const HELP: [Help; 31] = [
     help(
         "@",
@@ -91,7 +99,7 @@ pub fn complete(typed: &str, party: &Party, roster: &Roster) -> Vec<Completion> 
             .filter(|help| help.name.starts_with(&text::fold(typed)))
             .map(|help| Completion {
                 line: format!("{}{}", help.name, if help.takes.is_empty() { "" } else { " " }),
-                label: format!("{} {}", help.name, help.takes).trim_end().to_owned(),
+                label: help.usage(),
                 about: help.about.to_owned(),
             })
             .collect(),

@@ -6,7 +6,7 @@ mod mentions;
 #[cfg(test)]
 mod tests;
 
-pub use help::{Completion, HELP, Help, complete};
+pub use help::{Completion, HELP, complete};
 
 use crate::error::{Error, Result};
 use crate::party::{Command, Party, Waiting, Workflow, memo, messages};
@@ -80,9 +80,8 @@ pub fn parse(typed: &str, party: &Party, roster: &Roster, project: &Project) -> 
             items::command(&name, needed(&name, rest)?, party, &mut notices)?
         }
         "/attach" => {
-            let pattern = needed(&name, rest)?.trim_matches(['"', '\'']);
-            let attached =
-                documents::attach(project, &[pattern.to_owned()], documents::NamedBy::Person)?;
+            let paths = documents::typed_paths(project, needed(&name, rest)?);
+            let attached = documents::attach(project, &paths, documents::NamedBy::Person)?;
             notices = attached.warnings;
             Command::Attach(attached.documents)
         }
@@ -108,7 +107,7 @@ pub fn parse(typed: &str, party: &Party, roster: &Roster, project: &Project) -> 
         } else {
             memo::to_text(rest, &party.memo_sections())
         }),
-        _ if is_command(&name) => {
+        _ if is_a_command(&name) => {
             return Ok(Parsed { intent: of_the_client(&name, rest, party)?, notices });
         }
         _ => {
@@ -135,7 +134,7 @@ pub fn parse_from_a_model(text: &str, party: &Party) -> Result<Command> {
         "/continue" => Err(Error::usage("/continue takes no words")
             .hint("Say them without it: at a check-in, the party then goes on.")),
         "/topic" => Ok(Command::ChangeTopic(needed("/topic", rest)?.to_owned())),
-        name if is_command(name) => {
+        name if is_a_command(name) => {
             Err(Error::usage(format!("{} cannot be used here", text::shorten(name, 40)))
                 .hint("The only commands are /continue and /topic TOPIC."))
         }
@@ -149,8 +148,8 @@ pub fn parse_from_a_model(text: &str, party: &Party) -> Result<Command> {
 }
 
 /// A path has a second slash, and is only words.
-fn is_command(word: &str) -> bool {
-    word.strip_prefix('/').is_some_and(|name| !name.contains('/'))
+pub fn is_a_command(typed: &str) -> bool {
+    split_word(typed).0.strip_prefix('/').is_some_and(|name| !name.contains('/'))
 }
 
 /// Alone on a line, these words are meant for Gaia, and said to the room they would start a round.

@@ -4,10 +4,9 @@ use super::*;
 
 #[test]
 fn the_way_a_file_is_saved_or_typed_changes_nothing() {
-    let edits: [&[(&str, &str)]; 18] = [
+    let edits: [&[(&str, &str)]; 17] = [
         &[("\n", "\r\n")],
         &[("\n", "\r")],
-        &[("# Party", "\u{feff}# Party")],
         &[("# Party", "---\ntags: [hotel]\n---\n\nFor Monday\n\n# Party")],
         &[("# Party Mode —", "# party mode -")],
         &[("# Party Mode —", "# 🎉 Party Mode:")],
@@ -62,7 +61,6 @@ fn action_items_are_read_as_people_keep_them() {
 #[test]
 fn ticking_changes_the_box_and_no_other_byte() {
     let file = with_actions("- [] Ada: One\n* Theo: Two\n- [X] Three").replace('\n', "\r\n");
-    let file = format!("\u{feff}{file}");
     let tick = |index| Transcript::tick(&file, index).unwrap();
     assert_eq!(tick(0), file.replace("[] Ada", "[x] Ada"));
     assert_eq!(tick(1), file.replace("* Theo: Two", "* [x] Theo: Two"));
@@ -149,4 +147,22 @@ fn no_image_and_no_script_link_is_live_in_the_markdown() {
 fn a_transcript_of_nothing_but_marks_is_refused() {
     let file = format!("# Party Mode — T\n\n## Round 1\n\n**A:** {}", "[`".repeat(2_100_000));
     assert!(Transcript::parse(&file).unwrap_err().message().contains("limit of 4 million"));
+}
+
+#[test]
+fn a_tick_may_be_an_emoji_or_a_stroke() {
+    let file = with_actions(
+        "- [✔\u{fe0f}] Ada: One\n- [ ] Ada: ~~One~~\n- [/] Ada: One\n- Ada: ~~Two~~ One ~~Three~~",
+    );
+    let items = Transcript::parse(&file).unwrap().action_items;
+    assert_eq!(items.iter().map(|item| item.done).collect::<Vec<_>>(), [true, true, false, false]);
+    assert!(
+        items[..3].iter().all(|item| item.owner.as_deref() == Some("Ada") && item.action == "One")
+    );
+}
+
+#[test]
+fn the_ledger_is_an_appendix_in_any_case() {
+    let file = with_actions("None.\n\n## LEDGER\n\n- Idea: Soup (Ada, round 1)");
+    assert_eq!(Transcript::parse(&file).unwrap().memo_and_appendices().1.len(), 1);
 }

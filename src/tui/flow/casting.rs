@@ -1,8 +1,8 @@
 //! Casting stakeholders on the screen: the wait for Gaia's proposals, and the facilitator's review.
 
-use indicatif::DecimalBytes;
 use tokio::sync::mpsc;
 
+use super::stakeholder;
 use crate::backend::Progress;
 use crate::config::{self, Workspace};
 use crate::error::{Error, ErrorKind, Result};
@@ -13,7 +13,6 @@ use crate::tui::console::Console;
 use crate::tui::dialogs::{Backdrop, Dialogs};
 use crate::tui::screen::View;
 use crate::tui::screens::cast::{Outcome, Proposals};
-use crate::tui::screens::stakeholder;
 use crate::tui::widgets::Pager;
 
 /// Gives the stakeholders who were written, which may be none.
@@ -90,12 +89,7 @@ async fn propose(
 fn describe(progress: Progress) -> Option<String> {
     match progress {
         Progress::Status(words) | Progress::Notice(words) if !words.is_empty() => Some(words),
-        Progress::Download { name, done, total } => Some(format!(
-            "Downloading {name}, once: {} of {}",
-            DecimalBytes(done),
-            DecimalBytes(total)
-        )),
         Progress::Retrying { cause, .. } => Some(format!("{cause}\nTrying again")),
-        _ => None,
+        other => other.download_in_words(),
     }
 }

@@ -100,6 +100,11 @@ impl PartyFlow<'_> {
             self.screen.refuse("Action items come with the closing.".to_owned());
             return Ok(());
         }
+        // The call may change the list, and a change to an item would then fall on another.
+        if self.feed.session.snapshot().calling.is_some() {
+            self.screen.refuse("Action items can be changed once this reply has ended.".to_owned());
+            return Ok(());
+        }
         let mut items = Items::default();
         loop {
             items.refresh(&self.party());
@@ -130,10 +135,12 @@ impl PartyFlow<'_> {
                     }
                 }
                 Outcome::Add => {
-                    if let Some([text]) = self.ask(&mut item_form("A new action item", "")).await?
-                        && let Some(owner) = self.pick_owner(&text).await?
-                    {
-                        self.send(Command::AddAction { owner, text });
+                    let mut form = item_form("A new action item", "");
+                    while let Some([text]) = self.answers(&mut form).await? {
+                        if let Some(owner) = self.pick_owner(&text).await? {
+                            self.send(Command::AddAction { owner, text });
+                            break;
+                        }
                     }
                 }
             }

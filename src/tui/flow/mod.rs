@@ -3,5 +3,7 @@
 mod casting;
 mod closing;
 pub mod party;
+pub mod setup;
+pub mod stakeholder;
 pub mod startup;
 mod steering;

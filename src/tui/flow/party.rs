@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use tokio::time::{Instant, sleep_until};
 
+use super::setup;
 use super::startup::Started;
 use crate::backend::{MODE_B_FALLBACK, Progress};
 use crate::config::Workspace;
@@ -18,14 +19,11 @@ use crate::tui::Farewell;
 use crate::tui::console::Console;
 use crate::tui::dialogs::{Backdrop, Dialogs};
 use crate::tui::screen::Screen;
-use crate::tui::screens::discussion::{Discussion, Outcome};
-use crate::tui::screens::setup;
+use crate::tui::screens::discussion::{BEAT, Discussion, Outcome};
 use crate::tui::widgets::{Form, Menu};
 
 /// However fast a reply streams, frames are no closer than this.
 const FRAME: Duration = Duration::from_millis(33);
-/// The beat of the spinner, while a call is under way.
-const BEAT: Duration = Duration::from_millis(250);
 
 pub struct PartyFlow<'a> {
     pub(super) console: &'a mut Console,
@@ -59,19 +57,25 @@ pub async fn hold(
     console: &mut Console,
     Started { mut session, mut notices }: Started,
 ) -> Result<Farewell> {
+    // These outlast a change of back end.
+    let (mut unsent, mut written) = (String::new(), Vec::new());
     loop {
         let mut flow = PartyFlow::new(console, session, std::mem::take(&mut notices));
+        flow.screen.input.set(&unsent);
         let left = flow.run().await;
         // A party that is about to be taken up again is closed as if interrupted, which keeps it.
         let reason = match &left {
             Ok(Leaving::Switch(_)) => Some(Error::interrupted()),
             left => left.as_ref().err().cloned(),
         };
-        let aftermath = flow.feed.session.close(reason.as_ref()).await;
+        let mut aftermath = flow.feed.session.close(reason.as_ref()).await;
+        written.retain(|path| !aftermath.written.contains(path));
+        aftermath.written.splice(..0, written);
         let Ok(Leaving::Switch(workspace)) = left else {
             return Ok(flow.farewell(left, &aftermath));
         };
         let id = flow.feed.session.id();
+        (unsent, written) = (flow.screen.input.text(), aftermath.written);
         // The journal has one writer.
         drop(flow);
         session = Session::resume(*workspace, Some(&id), Mode::Attended)?;
@@ -146,16 +150,11 @@ impl<'a> PartyFlow<'a> {
     /// Shows the form until the session accepts the command that its answer makes, or it is left.
     pub(super) async fn submit(
         &mut self,
-        mut form: Form<1>,
+        form: Form<1>,
         command: impl Fn(String) -> Command,
     ) -> Result<bool> {
-        while let Some([answer]) = self.ask(&mut form).await? {
-            match self.feed.session.submit(command(answer)) {
-                Ok(()) => return Ok(true),
-                Err(error) => form.refuse(&error),
-            }
-        }
-        Ok(false)
+        let session = self.feed.session.clone();
+        Ok(self.fill(form, |[answer]| session.submit(command(answer))).await?.is_some())
     }
 
     async fn mend(&mut self, fault: &Error) -> Result<Option<Leaving>> {
@@ -176,7 +175,9 @@ impl<'a> PartyFlow<'a> {
                 self.send(Command::Continue);
             }
             Some(Remedy::Switch) => return self.switch_backend().await,
-            Some(Remedy::Leave) | None => return Err(fault.clone()),
+            Some(Remedy::Leave) => return Err(fault.clone()),
+            // The menu opens unasked, so an Esc may have been meant for the turn.
+            None => {}
         }
         Ok(None)
     }

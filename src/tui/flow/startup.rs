@@ -1,6 +1,6 @@
 //! From the start of the program to a session: the invitation, the topic, or an earlier party.
 
-use super::casting;
+use super::{casting, setup, stakeholder};
 use crate::config::rooms::{self, NewRoom};
 use crate::config::{Workspace, agendas};
 use crate::error::{Error, Result};
@@ -19,7 +19,7 @@ use crate::tui::screens::confirmation::{self, Confirmation};
 use crate::tui::screens::library::{Browser, Outcome as Browsed};
 use crate::tui::screens::opening::{Opening, Outcome};
 use crate::tui::screens::replay::{self, AfterReplay, Player};
-use crate::tui::screens::{agenda, setup, stakeholder, topic};
+use crate::tui::screens::{agenda, topic};
 use crate::tui::widgets::{Field, Form, Pager, Question};
 
 /// A party about to begin, and what its facilitator should read first.
@@ -53,6 +53,7 @@ pub async fn open(
         agendas::list(&workspace.project, &screen.roster().guests().collect::<Vec<_>>()).1;
     screen.warnings = [warnings.clone(), room_warnings, agenda_warnings].concat();
     screen.unfinished = library::unfinished(&workspace.project).map(|party| party.transcript.topic);
+    screen.room = workspace.room.as_ref().map(|room| room.name.clone());
     screen.invited.add(&plan.guests);
     let answered = screen.invited.has_personas();
     if answered {
@@ -62,7 +63,7 @@ pub async fn open(
     let form = topic::form(&plan.documents);
     let mut startup = Startup { console, workspace, screen, plan, notices, form };
     let mut session =
-        if answered { startup.start().await? } else { startup.settle(&[]).await.map(|_| None)? };
+        if answered { startup.start().await? } else { startup.set_up(&[]).await.map(|_| None)? };
     while session.is_none() {
         startup.screen.backend = setup::backend_name(&startup.workspace);
         startup.screen.agenda.clone_from(&startup.workspace.settings.agenda);
@@ -154,7 +155,7 @@ impl Startup<'_> {
 
     /// The topic and its documents stay in their form, ready for the party.
     async fn cast(&mut self) -> Result<()> {
-        if !self.settle(&[]).await? {
+        if !self.set_up(&[]).await? {
             return Ok(());
         }
         self.form.relabel("propose stakeholders");
@@ -258,14 +259,18 @@ impl Startup<'_> {
         Ok(())
     }
 
-    async fn settle(&mut self, guests: &[Guest]) -> Result<bool> {
-        setup::settle(&mut Backdrop(self.console, &mut self.screen), &mut self.workspace, guests)
-            .await
+    async fn set_up(&mut self, guests: &[Guest]) -> Result<bool> {
+        setup::ask_consent_and_backend(
+            &mut Backdrop(self.console, &mut self.screen),
+            &mut self.workspace,
+            guests,
+        )
+        .await
     }
 
     async fn start(&mut self) -> Result<Option<Session>> {
         let guests = self.screen.invited.guests.clone();
-        if !self.settle(&guests).await? {
+        if !self.set_up(&guests).await? {
             return Ok(None);
         }
         let Some((topic, documents)) = self.ask_topic().await? else {
@@ -281,11 +286,13 @@ impl Startup<'_> {
         if !self.plan.topic.trim().is_empty() {
             return Ok(Some((self.plan.topic.clone(), self.plan.documents.clone())));
         }
-        while let Some([topic, typed]) = self.fill_topic().await? {
+        while let Some([topic, typed]) =
+            Backdrop(self.console, &mut self.screen).answers(&mut self.form).await?
+        {
             let attached = party::checked(&topic, "topic").and_then(|_| {
                 documents::attach(
                     &self.workspace.project,
-                    &topic::paths(&self.workspace.project, &typed),
+                    &documents::typed_paths(&self.workspace.project, &typed),
                     documents::NamedBy::Person,
                 )
             });
@@ -307,15 +314,6 @@ impl Startup<'_> {
         Ok(None)
     }
 
-    /// A topic may be a long paste, so an interruption hands it back.
-    async fn fill_topic(&mut self) -> Result<Option<[String; 2]>> {
-        let answers = self.console.over(&mut self.screen, &mut self.form).await;
-        answers.map_err(|error| match self.form.answers() {
-            [topic, _] if topic.is_empty() => error,
-            [topic, _] => error.hint(format!("Typed and not sent: {topic}")),
-        })
-    }
-
     async fn browse(&mut self) -> Result<Option<Session>> {
         let mut browser = Browser::new(library::list(&self.workspace.project, Depth::Whole));
         loop {
@@ -327,7 +325,10 @@ impl Startup<'_> {
             };
             if outcome == Browsed::Follow {
                 let source = file.as_deref().map(memories::source).or(id).unwrap_or_default();
-                self.plan.memories = vec![Memory::of(&transcript, source)];
+                let before = std::mem::replace(
+                    &mut self.plan.memories,
+                    vec![Memory::of(&transcript, source)],
+                );
                 self.screen.announce(format!(
                     "The new party will remember the one of {}.",
                     transcript.date
@@ -337,11 +338,15 @@ impl Startup<'_> {
                     &transcript,
                     true,
                 )?);
-                return if self.screen.invited.guests.is_empty() {
-                    Ok(None)
-                } else {
-                    self.confirm().await
-                };
+                if self.screen.invited.guests.is_empty() {
+                    return Ok(None);
+                }
+                let session = self.confirm().await?;
+                if session.is_none() {
+                    self.plan.memories = before;
+                    self.screen.announce("That party is no longer followed up.".to_owned());
+                }
+                return Ok(session);
             }
             if outcome == Browsed::Replay
                 && replay::play(self.console, &mut Player::new(&transcript)).await?
@@ -392,7 +397,7 @@ async fn go_on(
         Some(id) if setup::consent(dialogs, workspace, &guests).await? => {
             Session::resume(workspace.clone(), Some(id), Mode::Attended)
         }
-        None if setup::settle(dialogs, workspace, &guests).await? => {
+        None if setup::ask_consent_and_backend(dialogs, workspace, &guests).await? => {
             Session::continue_from(workspace.clone(), &roster, earlier)
         }
         _ => return Ok(None),
@@ -432,5 +437,5 @@ fn room_form() -> Form<4> {
         ),
     ];
     Form::new("Save as a room", "A room brings the same guests together again.", "save", questions)
-        .hasty()
+        .submitting_from_any_field()
 }

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::party::{Leaving, PartyFlow};
+use super::{setup, stakeholder};
 use crate::error::Result;
 use crate::party::{Command, Party};
 use crate::session::Choice;
@@ -10,8 +11,8 @@ use crate::session::steering::{self, Intent, Parsed};
 use crate::text;
 use crate::tui::dialogs::Dialogs;
 use crate::tui::screen::help_for;
-use crate::tui::screens::discussion::side;
-use crate::tui::screens::{setup, stakeholder};
+use crate::tui::screens::discussion::popups;
+use crate::tui::screens::topic;
 use crate::tui::widgets::{Field, Form, Menu, Question};
 
 impl PartyFlow<'_> {
@@ -76,7 +77,7 @@ impl PartyFlow<'_> {
             Intent::ShowTokens => return self.choose(Choice::Tokens).await,
             Intent::EditMemo => self.edit_memo().await?,
             Intent::ShowActions => return self.choose(Choice::Items).await,
-            Intent::Quit if self.screen.is_closed() => return self.finish().await,
+            Intent::Quit if self.party().closing().is_some() => return self.finish().await,
             Intent::Quit => return Ok(Some(Leaving::ForNow)),
             Intent::ShowTurn(turn) => self.screen.point_at(turn),
             Intent::Help => {
@@ -105,23 +106,21 @@ impl PartyFlow<'_> {
             Choice::Vote => self.steer(Command::Vote),
             Choice::WrapUp => self.steer(Command::WrapUp),
             Choice::Topic => {
-                let question =
-                    Question::required("Topic", Field::paragraph("Should we…? How might we…?"));
                 let form = Form::new(
                     "What shall the party discuss next?",
                     "",
                     "change the topic",
-                    [question],
+                    [topic::question()],
                 );
                 self.command_from(form, Command::ChangeTopic).await?;
             }
             Choice::Ask | Choice::FollowUp => self.ask_one().await?,
             Choice::Ledger => {
-                if let Some(turn) = self.ask(&mut side::whole_ledger(&self.party())).await? {
+                if let Some(turn) = self.ask(&mut popups::whole_ledger(&self.party())).await? {
                     self.screen.point_at(turn);
                 }
             }
-            Choice::Tokens => drop(self.ask(&mut side::bill(&self.party())).await?),
+            Choice::Tokens => drop(self.ask(&mut popups::bill(&self.party())).await?),
             Choice::Save => {
                 if self.save(None).await? && self.screen.is_closed() {
                     self.screen.light(Choice::Finish);

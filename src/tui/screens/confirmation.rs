@@ -5,15 +5,13 @@ use ratatui::layout::{Constraint, Layout, Rect};
 use ratatui::text::{Line, Span};
 
 use crate::party::agenda::Agenda;
+use crate::party::rounds_for;
 use crate::roster::Guest;
 use crate::text;
 use crate::tui::keys::{Key, key};
 use crate::tui::screen::{Screen, View};
 use crate::tui::theme::{self, Look};
 use crate::tui::widgets::{List, Scroll, paint, popup, popup_width, rows, wrap};
-
-/// Speakers in a full round.
-const ROUND: usize = 3;
 
 pub struct Confirmation {
     pub guests: Vec<Guest>,
@@ -47,7 +45,7 @@ impl Confirmation {
 impl View for Confirmation {
     fn draw(&mut self, area: Rect, buffer: &mut Buffer) {
         let count = self.guests.len();
-        let pace = match count.div_ceil(ROUND) {
+        let pace = match rounds_for(count) {
             1 => String::new(),
             rounds => format!(" It takes {rounds} rounds to hear everyone."),
         };

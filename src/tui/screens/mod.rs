@@ -1,4 +1,4 @@
-//! One file a screen.
+//! What each screen shows, and its keys.
 
 pub mod agenda;
 pub mod cast;
@@ -9,6 +9,4 @@ pub mod items;
 pub mod library;
 pub mod opening;
 pub mod replay;
-pub mod setup;
-pub mod stakeholder;
 pub mod topic;

@@ -80,7 +80,7 @@ pub enum Action {
     Faster,
     Slower,
     NextRound,
-    LastRound,
+    PreviousRound,
     PickRound,
     Start,
     Finish,
@@ -309,7 +309,7 @@ impl Screen for Player {
             key("-", "speed", Action::Slower),
             key("r", "round", Action::PickRound),
             key("/", "search", Action::OpenSearch),
-            minor("[", "round before, round after", Action::LastRound),
+            minor("[", "round before, round after", Action::PreviousRound),
             minor("]", "round before, round after", Action::NextRound),
             minor("Home", "back to the start", Action::Start),
             if self.view.is_following() {
@@ -353,7 +353,7 @@ impl Screen for Player {
                 let next = self.dividers().find(|at| *at >= self.played())?;
                 self.open_at(next);
             }
-            Action::LastRound => {
+            Action::PreviousRound => {
                 let current = self.current_divider()?;
                 let last = self.dividers().rfind(|at| *at < current);
                 self.open_at(last.unwrap_or(current));

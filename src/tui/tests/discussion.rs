@@ -9,7 +9,7 @@ use crate::backend::Progress;
 use crate::call::{Failure, FailureKind, Reply, Usage};
 use crate::party::{Command, Conditions, Event, Finished, Party, Plan, Step, Task};
 use crate::session::{Choice, Snapshot, Update, protocol, steering};
-use crate::tui::screens::discussion::{Discussion, Outcome, side};
+use crate::tui::screens::discussion::{Discussion, Outcome, popups};
 use crate::tui::screens::items::{self, Items};
 
 /// What each turn says, and what the ledger makes of it.
@@ -256,8 +256,8 @@ fn a_check_in_offers_the_four_choices_and_the_vote() {
     }
     room.send(Command::Vote).play(99).harness.resize(130, 40);
     assert_snapshot!("vote_wide", room.harness.picture());
-    assert_snapshot!("ledger", Harness::new(side::whole_ledger(&room.party)).picture());
-    assert_snapshot!("tokens", Harness::new(side::bill(&room.party)).picture());
+    assert_snapshot!("ledger", Harness::new(popups::whole_ledger(&room.party)).picture());
+    assert_snapshot!("tokens", Harness::new(popups::bill(&room.party)).picture());
     room.harness.survives_any_size();
 }
 

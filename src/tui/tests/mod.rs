@@ -4,7 +4,6 @@ mod dashboard;
 mod discussion;
 mod harness;
 mod opening;
-#[cfg(unix)]
 mod panic;
 mod replay;
 mod widgets;

@@ -7,10 +7,11 @@ use crate::config::{ConsentRequest, Workspace, rooms};
 use crate::roster::Roster;
 use crate::store::library::{Library, Listing, State};
 use crate::transcript::Transcript;
+use crate::tui::flow::{setup, stakeholder};
 use crate::tui::screens::confirmation::{self, Confirmation};
 use crate::tui::screens::library::{self, Browser};
 use crate::tui::screens::opening::{Opening, Outcome};
-use crate::tui::screens::{setup, stakeholder, topic};
+use crate::tui::screens::topic;
 
 fn opening() -> Harness<Opening> {
     Harness::new(Opening::new(roster(), Vec::new()))
@@ -144,8 +145,10 @@ fn documents_are_named_as_people_type_or_drop_them() {
     for name in ["a.md", "my notes.md", "Q1, Q2.md", "Ann's.md"] {
         std::fs::write(project.root.join(name), "words").unwrap();
     }
+    std::fs::create_dir(project.root.join("old notes")).unwrap();
     for (typed, expected) in [
         ("", &[][..]),
+        ("old notes/*.md", &["old notes/*.md"]),
         ("my notes.md", &["my notes.md"]),
         ("Q1, Q2.md", &["Q1, Q2.md"]),
         ("Ann's.md", &["Ann's.md"]),
@@ -158,7 +161,7 @@ fn documents_are_named_as_people_type_or_drop_them() {
         ("*.{md,txt}", &["*.{md,txt}"]),
         ("no such file.md", &["no such file.md"]),
     ] {
-        assert_eq!(topic::paths(&project, typed), expected, "{typed}");
+        assert_eq!(crate::store::documents::typed_paths(&project, typed), expected, "{typed}");
     }
 }
 

@@ -10,10 +10,9 @@ use ratatui::style::Modifier;
 use ratatui::text::{Line, Span};
 use ratatui::widgets::{Clear, Widget};
 
-use super::{markdown, paint, wrap};
+use super::{Scroll, markdown, paint, wrap};
 use crate::text;
-use crate::transcript::{Entry, Section, Transcript};
-use crate::tui::keys::{Key, key, minor};
+use crate::transcript::{Entry, RECOMMENDATION, Section, Transcript};
 use crate::tui::theme::{self, Cast, Look};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -28,7 +27,7 @@ pub enum Block {
 }
 
 impl Block {
-    pub fn round(number: u32) -> Self {
+    fn round(number: u32) -> Self {
         Self::Divider(format!("Round {number}"))
     }
 
@@ -48,7 +47,7 @@ impl Block {
     /// The takeaways and the sections under them.
     pub fn closing_of(transcript: &Transcript) -> Vec<Self> {
         let takeaways = (!transcript.summary.is_empty())
-            .then(|| Self::section("Takeaways", &transcript.summary));
+            .then(|| Self::section(RECOMMENDATION, &transcript.summary));
         let sections = transcript.sections.iter().cloned().map(Self::Section);
         takeaways.into_iter().chain(sections).collect()
     }
@@ -136,42 +135,6 @@ fn tally(list: &str, width: usize) -> Option<Vec<Line<'static>>> {
     };
     let standings: Option<Vec<Vec<Line>>> = text::clean(list).lines().map(standing).collect();
     standings.map(|standings| standings.concat())
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Scroll {
-    Up,
-    Down,
-    PageUp,
-    PageDown,
-    Top,
-    End,
-}
-
-impl Scroll {
-    pub fn line_keys() -> [Key<Self>; 2] {
-        [key("↑", "scroll", Self::Up), key("↓", "scroll", Self::Down)]
-    }
-
-    pub fn page_keys() -> [Key<Self>; 2] {
-        [
-            minor("PgUp", "scroll a page", Self::PageUp),
-            minor("PgDn", "scroll a page", Self::PageDown),
-        ]
-    }
-
-    /// How far it goes, in a view of `height` lines.
-    pub fn lines(self, height: usize) -> isize {
-        let page = height.saturating_sub(2).max(1).cast_signed();
-        match self {
-            Self::Up => -1,
-            Self::Down => 1,
-            Self::PageUp => -page,
-            Self::PageDown => page,
-            Self::Top => isize::MIN,
-            Self::End => isize::MAX,
-        }
-    }
 }
 
 /// A block, and a line within it.

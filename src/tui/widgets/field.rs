@@ -8,15 +8,13 @@ use ratatui::widgets::Widget;
 use tui_textarea::{CursorMove, DataCursor, TextArea, WrapMode};
 
 use super::wrap;
+use crate::party::LONGEST_TEXT;
 use crate::text;
 use crate::tui::theme;
 
-/// Characters. A longer text is a document, and better attached as one.
-pub const PASTE_LIMIT: usize = 20_000;
-
 pub struct Field {
     area: TextArea<'static>,
-    many_lines: bool,
+    takes_lines: bool,
     pub placeholder: String,
     /// Why the last paste was not taken.
     refusal: Option<String>,
@@ -32,7 +30,7 @@ impl Field {
         area.set_cursor_style(theme::PLAIN);
         Self {
             area,
-            many_lines: false,
+            takes_lines: false,
             placeholder: placeholder.to_owned(),
             refusal: None,
             cursor: None,
@@ -43,7 +41,7 @@ impl Field {
     pub fn paragraph(placeholder: &str) -> Self {
         let mut field = Self::line(placeholder);
         field.area.set_wrap_mode(WrapMode::WordOrGlyph);
-        field.many_lines = true;
+        field.takes_lines = true;
         field
     }
 
@@ -75,7 +73,7 @@ impl Field {
     }
 
     pub fn takes_lines(&self) -> bool {
-        self.many_lines
+        self.takes_lines
     }
 
     pub fn has_many_lines(&self) -> bool {
@@ -87,10 +85,10 @@ impl Field {
         self.refusal = None;
         match event {
             Event::Paste(words)
-                if words.chars().count() + self.text().chars().count() > PASTE_LIMIT =>
+                if words.chars().count() + self.text().chars().count() > LONGEST_TEXT =>
             {
                 self.refusal = Some(format!(
-                    "Not pasted: over {PASTE_LIMIT} characters. Attach it as a document."
+                    "Not pasted: over {LONGEST_TEXT} characters. Attach it as a document."
                 ));
                 false
             }
@@ -98,7 +96,7 @@ impl Field {
             Event::Key(key) => match crate::tui::keys::name(*key).as_str() {
                 // As in a shell; the textarea would undo.
                 "Ctrl-U" => self.area.delete_line_by_head(),
-                "Ctrl-J" | "Shift-Enter" | "Alt-Enter" if self.many_lines => self.insert("\n"),
+                "Ctrl-J" | "Shift-Enter" | "Alt-Enter" if self.takes_lines => self.insert("\n"),
                 "Ctrl-J" | "Ctrl-M" | "Tab" | "Shift-Tab" => false,
                 _ if key.code == KeyCode::Enter => false,
                 _ => self.area.input(*key),
@@ -109,7 +107,7 @@ impl Field {
 
     fn insert(&mut self, words: &str) -> bool {
         let words = text::clean(words);
-        if self.many_lines {
+        if self.takes_lines {
             self.area.insert_str(words)
         } else {
             self.area.insert_str(words.trim_matches('\n').replace(['\n', '\t'], " "))
@@ -118,7 +116,7 @@ impl Field {
 
     /// The rows it needs, up to `most`.
     pub fn height(&self, width: u16, most: u16) -> u16 {
-        if !self.many_lines {
+        if !self.takes_lines {
             return 1;
         }
         // One more character, for the cursor.
@@ -145,7 +143,7 @@ impl Field {
             return;
         }
         // The textarea stays scrolled after its box has grown; from the top it finds the cursor.
-        if self.many_lines && self.area.scroll_offset().0 > 0 {
+        if self.takes_lines && self.area.scroll_offset().0 > 0 {
             let DataCursor(row, column) = self.area.cursor();
             let small = |number: usize| u16::try_from(number).unwrap_or(u16::MAX);
             self.area.scroll((-i16::MAX, 0));

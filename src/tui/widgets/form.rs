@@ -2,7 +2,7 @@
 
 use ratatui::buffer::Buffer;
 use ratatui::layout::{Constraint, Layout, Rect};
-use ratatui::text::{Line, Span};
+use ratatui::text::Span;
 
 use super::{Field, paint, popup, popup_width, rows, wrap};
 use crate::error::Error;
@@ -17,7 +17,8 @@ pub struct Form<const N: usize> {
     at: usize,
     /// What Enter does in the last field.
     verb: &'static str,
-    hasty: bool,
+    submits_from_any_field: bool,
+    is_edited: bool,
     refusal: Option<String>,
 }
 
@@ -57,15 +58,16 @@ impl<const N: usize> Form<N> {
             questions,
             at: 0,
             verb,
-            hasty: false,
+            submits_from_any_field: false,
+            is_edited: false,
             refusal: None,
         }
     }
 
     /// Enter submits from any field, since most people need only the first.
     #[must_use]
-    pub fn hasty(self) -> Self {
-        Self { hasty: true, ..self }
+    pub fn submitting_from_any_field(self) -> Self {
+        Self { submits_from_any_field: true, ..self }
     }
 
     /// Changes what the footer says that Enter does.
@@ -77,6 +79,17 @@ impl<const N: usize> Form<N> {
         self.questions.each_ref().map(Question::answer)
     }
 
+    /// An interruption, with what was typed into the form, so that it is not lost.
+    pub fn handing_back(&self, interruption: Error) -> Error {
+        let typed = self.answers().join("\n");
+        match typed.trim() {
+            typed if self.is_edited && !typed.is_empty() => {
+                interruption.hint(format!("Typed and not sent: {typed}"))
+            }
+            _ => interruption,
+        }
+    }
+
     pub fn refuse(&mut self, error: &Error) {
         self.refusal = Some(error.to_string());
     }
@@ -85,11 +98,7 @@ impl<const N: usize> Form<N> {
 impl<const N: usize> View for Form<N> {
     fn draw(&mut self, area: Rect, buffer: &mut Buffer) {
         let width = popup_width(area);
-        let mut intro = Vec::new();
-        if !self.intro.is_empty() {
-            intro = wrap::styled(&self.intro, theme::PLAIN, width);
-            intro.push(Line::default());
-        }
+        let intro = super::intro(&self.intro, width);
         let refusal = self.refusal.as_ref().map_or_else(Vec::new, |refusal| {
             wrap::styled(&format!("\n✗ {refusal}"), theme::BAD, width)
         });
@@ -132,15 +141,17 @@ impl<const N: usize> Screen for Form<N> {
     type Outcome = Option<[String; N]>;
 
     fn keys(&self) -> Vec<Key<Action>> {
-        let mut keys = vec![if self.hasty || self.at + 1 == N {
+        let mut keys = vec![if self.submits_from_any_field || self.at + 1 == N {
             key("Enter", self.verb, Action::Submit)
         } else {
             key("Enter", "next", Action::Next)
         }];
+        // In a text of several lines, the arrows are the cursor's.
+        let has_arrows = !self.questions[self.at].field.has_many_lines();
         if N > 1 {
             keys.extend([
-                key("↑ Shift-Tab", "move", Action::Previous),
-                key("↓ Tab", "move", Action::Next),
+                key(if has_arrows { "↑ Shift-Tab" } else { "Shift-Tab" }, "move", Action::Previous),
+                key(if has_arrows { "↓ Tab" } else { "Tab" }, "move", Action::Next),
                 minor("Ctrl-S", self.verb, Action::Submit),
             ]);
         }
@@ -170,6 +181,6 @@ impl<const N: usize> Screen for Form<N> {
     }
 
     fn edited(&mut self) {
-        self.refusal = None;
+        (self.refusal, self.is_edited) = (None, true);
     }
 }

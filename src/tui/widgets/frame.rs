@@ -72,6 +72,14 @@ pub fn popup(title: &str, lines: usize, area: Rect, buffer: &mut Buffer) -> Rect
     panel(title, true, place, buffer).inner(Margin::new(0, airy.into()))
 }
 
+/// The words at the top of a popup, if it has any, with a blank line after them.
+pub fn intro(words: &str, width: usize) -> Vec<Line<'static>> {
+    match words {
+        "" => Vec::new(),
+        _ => [wrap::styled(words, theme::PLAIN, width), vec![Line::default()]].concat(),
+    }
+}
+
 /// `── Round 2 ─────`
 pub fn rule(title: &str, width: usize) -> Line<'static> {
     let mut line = wrap::clip(

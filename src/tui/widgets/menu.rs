@@ -66,11 +66,7 @@ impl<T> Menu<T> {
 impl<T> View for Menu<T> {
     fn draw(&mut self, area: Rect, buffer: &mut Buffer) {
         let width = popup_width(area);
-        let mut intro = Vec::new();
-        if !self.intro.is_empty() {
-            intro = wrap::styled(&self.intro, theme::PLAIN, width);
-            intro.push(Line::default());
-        }
+        let intro = super::intro(&self.intro, width);
         let labels = self.choices.iter().map(|choice| wrap::width(&choice.label));
         let column = (labels.max().unwrap_or_default() + 2).min(width * 2 / 3);
         // A detail that its row cannot hold is also given whole, below the list.

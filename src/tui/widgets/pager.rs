@@ -1,4 +1,4 @@
-//! A popup to read: the help, a warning, the whole ledger.
+//! A popup to read: the help, a warning, a draft.
 
 use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
@@ -85,10 +85,10 @@ impl Screen for Pager {
     type Outcome = bool;
 
     fn keys(&self) -> Vec<Key<Action>> {
-        let mut keys = vec![
-            key(self.offer.0, self.offer.1, Action::Close { accepted: true }),
-            key("Esc", "close", Action::Close { accepted: false }),
-        ];
+        let mut keys = vec![key(self.offer.0, self.offer.1, Action::Close { accepted: true })];
+        if self.offer.0 != "Esc" {
+            keys.push(key("Esc", "close", Action::Close { accepted: false }));
+        }
         let scrolling = Scroll::line_keys().into_iter().chain(Scroll::page_keys());
         keys.extend(scrolling.map(|key| key.map(Action::Scroll)));
         keys

@@ -97,7 +97,7 @@ fn a_teams_party_members_are_guests_and_its_groups_are_rooms() {
 
     sandbox.write(
         "_bmad/config.toml",
-        "[agents.bmad-agent-pm]\nname = 'Pia'\ntitle = 'Product Manager'\n",
+        "[agents.bmad-agent-pm]\nname = 'Pia'\ntitle = 'Product Manager'\nprinciples = 'Ship on Fridays.'\n",
     );
     sandbox.write(
         "_bmad/custom/bmad-party-mode.toml",
@@ -114,11 +114,16 @@ fn a_teams_party_members_are_guests_and_its_groups_are_rooms() {
         .exits(0);
     assert_has(&held.stdout, "Pia has a view.");
     assert_has(&held.stdout, "Odile has a view.");
-    for words in ["Before opening.", "Up at four.", "Counts crumbs.", "Product Manager"] {
+    for words in
+        ["Before opening.", "Up at four.", "Counts crumbs.", "Product Manager", "Ship on Fridays."]
+    {
         assert_has(&sandbox.read(sandbox.home.join("prompts")), words);
     }
     assert_lacks(&held.stderr, "lists no agents");
     assert_has(&sandbox.run(&["room", "list"]).exits(0).stdout, "shop");
+
+    sandbox.write("custom/rooms/the-shop.yaml", "guests: [Odile]\nscene: After closing.\n");
+    assert_has(&sandbox.run(&["room", "show", "the-shop"]).exits(0).stdout, "After closing.");
 }
 
 #[test]

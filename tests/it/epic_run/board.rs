@@ -52,6 +52,17 @@ fn what_a_person_sets_after_an_interruption_stands() {
     assert_eq!((team.times("dev-story 1-1-sign-in"), team.times("dev-story 1-2-sign-out")), (1, 0));
 }
 
+#[test]
+fn a_story_that_a_person_has_finished_after_an_interruption_is_not_built_again() {
+    let team = Team::new(TRAP);
+    interrupt(start_until(&team, &["1"], "dev-story 1-1-sign-in"));
+    team.edit_board("sign-in: in-progress", "sign-in: done");
+    team.commit();
+    team.run(&[]).exits(0);
+    assert_has(&team.sandbox.read(BOARD), "sign-in: done");
+    assert_eq!((team.times("dev-story 1-1-sign-in"), team.times("dev-story 1-2-sign-out")), (1, 1));
+}
+
 fn with_a_blocked_story() -> Team {
     let team = Team::new("");
     team.edit_board("sign-in: backlog", "sign-in: blocked");
@@ -128,4 +139,14 @@ fn a_damaged_journal_leaves_the_run_its_flags() {
         (1, 1, 0)
     );
     assert_eq!(team.sandbox.read(team.journal()), journal);
+}
+
+#[test]
+fn a_later_epic_that_is_set_aside_gets_no_documents_and_no_commit() {
+    let team = Team::new(&format!(
+        r#"[ "$this" = "dev-story 1-1-sign-in" ] && sed -i 's/epic-2: .*/epic-2: deferred/' {BOARD}"#
+    ));
+    team.run(&[]).exits(0);
+    assert_eq!(team.commits().last().unwrap(), "docs: close epic 1");
+    assert_lacks(&team.calls().join("\n"), "epic-2");
 }

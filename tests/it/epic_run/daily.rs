@@ -159,8 +159,10 @@ fn the_record_of_a_kickoff_is_no_uncommitted_work_and_an_edit_beside_it_is() {
     team.commit();
     team.sandbox.run(&["kickoff", "1.2", "--backend", &team.backend]).exits(0);
     let held = team.sandbox.read(&second);
-    team.sandbox.write(&second, held.replace("# Sign out", "# Sign off"));
-    assert_has(&team.run(&[]).exits(1).stderr, "not clean");
+    for edited in [held.replace("# Sign out", "# Sign off"), held.replace("badge reader", "door")] {
+        team.sandbox.write(&second, edited);
+        assert_has(&team.run(&[]).exits(1).stderr, "not clean");
+    }
     team.sandbox.write(&second, held);
     team.run(&[]).exits(0);
     team.assert_finished();

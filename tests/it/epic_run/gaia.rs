@@ -96,3 +96,18 @@ fn a_story_is_done_once_all_six_reviews_have_passed() {
     assert_has(&team.sandbox.read(&file), "status: done");
     assert_has(&team.sandbox.read(GAIA_BOARD), "status: \"done\"");
 }
+
+#[test]
+fn the_status_is_shown_though_a_story_cannot_be_read() {
+    let team = gaia_team("");
+    let status = team.sandbox.run(&["epic", "status", "--json"]).json();
+    let key = status["next"].as_str().unwrap();
+    team.sandbox.write(
+        format!(".gaia/artifacts/implementation-artifacts/{key}.md"),
+        [0_u8, 159, 0, 150, 0],
+    );
+    assert_has(
+        &team.sandbox.run(&["epic", "status"]).exits(0).stderr,
+        "by the board's order alone",
+    );
+}

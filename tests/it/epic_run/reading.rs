@@ -110,7 +110,7 @@ fn only_what_a_later_review_calls_fixed_is_recorded_so() {
 
 #[test]
 fn a_story_or_a_template_that_links_out_of_the_project_is_refused() {
-    for link in [FIRST_STORY, "custom/tasks/uat.md"] {
+    for link in [FIRST_STORY, BOARD, "custom/tasks/uat.md"] {
         let team = Team::new("");
         let outside = team.sandbox.write(team.sandbox.home.join("private"), "PRIVATE\n");
         fs::remove_file(team.sandbox.write(link, "")).unwrap();
@@ -135,4 +135,29 @@ fn a_template_that_loops_is_refused() {
         assert_has(&refused, "custom/tasks/uat.md");
         assert_has(&refused, "the limit of 1 ");
     }
+}
+
+#[test]
+fn a_page_of_the_docs_is_no_story_and_a_tag_is_no_branch() {
+    let team = Team::new(
+        r#"[ "$this" = "dev-story 1-1-sign-in" ] && git tag "$(git branch --show-current)""#,
+    );
+    team.sandbox.write("docs/1.2-migration-guide.md", "# Migrating\n");
+    team.commit();
+    team.run(&[]).exits(0);
+    assert_eq!(team.sandbox.read("docs/1.2-migration-guide.md"), "# Migrating\n");
+    team.assert_finished();
+}
+
+#[test]
+fn a_story_with_bare_carriage_returns_is_read_and_keeps_them() {
+    let team = Team::new("");
+    team.sandbox
+        .write(FIRST_STORY, "# Sign in\r\rStatus: backlog\r\r## Criteria\r\r1. It works.\r");
+    team.commit();
+    team.run(&["--story", "1.1"]).exits(0);
+    assert_eq!(
+        team.sandbox.read(FIRST_STORY),
+        "# Sign in\r\rStatus: done\r\r## Criteria\r\r1. It works.\r"
+    );
 }

@@ -74,3 +74,25 @@ fn build_output_goes_back_to_be_ignored_and_an_asset_gets_through() {
     assert_eq!(team.times("code-review 1-1-sign-in"), 1);
     assert_eq!(team.git(&["ls-files", "out", "hero.png"]), "hero.png\n");
 }
+
+#[test]
+fn an_allowed_command_is_journalled_without_its_password() {
+    let team = Team::new("[ $task = dev-story ] && say No. 'blocked - the database is down'");
+    team.run(&["--allow-command", "psql postgres://app:FAKEpassword@db"]).exits(3);
+    assert_lacks(&team.sandbox.read(team.journal()), "FAKE");
+    assert_has(&team.run(&[]).exits(1).stderr, "Give --allow-command again.");
+}
+
+#[test]
+fn what_lies_beside_the_project_in_a_monorepo_is_not_sent_back() {
+    let team = Team::new("");
+    fs::create_dir(team.sandbox.project.join("app")).unwrap();
+    team.git(&["mv", "_bmad-output", "app"]);
+    team.commit();
+    team.sandbox.write("web/dist/app.js", "x\n".repeat(600_000));
+    team.sandbox.write("tools/x/README.md", "A clone.\n");
+    team.git(&["init", "--quiet", "tools/x"]);
+    team.run(&["1", "-C", "app"]).exits(0);
+    assert_eq!(team.times("dev-story 1-1-sign-in"), 1);
+    assert_eq!(team.git(&["ls-files", "web", "tools"]), "");
+}

@@ -98,7 +98,7 @@ fn codex_is_told_the_names_of_keys_and_never_a_value() {
         "codex",
         "--yes",
         "--backend",
-        "openai:m",
+        "openai:m@https://other/v1#TEAM_KEY",
         "--base-url",
         "https://host/v1#MY_KEY",
     ]);
@@ -108,6 +108,7 @@ fn codex_is_told_the_names_of_keys_and_never_a_value() {
     .exits(0);
     let written = sandbox.read(sandbox.home.join("elsewhere/config.toml"));
     assert_has(&written, "\"MY_KEY\"");
+    assert_has(&written, "\"TEAM_KEY\"");
     assert_has(&written, "\"OPENAI_API_KEY\"");
     assert_lacks(&written, "sk-private");
 }

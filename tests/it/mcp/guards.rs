@@ -171,6 +171,8 @@ fn it_cannot_question_a_party_to_which_the_user_gave_a_private_file() {
         &Client::on(&sandbox, &backend).refusal("party_wait", json!({"id": id})),
         "a file that a model may not attach",
     );
+    std::fs::remove_dir_all(sandbox.project.join(".gaia")).unwrap();
+    assert_eq!(Client::on(&sandbox, &backend).call("party_list", json!({}))["total"], 0);
 }
 
 #[test]

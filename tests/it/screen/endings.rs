@@ -93,3 +93,15 @@ fn leaving_without_saving_writes_nothing_in_the_project() {
     assert_has(&listed, "Keep the buffet?");
     assert_lacks(&listed, "unfinished");
 }
+
+#[test]
+fn an_interruption_hands_back_what_was_typed_into_a_form() {
+    let sandbox = Sandbox::new();
+    let mut pty = party(&sandbox, &["--rounds", "1"]);
+    pty.sees("Gaia checks in")
+        .send(crate::pty::RIGHT)
+        .send(ENTER)
+        .sees("discuss next?")
+        .send("Room service");
+    pty.send(CTRL_C).exits(130).sees("Typed and not sent: Room service");
+}

@@ -49,7 +49,7 @@ fn a_back_end_that_cannot_be_used_is_changed_without_leaving() {
     let sandbox = Sandbox::new();
     let args = ["Keep the buffet?", "--invite", "Mary", "--backend", "cmd:no-such-program"];
     let mut pty = Pty::start(&sandbox, &args);
-    pty.sees("The party cannot go on").sees("no-such-program").send(DOWN).send(ENTER);
+    pty.sees("The party cannot go on").sees("no-such-program").send(ESC).send(DOWN).send(ENTER);
     choose_another(&mut pty).enter(&backend(&sandbox)).sees("Gaia checks in").sees("says Mary");
 }
 
@@ -59,4 +59,14 @@ fn an_interruption_hands_back_the_topic() {
     let mut pty = Pty::start(&sandbox, &["--all", "--backend", &backend(&sandbox)]);
     pty.sees("discuss?").send("A long thought").send(CTRL_C).exits(130);
     pty.sees("Typed and not sent: A long thought");
+}
+
+#[test]
+fn plain_lines_ask_for_the_back_end_too() {
+    let (sandbox, mock) = (Sandbox::new(), crate::mock::Mock::always(crate::mock::Answer::Hang));
+    let variables = [("OPENAI_API_KEY", "not-a-key"), ("OPENAI_BASE_URL", &mock.url())];
+    Pty::start_with(&sandbox, &["--plain"], &variables)
+        .sees("Who shall speak")
+        .sees("openai:m1")
+        .sees("Its number:");
 }

@@ -26,7 +26,7 @@ fn answers(tiny: &Tiny, calls: &[Call]) -> Vec<Frame> {
         match &frame {
             Frame::Progress(Progress::Text(more)) => shown.push_str(more),
             Frame::Progress(Progress::Withdrawn) => shown.clear(),
-            Frame::Progress(_) | Frame::Ready { .. } => {}
+            Frame::Progress(_) | Frame::Ready(_) | Frame::Window(_) => {}
             Frame::Done(_) | Frame::Failed { .. } => {
                 assert!(!matches!(&frame, Frame::Done(reply) if reply.text != shown), "{shown}");
                 shown.clear();
@@ -127,5 +127,5 @@ fn a_small_model_is_introduced_once() {
     );
     assert!(notices(&second).is_empty());
     let capabilities = Capabilities { window: tiny::WINDOW, small: true, ..Default::default() };
-    assert_eq!(second.last(), Some(&Frame::Ready { model: "llama.gguf".to_owned(), capabilities }));
+    assert_eq!(second.last(), Some(&Frame::Ready(capabilities)));
 }

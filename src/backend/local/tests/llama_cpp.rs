@@ -44,7 +44,7 @@ fn requantised(model: &Path, folder: &Path) -> PathBuf {
 fn assert_agrees(path: &Path, notes: usize, tolerance: f64) {
     let mut file = Gguf::open(path).unwrap();
     let model = Model::load(&mut file).unwrap();
-    let chat = Chat::new(Vocabulary::read(&file, model.vocabulary()).unwrap()).unwrap();
+    let chat = Chat::new(Vocabulary::read(&file, model.vocabulary_size()).unwrap()).unwrap();
     let server = ModelServer::llama(path);
     let theirs = post(&server, "tokenize", &json!({ "content": NOTE }));
     assert_eq!(theirs["tokens"], json!(chat.encode(NOTE).unwrap()));

@@ -51,10 +51,12 @@ fn notices(frames: &[Frame]) -> Vec<&str> {
 
 #[track_caller]
 fn ready(frames: &[Frame]) -> &str {
-    match frames.last() {
-        Some(Frame::Ready { model, .. }) => model,
-        _ => panic!("not ready: {frames:?}"),
-    }
+    assert!(matches!(frames.last(), Some(Frame::Ready(_))), "not ready: {frames:?}");
+    let loaded = frames.iter().rev().find_map(|frame| match frame {
+        Frame::Progress(Progress::Status(status)) => status.strip_prefix("Loading "),
+        _ => None,
+    });
+    loaded.unwrap()
 }
 
 #[track_caller]

@@ -8,6 +8,7 @@ use futures_util::FutureExt;
 use super::story_party::{Ask, StoryParty};
 use super::*;
 use crate::call::{Access, Capabilities, FailureKind};
+use crate::config::settings::OutputFormat;
 use crate::party::{Plan, Question};
 use crate::roster::{Guest, Kind, Roster};
 
@@ -32,7 +33,7 @@ struct Scripted<'a> {
     asked: Vec<(String, Question)>,
     cast: Vec<Guest>,
     capabilities: Capabilities,
-    format: RecordFormat,
+    format: OutputFormat,
 }
 
 impl Ask for Scripted<'_> {
@@ -53,7 +54,7 @@ impl<'a> Scripted<'a> {
                 ("dev", "Amelia", ""),
             ]),
             capabilities,
-            format: RecordFormat::Markdown,
+            format: OutputFormat::Markdown,
         }
     }
 

@@ -4,7 +4,7 @@ use super::*;
 use crate::epic::story::status;
 
 /// One record of each kind, from replies that try to be more than replies.
-fn all_records(format: RecordFormat) -> Vec<Record> {
+fn all_records(format: OutputFormat) -> Vec<Record> {
     let mut cast = Scripted::new(LARGE, |title, question| {
         Ok(match (question.task.as_str(), title, question.speaker.as_str()) {
             ("code-review", "Reading alone", "Murat") => "FINDING: HIGH | `a || b` lets <b>anyone</b> in | Use `&&`\nFIXED: 1\nRESULT: 1-2-login needs-rework".into(),
@@ -43,9 +43,9 @@ fn restamped(record: &Record, id: &str) -> Record {
 #[test]
 fn format_1_of_every_record() {
     for (name, format) in [
-        ("markdown", RecordFormat::Markdown),
-        ("yaml", RecordFormat::Yaml),
-        ("json", RecordFormat::Json),
+        ("markdown", OutputFormat::Markdown),
+        ("yaml", OutputFormat::Yaml),
+        ("json", OutputFormat::Json),
     ] {
         let texts: Vec<_> = all_records(format).into_iter().map(|record| record.text).collect();
         insta::assert_snapshot!(name, texts.join("\n\n"));
@@ -58,7 +58,7 @@ fn yaml_and_json_hold_the_same_data() {
         let lines: Vec<_> = record.shown().lines().collect();
         lines[3..lines.len() - 1].join("\n")
     };
-    for (yaml, json) in all_records(RecordFormat::Yaml).iter().zip(&all_records(RecordFormat::Json))
+    for (yaml, json) in all_records(OutputFormat::Yaml).iter().zip(&all_records(OutputFormat::Json))
     {
         let json: serde_json::Value = serde_json::from_str(&data(json)).unwrap();
         assert_eq!(serde_yaml::from_str::<serde_json::Value>(&data(yaml)).unwrap(), json);
@@ -83,7 +83,7 @@ fn writing_a_record_changes_no_other_byte() {
         "\r\n",
     ];
     let mut random = fastrand::Rng::with_seed(1);
-    let formats = [RecordFormat::Markdown, RecordFormat::Yaml, RecordFormat::Json].map(all_records);
+    let formats = [OutputFormat::Markdown, OutputFormat::Yaml, OutputFormat::Json].map(all_records);
     for _ in 0..300 {
         let end = ["\n", "\r\n"][random.usize(..2)];
         let records = &formats[random.usize(..3)];
@@ -120,14 +120,14 @@ fn writing_a_record_changes_no_other_byte() {
 
 #[test]
 fn a_reply_cannot_give_the_story_a_status() {
-    for record in all_records(RecordFormat::Markdown) {
+    for record in all_records(OutputFormat::Markdown) {
         assert_eq!(status(&record.added_to("# Story\n\n## Tasks\n")), None);
     }
 }
 
 #[test]
 fn a_repeated_record_spares_whatever_a_person_wrote_or_edited() {
-    let records = all_records(RecordFormat::Markdown);
+    let records = all_records(OutputFormat::Markdown);
     let story = "# Story\n\n## Story kickoff insights\n\n### Old\n\nTBD\n\n## Tasks\n";
     assert_eq!(records[0].added_to(story), format!("{story}\n{}\n", records[0].text));
     let edited =

@@ -1,6 +1,6 @@
 //! An epic run as it goes: the board, the running task's output, and the question if one comes.
 
-mod picture;
+mod draw;
 
 use std::time::Duration;
 
@@ -88,7 +88,7 @@ pub struct Dashboard {
     activity: String,
     leaving: bool,
     reports: Vec<Report>,
-    /// Its place in the feed.
+    /// The feed's block of the latest report.
     last_report: usize,
 }
 
@@ -184,8 +184,8 @@ impl Dashboard {
             RunUpdate::Progress(Progress::Retrying { cause, .. }) => {
                 self.activity = format!("Trying again: {cause}");
             }
-            RunUpdate::Progress(Progress::Download { name, done, total }) => {
-                self.activity = format!("Downloading {name}: {}%", done * 100 / total.max(1));
+            RunUpdate::Progress(download @ Progress::Download { .. }) => {
+                self.activity = download.download_in_words().unwrap_or_default()
             }
         }
     }

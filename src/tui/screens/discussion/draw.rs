@@ -1,5 +1,7 @@
 //! How the discussion looks.
 
+use std::time::Duration;
+
 use indicatif::DecimalBytes;
 use ratatui::buffer::Buffer;
 use ratatui::layout::{Constraint, Layout, Margin, Rect};
@@ -18,6 +20,8 @@ use crate::tui::widgets::{bar, header, paint, panel, rows, wrap};
 const WIDE: u16 = 100;
 /// Longer lines are hard to read.
 const MEASURE: u16 = 110;
+/// The beat of the spinner, while a call is under way.
+pub const BEAT: Duration = Duration::from_millis(250);
 const SPINNER: [&str; 4] = ["◐", "◓", "◑", "◒"];
 const COMPLETIONS_SHOWN: usize = 8;
 const NEXT_SHOWN: usize = 3;
@@ -79,7 +83,8 @@ impl Discussion {
     /// The title of the box: who is speaking and who is next, or why nobody is.
     fn status(&self) -> Vec<Span<'static>> {
         let cast = &self.page.view.cast;
-        let spinner = SPINNER[(self.elapsed.as_millis() / 250) as usize % SPINNER.len()];
+        let spinner =
+            SPINNER[(self.elapsed.as_millis() / BEAT.as_millis()) as usize % SPINNER.len()];
         let titled = |words: &str| vec![Span::styled(format!(" {words} "), theme::TITLE)];
         let mut spans = match (&self.calling, &self.waiting) {
             (Some(task), _) => {
@@ -150,14 +155,7 @@ impl Discussion {
             }
             _ => Vec::new(),
         };
-        if let Some((words, good)) = &self.remark {
-            let (mark, style) = if *good { ("✓ ", theme::GOOD) } else { ("! ", theme::WARNING) };
-            lines.extend(wrap::hang(
-                Span::styled(mark, style),
-                &[Span::styled(text::clean(words), style)],
-                width,
-            ));
-        }
+        lines.extend(self.remark.iter().flat_map(|remark| remark.lines("", width)));
         if let Some(
             Waiting::CheckIn(words)
             | Waiting::Stopped(words)

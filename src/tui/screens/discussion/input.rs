@@ -19,7 +19,7 @@ pub enum Action {
     Choose(Choice),
     Step { forward: bool },
     Send,
-    Begin(&'static str),
+    BeginCommand,
     Pick(Scroll),
     Complete { send: bool },
     CloseCompletions,
@@ -85,7 +85,7 @@ impl Screen for Discussion {
             keys.push(key("Ctrl-R", "retry", Action::Choose(Choice::Retry)));
         }
         if self.input.is_empty() {
-            keys.push(key("/", "commands", Action::Begin("/")));
+            keys.push(key("/", "commands", Action::BeginCommand));
             keys.push(minor("Home", "back to the start", Action::Scroll(Scroll::Top)));
         }
         keys.push(key(
@@ -113,7 +113,7 @@ impl Screen for Discussion {
             Action::Send => return Some(Outcome::Typed(self.input.text())),
             Action::Complete { send } => return self.complete(send),
             Action::Step { forward } => self.choices.step(forward),
-            Action::Begin(words) => self.input.set(words),
+            Action::BeginCommand => self.input.set("/"),
             Action::Pick(scroll) => self.completion.go(scroll, self.completions.len()),
             Action::CloseCompletions => {
                 self.completions.clear();
@@ -137,10 +137,6 @@ impl Screen for Discussion {
     }
 
     fn commands(&self) -> Vec<(String, String)> {
-        let row = |help: &steering::Help| {
-            let gap = if help.name == "@" { "" } else { " " };
-            (format!("{}{gap}{}", help.name, help.takes), help.about.to_owned())
-        };
-        steering::HELP.iter().map(row).collect()
+        steering::HELP.iter().map(|help| (help.usage(), help.about.to_owned())).collect()
     }
 }

@@ -4,8 +4,10 @@
 mod draw;
 mod input;
 mod page;
-pub mod side;
+pub mod popups;
+mod side;
 
+pub use draw::BEAT;
 pub use input::Outcome;
 
 use std::time::Duration;
@@ -15,7 +17,7 @@ use crate::party::{Command, Party, Step, Task, Waiting};
 use crate::session::steering::Completion;
 use crate::session::{Choice, Snapshot, Update, protocol};
 use crate::transcript::Entry;
-use crate::tui::widgets::{Block, Choices, Field, List, Scroll};
+use crate::tui::widgets::{Block, Choices, Field, List, Remark, Scroll};
 use page::Page;
 use side::Side;
 
@@ -31,8 +33,7 @@ pub struct Discussion {
     choices: Choices<Choice>,
     completions: Vec<Completion>,
     completion: List,
-    /// The answer to the facilitator's last move, and whether it is good news.
-    remark: Option<(String, bool)>,
+    remark: Option<Remark>,
     /// The latest word from the back end, for as long as it holds.
     progress: Option<Progress>,
     /// The session's revision when the page was settled. It is `None` once that is out of date.
@@ -105,7 +106,7 @@ impl Discussion {
             Update::Failed(words) if !party.has_noted(words) => self.notice(words, party),
             Update::Calling { .. } => {
                 self.progress = None;
-                // A quick call ends before a frame is drawn, and must leave the same choice lit.
+                // The first choice is lit again afterwards, even if the call ends before a frame is drawn.
                 self.choices.offer(Vec::new());
             }
             Update::Progress(Progress::Withdrawn) => {}
@@ -130,7 +131,7 @@ impl Discussion {
     /// Something to read that is no part of the transcript.
     pub fn notice(&mut self, words: &str, party: &Party) {
         if self.closed {
-            self.remark = Some((words.to_owned(), false));
+            self.remark = Some(Remark::Bad(words.to_owned()));
         } else {
             self.page.put_aside(party, Block::Entry(Entry::Note(words.to_owned())));
             self.settled = None;
@@ -154,11 +155,11 @@ impl Discussion {
     }
 
     pub fn announce(&mut self, news: String) {
-        self.remark = Some((news, true));
+        self.remark = Some(Remark::Good(news));
     }
 
     pub fn refuse(&mut self, reason: String) {
-        self.remark = Some((reason, false));
+        self.remark = Some(Remark::Bad(reason));
     }
 
     pub fn light(&mut self, choice: Choice) {

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 
 use crate::party::{Command, Line, Party, Round, Task, messages};
 use crate::session::protocol;
-use crate::transcript::Entry;
+use crate::transcript::{Entry, RECOMMENDATION};
 use crate::tui::widgets::{Block, Conversation};
 
 #[derive(Default)]
@@ -81,7 +81,7 @@ impl Page {
             Task::Summary { .. } | Task::Gist { .. } => {
                 Some(Block::Entry(Entry::Summary(streamed)))
             }
-            Task::Closing | Task::Takeaway => Some(Block::section("Recommendation", &streamed)),
+            Task::Closing | Task::Takeaway => Some(Block::section(RECOMMENDATION, &streamed)),
             Task::Draft { .. } | Task::Section { .. } => Some(Block::section("Draft", &streamed)),
             _ => None,
         });

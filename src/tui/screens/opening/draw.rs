@@ -5,10 +5,9 @@ use ratatui::layout::{Constraint, Layout, Rect};
 use ratatui::text::{Line, Span};
 
 use super::rows::{Mode, Row};
-use super::{Opening, WAYS, Way};
+use super::{CREATE_COMMAND, Opening, WAYS, Way};
 use crate::text;
 use crate::tui::screen::View;
-use crate::tui::screens::stakeholder;
 use crate::tui::theme::{self, Look};
 use crate::tui::widgets::{header, paint, panel, rows, wrap};
 
@@ -131,7 +130,7 @@ impl Opening {
         let tags = self.roster.tags();
         match self.typed_request() {
             _ if self.asks_for_stakeholder() => {
-                format!("\n{}\nEnter describes a new stakeholder.", stakeholder::COMMAND)
+                format!("\n{CREATE_COMMAND}\nEnter describes a new stakeholder.")
             }
             Some(_) if tags.is_empty() => "\nEnter invites them.".to_owned(),
             Some(_) => format!("\nEnter invites them.\nThe tags are: {}", tags.join(", ")),
@@ -165,14 +164,14 @@ impl Opening {
             let warning = Span::styled(format!(" ! {first}"), theme::WARNING);
             lines.push(wrap::spread(&[warning], &[Span::styled(more, theme::TITLE)], width));
         }
-        let (mark, words, style) = match (&self.remark, self.roster.tip()) {
-            (Some((news, true)), _) => (" ✓ ", news.as_str(), theme::GOOD),
-            (Some((fault, false)), _) => (" ✗ ", fault.as_str(), theme::BAD),
-            (None, Some(tip)) => (" ", tip, theme::QUIET),
-            (None, None) => return lines,
+        let last = match (&self.remark, self.roster.tip()) {
+            (Some(remark), _) => remark.lines(" ", width),
+            (None, Some(tip)) => {
+                wrap::hang(Span::raw(" "), &[Span::styled(text::clean(tip), theme::QUIET)], width)
+            }
+            (None, None) => Vec::new(),
         };
-        let words = Span::styled(text::clean(words), style);
-        lines.extend(wrap::hang(Span::styled(mark, style), &[words], width).into_iter().take(4));
+        lines.extend(last.into_iter().take(4));
         lines
     }
 }

@@ -3,14 +3,15 @@
 mod draw;
 mod rows;
 
-use super::stakeholder;
 use crate::config::rooms::Room;
 use crate::roster::{Guest, Invitation, Invited, Roster};
 use crate::text;
 use crate::tui::keys::{Key, key, minor};
 use crate::tui::screen::Screen;
-use crate::tui::widgets::{Field, List, Pager, Scroll, fuzzy};
+use crate::tui::widgets::{Field, List, Pager, Remark, Scroll, fuzzy};
 use rows::{Mode, Row};
+
+const CREATE_COMMAND: &str = "/gaia-create-stakeholder";
 
 /// The left column: a way to invite, or a door to somewhere else with a word on where it leads.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -72,8 +73,7 @@ pub struct Opening {
     /// The topic of the latest unfinished party.
     pub unfinished: Option<String>,
     pub warnings: Vec<String>,
-    /// The answer to the last key, and whether it is good news.
-    remark: Option<(String, bool)>,
+    remark: Option<Remark>,
     roster: Roster,
     rooms: Vec<Room>,
     ways: List,
@@ -160,7 +160,7 @@ impl Opening {
     }
 
     pub fn announce(&mut self, news: String) {
-        self.remark = Some((news, true));
+        self.remark = Some(Remark::Good(news));
     }
 
     pub fn lit_room(&self) -> Option<Room> {
@@ -177,7 +177,7 @@ impl Opening {
     pub fn join(&mut self, invited: &Invited) {
         self.invited.add(&invited.guests);
         if !invited.warnings.is_empty() {
-            self.remark = Some((invited.warnings.join("\n"), false));
+            self.remark = Some(Remark::Bad(invited.warnings.join("\n")));
         }
     }
 
@@ -230,7 +230,7 @@ impl Opening {
 
     fn asks_for_stakeholder(&self) -> bool {
         let typed = text::fold(&self.search.text());
-        typed.starts_with('/') && stakeholder::COMMAND.starts_with(&typed)
+        typed.starts_with('/') && CREATE_COMMAND.starts_with(&typed)
     }
 
     fn is_invited(&self, guest: &Guest) -> bool {
@@ -265,7 +265,7 @@ impl Opening {
                 match self.roster.select(&Invitation { names, ..Invitation::default() }) {
                     Ok(invited) => invited,
                     Err(error) => {
-                        self.remark = Some((error.to_string(), false));
+                        self.remark = Some(Remark::Bad(error.to_string()));
                         return None;
                     }
                 }
@@ -282,7 +282,7 @@ impl Opening {
         match self.invited.clone().or_halt() {
             Ok(_) => return Some(Outcome::Invited),
             Err(error) => {
-                self.remark = Some((format!("{} Space invites.", error.message()), false))
+                self.remark = Some(Remark::Bad(format!("{} Space invites.", error.message())))
             }
         }
         None
@@ -304,7 +304,7 @@ impl Screen for Opening {
                 ),
                 key("Esc", "clear", Action::ClearSearch),
             ],
-            (Way::Door(outcome, _), _) => vec![key("Enter", "open", Action::Leave(outcome))],
+            (Way::Door(outcome, _), _) => vec![key("Enter Space", "open", Action::Leave(outcome))],
             (Way::Invite(Mode::Agents), false) => vec![
                 key("Enter", "invite them all", Action::InviteAgents),
                 minor("Space", "invite them all, and stay", Action::TickAll),
@@ -392,7 +392,7 @@ impl Screen for Opening {
             ("a few letters", "search by name, title, module or tag"),
             ("NAME, NAME", "invite several at once"),
             ("invite all TAG", "invite every stakeholder with that tag"),
-            (stakeholder::COMMAND, "describe a new stakeholder"),
+            (CREATE_COMMAND, "describe a new stakeholder"),
         ]
         .map(|(words, does)| (words.to_owned(), does.to_owned()))
         .into()

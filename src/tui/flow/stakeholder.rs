@@ -7,8 +7,6 @@ use crate::roster::stakeholders::NewStakeholder;
 use crate::tui::dialogs::Dialogs;
 use crate::tui::widgets::{Field, Form, Question};
 
-pub const COMMAND: &str = "/gaia-create-stakeholder";
-
 pub async fn create(dialogs: &mut impl Dialogs, workspace: &Workspace) -> Result<Option<Guest>> {
     dialogs
         .fill(form(), |answers| {
@@ -24,7 +22,7 @@ pub async fn edit(
 ) -> Result<Option<NewStakeholder>> {
     let form =
         Form::new("Edit the stakeholder", "", "keep", questions(proposed, Question::optional))
-            .hasty();
+            .submitting_from_any_field();
     let checked = |answers| {
         let edited = answered(proposed, answers);
         edited

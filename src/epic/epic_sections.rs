@@ -32,9 +32,7 @@ pub fn is_file_of(stem: &str, epic: &str) -> bool {
     [epic.replace('.', "-"), epic].iter().any(|id| {
         stem.strip_prefix(id.as_str()).is_some_and(|rest| {
             rest.is_empty()
-                || rest
-                    .strip_prefix('-')
-                    .is_some_and(|title| !title.starts_with(|c: char| c.is_ascii_digit()))
+                || rest.strip_prefix('-').is_some_and(|title| !id::starts_with_digit(title))
         })
     })
 }
@@ -61,11 +59,8 @@ fn headings(text: &str) -> Vec<(usize, HeadingLevel, String)> {
 /// For `Epic 3: Search`, `E3 — Search` or `Story 3.1: Index`, whether that is this epic.
 fn is_about(heading: &str, epic: &str) -> Option<bool> {
     let heading = heading.to_lowercase();
-    let mut words = heading
-        .split(|c: char| !c.is_alphanumeric() && !matches!(c, '-' | '.'))
-        .map(|word| word.trim_matches(['-', '.']))
-        .filter(|word| !word.is_empty());
-    let is_number = |word: &str| id::epic(word).starts_with(|c: char| c.is_ascii_digit());
+    let mut words = id::words(&heading);
+    let is_number = |word: &str| id::starts_with_digit(&id::epic(word));
     let (is_story, name) = match words.next()? {
         "epic" => (false, words.next()?),
         "story" => (true, words.next()?),

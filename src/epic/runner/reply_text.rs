@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use crate::text;
+use crate::{text, transcript};
 
 /// A reply that ends with a result, without that line.
 pub fn body(reply: &str) -> String {
@@ -57,19 +57,17 @@ fn unruled(text: &str) -> &str {
 
 /// A retrospective, and what stands under its `Handoff` heading, with its parts at level 2.
 pub fn split_handoff(text: &str) -> (&str, Option<String>) {
-    let lines = text.split_inclusive('\n').scan(0, |end, line| {
-        *end += line.len();
-        Some((*end - line.len(), line))
-    });
     // A point of the retrospective may be about a handoff too: it is lower, or else earlier.
-    let heading = lines
-        .filter(|(_, line)| line.starts_with('#') && names(line, &["handoff"]))
-        .max_by_key(|(_, line)| Reverse(line.len() - line.trim_start_matches('#').len()));
-    let Some((start, line)) = heading else {
+    let headings =
+        transcript::lines(text).into_iter().filter_map(|line| Some((line, line.heading()?.0)));
+    let heading = headings
+        .filter(|(line, _)| names(line.text, &["handoff"]))
+        .max_by_key(|(_, level)| Reverse(*level));
+    let Some((transcript::Line { text: line, start, .. }, level)) = heading else {
         return (text, None);
     };
-    let mut below = format!("\n{}", &text[start + line.len()..]);
-    if !line.starts_with("# ") {
+    let mut below = text[start + line.len()..].to_owned();
+    if level > 1 {
         below = below.replace("\n### ", "\n## ");
     }
     let handoff = Some(below.trim().to_owned()).filter(|words| !words.is_empty());
@@ -98,6 +96,11 @@ mod tests {
         assert_eq!(handoff.unwrap(), "## Key Decisions\nUTC.");
         assert_eq!(split_handoff("Short.\n## Handoff é"), ("Short.", None));
         assert_eq!(body("RESULT: epic-1 done"), "");
+        let code = "```sh\n# run the handoff tests\nmake\n```";
+        assert_eq!(
+            split_handoff(&format!("Short.\n## Handoff\n{code}")),
+            ("Short.", Some(code.to_owned()))
+        );
     }
 
     #[test]

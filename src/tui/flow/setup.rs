@@ -10,7 +10,7 @@ use crate::tui::theme;
 use crate::tui::widgets::{Field, Form, Menu, Pager, Question, wrap};
 
 /// Asks whatever is still open, and says whether a party with these guests may now start.
-pub async fn settle(
+pub async fn ask_consent_and_backend(
     dialogs: &mut impl Dialogs,
     workspace: &mut Workspace,
     guests: &[Guest],
@@ -121,7 +121,7 @@ fn backend_form() -> Form<2> {
             Question::optional("Address", Field::line("only for a server of your own")),
         ],
     )
-    .hasty()
+    .submitting_from_any_field()
 }
 
 /// The back end in force, with nothing secret in it.

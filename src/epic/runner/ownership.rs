@@ -5,7 +5,8 @@ use std::path::PathBuf;
 use super::{Setup, documents};
 use crate::epic::git::Git;
 use crate::epic::parties::hold::{LOGS, kickoff_file};
-use crate::epic::parties::without_records;
+use crate::epic::parties::without_unedited_records;
+use crate::epic::planning_files::is_markdown;
 use crate::epic::supervisor::{Checkpoint, Document, Observation, Supervisor};
 use crate::epic::{layout, story};
 use crate::error::{Error, Result};
@@ -15,12 +16,15 @@ use crate::text;
 /// Whether a file differs from the last commit only by our records, as a story does after `kickoff`.
 pub(super) fn has_only_new_records(git: &Git, name: &str) -> bool {
     let file = git.top().join(name);
-    let bare = |text: &str| without_records(text).trim_end().to_owned();
-    name.ends_with(".md")
-        && files::read_text(&file, "story", layout::STORY_LIMIT).is_ok_and(|now| {
-            let before = git.file_at("HEAD", &file).unwrap_or_default();
-            now != before && bare(&now) == bare(&before)
-        })
+    let bare =
+        |text: &str| without_unedited_records(&text.replace("\r\n", "\n")).trim_end().to_owned();
+    is_markdown(&file)
+        && files::read_text(&file, "story", layout::STORY_LIMIT)
+            .map(text::with_line_feeds)
+            .is_ok_and(|now| {
+                let before = git.file_at("HEAD", &file).unwrap_or_default();
+                now != before && bare(&now) == bare(&before)
+            })
 }
 
 impl Setup {
@@ -70,8 +74,7 @@ impl Setup {
         let Observation { tree: last, mut foreign, mut bystanders, .. } =
             supervisor.observed().clone();
         // If git has pruned the last snapshot, nothing shows whose the changes are.
-        let changed =
-            git.changed(&git.resolve(&last).unwrap_or_else(|| head.clone()), &now.tree, &own)?;
+        let changed = git.changed(&git.resolve_or_head(&last)?, &now.tree, &own)?;
         if supervisor.begun().is_none() || last.is_empty() {
             let (inside, outside) = changed
                 .into_iter()
@@ -109,7 +112,7 @@ impl Setup {
         then: &Checkpoint,
         now: &Checkpoint,
     ) -> Result<Vec<String>> {
-        let from = self.git.resolve(&then.tree).map_or_else(|| self.git.head_or_empty(), Ok)?;
+        let from = self.git.resolve_or_head(&then.tree)?;
         let mut files =
             self.git.changed(&from, &now.tree, &self.apart_from(supervisor, Some(key)))?;
         if then.story != now.story {
@@ -118,7 +121,7 @@ impl Setup {
         Ok(files)
     }
 
-    /// Refuses a worktree that someone has switched to another branch, or is merging in.
+    /// Refuses a worktree that someone has switched to another branch.
     pub(super) fn require_own_branch(&self) -> Result<()> {
         let now = self.git.branch();
         if now != self.start.branch {

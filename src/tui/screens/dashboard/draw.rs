@@ -68,7 +68,7 @@ impl Dashboard {
         paint(&lines[top..], inner, buffer);
     }
 
-    /// What is going on now, or the four choices.
+    /// What is going on now, or the choices.
     fn foot(&self, width: usize) -> Vec<Line<'static>> {
         let line = |lead: String, style: Style, rest: String| {
             wrap::clip(
