@@ -202,7 +202,8 @@ fn url_passwords(text: &str) -> impl Iterator<Item = std::ops::Range<usize>> {
 
 /// Where the body of the first PEM private key stands. Code that only names the header has none.
 fn private_key(text: &str) -> Option<std::ops::Range<usize>> {
-    text.match_indices("-----BEGIN ").find_map(|(at, _)| {
+    // `contains` is far quicker than a search for the place.
+    text.contains(KEY_END).then_some(text)?.match_indices("-----BEGIN ").find_map(|(at, _)| {
         let header = &text[at..text.floor_char_boundary(at + 60)];
         let start = at + header.find(KEY_END)? + KEY_END.len();
         let rest = &text[start..text.floor_char_boundary(start + 16_384)];

@@ -323,18 +323,12 @@ impl Party {
 
     fn hear(&mut self, task: &Task, text: &str, note: Option<&String>, copy: bool) {
         let number = self.turns.len() + 1;
-        self.turns.push(Turn {
-            number,
-            round: self.round(),
-            speaker: task.speaker().to_owned(),
-            text: text.to_owned(),
-            task: task.clone(),
-            status: match copy {
-                _ if self.is_closed() => Status::Apart,
-                true => Status::Copy,
-                false => Status::Fresh,
-            },
-        });
+        let status = match copy {
+            _ if self.is_closed() => Status::Apart,
+            true => Status::Copy,
+            false => Status::Fresh,
+        };
+        self.turns.push(Turn::new(number, self.round(), task.clone(), text.to_owned(), status));
         self.with_seat(task.speaker(), |seat| seat.copies |= copy);
         // A retried turn takes its own place in the round, after the note of its failure.
         let lines = self.lines();

@@ -144,7 +144,7 @@ pub fn original<'a>(reply: &str, mut earlier: impl Iterator<Item = &'a Turn>) ->
         return None;
     }
     earlier.find(|turn| {
-        let theirs = words::trigrams(&turn.text);
+        let theirs = turn.trigrams();
         let shared = runs.iter().filter(|run| theirs.binary_search(run).is_ok());
         shared.count() as f64 >= COPIED_SHARE * runs.len() as f64
     })

@@ -3,9 +3,10 @@
 //! A capable moderator notices a correction in any language. This check needs no model, and knows
 //! the English words that mark one.
 
-use std::collections::HashSet;
+use unicode_segmentation::UnicodeSegmentation;
 
 use super::figures::{Figure, figures, has_figure, values};
+use super::words::Stems;
 use super::{Party, words};
 use crate::text;
 
@@ -40,13 +41,14 @@ pub struct Correction {
     old: Figure,
     new: Figure,
     /// What it is a figure of.
-    subject: HashSet<String>,
+    subject: Stems,
 }
 
-fn subject_of(sentence: &str) -> HashSet<String> {
-    let mut stems = words::stems(sentence);
-    stems.retain(|stem| !stem.starts_with(|c: char| c.is_ascii_digit()));
-    stems
+fn subject_of(sentence: &str) -> Stems {
+    let is_a_figure = |word: &&str| word.starts_with(|c: char| c.is_ascii_digit());
+    words::stems(
+        &sentence.unicode_words().filter(|word| !is_a_figure(word)).collect::<Vec<_>>().join(" "),
+    )
 }
 
 /// Whether the words before `at` say that the figure there no longer holds.

@@ -124,16 +124,14 @@ impl Party {
     fn inherit(&mut self, round: u32, entry: &Entry) -> Line {
         match entry.clone() {
             Entry::Turn { speaker, text } => {
-                let (number, task) =
-                    (self.turns.len() + 1, Task::Turn { speaker: speaker.clone() });
-                self.turns.push(Turn {
+                let number = self.turns.len() + 1;
+                self.turns.push(Turn::new(
                     number,
                     round,
-                    speaker,
+                    Task::Turn { speaker },
                     text,
-                    task,
-                    status: Status::Summed,
-                });
+                    Status::Summed,
+                ));
                 Line::Turn(number)
             }
             Entry::Facilitator(words) => Line::Said(words),

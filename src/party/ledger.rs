@@ -2,10 +2,9 @@
 //!
 //! Points and changes are only ever added, so the journal stays append-only.
 
-use std::collections::HashSet;
-
 use serde::{Deserialize, Serialize};
 
+use super::words::Stems;
 use super::{figures, words};
 use crate::text;
 
@@ -112,7 +111,7 @@ pub struct Ledger {
 #[derive(Debug, Clone, Default)]
 struct PointState {
     /// They are kept so that a long party does not work them out every round.
-    stems: HashSet<String>,
+    stems: Stems,
     /// Its speaker and its supporters, less those who have given it up.
     holders: Vec<String>,
     answered_by: Vec<String>,
@@ -209,7 +208,7 @@ impl Ledger {
     /// Those of `offered` that are new, numbered to follow the ledger. One that another speaker has
     /// already made becomes support for theirs.
     pub(super) fn admit(&self, offered: Vec<Point>) -> (Vec<Point>, Vec<Change>) {
-        let (mut new, mut support) = (Vec::<(Point, HashSet<String>)>::new(), Vec::new());
+        let (mut new, mut support) = (Vec::<(Point, Stems)>::new(), Vec::new());
         for point in offered {
             let stems = words::stems(&point.text);
             let standing =
@@ -217,7 +216,7 @@ impl Ledger {
             let mut known = standing
                 .map(|(old, state)| (old, &state.stems))
                 .chain(new.iter().map(|(old, stems)| (old, stems)));
-            let is_same = |(old, old_stems): &(&Point, &HashSet<String>)| {
+            let is_same = |(old, old_stems): &(&Point, &Stems)| {
                 old.kind == point.kind
                     && words::alike(old_stems, &stems)
                     && figures::have_same_figures(&old.text, &point.text)

@@ -2,6 +2,8 @@
 
 use std::collections::{BTreeMap, VecDeque};
 
+use std::sync::OnceLock;
+
 use serde::{Deserialize, Serialize};
 
 use super::conclude::SetAside;
@@ -95,7 +97,7 @@ pub enum Line {
     Summary(String),
 }
 
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone)]
 pub struct Turn {
     /// From 1, through the whole party.
     pub number: usize,
@@ -104,6 +106,26 @@ pub struct Turn {
     pub text: String,
     pub task: Task,
     pub(super) status: Status,
+    /// Each of the next few replies is compared with these, so they are worked out only once.
+    trigrams: OnceLock<Vec<u64>>,
+}
+
+impl Turn {
+    pub(super) fn new(number: usize, round: u32, task: Task, text: String, status: Status) -> Self {
+        Self {
+            number,
+            round,
+            speaker: task.speaker().to_owned(),
+            text,
+            task,
+            status,
+            trigrams: OnceLock::new(),
+        }
+    }
+
+    pub(super) fn trigrams(&self) -> &[u64] {
+        self.trigrams.get_or_init(|| super::words::trigrams(&self.text))
+    }
 }
 
 /// Where a turn stands with the record.

@@ -16,14 +16,8 @@ const MOST_SEATED: usize = 2;
 impl Party {
     /// All that the facilitator has said, as a turn numbered 0 that a point can come from.
     pub(super) fn remarks_as_turn(&self, round: u32) -> Turn {
-        Turn {
-            number: 0,
-            round,
-            speaker: FACILITATOR.to_owned(),
-            text: self.remarks().join("\n"),
-            task: Task::Summary { round },
-            status: Status::Summed,
-        }
+        let task = Task::Turn { speaker: FACILITATOR.to_owned() };
+        Turn::new(0, round, task, self.remarks().join("\n"), Status::Summed)
     }
 
     /// `reply` is `None` where the report was put together from parts.

@@ -10,6 +10,12 @@ use crate::text;
 /// Enough of a word to match its plural and its tenses, in most languages.
 const STEM_CHARS: usize = 5;
 
+/// The first characters of a word, packed into a number so that a set of them needs no strings.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Stem(u128);
+
+pub type Stems = HashSet<Stem>;
+
 static COMMON: LazyLock<HashSet<&'static str>> = LazyLock::new(|| {
     "about after all also and any are because been before being but can can't could did does \
      don't each for from get had has have her here him his how i'd i'll i'm into it's its just \
@@ -26,15 +32,22 @@ fn lowered(text: &str) -> String {
 }
 
 /// The beginnings of the words that carry meaning.
-pub fn stems(text: &str) -> HashSet<String> {
-    lowered(text)
-        .unicode_words()
-        .filter(|word| word.len() >= 3 && !COMMON.contains(word))
-        .map(|word| word.trim_end_matches('s').chars().take(STEM_CHARS).collect())
-        .collect()
+pub fn stems(text: &str) -> Stems {
+    let stem = |word: &str| {
+        let letters = word.trim_end_matches('s').chars().take(STEM_CHARS);
+        Stem(letters.fold(0, |packed, letter| packed << 21 | u128::from(letter)))
+    };
+    let mut stems = Stems::with_capacity(text.len() / 8);
+    stems.extend(
+        lowered(text)
+            .unicode_words()
+            .filter(|word| word.len() >= 3 && !COMMON.contains(word))
+            .map(stem),
+    );
+    stems
 }
 
-pub fn shared(stems_of_one: &HashSet<String>, other: &str) -> usize {
+pub fn shared(stems_of_one: &Stems, other: &str) -> usize {
     stems(other).intersection(stems_of_one).count()
 }
 
@@ -47,7 +60,7 @@ pub fn names(text: &str, name: &str) -> bool {
 }
 
 /// Whether two short statements make the same point.
-pub fn alike(one: &HashSet<String>, other: &HashSet<String>) -> bool {
+pub fn alike(one: &Stems, other: &Stems) -> bool {
     let both = one.intersection(other).count();
     both > 0 && both * 4 >= (one.len() + other.len() - both) * 3
 }

@@ -168,7 +168,7 @@ impl State {
             .and_then(|own| files::lock_folder_of(&own));
         let own =
             self.own_file().filter(|(own, _)| place.as_ref().is_none_or(|place| place == own));
-        let stem = format!("party-mode-{}", self.party().plan().date);
+        let stem = transcripts::stem(&transcript.date);
         let path = match (own, place) {
             (Some((own, ticked)), _) => {
                 for item in &mut transcript.action_items {
@@ -177,7 +177,11 @@ impl State {
                 files::replace(&own, transcript.to_markdown().as_bytes()).map(|()| own)?
             }
             (None, Some(place)) => create(place, &stem, &markdown)?,
-            (None, None) => transcripts::save(&self.workspace.project, &transcript)?,
+            (None, None) => files::create_numbered(
+                &self.workspace.project.artifacts(),
+                &stem,
+                markdown.as_bytes(),
+            )?,
         };
         self.record(Event::Saved {
             path: path.display().to_string(),

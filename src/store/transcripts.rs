@@ -35,12 +35,9 @@ fn read_to(depth: Depth, path: &Path) -> Result<Transcript> {
 }
 
 /// Saves a party under the first name that is free for its date.
-pub fn save(project: &Project, transcript: &Transcript) -> Result<PathBuf> {
-    files::create_numbered(
-        &project.artifacts(),
-        &format!("{PREFIX}{}", text::slug(&transcript.date)),
-        transcript.to_markdown().as_bytes(),
-    )
+/// The name of a new transcript's file, without its number and extension.
+pub fn stem(date: &str) -> String {
+    format!("{PREFIX}{}", text::slug(date))
 }
 
 pub fn saved(project: &Project, depth: Depth) -> Saved {
@@ -132,7 +129,15 @@ mod tests {
                             ..Transcript::default()
                         };
                         start.wait();
-                        (save(project, &party).unwrap(), party)
+                        (
+                            files::create_numbered(
+                                &project.artifacts(),
+                                &stem(&party.date),
+                                party.to_markdown().as_bytes(),
+                            )
+                            .unwrap(),
+                            party,
+                        )
                     })
                 })
                 .collect();

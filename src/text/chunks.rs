@@ -4,7 +4,10 @@ use text_splitter::{ChunkConfig, ChunkSizer, TextSplitter};
 
 /// The lines that a prompt marks as quoted. A model may take any of these characters for a line end.
 pub fn quoted_lines(text: &str) -> impl Iterator<Item = &str> {
-    text.lines().flat_map(|line| line.split(['\r', '\u{85}', '\u{2028}', '\u{2029}']))
+    let ends = ['\r', '\u{85}', '\u{2028}', '\u{2029}'];
+    // Looking for one character at a time is far quicker, and nearly every text has none of them.
+    let pieces = if ends.iter().any(|end| text.contains(*end)) { usize::MAX } else { 1 };
+    text.lines().flat_map(move |line| line.splitn(pieces, ends))
 }
 
 /// The bytes of a text as a prompt quotes it, with `> ` before each line.

@@ -14,6 +14,9 @@ pub const FORKS: bool = cfg!(target_os = "linux");
 
 /// Gives the exit code, which is that of a child that has crashed.
 pub fn serve() -> Result<u8> {
+    // Asking the processor for its features is slow in a virtual machine, and every child inherits this answer.
+    #[cfg(target_arch = "x86_64")]
+    std::hint::black_box(is_x86_feature_detected!("avx2"));
     let mut client = None;
     for line in io::stdin().lock().lines() {
         let line = line.context("Cannot read the request")?;

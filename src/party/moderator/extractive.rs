@@ -27,7 +27,7 @@ const COURTESIES: [&str; 14] = [
     "you've",
 ];
 /// What a sentence starts with only to follow on from the one before.
-const CONNECTIVES: [&str; 18] = [
+const CONNECTIVES: [&str; 22] = [
     "fact:",
     "specifically,",
     "however,",
@@ -42,6 +42,10 @@ const CONNECTIVES: [&str; 18] = [
     "therefore,",
     "so,",
     "and ",
+    "you're missing that ",
+    "you are missing that ",
+    "you're missing the fact that ",
+    "you're missing the point that ",
     "i believe that ",
     "i think that ",
     "i believe ",

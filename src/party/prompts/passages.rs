@@ -144,13 +144,14 @@ fn ranked(passages: &[Passage], about: &str) -> Vec<usize> {
             stems.iter().filter_map(|stem| wanted.get(stem)).collect()
         })
         .collect();
-    let mut spread: HashMap<&String, usize> = HashMap::new();
+    let mut spread: HashMap<&words::Stem, usize> = HashMap::new();
     for stem in found.iter().flatten() {
         *spread.entry(stem).or_default() += 1;
     }
     // Whole numbers, so that the order of adding cannot change the ranking.
-    let rarity =
-        |stem: &&String| ((passages.len() as f64 / spread[*stem] as f64).ln() * 1000.0) as u64 + 1;
+    let rarity = |stem: &&words::Stem| {
+        ((passages.len() as f64 / spread[*stem] as f64).ln() * 1000.0) as u64 + 1
+    };
     let mut order: Vec<_> = (0..passages.len()).collect();
     order.sort_by_cached_key(|at| std::cmp::Reverse(found[*at].iter().map(rarity).sum::<u64>()));
     let mut seen = HashSet::new();
