@@ -5,8 +5,6 @@ use std::fs::{self, File};
 use std::io::Read;
 use std::path::PathBuf;
 
-use globset::GlobBuilder;
-
 use super::Workspace;
 use crate::error::{Error, Result};
 use crate::roster::stakeholders::{self, Body, CAP, Discovery, NewStakeholder};
@@ -30,10 +28,10 @@ pub(super) fn discover(project: &Project) -> Discovery {
 
 /// The files that count, from the project's folder, and any folder that could not be read.
 fn list(project: &Project) -> (Vec<String>, Vec<String>) {
-    let markdown = (GlobBuilder::new("[!.]*.{md,markdown}").case_insensitive(true))
-        .build()
-        .ok()
-        .map(|glob| glob.compile_matcher());
+    let is_markdown = |name: &str| {
+        !name.starts_with('.')
+            && [".md", ".markdown"].iter().any(|end| name.to_lowercase().ends_with(end))
+    };
     let mut by_name = BTreeMap::new();
     let mut warnings = Vec::new();
     for folder in FOLDERS {
@@ -48,7 +46,7 @@ fn list(project: &Project) -> (Vec<String>, Vec<String>) {
         for entry in entries.flatten() {
             let name = entry.file_name().to_string_lossy().into_owned();
             // A link that leads nowhere stays in, so that the user hears of it.
-            let counts = markdown.as_ref().is_some_and(|glob| glob.is_match(&name))
+            let counts = is_markdown(&name)
                 && !name.eq_ignore_ascii_case("README.md")
                 && fs::metadata(entry.path()).map_or(true, |file| file.is_file() && file.len() > 0);
             if counts {

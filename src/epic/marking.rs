@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::layout::{BOARD_LIMIT, Layout, edit_story, read_story};
-use super::{Board, Status, review_gate, skip, story};
+use super::{Board, Status, id, review_gate, skip, story};
 use crate::error::Result;
 use crate::store::{Project, files};
 
@@ -20,9 +20,15 @@ impl Layout {
     pub fn set_status(&self, key: &str, file: Option<&Path>, status: Status) -> Result<()> {
         let board = self.board_file.as_ref().map(|_| self.board()).transpose()?;
         file.map_or(Ok(()), |file| set_story_status(&self.project, file, status))?;
+        // An entry that shares only its number with the story may have a file of its own.
+        let is_anothers = |listed: &str| {
+            let real = |path: &Path| path.canonicalize().ok();
+            id::story(listed) != id::story(key)
+                && self.story_file(listed).is_some_and(|own| real(&own) != file.and_then(real))
+        };
         match board.as_ref().and_then(|board| board.story(key).ok()) {
-            Some((_, entry)) => self.set_on_board(&entry.key, status),
-            None => Ok(()),
+            Some((_, entry)) if !is_anothers(&entry.key) => self.set_on_board(&entry.key, status),
+            _ => Ok(()),
         }
     }
 

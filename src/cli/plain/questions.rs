@@ -23,7 +23,7 @@ const NUMBERED: [(Choice, &str); 10] = [
     (Choice::TryAgain, "Try again (Enter)"),
     (Choice::Save, "Save transcript"),
     (Choice::Topic, "Change topic"),
-    (Choice::Ask, "Ask one guest to elaborate"),
+    (Choice::Ask, "Ask one to elaborate"),
     (Choice::FollowUp, "Follow up with one guest"),
     (Choice::Workflow, "Start a workflow"),
     (Choice::WrapUp, "Wrap up"),
@@ -43,7 +43,7 @@ pub fn menu(reason: &Waiting, choices: &[Choice]) -> String {
     let row: Vec<_> =
         numbered(reason, choices).map(|(number, (_, label))| format!("{number} {label}")).collect();
     match reason {
-        Waiting::CheckIn(message) => format!("Gaia: {message}\n  {}", row.join("   ")),
+        Waiting::CheckIn(message) => format!("Gaia: {message}\n  {}", row.join("  ")),
         Waiting::Person(Cue { instruction, ballot, .. }) => {
             let asked = [ballot.as_str(), instruction].join("\n").trim().replace('\n', "\n  ");
             format!("Gaia: {asked} /pass passes, and /say TEXT is your own word to the room.")

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::prompts::{self, Frame, Values};
 use super::recorder::Updates;
-use super::{RunUpdate, Setup, documents};
+use super::{RunUpdate, Setup, documents, reply_text};
 use crate::backend::Progress;
 use crate::call::{Failure, FailureKind, Story, Usage};
 use crate::epic::git::{Diff, Snapshot};
@@ -17,7 +17,7 @@ use crate::epic::supervisor::{
 };
 use crate::epic::worker::{WorkOrder, Worker};
 use crate::error::{Error, Result};
-use crate::text::chunks;
+use crate::text::{self, chunks};
 
 /// The patrol ends a task that is past its time-out. A call's own deadline is only a backstop.
 const BACKSTOP_SECONDS: u64 = 60;
@@ -113,6 +113,16 @@ impl TaskRunner<'_> {
     pub async fn ask_until_done(&mut self, frame: &Frame) -> Result<String, Halt> {
         match self.ask(frame).await? {
             (Answer { verdict: Some(Verdict::Done), .. }, reply) => Ok(reply),
+            (Answer { verdict: Some(Verdict::Blocked(reason)), .. }, reply)
+                if reason.is_empty() =>
+            {
+                let words = text::shorten(&text::one_line(&reply_text::body(&reply)), 600);
+                Err(Halt::With(Outcome::Blocked(if words.is_empty() {
+                    "It did not say why.".to_owned()
+                } else {
+                    words
+                })))
+            }
             (Answer { verdict: Some(Verdict::Blocked(reason)), .. }, _) => {
                 Err(Halt::With(Outcome::Blocked(reason)))
             }

@@ -27,7 +27,7 @@ const COURTESIES: [&str; 14] = [
     "you've",
 ];
 /// What a sentence starts with only to follow on from the one before.
-const CONNECTIVES: [&str; 22] = [
+const CONNECTIVES: [&str; 23] = [
     "fact:",
     "specifically,",
     "however,",
@@ -42,6 +42,7 @@ const CONNECTIVES: [&str; 22] = [
     "therefore,",
     "so,",
     "and ",
+    "what you're missing is that ",
     "you're missing that ",
     "you are missing that ",
     "you're missing the fact that ",
@@ -51,7 +52,13 @@ const CONNECTIVES: [&str; 22] = [
     "i believe ",
     "i think ",
 ];
-const PROPOSING: [&str; 19] = [
+/// What a speaker says before the thing that they will do.
+const PROMISING: [&str; 6] =
+    ["I will ", "I'll ", "I’ll ", "I plan to ", "I intend to ", "I'm going to "];
+const PROPOSING: [&str; 22] = [
+    "i plan to ",
+    "i intend to ",
+    "i'm going to ",
     "would be prudent",
     "way forward",
     "one solution",
@@ -164,16 +171,26 @@ pub fn proposes(sentence: &str) -> bool {
 
 /// What a sentence promises that its speaker will do, from the verb on.
 pub fn promise(sentence: &str) -> Option<&str> {
-    let (_, deed) =
-        ["I will ", "I'll ", "I’ll "].iter().find_map(|words| sentence.split_once(words))?;
+    let (_, deed) = PROMISING.iter().find_map(|words| sentence.split_once(words))?;
     let deed = ["personally ", "also ", "definitely "]
         .iter()
         .fold(deed, |deed, adverb| deed.trim_start_matches(adverb));
     // After these words comes an attitude, and nothing that could be ticked off.
-    ["not ", "never ", "be ", "do my ", "take ", "continue ", "keep "]
-        .iter()
-        .all(|start| !deed.starts_with(start))
-        .then_some(deed)
+    [
+        "not ",
+        "never ",
+        "be ",
+        "do my ",
+        "take ",
+        "continue ",
+        "keep ",
+        "have to ",
+        "disagree",
+        "argue ",
+    ]
+    .iter()
+    .all(|start| !deed.starts_with(start))
+    .then_some(deed)
 }
 
 /// How many of these marks start a word of the sentence.
@@ -214,8 +231,14 @@ pub fn points(party: &Party, turn: &Turn) -> Vec<Point> {
     let rest = said.iter().copied().filter(|sentence| {
         Some(*sentence) != objection && Some(*sentence) != idea && !sentence.ends_with('?')
     });
-    let known =
-        rest.filter(|sentence| own(sentence) > OWN_KNOWLEDGE || figures::has_figure(sentence));
+    // A figure that the facilitator gave is nobody's claim.
+    let given =
+        [party.remarks(), vec![party.topic(), party.plan.scene.as_deref().unwrap_or_default()]]
+            .concat()
+            .join("\n");
+    let known = rest.filter(|sentence| {
+        own(sentence) > OWN_KNOWLEDGE || !figures::has_figures_of(&given, sentence)
+    });
 
     let mut points: Vec<_> =
         objection.map(|sentence| quoted(PointKind::Objection, sentence)).into_iter().collect();

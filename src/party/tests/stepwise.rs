@@ -143,3 +143,18 @@ fn a_ballot_that_recites_its_choice_counts_for_that_idea_alone() {
         assert_eq!(table.party.ranking("Ann", reply), [ballot[1], ballot[0]]);
     }
 }
+
+#[test]
+fn a_plan_is_a_promise_and_the_facilitators_figure_is_nobodys_claim() {
+    let said = [
+        "The price of 14 euros covers coffee, juice and warm rolls. This week I plan to phone three rival bakeries about prices.",
+        "What you're missing is that stale rolls could hurt loyal morning customers.",
+    ];
+    let plan = Plan { rounds: Some(1), topic: "Is 14 euros right?".into(), ..plan(2) };
+    let mut table = Table::new(plan, false, SMALL)
+        .with(move |party, task| task.is_speech().then(|| Ok(said[party.turns().len()].into())));
+    table.run();
+    lacks(&table.markdown(), "Claim:");
+    has(&table.markdown(), "- [ ] Ann: Phone three rival bakeries about prices.\n");
+    has(&table.markdown(), "- Stale rolls could hurt loyal morning customers. (Ben, round 1)");
+}

@@ -168,3 +168,18 @@ fn the_record_of_a_kickoff_is_no_uncommitted_work_and_an_edit_beside_it_is() {
     team.assert_finished();
     assert_has(&team.sandbox.read(&second), "## Story Kickoff Insights");
 }
+
+#[test]
+fn a_review_leaves_the_entry_of_another_story_with_the_same_number() {
+    let team = Team::new("");
+    team.sandbox.write(FIRST_STORY, "# Sign in\n\nStatus: backlog\n");
+    team.sandbox.write("docs/stories/1-1-old-login.md", "# Login\n\nStatus: review\n");
+    team.commit();
+    team.sandbox.write("src/login.py", "pass\n");
+    team.git(&["add", "src"]);
+    team.sandbox
+        .run(&["review", "docs/stories/1-1-old-login.md", "--backend", &team.backend])
+        .exits(0);
+    assert_has(&team.sandbox.read("docs/stories/1-1-old-login.md"), "Status: done");
+    assert_has(&team.sandbox.read(BOARD), "sign-in: backlog");
+}

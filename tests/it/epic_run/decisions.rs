@@ -190,3 +190,9 @@ fn a_journal_of_each_version_is_taken_up() {
         assert_has(team.run(&[]).exits(0).last_line(), "2 completed, 0 failed, 1 skipped, 1 retry");
     }
 }
+
+#[test]
+fn a_worker_that_gives_no_reason_for_being_blocked_is_quoted() {
+    let team = Team::new("[ $task = dev-story ] && say 'No badge reader.' blocked");
+    assert_has(&team.run(&[]).exits(3).stdout, "- No badge reader.");
+}
