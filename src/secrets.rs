@@ -53,14 +53,15 @@ impl Secrets {
     /// `change-me-in-production`, which the project's examples repeat.
     pub fn add_dotenv(&mut self, file: &str) {
         for (name, value) in file.lines().filter_map(|line| line.split_once('=')) {
-            let value = value.trim();
-            let quoted = ['"', '\'']
-                .into_iter()
-                .find_map(|quote| value.strip_prefix(quote)?.split(quote).next());
-            let value = quoted.or(value.split(" #").next()).unwrap_or_default();
-            let name = name.trim().trim_start_matches("export ");
+            let (name, value) = (name.trim().trim_start_matches("export "), value.trim());
+            let quoted = ['"', '\''].into_iter().find_map(|quote| {
+                let inside = value.strip_prefix(quote)?;
+                let end =
+                    inside.match_indices(quote).find(|(at, _)| !inside[..*at].ends_with('\\'));
+                Some(end.map_or(inside, |(at, _)| &inside[..at]))
+            });
             if !value.starts_with('$') {
-                self.add_named(name, value, true);
+                self.add_named(name, quoted.or(value.split(" #").next()).unwrap_or_default(), true);
             }
         }
     }
@@ -357,8 +358,10 @@ mod tests {
             secrets.mask("tok_FAKE99 change-me-in-production 808080"),
             "[key] change-me-in-production 808080"
         );
-        secrets.add_dotenv("DB_PASSWORD=\"ab #c9Xk2Lm\"");
-        assert_eq!(secrets.mask("got ab #c9Xk2Lm"), "got [key]");
+        for value in ["ab #c9Xk2Lm", "$aact_FAKE0123456789", "Zk9\\\"x7Lm2Qp4Rt"] {
+            secrets.add_dotenv(&format!("DB_PASSWORD=\"{value}\" # mine"));
+            assert_eq!(secrets.mask(&format!("got {value}")), "got [key]");
+        }
     }
 
     #[test]

@@ -160,11 +160,14 @@ fn model(name: &str) -> Result<Option<String>> {
 fn http(provider: Provider, rest: &str) -> Result<Kind> {
     // A model's own name may hold an `@`, so only one that a URL follows starts an address.
     let at = rest.find("://").and_then(|scheme| rest[..scheme].rfind('@'));
-    let (name, address) = match at {
+    let (name, address): (_, Option<Address>) = match at {
         Some(at) => (rest[..at].trim(), Some(rest[at + 1..].parse()?)),
         None => (rest, None),
     };
-    if name.rsplit_once('@').is_some_and(|(model, after)| !model.is_empty() && is_an_address(after))
+    if address.is_none()
+        && name
+            .rsplit_once('@')
+            .is_some_and(|(model, after)| !model.is_empty() && is_an_address(after))
     {
         return Err(Error::usage(
             "The address after the @ does not start with http:// or https://",
@@ -211,6 +214,7 @@ mod tests {
             ("openai:a@b@http://host/v1?k=1#KEY", "openai:a@b", false),
             ("openai:claude-3@20240229", "openai:claude-3@20240229", false),
             ("openai:qwen@q4_k_m", "openai:qwen@q4_k_m", false),
+            ("openai:qwen@q4.gguf@http://box/v1", "openai:qwen@q4.gguf", false),
             ("claude", "claude", true),
             ("opencode:mock/m1", "opencode:mock/m1", true),
             ("gemini-cli:", "gemini-cli", true),

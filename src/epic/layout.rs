@@ -148,16 +148,17 @@ impl Layout {
         let named =
             epic::header(&text, "story_location").and_then(|name| locate(&self.project.root, name));
         let beside = self.board_file.as_deref().and_then(Path::parent);
-        let mut folders: Vec<_> =
-            named.into_iter().chain(self.story_folders.iter().cloned()).collect();
+        let mut folders = self.story_folders.clone();
         folders.extend(beside.map(Path::to_owned));
         // GAIA's state folder holds its board, and its stories go elsewhere.
-        let home = match folders.first() {
+        let home_in = |folder: Option<&PathBuf>| match folder {
             Some(state) if state.ends_with(".gaia/state") => self.project.root.join(GAIA_STORIES),
             Some(folder) => locate(folder, "stories").unwrap_or_else(|| folder.clone()),
             None => self.project.root.join(BMAD_STORIES),
         };
-        StoryFiles::new(&text, &folders, home)
+        let homes = [home_in(named.as_ref().or(folders.first())), home_in(folders.first())];
+        folders.splice(..0, named);
+        StoryFiles::new(&text, &folders, homes)
     }
 
     pub fn story_file(&self, key: &str) -> Option<PathBuf> {

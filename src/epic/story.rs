@@ -4,7 +4,7 @@
 use std::ops::Range;
 
 use super::skip::without_skip;
-use super::{Status, frozen, id, parties, review_gate};
+use super::{Status, frozen, id, parties, restore, review_gate};
 use crate::transcript;
 
 /// The status as written.
@@ -75,6 +75,7 @@ pub fn own_words(text: &str) -> String {
 /// How many boxes are still open, apart from those of acceptance criteria and of our records.
 pub fn unticked_tasks(text: &str) -> usize {
     let (story, mut criteria_level, mut open) = (parties::without_records(text), None, 0);
+    let mut is_under_label = false;
     for line in transcript::lines(&story).iter().filter(|line| !line.fenced) {
         if let Some((level, title)) =
             line.heading().filter(|(level, _)| criteria_level.is_none_or(|above| *level <= above))
@@ -85,11 +86,21 @@ pub fn unticked_tasks(text: &str) -> usize {
                 && !title.contains("task"))
             .then_some(level);
         }
+        // A spec has its criteria under a bold label, in the section of its tasks.
+        if let Some((label, "")) =
+            line.lead_in().map(|(label, rest)| (label.to_lowercase(), rest.trim()))
+        {
+            is_under_label = label.contains("acceptance");
+        }
+        is_under_label &= line.heading().is_none();
         let item = line.text.trim_start_matches(|c: char| {
             c.is_whitespace() || c.is_ascii_digit() || "-*+.)".contains(c)
         });
         open += usize::from(
-            criteria_level.is_none() && item.len() < line.text.len() && item.starts_with("[ ]"),
+            criteria_level.is_none()
+                && !is_under_label
+                && item.len() < line.text.len()
+                && item.starts_with("[ ]"),
         );
     }
     open
@@ -128,8 +139,12 @@ fn spans(text: &str) -> Vec<Range<usize>> {
         .filter(|(_, line)| line.start >= body && !line.fenced && !line.text.trim().is_empty())
     {
         // In `| Status | Priority |` above a rule, the second cell is a heading and no status.
-        let is_a_heading =
-            |label: usize| meaning(&line[value(label, &line[label..])]) == Status::Other;
+        let is_a_heading = |label: usize| {
+            let cell = &line[value(label, &line[label..])];
+            meaning(cell) == Status::Other
+                && id::normal(cell) != "approved"
+                && !restore::is_withdrawal(cell)
+        };
         if all.get(at + 1).is_some_and(|next| is_table_rule(next.text))
             && labelled(line).is_some_and(is_a_heading)
         {
@@ -223,7 +238,7 @@ mod tests {
     fn the_tasks_of_a_spec_count_and_acceptance_criteria_do_not() {
         assert_eq!(
             unticked_tasks(
-                "## Tasks & Acceptance\n\n**Execution:**\n- [ ] A\n- [x] B\n\n## Acceptance Criteria\n- [ ] C\n"
+                "## Tasks & Acceptance\n\n**Execution:**\n- [ ] A\n- [x] B\n\n**Acceptance Criteria:**\n- [ ] D\n\n## Acceptance Criteria\n- [ ] C\n"
             ),
             1
         );

@@ -27,22 +27,22 @@ const REPORTS: [&str; 8] = [
 pub struct StoryFiles {
     board: Board,
     files: Vec<(String, PathBuf)>,
-    /// Where new stories go.
-    home: PathBuf,
+    /// Where new stories may go: the folder that the board names, and the usual one.
+    homes: [PathBuf; 2],
 }
 
 impl StoryFiles {
-    pub(super) fn new(board_text: &str, folders: &[PathBuf], home: PathBuf) -> Self {
+    pub(super) fn new(board_text: &str, folders: &[PathBuf], homes: [PathBuf; 2]) -> Self {
         let mut seen = HashSet::new();
         let found = folders
             .iter()
-            .chain([&home])
+            .chain(&homes)
             .flat_map(|folder| candidates(folder))
             .filter(|path| seen.insert(path.clone()));
         Self {
             files: found.map(|path| (id::story(&story_name(&path)), path)).collect(),
             board: Board::parse(board_text).unwrap_or_default(),
-            home,
+            homes,
         }
     }
 
@@ -96,12 +96,22 @@ impl StoryFiles {
                     slug => format!("-{slug}"),
                 }
             });
-            self.home.join(format!(
+            self.home().join(format!(
                 "{}{}.md",
                 key.replace(['/', '\\'], "-"),
                 title.unwrap_or_default()
             ))
         })
+    }
+
+    /// A folder that the board names may appear only during a run, so new stories join those that exist.
+    fn home(&self) -> &Path {
+        let has_stories = |home: &&PathBuf| {
+            self.files
+                .iter()
+                .any(|(name, path)| path.parent() == Some(home) && self.board.story(name).is_ok())
+        };
+        self.homes.iter().find(has_stories).unwrap_or(&self.homes[0])
     }
 }
 

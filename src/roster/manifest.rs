@@ -97,7 +97,7 @@ pub fn parse(file: &str, source: &str) -> Result<Manifest> {
     let source = close_up(&source, header.delimiter);
     for row in rows(&source, header.delimiter).skip(header.row + 1) {
         let place = format!("line {} of {file}", line_of(&row, &source));
-        if header.passes_over(&row) || row.get(0).is_some_and(|cell| cell.starts_with('#')) {
+        if header.passes_over(&row) {
             continue;
         }
         let is_lone = row.iter().filter(|cell| !cell.trim().is_empty()).count() == 1;

@@ -6,22 +6,30 @@ use super::table::{self, Header};
 use crate::error::{Error, Result};
 use crate::text;
 
-/// Headings that mean a whole name, the surest first.
+/// Headings that mean a name, the surest first.
 pub const NAME: &[&str] = &[
+    "name",
     "full name",
     "display name",
     "stakeholder name",
-    "name",
     "stakeholder",
     "person",
     "participant",
 ];
-/// The first so many of [`NAME`] cannot mean a part of a name.
-const SURELY_WHOLE: usize = 3;
+/// Those of them that cannot mean a part of a name.
+const WHOLE_NAME: &[&str] = &["full name", "display name", "stakeholder name"];
 const FIRST_NAME: &[&str] = &["first name", "given name", "forename"];
 const LAST_NAME: &[&str] = &["last name", "surname", "family name"];
 /// A column with one of these words in its heading never reaches a file that a model will read.
-const PRIVATE: [&str; 26] = [
+const PRIVATE: [&str; 34] = [
+    "homephone",
+    "workphone",
+    "mobilephone",
+    "phonenumber",
+    "emailaddress",
+    "homeaddress",
+    "streetaddress",
+    "dateofbirth",
     "email",
     "mail",
     "phone",
@@ -68,17 +76,16 @@ pub fn has_names(header: &Header) -> bool {
 
 /// The columns that make a person's name. Beside a first name, `name` is the family name.
 pub fn name_columns(header: &Header) -> Vec<usize> {
-    if let Some(whole) = column(header, &NAME[..SURELY_WHOLE]) {
-        return vec![whole];
-    }
-    let (whole, last) = (column(header, NAME), column(header, LAST_NAME));
-    match column(header, FIRST_NAME) {
-        Some(first) if whole.is_none() || last.is_none() => {
-            [first].into_iter().chain(last.or(whole)).collect()
-        }
-        Some(_) => whole.into_iter().collect(),
-        None => whole.into_iter().chain(last).collect(),
-    }
+    let (name, whole) = (column(header, NAME), column(header, WHOLE_NAME));
+    let parts = match (column(header, FIRST_NAME), column(header, LAST_NAME)) {
+        (Some(_), Some(_)) if name.is_some() => [name, None],
+        (first @ Some(_), last @ Some(_)) => [first, last],
+        (None, None) => [name, None],
+        _ if whole.is_some() => [whole, None],
+        (first @ Some(_), None) => [first, name],
+        (None, last) => [name, last],
+    };
+    parts.into_iter().flatten().collect()
 }
 
 impl Sheet {
@@ -125,7 +132,7 @@ impl Sheet {
 }
 
 /// Directories export headings such as `mobilePhone` and `Phone2`, whose words have no space between them.
-fn is_private_heading(heading: &str) -> bool {
+pub fn is_private_heading(heading: &str) -> bool {
     let mut spaced = String::new();
     for letter in heading.chars().filter(|c| !c.is_ascii_digit()) {
         if letter.is_uppercase() && spaced.ends_with(char::is_lowercase) {
@@ -133,13 +140,9 @@ fn is_private_heading(heading: &str) -> bool {
         }
         spaced.push(letter);
     }
-    let words = text::slug(&spaced);
-    let is_joined = |word: &str| {
-        ["phone", "address", "birth", "salary"]
-            .iter()
-            .any(|part| word.starts_with(part) || word.ends_with(part))
-    };
     // A long heading is a survey's question, which may well speak of the phone or the mail.
-    words.split('-').count() <= 4
-        && words.split('-').any(|word| PRIVATE.contains(&word) || is_joined(word))
+    let is_private = |words: &String| {
+        words.split('-').count() <= 4 && words.split('-').any(|word| PRIVATE.contains(&word))
+    };
+    [text::slug(heading), text::slug(&spaced)].iter().any(is_private)
 }

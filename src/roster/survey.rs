@@ -1,6 +1,6 @@
 //! A survey's answers as notes.
 
-use super::sheet::{Sheet, name_columns};
+use super::sheet::{Sheet, has_names, is_private_heading, name_columns};
 use super::table::{self, DELIMITERS, Header};
 use crate::error::Result;
 use crate::{text, yaml};
@@ -34,7 +34,7 @@ pub fn as_notes(file: &str, sheets: &[String], warnings: &mut Vec<String>) -> Re
 }
 
 /// A title has one cell, and the header is the first row with more. The right separator is the one that
-/// gives the most rows the header's length. A survey of one question has no such header.
+/// cuts the most rows, and gives the most the header's length. A survey of one question has no such header.
 fn header(source: &str) -> Option<Header> {
     let width = |header: &Header| header.columns.iter().filter(|name| !name.is_empty()).count();
     let fitted = |delimiter: &u8| {
@@ -44,9 +44,12 @@ fn header(source: &str) -> Option<Header> {
         let below = table::rows(&source, *delimiter).skip(header.row + 1);
         let lengths: Vec<_> =
             below.filter(|row| !header.passes_over(row)).map(|row| row.len()).collect();
-        let is_a_table = 2 * lengths.iter().filter(|length| **length > 1).count() > lengths.len();
+        let cut = lengths.iter().filter(|length| **length > 1).count();
+        let is_a_table = 2 * cut > lengths.len()
+            || has_names(&header)
+            || header.columns.iter().any(|name| is_private_heading(name));
         let fitting = lengths.iter().filter(|length| **length == header.columns.len()).count();
-        is_a_table.then(|| ((fitting, width(&header)), header))
+        is_a_table.then(|| ((cut, fitting, width(&header)), header))
     };
     DELIMITERS.iter().rev().filter_map(fitted).max_by_key(|(fit, _)| *fit).map(|(_, header)| header)
 }

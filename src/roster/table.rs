@@ -42,9 +42,17 @@ impl Header {
         self.position(column).and_then(|at| row.get(at)).unwrap_or_default().trim()
     }
 
-    /// Whether a row is one to pass over: empty, a code fence, or the header again.
+    /// Whether a row is one to pass over: empty, a comment, or the header again.
     pub fn passes_over(&self, row: &StringRecord) -> bool {
-        row.get(0).is_some_and(|cell| cell.starts_with("```"))
+        // `#101` is a number, and under `Tags`, `#ops` is a tag.
+        let is_tagged = self.columns.first().is_some_and(|name| name.starts_with("tag"));
+        let is_comment = |cell: &str| {
+            cell.starts_with("```")
+                || cell
+                    .strip_prefix('#')
+                    .is_some_and(|rest| !is_tagged && !rest.starts_with(char::is_numeric))
+        };
+        row.get(0).is_some_and(is_comment)
             || row.iter().all(|cell| cell.trim().is_empty())
             || keys(row) == self.columns
     }

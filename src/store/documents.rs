@@ -232,20 +232,13 @@ fn too_much(pattern: &str) -> Error {
 /// quoted as a terminal quotes a file that is dropped on it.
 pub fn typed_paths(project: &Project, typed: &str) -> Vec<String> {
     let exists = |path: &str| project.locate(path.as_ref()).exists();
-    // `my notes/*.md` is one glob if that folder exists.
-    let is_whole = |path: &str| {
-        let folder = path.split('*').next().and_then(|start| start.rsplit_once('/'));
-        exists(path)
-            || (path.contains('*')
-                && folder.is_some_and(|(folder, _)| folder.contains(' ') && exists(folder)))
-    };
+    let is_a_path = |word: &String| exists(word.trim_end_matches(',')) || word.contains('*');
     let quoted = typed.contains(['{', '\'', '"']) && shell_words::split(typed).is_ok();
     let pieces = if exists(typed) || quoted { vec![typed] } else { typed.split(',').collect() };
     let split = |piece: &str| match shell_words::split(piece) {
         Ok(words)
-            if !is_whole(piece)
-                && (piece.starts_with(['"', '\''])
-                    || words.iter().any(|word| exists(word) || word.contains('*'))) =>
+            if !exists(piece)
+                && (piece.starts_with(['"', '\'']) || words.iter().all(is_a_path)) =>
         {
             words.iter().map(|word| word.trim_end_matches(',').to_owned()).collect()
         }

@@ -34,7 +34,6 @@ fn read_to(depth: Depth, path: &Path) -> Result<Transcript> {
     Ok(transcript)
 }
 
-/// Saves a party under the first name that is free for its date.
 /// The name of a new transcript's file, without its number and extension.
 pub fn stem(date: &str) -> String {
     format!("{PREFIX}{}", text::slug(date))

@@ -357,7 +357,16 @@ impl Run {
                 }
                 Some(_) => continue,
             };
-            changes.push(Event::Replanned { story: key.to_owned(), status });
+            let epic = supervisor
+                .start()
+                .plan
+                .epics
+                .iter()
+                .find(|epic| epic.stories.iter().any(|story| story.key == key));
+            let listed = epic.and_then(|epic| board.epic(&epic.id).ok());
+            let drops_epic = status.is_none()
+                && listed.is_none_or(|epic| epic.is_set_aside() || epic.done() == 0);
+            changes.push(Event::Replanned { story: key.to_owned(), status, drops_epic });
         }
         changes.into_iter().try_for_each(|change| self.recorder.tell(Input::Noted(change)))
     }

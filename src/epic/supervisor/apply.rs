@@ -69,7 +69,9 @@ impl Supervisor {
                     job.specified.clone_from(&guard.story);
                 }
             }
-            Event::Replanned { story, status } => self.replan(story, *status),
+            Event::Replanned { story, status, drops_epic } => {
+                self.replan(story, *status, *drops_epic)
+            }
             Event::Passed => {
                 if let Some(job) =
                     self.job.as_mut().filter(|job| job.steps.is_empty() && !job.is_committed)
@@ -138,11 +140,10 @@ impl Supervisor {
         }
     }
 
-    fn replan(&mut self, key: &str, status: Option<Status>) {
-        // A later epic that has lost its last story has nothing to be tested or looked back on.
+    fn replan(&mut self, key: &str, status: Option<Status>, drops_epic: bool) {
         let active = self.active_epic().map(str::to_owned);
         let is_emptied = |epic: &PlannedEpic| {
-            status.is_none() && matches!(&epic.stories[..], [only] if only.key == key)
+            drops_epic && matches!(&epic.stories[..], [only] if only.key == key)
         };
         self.start.plan.epics.retain(|epic| Some(&epic.id) == active.as_ref() || !is_emptied(epic));
         for epic in &mut self.start.plan.epics {

@@ -108,6 +108,9 @@ pub enum Event {
     Replanned {
         story: String,
         status: Option<Status>,
+        /// Whether the story's epic has no finished work to close, should this be its last story.
+        #[serde(default)]
+        drops_epic: bool,
     },
     /// The run has an issue on a Paperclip server.
     Listed(Listing),

@@ -59,7 +59,7 @@ impl Supervisor {
                     ))
                 })
             }
-            Event::Replanned { story, status: None } => {
+            Event::Replanned { story, status: None, .. } => {
                 Some(Remark::Warning(format!("{story} was taken out of the run on the board.")))
             }
             Event::Finished { key, finish, .. } => match &finish.outcome {

@@ -227,7 +227,10 @@ fn is_tag_invitation(rest: &str) -> bool {
 pub fn asks_for_parallel(typed: &str) -> bool {
     let words = text::fold(typed);
     let has = |any: &[&str]| any.iter().any(|part| words.contains(part));
-    has(&["--parallel", "parallel orchestration"])
+    let bare = words.trim_start_matches("please ").trim_end_matches(['.', '!']);
+    ["parallel", "in parallel", "run in parallel", "run them in parallel", "all at once"]
+        .contains(&bare)
+        || has(&["--parallel", "parallel orchestration"])
         || (has(&["in parallel", "simultaneously", "concurrently", "at once", "at the same time"])
             && has(&[
                 "speak",

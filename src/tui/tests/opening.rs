@@ -145,10 +145,10 @@ fn documents_are_named_as_people_type_or_drop_them() {
     for name in ["a.md", "my notes.md", "Q1, Q2.md", "Ann's.md"] {
         std::fs::write(project.root.join(name), "words").unwrap();
     }
-    std::fs::create_dir(project.root.join("old notes")).unwrap();
     for (typed, expected) in [
         ("", &[][..]),
         ("old notes/*.md", &["old notes/*.md"]),
+        ("docs/meeting notes*.md", &["docs/meeting notes*.md"]),
         ("my notes.md", &["my notes.md"]),
         ("Q1, Q2.md", &["Q1, Q2.md"]),
         ("Ann's.md", &["Ann's.md"]),

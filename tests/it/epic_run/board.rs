@@ -150,3 +150,14 @@ fn a_later_epic_that_is_set_aside_gets_no_documents_and_no_commit() {
     assert_eq!(team.commits().last().unwrap(), "docs: close epic 1");
     assert_lacks(&team.calls().join("\n"), "epic-2");
 }
+
+#[test]
+fn a_later_epic_with_finished_work_is_closed_though_its_last_story_is_taken_out() {
+    let team = Team::new(&format!(
+        r#"[ "$this" = "dev-story 1-1-sign-in" ] && sed -i 's/2-1-day-view: .*/2-1-day-view: cancelled/' {BOARD}"#
+    ));
+    team.edit_board("  2-1-day-view:", "  2-0-set-up: done\n  2-1-day-view:");
+    team.commit();
+    team.run(&[]).exits(0);
+    assert_eq!(team.commits().last().unwrap(), "docs: close epic 2");
+}

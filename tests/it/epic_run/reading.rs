@@ -161,3 +161,13 @@ fn a_story_with_bare_carriage_returns_is_read_and_keeps_them() {
         "# Sign in\r\rStatus: done\r\r## Criteria\r\r1. It works.\r"
     );
 }
+
+#[test]
+fn stories_stay_together_when_the_folder_that_the_board_names_appears_during_a_run() {
+    let team = Team::new("[ $task = uat ] && mkdir -p later");
+    let board = team.sandbox.read(BOARD);
+    team.sandbox.write(BOARD, format!("story_location: {{project-root}}/later\n{board}"));
+    team.commit();
+    team.run(&[]).exits(0);
+    assert_has(&team.sandbox.read(format!("{STORIES}/2-1-day-view.md")), "Status: done");
+}
