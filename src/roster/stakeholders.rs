@@ -123,8 +123,9 @@ fn read(
 ) -> Result<Guest, String> {
     let fields = (parts.fields()).map_err(|fault| format!("invalid YAML frontmatter\n{fault}"))?;
     let field = |name: &str| fields.get(name).map(Node::prose).unwrap_or_default();
-    let missing: Vec<_> =
-        (["name", "role"].into_iter()).filter(|name| field(name).is_empty()).collect();
+    let missing: Vec<_> = (["name", "role"].into_iter())
+        .filter(|name| text::one_line(&field(name)).is_empty())
+        .collect();
     if let Some(first) = missing.first() {
         return Err(format!(
             "its frontmatter has no `{}`\nAdd a line `{first}: …` between the `---` lines.",

@@ -43,3 +43,12 @@ fn fuzz_frontmatter() {
         !found.stakeholders.is_empty()
     });
 }
+
+#[test]
+fn a_name_of_only_a_space_is_no_name() {
+    let found = stakeholders::discover(vec!["a.md".into()], |_| {
+        Ok("---\nname:“ ”\nrole:C\n\t-\n---".to_owned())
+    });
+    assert!(found.stakeholders.is_empty());
+    assert!(found.warnings[0].contains("has no `name`"));
+}
