@@ -10,7 +10,7 @@ use crate::store::Project;
 use crate::store::files::{self, MIB};
 use crate::text;
 
-pub const STORY_LIMIT: u64 = 8 * MIB;
+const STORY_LIMIT: u64 = 8 * MIB;
 pub(super) const BOARD_LIMIT: u64 = 32 * MIB;
 const PLAN_LIMIT: u64 = 16 * MIB;
 
@@ -168,6 +168,11 @@ impl Layout {
 
 pub fn read_story(project: &Project, path: &Path) -> Result<String> {
     project.confine(path)?;
+    story_text(path)
+}
+
+/// A story's text, wherever its path leads. Use [`read_story`] for a text that is shown or sent.
+pub(super) fn story_text(path: &Path) -> Result<String> {
     files::read_text(path, "story", STORY_LIMIT).map(text::with_line_feeds)
 }
 

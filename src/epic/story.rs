@@ -113,41 +113,36 @@ fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
 
 /// Where the text after the frontmatter starts.
 pub(super) fn body_start(text: &str) -> usize {
-    let is_fence = |(_, line): &(usize, &str)| line.trim_end() == "---";
-    let mut lines = lines(text);
+    body_start_in(&transcript::lines(text), text.len())
+}
+
+fn body_start_in(lines: &[transcript::Line], length: usize) -> usize {
+    let is_fence = |line: &&transcript::Line| line.text.trim_end() == "---";
+    let mut lines = lines.iter();
     if lines.next().filter(is_fence).is_none() || lines.find(is_fence).is_none() {
         return 0;
     }
-    lines.next().map_or(text.len(), |(start, _)| start)
+    lines.next().map_or(length, |line| line.start)
 }
 
 fn spans(text: &str) -> Vec<Range<usize>> {
-    let body = body_start(text);
-    let front = lines(&text[..body])
+    let all = transcript::lines(text);
+    let body = body_start_in(&all, text.len());
+    let front = all
+        .iter()
+        .take_while(|line| line.start < body)
+        .map(|line| (line.start, line.text))
         .filter(|(_, line)| !line.starts_with([' ', '\t', '#', '-']))
         .find_map(|(start, line)| labelled(line).map(|at| value(start + at, &line[at..])));
     let mut found: Vec<_> = front.into_iter().collect();
     let (mut headed, mut in_section) = (false, false);
-    let is_table_rule = |line: &str| {
-        line.contains('|') && line.contains('-') && line.chars().all(|c| "|-: ".contains(c))
-    };
-    let all = transcript::lines(text);
     for (at, transcript::Line { text: line, start, .. }) in all
         .iter()
         .copied()
         .enumerate()
         .filter(|(_, line)| line.start >= body && !line.fenced && !line.text.trim().is_empty())
     {
-        // In `| Status | Priority |` above a rule, the second cell is a heading and no status.
-        let is_a_heading = |label: usize| {
-            let cell = &line[value(label, &line[label..])];
-            meaning(cell) == Status::Other
-                && id::normal(cell) != "approved"
-                && !restore::is_withdrawal(cell)
-        };
-        if all.get(at + 1).is_some_and(|next| is_table_rule(next.text))
-            && labelled(line).is_some_and(is_a_heading)
-        {
+        if all.get(at + 1).is_some_and(|next| is_table_heading(line, next.text)) {
             continue;
         }
         // Below the first section a `Status:` line is a task's or a review's, not the story's.
@@ -172,6 +167,19 @@ fn spans(text: &str) -> Vec<Range<usize>> {
     let frozen = frozen::span(text).unwrap_or_default();
     found.retain(|span| !frozen.contains(&span.start));
     found
+}
+
+/// In `| Status | Priority |` above a rule, the second cell is a heading and no status.
+fn is_table_heading(line: &str, next: &str) -> bool {
+    let is_rule =
+        next.contains('|') && next.contains('-') && next.chars().all(|c| "|-: ".contains(c));
+    is_rule
+        && labelled(line).is_some_and(|label| {
+            let cell = &line[value(label, &line[label..])];
+            meaning(cell) == Status::Other
+                && id::normal(cell) != "approved"
+                && !restore::is_withdrawal(cell)
+        })
 }
 
 /// Where the value starts in `Status: x`, `**Status:** x`, `> **Status**: x` or `| Status | x |`.

@@ -6,10 +6,9 @@ use std::path::{Path, PathBuf};
 use walkdir::WalkDir;
 
 use super::gaia::{self, Listed};
-use super::layout::{STORY_LIMIT, story_name};
+use super::layout::{story_name, story_text};
 use super::planning_files::is_markdown;
 use super::{Board, id, story};
-use crate::store::files;
 use crate::text;
 
 /// The endings of the reports that are kept beside a story.
@@ -33,10 +32,11 @@ pub struct StoryFiles {
 
 impl StoryFiles {
     pub(super) fn new(board_text: &str, folders: &[PathBuf], homes: [PathBuf; 2]) -> Self {
-        let mut seen = HashSet::new();
+        let (mut walked, mut seen) = (HashSet::new(), HashSet::new());
         let found = folders
             .iter()
             .chain(&homes)
+            .filter(|folder| walked.insert(*folder))
             .flat_map(|folder| candidates(folder))
             .filter(|path| seen.insert(path.clone()));
         Self {
@@ -57,11 +57,7 @@ impl StoryFiles {
     /// about a story start with its id too, and have longer names than the story.
     pub fn find(&self, key: &str) -> Option<PathBuf> {
         let wanted = id::story(key);
-        let read = |path: &Path| {
-            files::read_text(path, "story", STORY_LIMIT)
-                .map(text::with_line_feeds)
-                .unwrap_or_default()
-        };
+        let read = |path: &Path| story_text(path).unwrap_or_default();
         let exact = self.files.iter().find(|(name, _)| *name == wanted);
         let marked_by_gaia = || {
             let start = self.board.is_gaia.then(|| format!("{wanted}-"))?;

@@ -1,7 +1,6 @@
 //! What a party knows, and the views that its clients read.
 
 use std::collections::{BTreeMap, VecDeque};
-
 use std::sync::OnceLock;
 
 use serde::{Deserialize, Serialize};

@@ -168,7 +168,6 @@ impl State {
             .and_then(|own| files::lock_folder_of(&own));
         let own =
             self.own_file().filter(|(own, _)| place.as_ref().is_none_or(|place| place == own));
-        let stem = transcripts::stem(&transcript.date);
         let path = match (own, place) {
             (Some((own, ticked)), _) => {
                 for item in &mut transcript.action_items {
@@ -176,12 +175,10 @@ impl State {
                 }
                 files::replace(&own, transcript.to_markdown().as_bytes()).map(|()| own)?
             }
-            (None, Some(place)) => create(place, &stem, &markdown)?,
-            (None, None) => files::create_numbered(
-                &self.workspace.project.artifacts(),
-                &stem,
-                markdown.as_bytes(),
-            )?,
+            (None, Some(place)) => create(place, &transcripts::stem(&transcript.date), &markdown)?,
+            (None, None) => {
+                transcripts::save(&self.workspace.project, &transcript.date, &markdown)?
+            }
         };
         self.record(Event::Saved {
             path: path.display().to_string(),

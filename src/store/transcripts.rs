@@ -34,6 +34,11 @@ fn read_to(depth: Depth, path: &Path) -> Result<Transcript> {
     Ok(transcript)
 }
 
+/// Saves a transcript in the usual place, under the first name that is free for its date.
+pub fn save(project: &Project, date: &str, markdown: &str) -> Result<PathBuf> {
+    files::create_numbered(&project.artifacts(), &stem(date), markdown.as_bytes())
+}
+
 /// The name of a new transcript's file, without its number and extension.
 pub fn stem(date: &str) -> String {
     format!("{PREFIX}{}", text::slug(date))
@@ -128,15 +133,7 @@ mod tests {
                             ..Transcript::default()
                         };
                         start.wait();
-                        (
-                            files::create_numbered(
-                                &project.artifacts(),
-                                &stem(&party.date),
-                                party.to_markdown().as_bytes(),
-                            )
-                            .unwrap(),
-                            party,
-                        )
+                        (save(project, &party.date, &party.to_markdown()).unwrap(), party)
                     })
                 })
                 .collect();

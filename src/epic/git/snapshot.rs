@@ -159,7 +159,7 @@ impl Git {
     }
 
     /// The copy of the index lasts as long as the folder.
-    pub(super) fn with_temporary_index(&self) -> Result<(Self, tempfile::TempDir)> {
+    fn with_temporary_index(&self) -> Result<(Self, tempfile::TempDir)> {
         let folder = tempfile::tempdir().context("Cannot make a temporary folder")?;
         Ok((self.with_copy_of_index(folder.path().join("index"))?, folder))
     }

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::snapshot::Difference;
 use super::{Git, output};
-use crate::error::{Error, Result};
+use crate::error::{Context, Error, Result};
 use crate::text;
 
 const AUTHOR: &str = "gaia-party";
@@ -39,7 +39,8 @@ impl Git {
     }
 
     fn tree_with(&self, base: &str, differences: &[Difference]) -> Result<String> {
-        let (git, _folder) = self.with_temporary_index()?;
+        let folder = tempfile::tempdir().context("Cannot make a temporary folder")?;
+        let git = Self { index: Some(folder.path().join("index")), ..self.clone() };
         git.line(&["read-tree", base])?;
         git.stage(differences)?;
         git.line(&["write-tree"])

@@ -10,7 +10,6 @@ use crate::epic::planning_files::is_markdown;
 use crate::epic::supervisor::{Checkpoint, Document, Observation, Supervisor};
 use crate::epic::{layout, story};
 use crate::error::{Error, Result};
-use crate::store::files;
 use crate::text;
 
 /// Whether a file differs from the last commit only by our records, as a story does after `kickoff`.
@@ -19,12 +18,10 @@ pub(super) fn has_only_new_records(git: &Git, name: &str) -> bool {
     let bare =
         |text: &str| without_unedited_records(&text.replace("\r\n", "\n")).trim_end().to_owned();
     is_markdown(&file)
-        && files::read_text(&file, "story", layout::STORY_LIMIT)
-            .map(text::with_line_feeds)
-            .is_ok_and(|now| {
-                let before = git.file_at("HEAD", &file).unwrap_or_default();
-                now != before && bare(&now) == bare(&before)
-            })
+        && layout::story_text(&file).is_ok_and(|now| {
+            let before = git.file_at("HEAD", &file).unwrap_or_default();
+            now != before && bare(&now) == bare(&before)
+        })
 }
 
 impl Setup {
